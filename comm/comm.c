@@ -1,0 +1,102 @@
+/* The single process, and how ranks come to share an outcome. */
+#include "comm.h"
+
+#include <string.h>
+
+static cubesum_status sum_alone(cubesum_comm *self, uint64_t *words, size_t count, cubesum_error *error) {
+    (void)self, (void)words, (void)count, (void)error;
+    return CUBESUM_OK;
+}
+
+cubesum_comm comm_solo(cubesum_backend backend, int device) {
+    return (cubesum_comm){.name = "none", .ranks = 1, .backend = backend, .device = device, .sum = sum_alone};
+}
+
+void cubesum_comm_destroy(cubesum_comm *comm) {
+    if (comm)
+        comm->destroy(comm);
+}
+
+static cubesum_status sum(cubesum_comm *comm, void *words, size_t bytes, cubesum_error *error) {
+    return comm_break_on(comm, comm->sum(comm, words, bytes / sizeof(uint64_t), error));
+}
+
+enum { PIECES = 5, PIECE_BITS = 16 };
+
+/* Numbers are all equal exactly if their variance is zero, and every rank can tell that from their sum and
+ * the sum of their squares. With 16-bit pieces and 2^13 ranks the products stay below 2^58. */
+typedef struct ballot {
+    uint64_t failures, sums[PIECES], squares[PIECES];
+} ballot;
+
+static ballot cast_ballot(cubesum_status status, uint64_t fingerprint) {
+    ballot vote = {.failures = status != CUBESUM_OK};
+    for (int i = 0; i < PIECES - 1; i++)
+        vote.sums[i] = (uint16_t)(fingerprint >> i * PIECE_BITS);
+    for (const char *letter = CUBESUM_VERSION; *letter; letter++)
+        vote.sums[PIECES - 1] = (uint16_t)(vote.sums[PIECES - 1] * 31 + (uint64_t)*letter);
+    for (int i = 0; i < PIECES; i++)
+        vote.squares[i] = vote.sums[i] * vote.sums[i];
+    return vote;
+}
+
+static bool is_unanimous(const ballot *total, uint64_t ranks) {
+    for (int i = 0; i < PIECES; i++)
+        if (total->squares[i] * ranks != total->sums[i] * total->sums[i])
+            return false;
+    return true;
+}
+
+/* Gives every rank the error of the lowest one that failed. Returns the outcome of the sending. */
+static cubesum_status spread_error(cubesum_comm *comm, cubesum_status status, bool all_failed,
+                                   cubesum_error *error) {
+    uint64_t failed[MAX_RANKS / 64] = {0};
+    failed[comm->rank / 64] = (uint64_t)(status != CUBESUM_OK) << comm->rank % 64;
+    CUBESUM_TRY(sum(comm, failed, sizeof failed, error));
+    int lowest = 0;
+    while (!(failed[lowest / 64] >> lowest % 64 & 1))
+        lowest++;
+
+    struct {
+        uint64_t status;
+        char message[sizeof error->message];
+    } letter = {0};
+
+    if (comm->rank == lowest) {
+        letter.status = status;
+        memcpy(letter.message, error->message, strnlen(error->message, sizeof letter.message - 1));
+    }
+    CUBESUM_TRY(sum(comm, &letter, sizeof letter, error));
+    if (all_failed)
+        cubesum_error_set(error, (cubesum_status)letter.status, "%s", letter.message);
+    else
+        cubesum_error_set(error, (cubesum_status)letter.status, "%.1000s (on rank %d)", letter.message,
+                          lowest);
+    return CUBESUM_OK;
+}
+
+cubesum_status comm_share_outcome(cubesum_comm *comm, cubesum_status status, uint64_t fingerprint,
+                                  cubesum_error *error) {
+    cubesum_error unreported = {.status = status, .message = "a call failed"};
+    error = error ? error : &unreported;
+    if (status != CUBESUM_OK && (error->shared || comm->is_broken))
+        return status;
+    CUBESUM_TRY(comm_check(comm, error));
+    ballot total = cast_ballot(status, fingerprint);
+    CUBESUM_TRY(sum(comm, &total, sizeof total, error));
+    if (total.failures > 0)
+        CUBESUM_TRY(spread_error(comm, status, total.failures == (uint64_t)comm->ranks, error));
+    else if (is_unanimous(&total, (uint64_t)comm->ranks))
+        return CUBESUM_OK;
+    else
+        cubesum_error_set(
+            error, CUBESUM_INVALID,
+            "the ranks disagree: they differ in command, statement, file sizes, proof or version");
+    error->shared = true;
+    return error->status;
+}
+
+cubesum_status cubesum_comm_agree(cubesum_comm *comm, cubesum_status status, cubesum_error *error) {
+    cubesum_comm solo = comm_solo(CUBESUM_BACKEND_AUTO, 0);
+    return comm_agree(comm ? comm : &solo, status, 0, error);
+}

@@ -1,0 +1,51 @@
+/* Moving words between ranks. Everything is a sum of u64: a gather is a sum in which the others give zero. */
+#pragma once
+
+#include "cubesum/context.h"
+
+/* Kernels count on this bound to keep their sums from wrapping. */
+enum { MAX_RANKS = 1 << 13 };
+
+struct cubesum_comm {
+    const char *name;
+    int rank, ranks;
+    bool is_broken; /* the ranks are out of step, so nothing more can be sent */
+
+    /* This rank's place. */
+    cubesum_backend backend;
+    int device;
+    int cores;            /* 0 if unknown */
+    const char *fallback; /* why the back end is the CPU, if that was not asked for */
+
+    /* In place, in host memory. No call waits for a peer without a deadline. */
+    cubesum_status (*sum)(cubesum_comm *self, uint64_t *words, size_t count, cubesum_error *error);
+    /* In place, in device memory, after the stream's work; done when it returns. May be NULL. */
+    cubesum_status (*sum_on_device)(cubesum_comm *self, uint64_t *words, size_t count, void *stream,
+                                    cubesum_error *error);
+    void (*destroy)(cubesum_comm *self);
+};
+
+/* A single process. */
+cubesum_comm comm_solo(cubesum_backend backend, int device);
+
+/* cubesum_comm_agree, which also fails unless all ranks give the same fingerprint. */
+cubesum_status comm_share_outcome(cubesum_comm *comm, cubesum_status status, uint64_t fingerprint,
+                                  cubesum_error *error);
+
+/* The same, written so that a reader of the caller sees that a failure never turns into success. */
+static inline cubesum_status comm_agree(cubesum_comm *comm, cubesum_status status, uint64_t fingerprint,
+                                        cubesum_error *error) {
+    cubesum_status agreed = comm_share_outcome(comm, status, fingerprint, error);
+    return agreed == CUBESUM_OK ? status : agreed;
+}
+
+static inline cubesum_status comm_check(const cubesum_comm *comm, cubesum_error *error) {
+    return comm->is_broken ? CUBESUM_FAIL(error, CUBESUM_FAILED, "the communicator broke in an earlier call")
+                           : CUBESUM_OK;
+}
+
+/* For a step that the other ranks wait on. Returns `status`. */
+static inline cubesum_status comm_break_on(cubesum_comm *comm, cubesum_status status) {
+    comm->is_broken |= status != CUBESUM_OK && comm->ranks > 1;
+    return status;
+}

@@ -1,0 +1,39 @@
+/* Which GPU and how many cores each rank gets. Every rank surveys its own surroundings; the surveys are
+ * gathered; and every rank then works out the same places from them. */
+#pragma once
+
+#include "cubesum/status.h"
+
+#include <hwloc.h>
+
+enum { MAX_VISIBLE_GPUS = 16, GPU_UUID_BYTES = 16, BUS_ID_BYTES = 16 };
+
+/* A rank's GPUs are listed by its own CUDA ordinals, which mean nothing to another rank. */
+typedef struct visible_gpu {
+    uint8_t uuid[GPU_UUID_BYTES];
+    char bus_id[BUS_ID_BYTES];
+    int32_t ordinal;
+    int32_t is_near; /* to the cores that the rank is bound to */
+} visible_gpu;
+
+/* Whole u64 words, so that it can be gathered. */
+typedef struct survey {
+    uint64_t host;
+    int32_t first_core, cores; /* of the rank's binding */
+    int64_t gpu_count;
+    visible_gpu gpus[MAX_VISIBLE_GPUS];
+} survey;
+
+typedef struct place {
+    int gpu; /* an index into the rank's survey, or -1 */
+    bool shares_gpu;
+    int cores;
+} place;
+
+void mark_near_gpus(survey *rank, hwloc_topology_t topology, hwloc_const_cpuset_t binding);
+
+/* A pure function. Ranks spread evenly over the GPUs they can see, and take near ones where that is free. */
+void place_ranks(place *places, const survey *surveys, int ranks);
+
+/* survey.c: this process, as it is running. Without a usable GPU, `why_none` says why. */
+void survey_process(survey *own, bool wants_gpus, const char **why_none);

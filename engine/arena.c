@@ -1,0 +1,47 @@
+#include "arena.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct arena_block {
+    struct arena_block *older;
+    max_align_t items[];
+} arena_block;
+
+void *arena_take(arena *memory, size_t count, size_t size) {
+    size_t bytes;
+    arena_block *block = NULL;
+    if (!memory->is_exhausted && !__builtin_mul_overflow(count, size, &bytes) && bytes < PTRDIFF_MAX / 2)
+        block = calloc(1, sizeof *block + bytes);
+    if (!block) {
+        memory->is_exhausted = true;
+        return NULL;
+    }
+    block->older = memory->newest;
+    memory->newest = block;
+    return block->items;
+}
+
+void *arena_copy(arena *memory, const void *items, size_t count, size_t size) {
+    void *copy = arena_take(memory, count, size);
+    return copy && count ? memcpy(copy, items, count * size) : copy;
+}
+
+char *arena_copy_text(arena *memory, const char *text) {
+    return arena_copy(memory, text, strlen(text) + 1, 1);
+}
+
+void *arena_grow(arena *memory, void *items, size_t count, size_t size) {
+    if (count & (count - 1))
+        return memory->is_exhausted ? NULL : items;
+    void *larger = arena_take(memory, count ? 2 * count : 1, size);
+    return larger && count ? memcpy(larger, items, count * size) : larger;
+}
+
+void arena_free(arena *memory) {
+    for (arena_block *block = memory->newest, *older; block; block = older) {
+        older = block->older;
+        free(block);
+    }
+    *memory = (arena){0};
+}

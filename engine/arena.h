@@ -1,0 +1,24 @@
+/* Host memory for bookkeeping: blocks that are freed together, and arrays that grow. */
+#pragma once
+
+#include "cubesum/status.h"
+
+/* Starts zeroed. After one failure every request fails, so callers may check only the last of a series. */
+typedef struct arena {
+    struct arena_block *newest;
+    bool is_exhausted;
+} arena;
+
+/* Zeroed, aligned for any type, and not NULL for a count of 0. */
+void *arena_take(arena *memory, size_t count, size_t size);
+void *arena_copy(arena *memory, const void *items, size_t count, size_t size);
+char *arena_copy_text(arena *memory, const char *text);
+void arena_free(arena *memory);
+
+#define ARENA_ARRAY(memory, type, count) ((type *)arena_take(memory, count, sizeof(type)))
+
+/* Makes room for one more item in an array of `count` that only this function has allocated. The array moves
+ * whenever the count reaches a power of two; the result is where it is now, or NULL. */
+void *arena_grow(arena *memory, void *items, size_t count, size_t size);
+
+#define OUT_OF_MEMORY(error) CUBESUM_FAIL(error, CUBESUM_FAILED, "out of host memory")

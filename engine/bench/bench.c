@@ -1,0 +1,102 @@
+#include "bench.h"
+
+#include "engine/clock.h"
+#include "engine/proof/instance.h"
+#include "repeat.h"
+
+#include <stdlib.h>
+
+enum { TIMED_RUNS = 9 };
+
+/* Hashing the data is not timed, so a fixed binding stands in for it. */
+static const digest no_binding;
+
+static int ascending(const void *a, const void *b) {
+    double x = *(const double *)a, y = *(const double *)b;
+    return (x > y) - (x < y);
+}
+
+static double median(double *times) {
+    qsort(times, TIMED_RUNS, sizeof *times, ascending);
+    return times[TIMED_RUNS / 2];
+}
+
+static cubesum_status meet(const instance *job, cubesum_error *error) {
+    return comm_agree(job->context->comm, CUBESUM_OK, 0, error);
+}
+
+static cubesum_status time_read(instance *job, double *ms, cubesum_error *error) {
+    backend *main = job->context->main;
+    double mark = 0;
+    CUBESUM_TRY(meet(job, error));
+    lap_ms(&mark);
+    for (size_t i = 0; i < job->statement->table_count; i++) {
+        const table_data *table = &job->tables[i];
+        for (const cubesum_source *source = table->sources; source < table->sources + table->source_count;
+             source++)
+            main->ops->read(main, source->data,
+                            table->share.rows ? source->columns * source->column_stride : 0);
+    }
+    CUBESUM_TRY(main->ops->finish(main, error));
+    CUBESUM_TRY(meet(job, error));
+    *ms = lap_ms(&mark);
+    return CUBESUM_OK;
+}
+
+static cubesum_status time_proof(instance *job, double *ms, const cubesum_proof *checked,
+                                 cubesum_error *error) {
+    cubesum_proof *proof;
+    double mark = 0;
+    CUBESUM_TRY(meet(job, error));
+    lap_ms(&mark);
+    CUBESUM_TRY(instance_prove(job, &proof, &no_binding, error));
+    *ms = lap_ms(&mark);
+    bool is_same = memcmp(proof->bytes, checked->bytes, checked->byte_count) == 0;
+    cubesum_proof_destroy(proof);
+    return is_same ? CUBESUM_OK : CUBESUM_FAIL(error, CUBESUM_FAILED, "two runs gave different proofs");
+}
+
+static cubesum_status time_runs(instance *job, cubesum_bench_result *result, const cubesum_proof *first,
+                                cubesum_error *error) {
+    double proofs[TIMED_RUNS], reads[TIMED_RUNS];
+    CUBESUM_TRY(instance_verify(job, first, &no_binding, error));
+    for (int run = 0; run < TIMED_RUNS; run++)
+        CUBESUM_TRY(time_proof(job, &proofs[run], first, error));
+    for (int run = 0; run < TIMED_RUNS; run++)
+        CUBESUM_TRY(time_read(job, &reads[run], error));
+    result->ms = median(proofs);
+    result->read_ms = median(reads);
+    result->runs = TIMED_RUNS;
+    return CUBESUM_OK;
+}
+
+static cubesum_status load_and_time(instance *job, cubesum_bench_result *result,
+                                    const cubesum_repeat *repeats, cubesum_error *error) {
+    cubesum_context *context = job->context;
+    CUBESUM_TRY(instance_agree(job, 'B', error));
+    result->input_bytes = 0;
+    for (size_t i = 0; i < job->statement->table_count; i++) {
+        if (repeats)
+            CUBESUM_TRY(repeat_rows(&job->memory, &job->tables[i], repeats[i], error));
+        result->input_bytes += job->tables[i].row_bytes * job->tables[i].share.rows;
+    }
+    CUBESUM_TRY(instance_load(job, error));
+    context->most_bytes_held = context->bytes_held;
+    cubesum_proof *first;
+    CUBESUM_TRY(instance_prove(job, &first, &no_binding, error));
+    result->workspace_bytes = context->most_bytes_held - context->bytes_held;
+    cubesum_status status = time_runs(job, result, first, error);
+    cubesum_proof_destroy(first);
+    return status;
+}
+
+cubesum_status cubesum_internal_bench(cubesum_context *context, cubesum_bench_result *result,
+                                      const cubesum_statement *statement, const cubesum_data *data,
+                                      const cubesum_repeat *repeats, cubesum_error *error) {
+    instance job = {0};
+    cubesum_error cause = {0};
+    cubesum_status status = instance_plan(&job, context, statement, data, &cause);
+    if (status == CUBESUM_OK)
+        status = load_and_time(&job, result, repeats, &cause);
+    return instance_finish(&job, status, &cause, error);
+}

@@ -1,0 +1,22 @@
+/* What the program's `bench` needs beyond the public headers. This is not installed, and may change. */
+#pragma once
+
+#include "cubesum/proof.h"
+
+/* A table whose sources have `height` rows, of which the first `period` repeat up to the statement's. */
+typedef struct cubesum_repeat {
+    uint64_t height, period;
+} cubesum_repeat;
+
+typedef struct cubesum_bench_result {
+    double ms, read_ms; /* medians */
+    unsigned runs;
+    size_t input_bytes, workspace_bytes; /* of this rank */
+} cubesum_bench_result;
+
+/* Collective. Times proving from resident tables. The first proof is verified against them, and every later
+ * one must equal it. The sources are generators or callbacks. `repeats` is NULL or has one entry a table. */
+CUBESUM_API cubesum_status cubesum_internal_bench(cubesum_context *context, cubesum_bench_result *result,
+                                                  const cubesum_statement *statement,
+                                                  const cubesum_data *data, const cubesum_repeat *repeats,
+                                                  cubesum_error *error);

@@ -1,0 +1,63 @@
+#include "repeat.h"
+
+typedef struct period {
+    cubesum_source columns; /* loaded on the host */
+    uint64_t rows;
+} period;
+
+static cubesum_status fill_repeated(void *user, void *out, size_t column_stride, uint64_t first_row,
+                                    uint64_t rows, cubesum_error *error) {
+    (void)error;
+    const period *pattern = user;
+    size_t bytes = pattern->columns.row_stride;
+    for (size_t index = 0; index < pattern->columns.columns; index++) {
+        const char *from = (const char *)pattern->columns.data + index * pattern->columns.column_stride;
+        for (uint64_t done = 0, count; done < rows; done += count) {
+            uint64_t start = (first_row + done) % pattern->rows;
+            count = min_u64(rows - done, pattern->rows - start);
+            memcpy((char *)out + index * column_stride + done * bytes, from + start * bytes, count * bytes);
+        }
+    }
+    return CUBESUM_OK;
+}
+
+static void *allocate_in_arena(void *memory, size_t bytes) { return arena_take(memory, bytes, 1); }
+
+static void leave_to_arena(void *memory, void *block, size_t bytes) {
+    (void)memory, (void)block, (void)bytes;
+}
+
+static cubesum_status load_period(arena *memory, table_data *loaded, const table_data *table,
+                                  cubesum_repeat repeat, cubesum_error *error) {
+    cubesum_context_options options = {.size = sizeof options,
+                                       .backend = CUBESUM_BACKEND_CPU,
+                                       .allocate = allocate_in_arena,
+                                       .release = leave_to_arena,
+                                       .user = memory};
+    cubesum_context *host;
+    CUBESUM_TRY(cubesum_context_create(&host, &options, error));
+    share first_rows = share_of_rank(CUBESUM_LOW, repeat.height, variables_of(repeat.height), 0, 1);
+    first_rows.rows = repeat.period;
+    cubesum_status status = table_data_plan(host, memory, loaded, table->field, first_rows, table->sources, 0,
+                                            table->source_count, error);
+    if (status == CUBESUM_OK)
+        status = table_data_load(host, loaded, error);
+    cubesum_context_destroy(host);
+    return status;
+}
+
+cubesum_status repeat_rows(arena *memory, table_data *table, cubesum_repeat repeat, cubesum_error *error) {
+    table_data loaded;
+    CUBESUM_TRY(load_period(memory, &loaded, table, repeat, error));
+    period *patterns = ARENA_ARRAY(memory, period, table->source_count);
+    if (!patterns)
+        return OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < table->source_count; i++) {
+        patterns[i] = (period){loaded.sources[i], repeat.period};
+        table->sources[i].origin = CUBESUM_CALLBACK;
+        table->sources[i].form = loaded.sources[i].form;
+        table->sources[i].fill = fill_repeated;
+        table->sources[i].user = &patterns[i];
+    }
+    return CUBESUM_OK;
+}

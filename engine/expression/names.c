@@ -1,0 +1,34 @@
+/* What a name may look like. */
+#include "builder.h"
+#include "engine/arguments.h"
+
+static const char digits[] = "0123456789";
+
+size_t identifier_length(const char *text) {
+    if (*text >= '0' && *text <= '9')
+        return 0;
+    return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
+}
+
+bool is_selector(const char *name) {
+    return strcmp(name, "is_first") == 0 || strcmp(name, "is_last") == 0 ||
+           strcmp(name, "is_transition") == 0;
+}
+
+/* "[3]", with no leading zero so that a column has one spelling. */
+static bool is_index(const char *text) {
+    size_t length = text[0] == '[' ? strspn(text + 1, digits) : 0;
+    return length > 0 && (length == 1 || text[1] != '0') && strcmp(text + 1 + length, "]") == 0;
+}
+
+cubesum_status check_name(const char *name, bool may_have_index, cubesum_error *error) {
+    REQUIRE(name, error);
+    size_t length = identifier_length(name);
+    if (strlen(name) > MAX_NAME_BYTES)
+        return INVALID(error, "the name \"%.40s...\" is longer than %d bytes", name, MAX_NAME_BYTES);
+    if (length == 0 || (name[length] && !(may_have_index && is_index(name + length))))
+        return INVALID(error, "\"%s\" is not a name: use letters, digits and _, and no digit first", name);
+    if (is_selector(name))
+        return INVALID(error, "the name \"%s\" is kept for the selector", name);
+    return CUBESUM_OK;
+}

@@ -1,0 +1,17 @@
+/* Copying a callback's or the host's columns into the back end's memory, on all host threads. */
+#pragma once
+
+#include "context.h"
+#include "cubesum/source.h"
+
+typedef struct fill_job {
+    const cubesum_source *source;
+    size_t value_bytes;
+    row_map map;
+    uint64_t rows;
+    char *out; /* columns of adjacent values, `pitch` bytes apart */
+    size_t pitch;
+} fill_job;
+
+/* Of several failures, reports the one in the lowest rows. */
+cubesum_status fill_columns(cubesum_context *context, const fill_job *job, cubesum_error *error);

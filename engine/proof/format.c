@@ -1,0 +1,195 @@
+/* The proof file: a header, then tagged sections that each hold a matrix of values. docs/protocol.md has the
+ * layout. Numbers are little-endian. */
+#include "format.h"
+
+#include "engine/arguments.h"
+
+#include <stdlib.h>
+
+static const uint8_t magic[8] = "CUBESUM";
+
+enum { SECTION_SUMS = 1, SECTION_ROUNDS = 2, SECTION_EVALUATIONS = 3, SECTION_COUNT = 3 };
+
+enum {
+    TAG_BYTES = 4,
+    COUNT_BYTES = 8,
+    HEADER_BYTES = sizeof magic + (size_t)3 * TAG_BYTES + (size_t)2 * CUBESUM_DIGEST_BYTES,
+    SECTION_HEADER_BYTES = TAG_BYTES + 2 * COUNT_BYTES
+};
+
+void cubesum_proof_destroy(cubesum_proof *proof) {
+    if (proof)
+        arena_free(&((owned_proof *)proof)->memory);
+    free(proof);
+}
+
+owned_proof *proof_allocate(const cubesum_statement *statement, const digest *binding) {
+    owned_proof *proof = calloc(1, sizeof *proof);
+    if (!proof)
+        return NULL;
+    size_t round_values = (size_t)statement->round_count * statement->round_coefficients;
+    size_t values = statement->sum_count + round_values + statement->column_count;
+    size_t byte_count = HEADER_BYTES + SECTION_COUNT * SECTION_HEADER_BYTES +
+                        values * field_value_bytes(statement->field, true);
+    proof->sums = ARENA_ARRAY(&proof->memory, cubesum_value, statement->sum_count);
+    proof->rounds = ARENA_ARRAY(&proof->memory, cubesum_value, round_values);
+    proof->evaluations = ARENA_ARRAY(&proof->memory, cubesum_value, statement->column_count);
+    proof->bytes = ARENA_ARRAY(&proof->memory, uint8_t, byte_count);
+    if (!proof->bytes) {
+        cubesum_proof_destroy(&proof->view);
+        return NULL;
+    }
+    proof->view = (cubesum_proof){.bytes = proof->bytes,
+                                  .byte_count = byte_count,
+                                  .version = PROTOCOL_VERSION,
+                                  .field = statement->field->id,
+                                  .order = statement->order,
+                                  .sums = proof->sums,
+                                  .sum_count = statement->sum_count,
+                                  .rounds = proof->rounds,
+                                  .round_count = statement->round_count,
+                                  .round_coefficients = statement->round_coefficients,
+                                  .evaluations = proof->evaluations,
+                                  .evaluation_count = statement->column_count};
+    memcpy(proof->view.statement_digest, &statement->digest, sizeof(digest));
+    memcpy(proof->view.binding, binding, sizeof(digest));
+    return proof;
+}
+
+static uint8_t *put_number(uint8_t *at, uint64_t number, unsigned bytes) {
+    for (unsigned i = 0; i < bytes; i++, number >>= 8)
+        *at++ = (uint8_t)number;
+    return at;
+}
+
+static uint8_t *put_section(uint8_t *at, const cubesum_field_info *field, unsigned tag,
+                            const cubesum_value *values, size_t rows, size_t width) {
+    at = put_number(at, tag, TAG_BYTES);
+    at = put_number(at, rows, COUNT_BYTES);
+    at = put_number(at, width, COUNT_BYTES);
+    for (size_t i = 0; i < rows * width; i++)
+        for (unsigned k = 0; k < field->degree; k++)
+            at = put_number(at, values[i].coefficients[k], field->word_bytes);
+    return at;
+}
+
+void proof_encode(owned_proof *proof) {
+    const cubesum_proof *view = &proof->view;
+    const cubesum_field_info *field = cubesum_field_describe(view->field);
+    uint8_t *at = mempcpy(proof->bytes, magic, sizeof magic);
+    at = put_number(at, view->version, TAG_BYTES);
+    at = put_number(at, view->field, TAG_BYTES);
+    at = put_number(at, view->order, TAG_BYTES);
+    at = mempcpy(at, view->statement_digest, CUBESUM_DIGEST_BYTES);
+    at = mempcpy(at, view->binding, CUBESUM_DIGEST_BYTES);
+    at = put_section(at, field, SECTION_SUMS, view->sums, view->sum_count, 1);
+    at = put_section(at, field, SECTION_ROUNDS, view->rounds, view->round_count, view->round_coefficients);
+    put_section(at, field, SECTION_EVALUATIONS, view->evaluations, view->evaluation_count, 1);
+}
+
+typedef struct decoder {
+    owned_proof *proof;
+    const cubesum_field_info *field;
+    size_t offset;
+} decoder;
+
+static size_t bytes_left(const decoder *self) { return self->proof->view.byte_count - self->offset; }
+
+/* The caller has checked that the bytes are there. */
+static uint64_t take_number(decoder *self, unsigned bytes) {
+    uint64_t number = 0;
+    for (unsigned i = 0; i < bytes; i++)
+        number |= (uint64_t)self->proof->bytes[self->offset++] << 8 * i;
+    return number;
+}
+
+static void take_digest(decoder *self, uint8_t *bytes) {
+    memcpy(bytes, self->proof->bytes + self->offset, CUBESUM_DIGEST_BYTES);
+    self->offset += CUBESUM_DIGEST_BYTES;
+}
+
+static cubesum_status take_header(decoder *self, cubesum_error *error) {
+    cubesum_proof *view = &self->proof->view;
+    if (bytes_left(self) < sizeof magic || memcmp(view->bytes, magic, sizeof magic) != 0)
+        return REJECTED(error, "this is not a cubesum proof");
+    if (bytes_left(self) < HEADER_BYTES)
+        return REJECTED(error, "the proof is cut off in its header");
+    self->offset = sizeof magic;
+    view->version = (unsigned)take_number(self, TAG_BYTES);
+    if (view->version != PROTOCOL_VERSION)
+        return REJECTED(error, "the proof has format version %u, and this cubesum reads version %d",
+                        view->version, PROTOCOL_VERSION);
+    view->field = (cubesum_field)take_number(self, TAG_BYTES);
+    view->order = (cubesum_order)take_number(self, TAG_BYTES);
+    self->field = cubesum_field_describe(view->field);
+    if (!self->field || check_order(view->order, NULL) != CUBESUM_OK)
+        return REJECTED(error, "the proof's field or order is unknown");
+    take_digest(self, view->statement_digest);
+    take_digest(self, view->binding);
+    return CUBESUM_OK;
+}
+
+/* Counts are held to the bytes that are there before anything is allocated. A NULL `width` demands 1. */
+static cubesum_status take_section(decoder *self, const cubesum_value **values, size_t *rows, size_t *width,
+                                   unsigned tag, cubesum_error *error) {
+    const cubesum_field_info *field = self->field;
+    size_t start = self->offset;
+    if (bytes_left(self) < SECTION_HEADER_BYTES)
+        return REJECTED(error, "the proof is cut off before section %u", tag);
+    uint64_t found_tag = take_number(self, TAG_BYTES);
+    *rows = take_number(self, COUNT_BYTES);
+    uint64_t row_values = take_number(self, COUNT_BYTES);
+    if (found_tag != tag || row_values == 0 || row_values > (width ? CUBESUM_MAX_ROUND_COEFFICIENTS : 1))
+        return REJECTED(error, "byte %zu: this is not the start of section %u", start, tag);
+    if (*rows > bytes_left(self) / (row_values * field->degree * field->word_bytes))
+        return REJECTED(error, "the proof is cut off in section %u", tag);
+    cubesum_value *taken = ARENA_ARRAY(&self->proof->memory, cubesum_value, *rows * row_values);
+    if (!taken)
+        return OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < *rows * row_values; i++) {
+        for (unsigned k = 0; k < field->degree; k++) {
+            taken[i].coefficients[k] = take_number(self, field->word_bytes);
+            if (taken[i].coefficients[k] >= field->modulus)
+                return REJECTED(error, "byte %zu: the word is not below p", self->offset - field->word_bytes);
+        }
+    }
+    *values = taken;
+    if (width)
+        *width = row_values;
+    return CUBESUM_OK;
+}
+
+static cubesum_status decode(owned_proof *proof, const void *bytes, size_t byte_count, cubesum_error *error) {
+    cubesum_proof *view = &proof->view;
+    view->bytes = proof->bytes = arena_copy(&proof->memory, bytes, byte_count, 1);
+    view->byte_count = byte_count;
+    if (!proof->bytes)
+        return OUT_OF_MEMORY(error);
+    decoder self = {proof, NULL, 0};
+    CUBESUM_TRY(take_header(&self, error));
+    CUBESUM_TRY(take_section(&self, &view->sums, &view->sum_count, NULL, SECTION_SUMS, error));
+    CUBESUM_TRY(take_section(&self, &view->rounds, &view->round_count, &view->round_coefficients,
+                             SECTION_ROUNDS, error));
+    CUBESUM_TRY(
+        take_section(&self, &view->evaluations, &view->evaluation_count, NULL, SECTION_EVALUATIONS, error));
+    if (bytes_left(&self) > 0)
+        return REJECTED(error, "byte %zu: the proof goes on after its last section", self.offset);
+    return CUBESUM_OK;
+}
+
+cubesum_status cubesum_proof_decode(cubesum_proof **proof, const void *bytes, size_t byte_count,
+                                    cubesum_error *error) {
+    REQUIRE(proof, error);
+    *proof = NULL;
+    if (byte_count > 0)
+        REQUIRE(bytes, error);
+    owned_proof *decoded = calloc(1, sizeof *decoded);
+    if (!decoded)
+        return OUT_OF_MEMORY(error);
+    cubesum_status status = decode(decoded, bytes, byte_count, error);
+    if (status == CUBESUM_OK)
+        *proof = &decoded->view;
+    else
+        cubesum_proof_destroy(&decoded->view);
+    return status;
+}

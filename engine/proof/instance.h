@@ -1,0 +1,46 @@
+/* A statement together with this rank's rows of its tables. */
+#pragma once
+
+#include "cubesum/proof.h"
+#include "engine/table_data.h"
+#include "statement.h"
+
+/* Starts zeroed, and ends in instance_finish whatever happened to it. A rank that fails alone between two
+ * collectives just returns: instance_finish then meets the agreement that begins the others' next step. */
+typedef struct instance {
+    arena memory;
+    cubesum_context *context;
+    const cubesum_statement *statement;
+    cubesum_data data;
+    table_data *tables;
+} instance;
+
+/* Deals the sources out to the tables. Reads no column. */
+cubesum_status instance_plan(instance *job, cubesum_context *context, const cubesum_statement *statement,
+                             const cubesum_data *data, cubesum_error *error);
+
+/* Collective. Fails unless all ranks have the same statement, commitment and `purpose`, which is a
+ * fingerprint of whatever else must match. */
+cubesum_status instance_agree(const instance *job, uint64_t purpose, cubesum_error *error);
+
+/* Collective. Makes the tables resident, so that hashing and sessions share one copy. */
+cubesum_status instance_load(instance *job, cubesum_error *error);
+
+/* Collective. Without claims, the session only evaluates the columns. */
+cubesum_status instance_session(instance *job, cubesum_session **session, bool has_claims,
+                                cubesum_error *error);
+
+/* Collective. Frees the instance, and gives the caller the outcome that the ranks agree on. */
+cubesum_status instance_finish(instance *job, cubesum_status status, cubesum_error *cause,
+                               cubesum_error *error);
+
+/* binding.c. Collective: the digest of the commitment, or else of the loaded tables. */
+cubesum_status instance_binding(instance *job, digest *binding, cubesum_error *error);
+cubesum_status commitment_binding(digest *binding, const void *commitment, size_t bytes,
+                                  cubesum_error *error);
+
+/* prove.c and verify.c, on loaded tables. Collective. */
+cubesum_status instance_prove(instance *job, cubesum_proof **proof, const digest *binding,
+                              cubesum_error *error);
+cubesum_status instance_verify(instance *job, const cubesum_proof *proof, const digest *binding,
+                               cubesum_error *error);

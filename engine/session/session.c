@@ -1,0 +1,150 @@
+/* The calls of <cubesum/session.h>. */
+#include "session.h"
+
+#include "engine/arguments.h"
+
+#include <stdlib.h>
+
+cubesum_status cubesum_session_workspace(const cubesum_context *context, size_t *bytes,
+                                         const cubesum_session_config *config, cubesum_error *error) {
+    REQUIRE(context, error);
+    REQUIRE(bytes, error);
+    cubesum_session planned = {0};
+    cubesum_status status = session_plan(context, &planned, config, error);
+    if (status == CUBESUM_OK) {
+        session_measure(&planned);
+        workspace total = planned.sites[SITE_MAIN].memory;
+        for (size_t i = 0; i < planned.table_count; i++)
+            workspace_reserve(&total, planned.tables[i].data.copies.size, 1);
+        *bytes = total.size;
+    }
+    arena_free(&planned.memory);
+    return status;
+}
+
+static void find_inverses(cubesum_session *session) {
+    const field_ops *field = session->field;
+    unsigned known = 0;
+    for (size_t i = 0; i < session->claim_count; i++)
+        for (; known < session->claims[i]->program->code.degree; known++)
+            session->inverses[known + 1] = field->inverse(field->from_integer(known + 1));
+}
+
+static cubesum_status prepare(cubesum_context *context, cubesum_session *session,
+                              const cubesum_session_config *config, cubesum_error *error) {
+    if (!session)
+        return OUT_OF_MEMORY(error);
+    session->context = context;
+    CUBESUM_TRY(session_plan(context, session, config, error));
+    find_inverses(session);
+    session_measure(session);
+    return session_load(session, error);
+}
+
+static bool takes_part(const session_table *table, unsigned round) {
+    return round >= table->first_round && round - table->first_round < table->variables;
+}
+
+cubesum_status cubesum_session_create(cubesum_context *context, cubesum_session **session,
+                                      const cubesum_session_config *config, cubesum_error *error) {
+    REQUIRE(session, error);
+    *session = NULL;
+    REQUIRE(context, error);
+    cubesum_session *created = calloc(1, sizeof *created);
+    cubesum_status status = prepare(context, created, config, error);
+    status =
+        comm_agree(context->comm, status, status == CUBESUM_OK ? session_fingerprint(created) : 0, error);
+    if (status == CUBESUM_OK)
+        status = session_advance(created, error);
+    if (status != CUBESUM_OK) {
+        cubesum_session_destroy(created);
+        return status;
+    }
+    for (size_t i = 0; i < created->claim_count; i++)
+        claim_open_round(created, created->claims[i]);
+    *session = created;
+    return CUBESUM_OK;
+}
+
+void cubesum_session_destroy(cubesum_session *session) {
+    if (!session)
+        return;
+    for (size_t i = 0; i < session->table_count; i++)
+        workspace_release(session->context, &session->tables[i].data.copies);
+    workspace_release(session->context, &session->sites[SITE_MAIN].memory);
+    arena_free(&session->memory);
+    free(session);
+}
+
+unsigned cubesum_session_rounds(const cubesum_session *session) { return session->round_count; }
+
+static cubesum_status check_usable(const cubesum_session *session, cubesum_error *error) {
+    REQUIRE(session, error);
+    return session->has_failed ? INVALID(error, "the session has failed") : CUBESUM_OK;
+}
+
+static cubesum_status check_claim(const cubesum_session *session, size_t claim, cubesum_error *error) {
+    CUBESUM_TRY(check_usable(session, error));
+    if (claim >= session->claim_count)
+        return INVALID(error, "there is no claim %zu; the session has %zu", claim, session->claim_count);
+    return CUBESUM_OK;
+}
+
+cubesum_status cubesum_session_sum(const cubesum_session *session, cubesum_value *sum, size_t claim,
+                                   cubesum_error *error) {
+    REQUIRE(sum, error);
+    CUBESUM_TRY(check_claim(session, claim, error));
+    *sum = session->field->to_value(session->claims[claim]->sum);
+    return CUBESUM_OK;
+}
+
+cubesum_status cubesum_session_polynomial(const cubesum_session *session, cubesum_value *coefficients,
+                                          size_t *count, size_t claim, cubesum_error *error) {
+    REQUIRE(coefficients, error);
+    REQUIRE(count, error);
+    CUBESUM_TRY(check_claim(session, claim, error));
+    const session_claim *chosen = session->claims[claim];
+    *count = takes_part(chosen->table, session->round) ? chosen->coefficient_count : 0;
+    for (size_t i = 0; i < *count; i++)
+        coefficients[i] = session->field->to_value(chosen->polynomial[i]);
+    return CUBESUM_OK;
+}
+
+cubesum_status cubesum_session_bind(cubesum_session *session, const cubesum_value *challenge,
+                                    cubesum_error *error) {
+    CUBESUM_TRY(check_usable(session, error));
+    unsigned round = session->round;
+    if (round == session->round_count)
+        return INVALID(error, "all %u rounds are over", round);
+    CUBESUM_TRY(read_values(session->field, &session->challenges[round], challenge, 1, "challenge", error));
+    for (session_table *table = session->tables; table < session->tables + session->table_count; table++) {
+        if (!takes_part(table, round))
+            continue;
+        for (size_t i = 0; i < table->claim_count; i++)
+            claim_bind(session, &table->claims[i], session->challenges[round]);
+        table->bound++;
+        table->grid_rounds--;
+    }
+    session->round++;
+    cubesum_status status = session_advance(session, error);
+    session->has_failed = status != CUBESUM_OK;
+    for (size_t i = 0; status == CUBESUM_OK && i < session->claim_count; i++)
+        if (takes_part(session->claims[i]->table, round))
+            claim_open_round(session, session->claims[i]);
+    return status;
+}
+
+cubesum_status cubesum_session_evaluations(const cubesum_session *session, cubesum_value *evaluations,
+                                           size_t table, cubesum_error *error) {
+    REQUIRE(evaluations, error);
+    CUBESUM_TRY(check_usable(session, error));
+    if (table >= session->table_count)
+        return INVALID(error, "there is no table %zu; the session has %zu", table, session->table_count);
+    const session_table *chosen = &session->tables[table];
+    if (chosen->bound < chosen->variables)
+        return INVALID(error, "table %zu has %u variables left to bind", table,
+                       chosen->variables - chosen->bound);
+    for (uint32_t i = 0; i < chosen->stored.count; i++)
+        evaluations[i] = session->field->to_value(chosen->stored.folded[i]);
+    return CUBESUM_OK;
+}

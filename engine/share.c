@@ -1,0 +1,90 @@
+#include "share.h"
+
+#include "kernels/merkle.h"
+
+/* Up to 2^WHOLE_BITS rows, a table stays whole on rank 0. */
+enum { WHOLE_BITS = 8 };
+
+unsigned variables_of(uint64_t height) { return height > 1 ? 64 - (unsigned)__builtin_clzll(height - 1) : 0; }
+
+/* Whether dealing out `units` of `unit_rows` leaves no rank more than 1/16 over its part of `rows`. */
+static bool is_balanced(uint64_t units, uint64_t unit_rows, uint64_t rows, uint64_t ranks) {
+    return divide_up(units, ranks) * unit_rows * ranks <= rows + rows / 16;
+}
+
+/* One range of rows a rank, in units that are as large as balance allows: that leaves least to gather. */
+static void deal_ranges(share *part, uint64_t rank, uint64_t ranks) {
+    unsigned bits = variables_of(part->height);
+    while (bits > RUN_BITS &&
+           !is_balanced(divide_up(part->height, power_of_two(bits)), power_of_two(bits), part->height, ranks))
+        bits--;
+    uint64_t units = divide_up(part->height, power_of_two(bits));
+    part->local_rounds = bits;
+    part->map.first = rank * units / ranks << bits;
+    part->rows = min_u64(part->height, (rank + 1) * units / ranks << bits) - part->map.first;
+}
+
+/* One range of every period of rows a rank, with the shortest period that is balanced. */
+static void deal_periods(share *part, uint64_t rank, uint64_t ranks) {
+    unsigned bits = WHOLE_BITS;
+    while (bits < variables_of(part->height) &&
+           !is_balanced(power_of_two(bits - RUN_BITS), RUN_ROWS, power_of_two(bits), ranks))
+        bits++;
+    uint64_t period = power_of_two(bits), runs = period / RUN_ROWS, last_period_rows = part->height % period;
+    uint64_t first = rank * runs / ranks * RUN_ROWS, end = (rank + 1) * runs / ranks * RUN_ROWS;
+    part->local_rounds = part->variables - bits;
+    part->is_interleaved = true;
+    part->map = (row_map){first, end - first, period};
+    part->rows = part->height / period * (end - first) + min_u64(end, last_period_rows) -
+                 min_u64(first, last_period_rows);
+}
+
+share share_of_rank(cubesum_order order, uint64_t height, unsigned variables, int rank, int ranks) {
+    share part = {order, height, variables, variables, false, {0, 1, 1}, rank == 0 ? height : 0};
+    if (ranks > 1 && height > power_of_two(WHOLE_BITS))
+        (order == CUBESUM_LOW ? deal_ranges : deal_periods)(&part, (uint64_t)rank, (uint64_t)ranks);
+    return part;
+}
+
+/* In high order: how many rows the rank would hold if the padding were stored. */
+static uint64_t padded_rows(share part) { return part.map.run << part.local_rounds; }
+
+share share_folded(share before, unsigned bits) {
+    share after = before;
+    after.variables -= bits;
+    after.local_rounds -= bits;
+    if (before.order == CUBESUM_LOW) {
+        after.height = divide_up(before.height, power_of_two(bits));
+        after.map.first >>= bits;
+        after.rows = divide_up(before.rows, power_of_two(bits));
+    } else {
+        after.height = min_u64(before.height, power_of_two(after.variables));
+        after.rows = min_u64(before.rows, padded_rows(after));
+    }
+    return after;
+}
+
+grouping share_grouping(share before, unsigned bits) {
+    share after = share_folded(before, bits);
+    if (before.order == CUBESUM_LOW)
+        return (grouping){before.rows, after.rows, power_of_two(bits), 1, bits};
+    return (grouping){before.rows, after.rows, 1, padded_rows(after), bits};
+}
+
+share share_of_runs(share rows) {
+    share runs = rows;
+    unsigned bits = min_u32(RUN_BITS, rows.variables);
+    runs.height = divide_up(rows.height, RUN_ROWS);
+    runs.variables -= bits;
+    runs.rows = divide_up(rows.rows, RUN_ROWS);
+    runs.map.first /= RUN_ROWS;
+    if (rows.is_interleaved) {
+        runs.map.run /= RUN_ROWS;
+        runs.map.stride /= RUN_ROWS;
+    } else {
+        runs.local_rounds -= bits;
+    }
+    return runs;
+}
+
+share share_gathered(share part) { return share_of_rank(part.order, part.height, part.variables, 0, 1); }

@@ -1,0 +1,34 @@
+/* Row ownership. The index bits that are bound last pick a row's rank, so folds never cross ranks. */
+#pragma once
+
+#include "cubesum/source.h"
+#include "kernels/pass.h"
+
+/* One rank's rows of a table, which it stores in the table's order. Padding follows them and is not stored.
+ */
+typedef struct share {
+    cubesum_order order;
+    uint64_t height; /* of the whole table, as are the variables */
+    unsigned variables;
+    unsigned local_rounds; /* how many variables can be bound without another rank's rows */
+    bool is_interleaved;   /* the rows of a rank are adjacent only once all those are bound */
+    row_map map;
+    uint64_t rows;
+} share;
+
+/* ceil(log2 height). */
+unsigned variables_of(uint64_t height);
+
+share share_of_rank(cubesum_order order, uint64_t height, unsigned variables, int rank, int ranks);
+
+/* The share once `bits` more variables are bound, at most local_rounds. */
+share share_folded(share before, unsigned bits);
+
+/* The groups of rows that those variables merge. */
+grouping share_grouping(share before, unsigned bits);
+
+/* The same share of the table that has a row for each run of RUN_ROWS. The variables are variables_of. */
+share share_of_runs(share rows);
+
+/* Every row of the same table, as all ranks hold it after a gather. */
+share share_gathered(share part);

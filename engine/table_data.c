@@ -1,0 +1,140 @@
+#include "table_data.h"
+
+#include "arguments.h"
+#include "cubesum/expression.h"
+#include "fill.h"
+
+static size_t value_bytes(const table_data *data, const cubesum_source *source) {
+    return field_value_bytes(data->field, source->type == CUBESUM_EXT);
+}
+
+static cubesum_origin origin_in_place(const backend *main) {
+    return main->kind == CUBESUM_BACKEND_CUDA ? CUBESUM_DEVICE : CUBESUM_HOST;
+}
+
+/* Each column of a copy starts where a 16-byte load can. */
+static uint64_t copy_pitch(const table_data *data, const cubesum_source *source) {
+    return divide_up(data->share.rows * value_bytes(data, source), sizeof(element)) * sizeof(element);
+}
+
+static cubesum_status check_borrowed(const table_data *data, cubesum_source *source, cubesum_error *error) {
+    size_t bytes = value_bytes(data, source);
+    if (((uintptr_t)source->data | source->row_stride | source->column_stride) % 4 != 0)
+        return INVALID(error, "the address and the strides must be multiples of 4");
+    if (source->column_stride == 0)
+        source->column_stride = source->row_stride > bytes ? bytes : bytes * data->share.rows;
+    if (source->row_stride == 0)
+        source->row_stride = bytes;
+    if (source->row_stride < bytes)
+        return INVALID(error, "the row stride is %zu bytes, and a value takes %zu", source->row_stride,
+                       bytes);
+    return CUBESUM_OK;
+}
+
+static cubesum_status check_source(const backend *main, const table_data *data, cubesum_source *source,
+                                   cubesum_error *error) {
+    if ((unsigned)source->type > CUBESUM_EXT || (unsigned)source->form > CUBESUM_MONTGOMERY ||
+        (unsigned)source->origin > CUBESUM_CALLBACK)
+        return INVALID(error, "its origin, type or form is unknown");
+    if (source->form == CUBESUM_MONTGOMERY && !data->field->info.has_montgomery_form)
+        return INVALID(error, "%s has no Montgomery form", data->field->info.name);
+    if (source->columns == 0 || source->columns > CUBESUM_MAX_COLUMNS - data->column_count)
+        return INVALID(error, "a source has at least 1 column and a table at most %d, and this one adds %zu",
+                       CUBESUM_MAX_COLUMNS, source->columns);
+    if (source->origin == CUBESUM_DEVICE && main->kind != CUBESUM_BACKEND_CUDA)
+        return INVALID(error, "it is device memory, and the back end is the CPU");
+    if (source->origin == CUBESUM_CALLBACK)
+        REQUIRE(source->fill, error);
+    return source->origin <= CUBESUM_DEVICE ? check_borrowed(data, source, error) : CUBESUM_OK;
+}
+
+cubesum_status table_data_plan(const cubesum_context *context, arena *memory, table_data *data,
+                               const field_ops *field, share part, const cubesum_source *sources,
+                               size_t first, size_t count, cubesum_error *error) {
+    *data = (table_data){field, part, ARENA_ARRAY(memory, cubesum_source, count), count, 0, 0, {0}};
+    if (!data->sources)
+        return OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < count; i++) {
+        cubesum_source *source = &data->sources[i];
+        CUBESUM_TRY(READ_SIZED(cubesum_source, source, sources, first + i, error));
+        TRY_AT(check_source(context->main, data, source, error), error, "source %zu", first + i);
+        data->column_count += (uint32_t)source->columns;
+        data->row_bytes += source->columns * value_bytes(data, source);
+        if (source->origin != origin_in_place(context->main))
+            workspace_reserve(&data->copies, source->columns, copy_pitch(data, source));
+    }
+    return CUBESUM_OK;
+}
+
+static cubesum_status copy_source(cubesum_context *context, const table_data *data, cubesum_source *source,
+                                  char *copy, cubesum_error *error) {
+    backend *main = context->main;
+    uint64_t pitch = copy_pitch(data, source);
+    if (source->origin == CUBESUM_RANDOM) {
+        random_columns job = {copy,
+                              pitch,
+                              data->share.rows,
+                              (uint32_t)source->columns,
+                              source->type == CUBESUM_EXT,
+                              source->seed,
+                              data->share.height,
+                              data->share.map};
+        main->ops->kernels[data->field->id]->generate(main, &job);
+        source->form = data->field->info.has_montgomery_form ? CUBESUM_MONTGOMERY : CUBESUM_CANONICAL;
+    } else {
+        fill_job job = {source, value_bytes(data, source), data->share.map, data->share.rows, copy, pitch};
+        CUBESUM_TRY(fill_columns(context, &job, error));
+    }
+    source->data = copy;
+    source->row_stride = value_bytes(data, source);
+    source->column_stride = pitch;
+    return CUBESUM_OK;
+}
+
+static cubesum_status check_address(backend *main, const cubesum_source *source, cubesum_error *error) {
+    if (source->origin <= CUBESUM_DEVICE)
+        REQUIRE(source->data, error);
+    if (source->origin == CUBESUM_DEVICE && !main->ops->can_read(main, source->data))
+        return INVALID(error, "a device source does not point to memory that the GPU can read");
+    return CUBESUM_OK;
+}
+
+cubesum_status table_data_load(cubesum_context *context, table_data *data, cubesum_error *error) {
+    backend *main = context->main;
+    CUBESUM_TRY(workspace_allocate(context, &data->copies, error));
+    workspace used = {0};
+    for (cubesum_source *source = data->sources; source < data->sources + data->source_count; source++) {
+        if (data->share.rows > 0) {
+            CUBESUM_TRY(check_address(main, source, error));
+            if (source->origin == origin_in_place(main))
+                continue;
+            size_t offset = workspace_reserve(&used, source->columns, copy_pitch(data, source));
+            CUBESUM_TRY(copy_source(context, data, source, data->copies.bytes + offset, error));
+        }
+        source->origin = origin_in_place(main);
+    }
+    return backend_status(main, error);
+}
+
+void table_data_columns(const table_data *data, column *columns) {
+    for (const cubesum_source *source = data->sources; source < data->sources + data->source_count;
+         source++) {
+        for (size_t i = 0; i < source->columns; i++) {
+            const char *first =
+                data->share.rows ? (const char *)source->data + i * source->column_stride : NULL;
+            *columns++ = (column){
+                .data = first,
+                .stride = source->row_stride,
+                .is_ext = source->type == CUBESUM_EXT,
+                .is_aligned = ((uintptr_t)first | source->row_stride) % sizeof(element) == 0,
+                .is_canonical = source->form == CUBESUM_CANONICAL && data->field->info.has_montgomery_form,
+            };
+        }
+    }
+}
+
+void table_data_types(const table_data *data, cubesum_type *types) {
+    for (const cubesum_source *source = data->sources; source < data->sources + data->source_count; source++)
+        for (size_t i = 0; i < source->columns; i++)
+            *types++ = source->type;
+}

@@ -1,0 +1,30 @@
+/* One rank's rows of a table's columns, brought to where the back end can read them. */
+#pragma once
+
+#include "arena.h"
+#include "context.h"
+#include "share.h"
+
+typedef struct table_data {
+    const field_ops *field;
+    share share;
+    cubesum_source *sources; /* checked, and with their strides filled in */
+    size_t source_count;
+    uint32_t column_count;
+    size_t row_bytes;
+    workspace copies; /* of the sources that cannot be read in place */
+} table_data;
+
+/* Checks `count` sources from index `first` of the caller's array, and sizes `copies`. Reads no column. */
+cubesum_status table_data_plan(const cubesum_context *context, arena *memory, table_data *data,
+                               const field_ops *field, share part, const cubesum_source *sources,
+                               size_t first, size_t count, cubesum_error *error);
+
+/* Makes the copies. From then on every source is one that the back end reads in place. */
+cubesum_status table_data_load(cubesum_context *context, table_data *data, cubesum_error *error);
+
+/* Describes each column of loaded data. */
+void table_data_columns(const table_data *data, column *columns);
+
+/* The type of each column. */
+void table_data_types(const table_data *data, cubesum_type *types);

@@ -1,0 +1,2 @@
+add_executable(inner_product_session session/inner_product.c)
+target_link_libraries(inner_product_session PRIVATE cubesum_flags cubesum::cubesum)

@@ -1,0 +1,63 @@
+/* Where work runs: a back end, its memory, and the ranks that share the job. */
+#ifndef CUBESUM_CONTEXT_H
+#define CUBESUM_CONTEXT_H
+
+#include "status.h"
+
+CUBESUM_BEGIN_DECLARATIONS
+
+typedef struct cubesum_context cubesum_context;
+
+/* The ranks of a job; <cubesum/mpi.h> makes one. A call marked "collective" is made by all ranks in the same
+ * order, and returns the same results on each. Its error is either `shared`, or this rank's alone: then the
+ * communicator is broken, and the caller should end the job rather than let the others time out. */
+typedef struct cubesum_comm cubesum_comm;
+
+typedef enum cubesum_backend {
+    CUBESUM_BACKEND_AUTO = 0, /* CUDA if there is a usable GPU */
+    CUBESUM_BACKEND_CPU = 1,
+    CUBESUM_BACKEND_CUDA = 2
+} cubesum_backend;
+
+typedef struct cubesum_context_options {
+    size_t size;
+    cubesum_comm *comm; /* NULL for one process; it outlives the context, and picks back end and device */
+    cubesum_backend backend;
+    int device;  /* CUDA ordinal; calls make it the thread's current device */
+    int threads; /* on the host; 0 takes this rank's share of the cores */
+    /* A cudaStream_t that orders all GPU work. NULL makes a stream that waits for the default stream. */
+    void *stream;
+    /* Both or neither: memory of the back end, aligned to 16 bytes and usable in stream order. `allocate`
+     * returns NULL when there is none. No work on a block is pending when it is released. */
+    void *(*allocate)(void *user, size_t bytes);
+    void (*release)(void *user, void *block, size_t bytes);
+    void *user;
+    size_t memory_limit; /* the most back-end memory to hold at once; 0 for all there is */
+} cubesum_context_options;
+
+typedef struct cubesum_context_info {
+    cubesum_backend backend; /* never AUTO */
+    const char *device;      /* the GPU's or the processor's name */
+    const char *fallback;    /* why AUTO took the CPU, or NULL */
+    const char *comm;        /* what joins the partial sums: "none", "mpi" or "nccl" */
+    int rank, ranks, threads;
+} cubesum_context_info;
+
+/* `options` may be NULL. A context keeps freed GPU memory for its next job, until it is destroyed. */
+CUBESUM_API cubesum_status cubesum_context_create(cubesum_context **context,
+                                                  const cubesum_context_options *options,
+                                                  cubesum_error *error);
+/* After its sessions. */
+CUBESUM_API void cubesum_context_destroy(cubesum_context *context);
+CUBESUM_API const cubesum_context_info *cubesum_context_describe(const cubesum_context *context);
+
+/* Collective. Each rank passes the outcome of its own work, with its error; all get back that of the lowest
+ * rank that failed, marked `shared`. An error that is shared already returns at once. A rank that fails may
+ * call this in place of creating a session, proving or verifying: the others then get its error there. */
+CUBESUM_API cubesum_status cubesum_comm_agree(cubesum_comm *comm, cubesum_status status,
+                                              cubesum_error *error);
+/* Collective, unless the communicator is broken. */
+CUBESUM_API void cubesum_comm_destroy(cubesum_comm *comm);
+
+CUBESUM_END_DECLARATIONS
+#endif

@@ -1,0 +1,23 @@
+/* The whole core library. Several ranks need <cubesum/mpi.h> as well.
+ *
+ * Rules that hold for every header:
+ * - Arguments run context, outputs, inputs, and last an error, which may be NULL.
+ * - A struct that the caller fills begins with `size`. Set that to the struct's sizeof and leave what you do
+ *   not need at zero. Such structs only grow, and an array of them is walked by its first element's size.
+ * - The library has no global state, and never prints or exits. One thread at a time may use an object;
+ *   any number may share one that they pass as const.
+ * - A destroy function accepts NULL. */
+#ifndef CUBESUM_CUBESUM_H
+#define CUBESUM_CUBESUM_H
+
+#include "context.h"
+#include "expression.h"
+#include "field.h"
+#include "proof.h"
+#include "session.h"
+#include "source.h"
+#include "statement.h"
+#include "status.h"
+#include "transcript.h"
+
+#endif

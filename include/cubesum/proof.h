@@ -1,0 +1,70 @@
+/* Proving and verifying a whole statement with the built-in transcript; docs/protocol.md has the steps. */
+#ifndef CUBESUM_PROOF_H
+#define CUBESUM_PROOF_H
+
+#include "session.h"
+#include "statement.h"
+
+CUBESUM_BEGIN_DECLARATIONS
+
+#define CUBESUM_DIGEST_BYTES 32
+
+/* The rows that a statement speaks of. */
+typedef struct cubesum_data {
+    size_t size;
+    const cubesum_source *sources; /* the declared columns in order, table after table */
+    size_t source_count;
+    /* Your own binding commitment to the tables. If NULL, the tables are hashed into a Merkle root. */
+    const void *commitment;
+    size_t commitment_bytes;
+} cubesum_data;
+
+/* Made only by the library, which may add members. */
+typedef struct cubesum_proof {
+    const uint8_t *bytes; /* the proof as it is stored */
+    size_t byte_count;
+    unsigned version;
+    cubesum_field field;
+    cubesum_order order;
+    uint8_t statement_digest[CUBESUM_DIGEST_BYTES];
+    uint8_t binding[CUBESUM_DIGEST_BYTES];
+    const cubesum_value *sums; /* one for each claim */
+    size_t sum_count;
+    const cubesum_value *rounds; /* round_count polynomials of round_coefficients each */
+    size_t round_count, round_coefficients;
+    const cubesum_value *evaluations; /* of every column of every table */
+    size_t evaluation_count;
+    double load_ms, bind_ms, prove_ms; /* what cubesum_prove took on this rank; not part of the bytes */
+} cubesum_proof;
+
+/* Collective. CUBESUM_REJECTED if a sum differs from its `equals`. */
+CUBESUM_API cubesum_status cubesum_prove(cubesum_context *context, cubesum_proof **proof,
+                                         const cubesum_statement *statement, const cubesum_data *data,
+                                         cubesum_error *error);
+
+/* Copies and decodes stored bytes; CUBESUM_REJECTED if they are malformed. This verifies nothing. */
+CUBESUM_API cubesum_status cubesum_proof_decode(cubesum_proof **proof, const void *bytes, size_t byte_count,
+                                                cubesum_error *error);
+CUBESUM_API void cubesum_proof_destroy(cubesum_proof *proof);
+
+/* Collective. Checks the binding, the rounds, and the final evaluations against the tables. */
+CUBESUM_API cubesum_status cubesum_verify(cubesum_context *context, const cubesum_statement *statement,
+                                          const cubesum_proof *proof, const cubesum_data *data,
+                                          cubesum_error *error);
+
+/* Checks the rounds alone, for a verifier that holds a commitment and no tables. THE EVALUATIONS STAY OPEN:
+ * nothing is proved until you check proof->evaluations against the commitment. `challenges` receives
+ * proof->round_count values, at most CUBESUM_MAX_VARIABLES; a table of n variables takes the first n. */
+CUBESUM_API cubesum_status cubesum_verify_rounds(const cubesum_statement *statement,
+                                                 cubesum_value *challenges, const cubesum_proof *proof,
+                                                 const void *commitment, size_t commitment_bytes,
+                                                 cubesum_error *error);
+
+/* Collective. A session on all of a statement's tables and sums, starting together, for the caller to drive.
+ * The statement outlives it. The data is not bound, and no `equals` is checked. */
+CUBESUM_API cubesum_status cubesum_session_from_statement(cubesum_context *context, cubesum_session **session,
+                                                          const cubesum_statement *statement,
+                                                          const cubesum_data *data, cubesum_error *error);
+
+CUBESUM_END_DECLARATIONS
+#endif

@@ -1,0 +1,82 @@
+/* A sumcheck driven by the caller: read the round polynomials, bind a challenge, repeat, and read the final
+ * evaluations. Transcript and batching are the caller's. */
+#ifndef CUBESUM_SESSION_H
+#define CUBESUM_SESSION_H
+
+#include "expression.h"
+#include "source.h"
+
+CUBESUM_BEGIN_DECLARATIONS
+
+typedef struct cubesum_session cubesum_session;
+
+/* The sum, over a table's real rows, of a program's outputs. Columns are zero on the padding rows, and the
+ * summand is C(x) - C(0) * pad(x), with pad the multilinear extension of "row >= height". */
+typedef struct cubesum_claim {
+    size_t size;
+    const cubesum_program *program; /* outlives the session; the values below are copied */
+    const cubesum_value *publics;   /* one for each public that was declared */
+    const cubesum_value *weights;   /* one for each output; NULL for all ones */
+    const cubesum_value *eq;        /* one for each variable: multiplies row x by eq(point, x). May be NULL */
+} cubesum_claim;
+
+typedef struct cubesum_table {
+    size_t size;
+    uint64_t height;    /* over all ranks, at least 1 */
+    unsigned variables; /* 0 for ceil(log2 height); more pads the table further */
+    const cubesum_source *sources;
+    size_t source_count;
+    const cubesum_claim *claims; /* without any, the columns are only evaluated */
+    size_t claim_count;
+} cubesum_table;
+
+/* Which rounds a table with fewer variables than the tallest takes part in. */
+typedef enum cubesum_alignment { CUBESUM_START_TOGETHER = 0, CUBESUM_END_TOGETHER = 1 } cubesum_alignment;
+
+typedef struct cubesum_session_config {
+    size_t size;
+    cubesum_field field;
+    cubesum_order order;
+    cubesum_alignment alignment;
+    const cubesum_table *tables;
+    size_t table_count;
+} cubesum_session_config;
+
+/* Exactly the bytes that a session asks of this rank's allocator. No column is read. */
+CUBESUM_API cubesum_status cubesum_session_workspace(const cubesum_context *context, size_t *bytes,
+                                                     const cubesum_session_config *config,
+                                                     cubesum_error *error);
+
+/* Collective. Computes the claims' sums and the first round. Columns stay borrowed until the last bind. */
+CUBESUM_API cubesum_status cubesum_session_create(cubesum_context *context, cubesum_session **session,
+                                                  const cubesum_session_config *config, cubesum_error *error);
+CUBESUM_API void cubesum_session_destroy(cubesum_session *session);
+
+/* The number of challenges that the session takes in all. */
+CUBESUM_API unsigned cubesum_session_rounds(const cubesum_session *session);
+
+/* A claim's sum over the variables that are not bound yet: at first the claimed sum, and in the end the
+ * summand at the final point. Claims are numbered through all tables. */
+CUBESUM_API cubesum_status cubesum_session_sum(const cubesum_session *session, cubesum_value *sum,
+                                               size_t claim, cubesum_error *error);
+
+#define CUBESUM_MAX_ROUND_COEFFICIENTS (CUBESUM_MAX_DEGREE + 2)
+
+/* A claim's polynomial in this round, eq factor included, as ascending coefficients. `count` becomes the
+ * program's degree plus 1, plus 1 more with eq; or 0 if the table sits this round out. */
+CUBESUM_API cubesum_status cubesum_session_polynomial(const cubesum_session *session,
+                                                      cubesum_value *coefficients, size_t *count,
+                                                      size_t claim, cubesum_error *error);
+
+/* Collective. Ends this round and computes the next. After an error that is not about `challenge` or the
+ * number of rounds, the session can only be destroyed. */
+CUBESUM_API cubesum_status cubesum_session_bind(cubesum_session *session, const cubesum_value *challenge,
+                                                cubesum_error *error);
+
+/* Once all of a table's variables are bound: each column's multilinear extension at the challenges. */
+CUBESUM_API cubesum_status cubesum_session_evaluations(const cubesum_session *session,
+                                                       cubesum_value *evaluations, size_t table,
+                                                       cubesum_error *error);
+
+CUBESUM_END_DECLARATIONS
+#endif

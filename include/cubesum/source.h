@@ -1,0 +1,59 @@
+/* Where a table's columns come from, and which of its rows a rank holds. */
+#ifndef CUBESUM_SOURCE_H
+#define CUBESUM_SOURCE_H
+
+#include "context.h"
+#include "field.h"
+
+CUBESUM_BEGIN_DECLARATIONS
+
+#define CUBESUM_MAX_VARIABLES 40
+
+/* Which bit of the row index is bound first. Coordinate i of a point belongs to bit i in both orders. */
+typedef enum cubesum_order { CUBESUM_LOW = 0, CUBESUM_HIGH = 1 } cubesum_order;
+
+typedef enum cubesum_origin {
+    CUBESUM_HOST = 0,   /* `data`: read in place by the CPU, copied to a GPU */
+    CUBESUM_DEVICE = 1, /* `data`: read in place by the GPU */
+    CUBESUM_RANDOM = 2, /* `seed`: the generator of docs/statements.md */
+    CUBESUM_CALLBACK = 3
+} cubesum_origin;
+
+typedef enum cubesum_form {
+    CUBESUM_CANONICAL = 0,
+    CUBESUM_MONTGOMERY = 1 /* times 2^32, in the 31-bit fields */
+} cubesum_form;
+
+/* Writes `rows` adjacent values of each column c, from the table's row `first_row` on, at
+ * out + c * column_stride bytes. It is asked for this rank's rows only, maybe by several threads at once. */
+typedef cubesum_status (*cubesum_fill)(void *user, void *out, size_t column_stride, uint64_t first_row,
+                                       uint64_t rows, cubesum_error *error);
+
+/* Adjacent columns of one table. A base value is one word, an extension value its coefficients in adjacent
+ * words. A word of p or more makes the call that reads it return CUBESUM_INVALID. */
+typedef struct cubesum_source {
+    size_t size;
+    cubesum_origin origin;
+    cubesum_type type;
+    cubesum_form form;
+    size_t columns;
+    /* This rank's rows only, borrowed and never written. The address and the strides, in bytes, are
+     * multiples of 4. A row stride of 0 means adjacent values; a column stride of 0, adjacent columns: one
+     * after the other, or side by side when there is a row stride. */
+    const void *data;
+    size_t row_stride, column_stride;
+    uint64_t seed;
+    cubesum_fill fill;
+    void *user;
+} cubesum_source;
+
+/* A rank's row i, for i below `count`, is the table's row first + (i / run) * stride + i % run. */
+typedef struct cubesum_rows {
+    uint64_t first, run, stride, count;
+} cubesum_rows;
+
+CUBESUM_API cubesum_status cubesum_context_rows(const cubesum_context *context, cubesum_rows *rows,
+                                                cubesum_order order, uint64_t height, cubesum_error *error);
+
+CUBESUM_END_DECLARATIONS
+#endif

@@ -1,0 +1,73 @@
+/* The interface of a back end: one rank's memory, and the work on it.
+ *
+ * Work is queued in order, and may still run when its call returns. The first failure is kept in `fault`,
+ * later work is then pointless but harmless, and `finish` and `download` report it. */
+#pragma once
+
+#include "cubesum/context.h"
+#include "field/ops.h"
+#include "merkle.h"
+#include "pass.h"
+
+CUBESUM_BEGIN_DECLARATIONS
+
+typedef struct backend backend;
+
+/* Columns of the statement file's generator, in internal form, `pitch` bytes apart. */
+typedef struct random_columns {
+    char *out;
+    uint64_t pitch, rows;
+    uint32_t count;
+    bool is_ext;
+    uint64_t seed, height;
+    row_map map;
+} random_columns;
+
+/* The work that is compiled per field. */
+typedef struct kernel_ops {
+    void (*run_pass)(backend *self, const table_pass *pass);
+    void (*generate)(backend *self, const random_columns *job);
+    void (*hash_leaves)(backend *self, const merkle_leaves *job);
+} kernel_ops;
+
+typedef struct backend_ops {
+    void *(*allocate)(backend *self, size_t bytes); /* NULL if there is no room, which is not a fault */
+    void (*release)(backend *self, void *block);
+    bool (*can_read)(backend *self, const void *address);
+    /* `count` pieces of `bytes` each. Pageable host memory is free again when this returns. */
+    void (*upload)(backend *self, void *to, size_t to_pitch, const void *host, size_t host_pitch,
+                   size_t bytes, size_t count);
+    void (*clear)(backend *self, void *block, size_t bytes);
+    cubesum_status (*download)(backend *self, void *host, const void *from, size_t bytes,
+                               cubesum_error *error);
+    cubesum_status (*finish)(backend *self, cubesum_error *error);
+    void (*destroy)(backend *self);
+
+    uint64_t (*scratch_bytes)(const backend *self, const bytecode *code, unsigned rounds, uint64_t groups);
+    void (*hash_level)(backend *self, const merkle_level *job);
+    void (*read)(backend *self, const void *block, size_t bytes); /* for timing; both multiples of 16 */
+    const kernel_ops *kernels[FIELD_ID_LIMIT];
+} backend_ops;
+
+struct backend {
+    const backend_ops *ops;
+    cubesum_backend kind;
+    char name[256];
+    size_t memory_bytes;
+    int threads;  /* the CPU's */
+    void *stream; /* the GPU's */
+    cubesum_error fault;
+};
+
+cubesum_status cpu_backend_create(backend **created, int threads, cubesum_error *error);
+
+/* CUBESUM_FAILED, with the reason, when there is no usable GPU or the build has no CUDA. */
+cubesum_status cuda_backend_create(backend **created, int device, void *stream, cubesum_error *error);
+
+static inline cubesum_status backend_status(const backend *self, cubesum_error *error) {
+    if (self->fault.status != CUBESUM_OK && error)
+        *error = self->fault;
+    return self->fault.status;
+}
+
+CUBESUM_END_DECLARATIONS

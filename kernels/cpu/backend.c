@@ -1,0 +1,135 @@
+/* The CPU back end's memory, and its work that needs no field. Every call is done when it returns. */
+#include "cpu.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20, NODES_PER_THREAD = 1024 };
+
+static void *allocate(backend *self, size_t bytes) {
+    (void)self;
+    if (bytes < HUGE_PAGE_BYTES)
+        return malloc(bytes);
+    void *block = NULL;
+    if (posix_memalign(&block, HUGE_PAGE_BYTES, bytes) != 0)
+        return NULL;
+    madvise(block, bytes, MADV_HUGEPAGE); /* only advice: it saves page faults where it is taken */
+    return block;
+}
+
+static void release(backend *self, void *block) {
+    (void)self;
+    free(block);
+}
+
+static bool can_read(backend *self, const void *address) {
+    (void)self;
+    return address != NULL;
+}
+
+static void upload(backend *self, void *to, size_t to_pitch, const void *host, size_t host_pitch,
+                   size_t bytes, size_t count) {
+    (void)self;
+    for (size_t i = 0; i < count; i++)
+        memcpy((char *)to + i * to_pitch, (const char *)host + i * host_pitch, bytes);
+}
+
+static void clear(backend *self, void *block, size_t bytes) {
+    (void)self;
+    memset(block, 0, bytes);
+}
+
+static cubesum_status finish(backend *self, cubesum_error *error) { return backend_status(self, error); }
+
+static cubesum_status download(backend *self, void *host, const void *from, size_t bytes,
+                               cubesum_error *error) {
+    memcpy(host, from, bytes);
+    return finish(self, error);
+}
+
+static void destroy(backend *self) { free(self); }
+
+static uint64_t scratch_bytes(const backend *self, const bytecode *code, unsigned rounds, uint64_t groups) {
+    if (is_tuned_product(code, rounds))
+        return 0;
+    return cpu_thread_elements(code, rounds) * sizeof(element) * (uint64_t)cpu_threads_for(self, groups);
+}
+
+void cpu_close_hasher(backend *self, sha256 *hasher) {
+    if (sha256_close(hasher))
+        return;
+#pragma omp critical(cubesum_cpu_fault)
+    cubesum_error_set(&self->fault, CUBESUM_FAILED, "libcrypto could not compute SHA-256");
+}
+
+static void hash_level(backend *self, const merkle_level *job) {
+    uint64_t parents = job->pairs.groups, nodes = job->trees * parents;
+#pragma omp parallel num_threads(cpu_threads_for(self, nodes / NODES_PER_THREAD))
+    {
+        sha256 hasher = sha256_open();
+#pragma omp for
+        for (uint64_t node = 0; node < nodes; node++) {
+            uint64_t tree = node / parents, parent = node % parents;
+            digest children[2] = {{{0}}};
+            for (unsigned side = 0; side < 2; side++) {
+                uint64_t child = grouping_row(&job->pairs, parent, side);
+                if (child < job->pairs.rows)
+                    children[side] = job->in[tree * job->in_pitch + child];
+            }
+            sha256_add(&hasher, children, sizeof children);
+            job->out[tree * job->out_pitch + parent] = sha256_finish(&hasher);
+        }
+        cpu_close_hasher(self, &hasher);
+    }
+}
+
+static void read_block(backend *self, const void *block, size_t bytes) {
+    const uint32_t *words = block;
+    uint32_t mixed = 0;
+#pragma omp parallel for simd num_threads(cpu_threads_for(self, bytes >> 16)) reduction(^ : mixed)
+    for (size_t i = 0; i < bytes / sizeof *words; i++)
+        mixed ^= words[i];
+    __asm__ volatile("" : : "r"(mixed)); /* keeps the loop */
+}
+
+static const backend_ops cpu_ops = {
+    .allocate = allocate,
+    .release = release,
+    .can_read = can_read,
+    .upload = upload,
+    .clear = clear,
+    .download = download,
+    .finish = finish,
+    .destroy = destroy,
+    .scratch_bytes = scratch_bytes,
+    .hash_level = hash_level,
+    .read = read_block,
+    .kernels = BY_FIELD(cpu_kernels),
+};
+
+static void read_processor_name(char name[static 256]) {
+    FILE *info = fopen("/proc/cpuinfo", "re");
+    if (!info)
+        return;
+    char line[256];
+    while (fgets(line, sizeof line, info) && sscanf(line, "model name : %255[^\n]", name) != 1)
+        continue;
+    fclose(info);
+}
+
+cubesum_status cpu_backend_create(backend **created, int threads, cubesum_error *error) {
+    backend *self = malloc(sizeof *self);
+    if (!self)
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of memory");
+    *self = (backend){
+        .ops = &cpu_ops,
+        .kind = CUBESUM_BACKEND_CPU,
+        .name = "CPU",
+        .memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE),
+        .threads = threads,
+    };
+    read_processor_name(self->name);
+    *created = self;
+    return CUBESUM_OK;
+}

@@ -1,0 +1,20 @@
+/* What the files of the CPU back end share. */
+#pragma once
+
+#include "kernels/backend.h"
+#include "kernels/sha256.h"
+
+extern const kernel_ops cpu_kernels_babybear, cpu_kernels_koalabear, cpu_kernels_goldilocks;
+
+/* One thread's scratch, in whole cache lines so that threads do not share any. */
+static inline uint64_t cpu_thread_elements(const bytecode *code, unsigned rounds) {
+    return (interpreter_elements(code, rounds) + 7) / 8 * 8;
+}
+
+/* Threads for `pieces` of work. */
+static inline int cpu_threads_for(const backend *self, uint64_t pieces) {
+    return (int)min_u64((uint64_t)self->threads, max_u64(pieces, 1));
+}
+
+/* Closes a thread's hasher, and makes its failure the back end's fault. */
+void cpu_close_hasher(backend *self, sha256 *hasher);

@@ -1,0 +1,7 @@
+/* Stands in for the CUDA back end in a build without it. */
+#include "kernels/backend.h"
+
+cubesum_status cuda_backend_create(backend **created, int device, void *stream, cubesum_error *error) {
+    (void)created, (void)device, (void)stream;
+    return CUBESUM_FAIL(error, CUBESUM_FAILED, "this build has no CUDA");
+}

@@ -1,0 +1,165 @@
+/* The CUDA back end's memory and stream. Nothing here waits for more than that stream. */
+#include "cuda.cuh"
+
+#include <stdlib.h>
+
+enum { OLDEST_COMPUTE_MAJOR = 8 };
+
+static void *allocate(backend *self, size_t bytes) {
+    cudaStream_t stream = cuda_enter(self);
+    void *block = NULL;
+    cudaError_t result = cudaMallocFromPoolAsync(&block, bytes, cuda_of(self)->pool, stream);
+    if (result == cudaErrorMemoryAllocation)
+        cudaGetLastError();
+    else
+        cuda_check(self, result, "to allocate");
+    return result == cudaSuccess ? block : NULL;
+}
+
+static void release(backend *self, void *block) {
+    cuda_check(self, cudaFreeAsync(block, cuda_enter(self)), "to free memory");
+}
+
+static bool can_read(backend *self, const void *address) {
+    cuda_enter(self);
+    cudaPointerAttributes attributes;
+    if (cudaPointerGetAttributes(&attributes, address) != cudaSuccess) {
+        cudaGetLastError();
+        return false;
+    }
+    return attributes.type != cudaMemoryTypeUnregistered && attributes.devicePointer == address;
+}
+
+static void upload(backend *self, void *to, size_t to_pitch, const void *host, size_t host_pitch,
+                   size_t bytes, size_t count) {
+    const size_t pitch_limit = 1 << 30;
+    cudaStream_t stream = cuda_enter(self);
+    if (count > 1 && host_pitch >= bytes && max_u64(to_pitch, host_pitch) <= pitch_limit) {
+        cuda_check(
+            self,
+            cudaMemcpy2DAsync(to, to_pitch, host, host_pitch, bytes, count, cudaMemcpyHostToDevice, stream),
+            "to take an upload");
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        cuda_check(self,
+                   cudaMemcpyAsync((char *)to + i * to_pitch, (const char *)host + i * host_pitch, bytes,
+                                   cudaMemcpyHostToDevice, stream),
+                   "to take an upload");
+}
+
+static void clear(backend *self, void *block, size_t bytes) {
+    cuda_check(self, cudaMemsetAsync(block, 0, bytes, cuda_enter(self)), "to clear memory");
+}
+
+static cubesum_status finish(backend *self, cubesum_error *error) {
+    cuda_check(self, cudaStreamSynchronize(cuda_enter(self)), "in a kernel or a copy");
+    return backend_status(self, error);
+}
+
+static cubesum_status download(backend *self, void *host, const void *from, size_t bytes,
+                               cubesum_error *error) {
+    cuda_check(self, cudaMemcpyAsync(host, from, bytes, cudaMemcpyDeviceToHost, cuda_enter(self)),
+               "in a kernel or a copy");
+    return finish(self, error);
+}
+
+static void destroy(backend *self) {
+    cuda_backend *cuda = cuda_of(self);
+    if (cuda->pool) {
+        finish(self, NULL);
+        cudaMemPoolDestroy(cuda->pool);
+    }
+    if (cuda->owns_stream)
+        cudaStreamDestroy((cudaStream_t)self->stream);
+    free(cuda);
+}
+
+static uint64_t scratch_bytes(const backend *self, const bytecode *code, unsigned rounds, uint64_t groups) {
+    return is_tuned_product(code, rounds) ? 0 : plan_interpreter(self, code, rounds, groups).scratch_bytes;
+}
+
+static __device__ uint32_t read_sink;
+
+/* The store is all but never reached; it keeps the loads. */
+static __global__ void read_kernel(const uint4 *block, uint64_t count) {
+    uint32_t mixed = 0;
+#pragma unroll 4
+    for (uint64_t i = grid_thread(); i < count; i += grid_threads()) {
+        uint4 words = block[i];
+        mixed ^= words.x ^ words.y ^ words.z ^ words.w;
+    }
+    if (mixed == UINT32_MAX)
+        atomicExch(&read_sink, mixed);
+}
+
+static void read_block(backend *self, const void *block, size_t bytes) {
+    uint64_t count = bytes / sizeof(uint4);
+    launch(self, read_kernel, blocks_for(count), 0, (const uint4 *)block, count);
+}
+
+static const backend_ops cuda_ops = {
+    .allocate = allocate,
+    .release = release,
+    .can_read = can_read,
+    .upload = upload,
+    .clear = clear,
+    .download = download,
+    .finish = finish,
+    .destroy = destroy,
+    .scratch_bytes = scratch_bytes,
+    .hash_level = cuda_hash_level,
+    .read = read_block,
+    .kernels = BY_FIELD(cuda_kernels),
+};
+
+/* The pool keeps what is freed, so a warm run asks the driver for nothing. */
+static void open_stream_and_pool(cuda_backend *cuda) {
+    backend *self = &cuda->base;
+    cudaStream_t stream = cuda_enter(self);
+    if (!stream) {
+        cuda->owns_stream = cuda_check(self, cudaStreamCreate(&stream), "to make a stream");
+        self->stream = stream;
+    }
+    cudaMemPoolProps properties = {};
+    properties.allocType = cudaMemAllocationTypePinned;
+    properties.location = {cudaMemLocationTypeDevice, cuda->device};
+    uint64_t keep = UINT64_MAX;
+    if (cuda_check(self, cudaMemPoolCreate(&cuda->pool, &properties), "to make a memory pool"))
+        cuda_check(self, cudaMemPoolSetAttribute(cuda->pool, cudaMemPoolAttrReleaseThreshold, &keep),
+                   "to make a memory pool");
+}
+
+cubesum_status cuda_backend_create(backend **created, int device, void *stream, cubesum_error *error) {
+    cudaDeviceProp properties;
+    cudaError_t found = cudaGetDeviceProperties(&properties, device);
+    if (found != cudaSuccess) {
+        cudaGetLastError();
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "%s",
+                            found == cudaErrorInsufficientDriver ? "the CUDA driver is missing or too old"
+                                                                 : cudaGetErrorString(found));
+    }
+    if (properties.major < OLDEST_COMPUTE_MAJOR)
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "%s is older than sm_%d0", properties.name,
+                            OLDEST_COMPUTE_MAJOR);
+    cuda_backend *cuda = (cuda_backend *)calloc(1, sizeof *cuda);
+    if (!cuda)
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of memory");
+    backend *self = &cuda->base;
+    self->ops = &cuda_ops;
+    self->kind = CUBESUM_BACKEND_CUDA;
+    snprintf(self->name, sizeof self->name, "%s", properties.name);
+    self->memory_bytes = properties.totalGlobalMem;
+    self->stream = stream;
+    cuda->device = device;
+    cuda->multiprocessors = properties.multiProcessorCount;
+    open_stream_and_pool(cuda);
+    cudaFuncAttributes attributes;
+    cuda_check(self, cudaFuncGetAttributes(&attributes, read_kernel), "to load this build's kernels");
+    cubesum_status status = backend_status(self, error);
+    if (status == CUBESUM_OK)
+        *created = self;
+    else
+        destroy(self);
+    return status;
+}

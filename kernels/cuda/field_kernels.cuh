@@ -1,0 +1,62 @@
+/* The GPU's kernels for the field that is being compiled, and the steps that they share. */
+#pragma once
+
+#include "cuda.cuh"
+#include "kernels/sweep/fold.h"
+
+void PER_FIELD(cuda_run_pass)(backend *self, const table_pass *pass);
+
+/* Each sums one claim. If the sweep has an `out`, it also folds and writes back every column. */
+void PER_FIELD(cuda_sum_product)(backend *self, const sweep *s, const claim_pass *claim);
+void PER_FIELD(cuda_sum_interpreted)(backend *self, const sweep *s, const claim_pass *claim);
+
+static __device__ __forceinline__ unsigned lane_index() { return threadIdx.x % WARP_LANES; }
+
+/* A warp works on tiles of WARP_LANES groups. A tile's corners pass through a stage in shared memory, whose
+ * rows are padded so that neither order has bank conflicts. */
+typedef ext stage_row[WARP_LANES + 2];
+
+/* The warp folds one column of a tile, adjacent lanes taking adjacent rows. `stage` may be null. */
+static __device__ __forceinline__ void fold_tile(const sweep *s, uint32_t index, uint64_t first_group,
+                                                 stage_row *stage, fp *largest) {
+    column source = column_at(&s->pass.columns, index);
+    unsigned rounds = s->pass.look.bits;
+    bool corners_are_adjacent = s->pass.look.member_step == 1;
+#pragma unroll 1
+    for (unsigned turn = 0; turn < 1u << rounds; turn++) {
+        unsigned place = turn * WARP_LANES + lane_index();
+        unsigned group = corners_are_adjacent ? place >> rounds : lane_index();
+        unsigned corner = corners_are_adjacent ? place & ((1u << rounds) - 1) : turn;
+        ext value = fold_corner(s, &source, index, first_group + group, corner, largest);
+        if (stage)
+            stage[corner][group] = value;
+    }
+}
+
+/* A block's sums, in shared memory. All its threads call start, then add for each point, then publish. */
+template <unsigned POINTS> struct block_sums {
+    unsigned long long words[POINTS * ELEMENT_LIMBS];
+
+    __device__ void start() {
+        for (unsigned i = threadIdx.x; i < POINTS * ELEMENT_LIMBS; i += BLOCK_THREADS)
+            words[i] = 0;
+        __syncthreads();
+    }
+
+    /* The warp's adder is 32 bits wide, so limbs go through it in halves. One lane adds for the warp. */
+    __device__ void add(unsigned point, ext value) {
+        UNROLL
+        for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++) {
+            unsigned long long low = __reduce_add_sync(~0u, value.limbs[limb] & 0xffff);
+            unsigned long long high = __reduce_add_sync(~0u, value.limbs[limb] >> 16);
+            if (lane_index() == 0)
+                atomicAdd(&words[point * ELEMENT_LIMBS + limb], low + (high << 16));
+        }
+    }
+
+    __device__ void publish(uint64_t *sums, unsigned points) {
+        __syncthreads();
+        for (unsigned i = threadIdx.x; i < points * ELEMENT_LIMBS; i += BLOCK_THREADS)
+            atomicAdd((unsigned long long *)&sums[i], words[i]);
+    }
+};

@@ -1,0 +1,93 @@
+/* The round kernel for products of columns, one instance a shape. */
+#include "field_kernels.cuh"
+#include "kernels/sweep/product.h"
+
+#ifndef PRODUCT_BLOCKS
+#define PRODUCT_BLOCKS 3
+#endif
+
+static __device__ __forceinline__ bool is_factor(const bytecode *code, uint32_t index) {
+    bool found = false;
+    for (unsigned f = 0; f < code->factor_count; f++)
+        found |= code->factors[f] == index;
+    return found;
+}
+
+/* Folds the factors of a tile, and the other columns too if the fold is kept. A lane gets its own group. */
+template <unsigned FACTORS, unsigned ROUNDS>
+static __device__ __forceinline__ void fold_factors(product_corners *corners, const sweep *s,
+                                                    const bytecode *code, uint64_t first_group, fp *largest) {
+    __shared__ stage_row stages[BLOCK_WARPS][FACTORS][1 << ROUNDS];
+    auto stage = stages[threadIdx.x / WARP_LANES];
+    uint32_t others = s->pass.out ? s->pass.columns.count : 0;
+#pragma unroll 1
+    for (uint32_t i = 0; i < FACTORS + others; i++)
+        if (i < FACTORS || !is_factor(code, i - FACTORS))
+            fold_tile(s, i < FACTORS ? code->factors[i] : i - FACTORS, first_group,
+                      i < FACTORS ? stage[i] : nullptr, largest);
+    __syncwarp();
+    UNROLL
+    for (unsigned f = 0; f < FACTORS; f++) {
+        UNROLL
+        for (unsigned corner = 0; corner < 1 << ROUNDS; corner++)
+            corners->values[f][corner] = stage[f][corner][lane_index()];
+    }
+    __syncwarp();
+}
+
+template <unsigned FACTORS, unsigned ROUNDS, unsigned BASE_FACTORS, bool FOLDS>
+static __global__ void __launch_bounds__(BLOCK_THREADS, PRODUCT_BLOCKS)
+    product_kernel(const __grid_constant__ sweep s, const __grid_constant__ claim_pass claim) {
+    constexpr product_shape shape = {FACTORS, ROUNDS, BASE_FACTORS};
+    constexpr unsigned points = PRODUCT_POINTS(shape);
+    __shared__ block_sums<points> totals;
+    totals.start();
+    column factors[FACTORS];
+    UNROLL
+    for (unsigned f = 0; f < FACTORS; f++)
+        factors[f] = column_at(&s.pass.columns, claim.code.factors[f]);
+    ext_sum sums[points] = {};
+    fp largest = 0;
+    uint64_t groups = s.pass.look.groups;
+    for (uint64_t first = grid_thread() - lane_index(); first < groups; first += grid_threads()) {
+        product_corners corners;
+        if constexpr (FOLDS)
+            fold_factors<FACTORS, ROUNDS>(&corners, &s, &claim.code, first, &largest);
+        uint64_t group = first + lane_index();
+        if (group >= groups)
+            continue;
+        if constexpr (!FOLDS)
+            product_load(&corners, &s, factors, group, shape, &largest);
+        product_add_group(sums, &corners, &s, &claim, group, shape);
+    }
+    report_words(s.pass.saw_bad_word, largest);
+    ext grid[points];
+    product_finish(grid, sums, shape);
+    UNROLL
+    for (unsigned point = 0; point < points; point++)
+        totals.add(point, grid[point]);
+    totals.publish(claim.sums, points);
+}
+
+typedef void (*product_entry)(sweep, claim_pass);
+
+template <unsigned FACTORS, unsigned ROUNDS> static product_entry pick(unsigned base_factors, bool folds) {
+    if (folds)
+        return product_kernel<FACTORS, ROUNDS, 0, true>;
+    if (base_factors == 0)
+        return product_kernel<FACTORS, ROUNDS, 0, false>;
+    return base_factors == FACTORS ? product_kernel<FACTORS, ROUNDS, FACTORS, false>
+                                   : product_kernel<FACTORS, ROUNDS, FACTORS - 1, false>;
+}
+
+void PER_FIELD(cuda_sum_product)(backend *self, const sweep *s, const claim_pass *claim) {
+    /* By rounds, then by factors: the shapes of is_tuned_product. */
+    static product_entry (*const pickers[2][MAX_PRODUCT_FACTORS])(unsigned, bool) = {
+        {pick<1, 1>, pick<2, 1>, pick<3, 1>, pick<4, 1>},
+        {pick<1, 2>, pick<2, 2>},
+    };
+    product_shape shape = product_shape_of(s, claim);
+    bool folds = s->pass.fold.bits > 0 || s->pass.out;
+    product_entry kernel = pickers[shape.rounds - 1][shape.factors - 1](shape.base_factors, folds);
+    launch(self, kernel, blocks_for(s->pass.look.groups), 0, *s, *claim);
+}

@@ -1,0 +1,34 @@
+/* A field picked at run time, for the host's few operations between passes. */
+#pragma once
+
+#include "cubesum/field.h"
+#include "element.h"
+
+typedef struct field_ops {
+    cubesum_field id;
+    cubesum_field_info info;
+    element one;
+    element (*add)(element a, element b);
+    element (*sub)(element a, element b);
+    element (*mul)(element a, element b);
+    element (*interpolate)(element low, element high, element t);
+    element (*inverse)(element a); /* zero gives zero */
+    element (*frobenius)(element a);
+    element (*from_integer)(uint64_t below_p);
+    element (*from_value)(const cubesum_value *valid);
+    cubesum_value (*to_value)(element a);
+    element (*from_limb_sums)(const uint64_t sums[ELEMENT_LIMBS]);
+} field_ops;
+
+extern const field_ops field_ops_babybear, field_ops_koalabear, field_ops_goldilocks;
+
+/* The initialiser of an array of per-field objects that is indexed by cubesum_field. */
+#define BY_FIELD(name)                                                                                       \
+    { NULL, &name##_babybear, &name##_koalabear, &name##_goldilocks }
+
+enum { FIELD_ID_LIMIT = CUBESUM_GOLDILOCKS + 1 };
+
+/* Bytes of one value in a column. */
+static inline size_t field_value_bytes(const field_ops *field, bool is_ext) {
+    return (size_t)field->info.word_bytes * (is_ext ? field->info.degree : 1);
+}

@@ -1,0 +1,40 @@
+/* What lets one source serve the host compiler, nvcc and NVRTC. */
+#pragma once
+
+#ifdef __CUDACC_RTC__
+typedef unsigned char uint8_t;
+typedef unsigned int uint32_t;
+typedef unsigned long long uint64_t;
+#else
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+#endif
+
+/* Forced, because callers pass constants that are meant to fold away. */
+#ifdef __CUDACC__
+#define INLINE static __host__ __device__ __forceinline__
+#elif defined(__SANITIZE_ADDRESS__)
+#define INLINE static inline
+#else
+#define INLINE static inline __attribute__((always_inline))
+#endif
+
+#ifdef __CUDA_ARCH__
+#define UNROLL _Pragma("unroll")
+#else
+#define UNROLL
+#endif
+
+INLINE uint32_t min_u32(uint32_t a, uint32_t b) { return a < b ? a : b; }
+
+INLINE uint64_t min_u64(uint64_t a, uint64_t b) { return a < b ? a : b; }
+
+INLINE uint64_t max_u64(uint64_t a, uint64_t b) { return a > b ? a : b; }
+
+INLINE uint64_t divide_up(uint64_t a, uint64_t b) { return a / b + (a % b != 0); }
+
+/* 2^bits, for bits below 64. */
+INLINE uint64_t power_of_two(unsigned bits) { return (uint64_t)1 << bits; }

@@ -1,0 +1,19 @@
+/* SHA-256 on the host, by libcrypto. One hasher serves many messages, one after the other. */
+#pragma once
+
+#include "merkle.h"
+
+#include <openssl/evp.h>
+
+/* A failure is kept until sha256_close reports it; the digests made since are meaningless. */
+typedef struct sha256 {
+    EVP_MD_CTX *state;
+    bool works;
+} sha256;
+
+sha256 sha256_open(void);
+void sha256_add(sha256 *hasher, const void *bytes, size_t count);
+/* Ends this message and starts the next. */
+digest sha256_finish(sha256 *hasher);
+/* False if anything failed. */
+bool sha256_close(sha256 *hasher);

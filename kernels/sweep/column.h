@@ -1,0 +1,69 @@
+/* Reading stored columns. The headers of this folder are the work of one thread, on any back end. */
+#pragma once
+
+#include "kernels/field/field.h"
+#include "kernels/pass.h"
+
+INLINE column column_at(const column_set *set, uint32_t index) {
+    if (set->list)
+        return set->list[index];
+    column folded = {(const char *)(set->folded + index * set->pitch), sizeof(ext), true, true, false};
+    return folded;
+}
+
+/* A value as it is stored. Callers pass constants for the column's flags wherever they can. */
+INLINE ext column_load_as(const column *source, uint64_t row, bool is_ext, bool is_aligned) {
+    const char *address = source->data + row * source->stride;
+    ext value = element_zero();
+#ifdef __CUDA_ARCH__
+    if (is_ext && is_aligned) {
+        uint4 limbs = *(const uint4 *)address;
+        return ext{{limbs.x, limbs.y, limbs.z, limbs.w}};
+    }
+    UNROLL
+    for (unsigned i = 0; i < ELEMENT_LIMBS; i++)
+        if (is_ext || i * sizeof(uint32_t) < sizeof(fp))
+            value.limbs[i] = ((const uint32_t *)address)[i];
+#else
+    (void)is_aligned;
+    if (is_ext) {
+        memcpy(&value, address, sizeof value);
+    } else {
+        fp word;
+        memcpy(&word, address, sizeof word);
+        value = ext_from_base(word);
+    }
+#endif
+    return value;
+}
+
+/* Keeps the largest word that was loaded, so that one comparison at the end finds any that is p or more. */
+INLINE void watch_words(fp *largest, ext stored) {
+    UNROLL
+    for (int i = 0; i < EXT_DEGREE; i++)
+        *largest = ext_get(stored, i) > *largest ? ext_get(stored, i) : *largest;
+}
+
+INLINE void report_words(uint64_t *saw_bad_word, fp largest) {
+    if (largest < FP_MODULUS)
+        return;
+#ifdef __CUDA_ARCH__
+    atomicExch((unsigned long long *)saw_bad_word, 1);
+#else
+    __atomic_store_n(saw_bad_word, 1, __ATOMIC_RELAXED);
+#endif
+}
+
+/* From the column's form to the internal one. This is linear, so it can as well follow a fold. */
+INLINE ext column_convert(const column *source, ext value, bool is_ext) {
+    if (!source->is_canonical)
+        return value;
+    return is_ext ? ext_from_canonical(value) : ext_from_base(fp_from_canonical(ext_get(value, 0)));
+}
+
+/* The value that the Merkle leaves hash: canonical, and zero from row `rows` on. */
+INLINE ext column_canonical(const column *source, uint64_t row, uint64_t rows, bool is_ext, fp *largest) {
+    ext stored = row < rows ? column_load_as(source, row, is_ext, source->is_aligned) : element_zero();
+    watch_words(largest, stored);
+    return source->is_canonical ? stored : ext_to_canonical(stored);
+}

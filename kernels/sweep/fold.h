@@ -1,0 +1,81 @@
+/* Folding: a row of the folded table is a weighted sum of stored rows. */
+#pragma once
+
+#include "column.h"
+
+/* A pass with its weights prepared. It holds no pointer to itself, so it can be a kernel's parameter. */
+typedef struct sweep {
+    table_pass pass;
+    ext_factor weights[1 << MAX_FOLD_BITS];
+} sweep;
+
+static inline void sweep_prepare(sweep *prepared, const table_pass *pass) {
+    prepared->pass = *pass;
+    for (unsigned i = 0; pass->fold.bits > 0 && i < 1u << pass->fold.bits; i++)
+        prepared->weights[i] = ext_prepare(pass->weights[i]);
+}
+
+/* The sweep that sees the same folded rows once `first` has passed over them. */
+static inline void sweep_after(sweep *later, const sweep *first) {
+    *later = *first;
+    const table_pass *pass = &first->pass;
+    if (!pass->out)
+        return;
+    column_set written = {NULL, pass->out, pass->out_pitch, pass->columns.count};
+    grouping unfolded = {pass->fold.groups, pass->fold.groups, 1, 1, 0};
+    later->pass.columns = written;
+    later->pass.fold = unfolded;
+    later->pass.out = NULL;
+}
+
+/* Whether base columns still yield base values. */
+INLINE bool sweep_is_unfolded(const sweep *s) { return s->pass.columns.list && s->pass.fold.bits == 0; }
+
+/* Loads `batch` rows before it uses the first, so that a GPU has several loads in flight. */
+INLINE ext fold_batches(const sweep *s, const column *source, uint64_t row, bool is_ext, bool is_aligned,
+                        unsigned batch, fp *largest) {
+    const grouping *fold = &s->pass.fold;
+    ext_sum sum = ext_sum_zero();
+    for (unsigned first = 0; first < 1u << fold->bits; first += batch) {
+        ext stored[4];
+        UNROLL
+        for (unsigned i = 0; i < batch; i++) {
+            uint64_t at = grouping_row(fold, row, first + i);
+            stored[i] = at < fold->rows ? column_load_as(source, at, is_ext, is_aligned) : element_zero();
+        }
+        UNROLL
+        for (unsigned i = 0; i < batch; i++) {
+            watch_words(largest, stored[i]);
+            ext_sum_add_terms(&sum, stored[i], is_ext ? EXT_DEGREE : 1, &s->weights[first + i]);
+        }
+    }
+    return column_convert(source, ext_sum_reduce(&sum), true);
+}
+
+/* `row` is below fold.groups. */
+INLINE ext fold_row(const sweep *s, const column *source, uint64_t row, fp *largest) {
+    unsigned bits = s->pass.fold.bits;
+    if (bits == 0) {
+        ext stored = column_load_as(source, row, source->is_ext, source->is_aligned);
+        watch_words(largest, stored);
+        return column_convert(source, stored, source->is_ext);
+    }
+    if (bits == 1 || (source->is_ext && !source->is_aligned))
+        return source->is_ext ? fold_batches(s, source, row, true, source->is_aligned, 2, largest)
+                              : fold_batches(s, source, row, false, false, 2, largest);
+    return source->is_ext ? fold_batches(s, source, row, true, true, 4, largest)
+                          : fold_batches(s, source, row, false, false, 4, largest);
+}
+
+/* A member of a look group, folded and, if the pass keeps its fold, written back. Padding is zero. */
+INLINE ext fold_corner(const sweep *s, const column *source, uint32_t index, uint64_t group, unsigned corner,
+                       fp *largest) {
+    const table_pass *pass = &s->pass;
+    uint64_t row = grouping_row(&pass->look, group, corner);
+    if (group >= pass->look.groups || row >= pass->look.rows)
+        return element_zero();
+    ext value = fold_row(s, source, row, largest);
+    if (pass->out)
+        pass->out[index * pass->out_pitch + row] = value;
+    return value;
+}

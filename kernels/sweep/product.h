@@ -1,0 +1,139 @@
+/* The tuned evaluator, for products of columns. Its loops unroll when the shape is a constant.
+ *
+ * Along each axis the last point is taken at infinity, where a factor's value is its slope: that saves an
+ * addition per factor, and product_finish moves the point back to the grid. */
+#pragma once
+
+#include "eq.h"
+#include "fold.h"
+
+typedef struct product_shape {
+    unsigned factors;
+    unsigned rounds;       /* 1 or 2 */
+    unsigned base_factors; /* this many leading factors lie in the base field */
+} product_shape;
+
+/* grid_points without its loop, which would keep nvcc from unrolling the loops that it bounds. */
+#define PRODUCT_POINTS(shape) (((shape).factors + 1) * ((shape).rounds == 2 ? (shape).factors + 1 : 1))
+
+/* Each factor at each member of one group. */
+typedef struct product_corners {
+    ext values[MAX_PRODUCT_FACTORS][MAX_PRODUCT_CORNERS];
+} product_corners;
+
+/* The shapes that have kernels treat all factors as base, all but the last, or none. eq joins the last. */
+static inline product_shape product_shape_of(const sweep *s, const claim_pass *claim) {
+    unsigned factors = claim->code.factor_count;
+    unsigned base = sweep_is_unfolded(s) ? claim->code.base_factor_count : 0;
+    if (claim->eq_point && base == factors)
+        base--;
+    product_shape shape = {factors, s->pass.look.bits, base + 1 >= factors ? base : 0};
+    return shape;
+}
+
+/* For a sweep that does not fold. All loads come before the first use. */
+INLINE void product_load(product_corners *corners, const sweep *s, const column *factors, uint64_t group,
+                         product_shape shape, fp *largest) {
+    const grouping *look = &s->pass.look;
+    UNROLL
+    for (unsigned f = 0; f < shape.factors; f++) {
+        bool is_ext = f >= shape.base_factors && factors[f].is_ext;
+        UNROLL
+        for (unsigned corner = 0; corner < 1u << shape.rounds; corner++) {
+            uint64_t row = grouping_row(look, group, corner);
+            corners->values[f][corner] = row < look->rows
+                                             ? column_load_as(&factors[f], row, is_ext, factors[f].is_aligned)
+                                             : element_zero();
+        }
+    }
+    UNROLL
+    for (unsigned f = 0; f < shape.factors; f++) {
+        UNROLL
+        for (unsigned corner = 0; corner < 1u << shape.rounds; corner++) {
+            ext *value = &corners->values[f][corner];
+            watch_words(largest, *value);
+            *value = column_convert(&factors[f], *value, f >= shape.base_factors);
+        }
+    }
+}
+
+/* A line at `point`, given its value at the point before. */
+INLINE ext line_at(ext low, ext high, ext before, unsigned point, unsigned degree) {
+    if (point < 2)
+        return point == 0 ? low : high;
+    return point == degree ? ext_sub(high, low) : ext_add(before, ext_sub(high, low));
+}
+
+INLINE void product_add_point(ext_sum *sum, const ext *values, product_shape shape) {
+    unsigned last = shape.factors - 1;
+    ext head = last == 0 ? ext_from_base(FP_ONE) : values[0];
+    UNROLL
+    for (unsigned f = 1; f < last; f++)
+        head = ext_mul_typed(head, f < shape.base_factors, values[f], f < shape.base_factors);
+    if (shape.base_factors >= last) {
+        ext_sum_add_scaled(sum, values[last], shape.base_factors > last ? 1 : EXT_DEGREE, ext_get(head, 0));
+    } else {
+        ext_factor factor = ext_prepare(values[last]);
+        ext_sum_add_terms(sum, head, EXT_DEGREE, &factor);
+    }
+}
+
+/* Adds a group to the sums of all points. */
+INLINE void product_add_group(ext_sum *sums, product_corners *corners, const sweep *s,
+                              const claim_pass *claim, uint64_t group, product_shape shape) {
+    unsigned degree = shape.factors;
+    if (shape.base_factors < shape.factors && claim->eq_point) {
+        ext eq = eq_of_group(&s->pass, claim, group), *last = corners->values[shape.factors - 1];
+        UNROLL
+        for (unsigned corner = 0; corner < 1u << shape.rounds; corner++)
+            last[corner] = ext_mul(last[corner], eq);
+    }
+    ext low[MAX_PRODUCT_FACTORS] = {{{0}}}, high[MAX_PRODUCT_FACTORS] = {{{0}}};
+    UNROLL
+    for (unsigned y = 0; y <= (shape.rounds == 2 ? degree : 0); y++) {
+        ext values[MAX_PRODUCT_FACTORS] = {{{0}}};
+        UNROLL
+        for (unsigned f = 0; f < shape.factors; f++) {
+            const ext *corner = corners->values[f];
+            low[f] = y == 0 ? corner[0] : line_at(corner[0], corner[2], low[f], y, degree);
+            high[f] = y == 0 ? corner[1] : line_at(corner[1], corner[3], high[f], y, degree);
+        }
+        UNROLL
+        for (unsigned x = 0; x <= degree; x++) {
+            UNROLL
+            for (unsigned f = 0; f < shape.factors; f++)
+                values[f] = line_at(low[f], high[f], values[f], x, degree);
+            product_add_point(&sums[y * (degree + 1) + x], values, shape);
+        }
+    }
+}
+
+/* Replaces a line's leading coefficient by its value at `degree`. Its difference of that order,
+ * sum over i of (-1)^(degree - i) * binomial(degree, i) * value i, is degree! times the coefficient. */
+INLINE void line_from_infinity(ext *line, size_t step, unsigned degree) {
+    unsigned factorial = 1, binomial = 1;
+    ext lower = element_zero();
+    UNROLL
+    for (unsigned i = 0; i < degree; i++) {
+        ext term = ext_scale(line[i * step], FP_CONSTANT(binomial));
+        lower = (degree - i) % 2 ? ext_add(lower, term) : ext_sub(lower, term);
+        factorial *= i + 1;
+        binomial = binomial * (degree - i) / (i + 1);
+    }
+    line[degree * step] = ext_add(lower, ext_scale(line[degree * step], FP_CONSTANT(factorial)));
+}
+
+INLINE void product_finish(ext *grid, const ext_sum *sums, product_shape shape) {
+    unsigned degree = shape.factors, points = PRODUCT_POINTS(shape);
+    UNROLL
+    for (unsigned point = 0; point < points; point++)
+        grid[point] = ext_sum_reduce(&sums[point]);
+    if (degree < 2)
+        return;
+    UNROLL
+    for (unsigned first = 0; first < points; first += degree + 1)
+        line_from_infinity(grid + first, 1, degree);
+    UNROLL
+    for (unsigned first = 0; shape.rounds == 2 && first <= degree; first++)
+        line_from_infinity(grid + first, degree + 1, degree);
+}

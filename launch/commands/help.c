@@ -1,0 +1,42 @@
+#include "commands.h"
+
+static const char usage[] =
+    "cubesum proves sums over tables with the sumcheck protocol, on GPUs or CPUs.\n"
+    "It runs alone, or with one rank a GPU under mpirun or srun.\n"
+    "\n"
+    "Usage:\n"
+    "  cubesum prove STATEMENT -o PROOF            prove every claim\n"
+    "  cubesum verify STATEMENT PROOF              check a proof against the tables\n"
+    "  cubesum rounds STATEMENT --challenges FILE  replay the sums with given challenges\n"
+    "  cubesum inspect PROOF                       show what a proof holds\n"
+    "  cubesum bench WORKLOAD --vars N [--field F] [--order low|high]\n"
+    "  cubesum bench STATEMENT [--rows H [--period K]] [--order low|high]\n"
+    "  cubesum --help | --version\n"
+    "\n"
+    "Workloads: product-ext, product-mixed, product-base, r1cs\n"
+    "Fields:    koalabear (bench's default), babybear, goldilocks\n"
+    "\n"
+    "Options:\n"
+    "  --json                    results as JSON\n"
+    "  --backend auto|cuda|cpu   auto takes the GPU if there is one\n"
+    "  --comm auto|nccl|mpi      auto takes NCCL if every rank has a GPU of its own\n"
+    "  --threads N               host threads a rank (default: its share of the cores)\n"
+    "  --timeout SECONDS         the longest wait for a peer (default: 300)\n"
+    "  --memory-limit SIZE       a rank's tables and workspace, as 512M or 40G\n"
+    "\n"
+    "Exit status: 0 done, 1 false claim or rejected proof, 2 bad usage or input,\n"
+    "3 the machine failed.\n";
+
+cubesum_status run_help(job *self, cubesum_error *error) {
+    (void)error;
+    if (self->rank == 0)
+        fputs(usage, stdout);
+    return CUBESUM_OK;
+}
+
+cubesum_status run_version(job *self, cubesum_error *error) {
+    (void)error;
+    if (self->rank == 0)
+        printf("cubesum %s\n", cubesum_version());
+    return CUBESUM_OK;
+}

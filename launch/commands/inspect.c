@@ -1,0 +1,60 @@
+#include "commands.h"
+#include "launch/output.h"
+#include "launch/read/proof_file.h"
+
+typedef struct hexadecimal {
+    char text[2 * CUBESUM_DIGEST_BYTES + 1];
+} hexadecimal;
+
+static hexadecimal in_hexadecimal(const uint8_t *digest) {
+    hexadecimal shown;
+    for (size_t i = 0; i < CUBESUM_DIGEST_BYTES; i++)
+        snprintf(shown.text + 2 * i, 3, "%02x", digest[i]);
+    return shown;
+}
+
+static const char *order_name(const cubesum_proof *proof) {
+    return proof->order == CUBESUM_LOW ? "low" : "high";
+}
+
+static json_t *as_json(const cubesum_proof *proof, const cubesum_field_info *field) {
+    json_t *rounds = json_array();
+    for (size_t i = 0, width = proof->round_coefficients; i < proof->round_count; i++)
+        rounds = appended(rounds, values_to_json(field, proof->rounds + i * width, width));
+    return json_pack("{sisIsssssssssososo}", "version", (int)proof->version, "bytes",
+                     (json_int_t)proof->byte_count, "field", field->name, "order", order_name(proof),
+                     "statement", in_hexadecimal(proof->statement_digest).text, "binding",
+                     in_hexadecimal(proof->binding).text, "sums",
+                     values_to_json(field, proof->sums, proof->sum_count), "rounds", rounds, "evaluations",
+                     values_to_json(field, proof->evaluations, proof->evaluation_count));
+}
+
+static void print_summary(const cubesum_proof *proof, const cubesum_field_info *field) {
+    printf("format       version %u, %zu bytes\n", proof->version, proof->byte_count);
+    printf("field        %s\n", field->name);
+    printf("order        %s\n", order_name(proof));
+    printf("statement    %s\n", in_hexadecimal(proof->statement_digest).text);
+    printf("binding      %s\n", in_hexadecimal(proof->binding).text);
+    printf("rounds       %zu, of degree %zu\n", proof->round_count, proof->round_coefficients - 1);
+    printf("evaluations  %zu\n", proof->evaluation_count);
+    for (size_t i = 0; i < proof->sum_count; i++) {
+        printf("sum %-8zu ", i);
+        print_value(field, &proof->sums[i]);
+        putchar('\n');
+    }
+}
+
+cubesum_status run_inspect(job *self, cubesum_error *error) {
+    if (self->rank != 0)
+        return CUBESUM_OK;
+    cubesum_proof *proof;
+    CUBESUM_TRY(read_proof(&proof, self->options.operands[0], error));
+    const cubesum_field_info *field = cubesum_field_describe(proof->field);
+    cubesum_status status = CUBESUM_OK;
+    if (self->options.json)
+        status = print_json(as_json(proof, field), error);
+    else
+        print_summary(proof, field);
+    cubesum_proof_destroy(proof);
+    return status;
+}

@@ -1,0 +1,82 @@
+#include "commands.h"
+#include "launch/output.h"
+#include "launch/read/statement_file.h"
+#include "launch/staged_file.h"
+
+typedef struct proving {
+    statement_file input;
+    staged_file output;
+    cubesum_proof *proof;
+    cubesum_context_info ran_on;
+    double started, read_ms, start_ms;
+} proving;
+
+static json_t *report_as_json(const proving *run) {
+    const cubesum_proof *proof = run->proof;
+    const cubesum_value *sum = proof->sums;
+    json_t *sums = json_array();
+    for (const file_table *table = run->input.tables; table < run->input.tables + run->input.table_count;
+         table++)
+        for (size_t i = 0; i < table->sum_count; i++)
+            sums = appended(sums, json_pack("{ssso}", "table", table->name, "sum",
+                                            value_to_json(run->input.field, sum++)));
+    json_t *timings = json_pack("{sfsfsfsfsfsf}", "statement", run->read_ms, "start", run->start_ms, "load",
+                                proof->load_ms, "bind", proof->bind_ms, "prove", proof->prove_ms, "total",
+                                milliseconds_now() - run->started);
+    return json_pack("{sosssssiso}", "sums", sums, "backend", backend_name(run->ran_on.backend), "comm",
+                     run->ran_on.comm, "ranks", run->ran_on.ranks, "timings_ms", timings);
+}
+
+static void report_as_text(const proving *run) {
+    const cubesum_value *sum = run->proof->sums;
+    for (const file_table *table = run->input.tables; table < run->input.tables + run->input.table_count;
+         table++) {
+        for (size_t i = 0; i < table->sum_count; i++) {
+            print_text(stdout, table->name);
+            printf(": sum %zu = ", i);
+            print_value(run->input.field, sum++);
+            putchar('\n');
+        }
+    }
+    printf("wrote %s: %zu bytes, from %d %s rank%s in %.0f ms\n", run->output.name, run->proof->byte_count,
+           run->ran_on.ranks, backend_name(run->ran_on.backend), run->ran_on.ranks == 1 ? "" : "s",
+           milliseconds_now() - run->started);
+}
+
+static cubesum_status plan_output(proving *run, const char *path, cubesum_error *error) {
+    if (statement_file_uses(&run->input, path))
+        return BAD_INPUT(error, "%s: is an input of this statement; the proof needs another name", path);
+    return staged_file_plan(&run->output, path, error);
+}
+
+static cubesum_status prove(job *self, proving *run, cubesum_error *error) {
+    const char *path = self->options.operands[0];
+    CUBESUM_TRY(statement_file_read(&run->input, path, error));
+    if (self->rank == 0)
+        CUBESUM_TRY(plan_output(run, self->options.output, error));
+    run->read_ms = milliseconds_now() - run->started;
+    CUBESUM_TRY(job_open_context(self, error));
+    run->start_ms = milliseconds_now() - run->started - run->read_ms;
+    run->ran_on = *cubesum_context_describe(self->context);
+    cubesum_status status =
+        cubesum_prove(self->context, &run->proof, run->input.statement, &run->input.data, error);
+    CUBESUM_TRY(status == CUBESUM_REJECTED ? at_place(AT_FILE(path), status, error) : status);
+    /* The file comes last, when nothing but itself can still fail. */
+    CUBESUM_TRY(job_leave(self, CUBESUM_OK, error));
+    if (self->rank != 0)
+        return CUBESUM_OK;
+    CUBESUM_TRY(staged_file_write(&run->output, run->proof->bytes, run->proof->byte_count, error));
+    if (self->options.json)
+        CUBESUM_TRY(print_json(report_as_json(run), error));
+    else
+        report_as_text(run);
+    return flush_output(error);
+}
+
+cubesum_status run_prove(job *self, cubesum_error *error) {
+    proving run = {.started = milliseconds_now()};
+    cubesum_status status = staged_file_finish(&run.output, prove(self, &run, error), error);
+    cubesum_proof_destroy(run.proof);
+    statement_file_close(&run.input);
+    return status;
+}

@@ -1,0 +1,111 @@
+#include "commands.h"
+#include "launch/output.h"
+#include "launch/read/statement_file.h"
+
+#include <stdlib.h>
+
+typedef struct replay {
+    statement_file input;
+    input_file challenge_file;
+    json_t *challenge_list;
+    cubesum_value challenges[CUBESUM_MAX_VARIABLES];
+    unsigned round_count;
+    cubesum_session *session;
+    json_t *sums; /* the result, an object a claim */
+} replay;
+
+static cubesum_status read_challenges(replay *run, const char *path, cubesum_error *error) {
+    for (const file_table *table = run->input.tables; table < run->input.tables + run->input.table_count;
+         table++)
+        if (table->sum_count > 0 && table->variables > run->round_count)
+            run->round_count = table->variables;
+    CUBESUM_TRY(input_open(&run->challenge_file, NULL, path, error));
+    CUBESUM_TRY(json_parse_file(&run->challenge_list, &run->challenge_file, error));
+    CUBESUM_TRY(json_expect(run->challenge_list, JSON_ARRAY, AT_FILE(path), error));
+    if (json_array_size(run->challenge_list) < run->round_count)
+        return BAD_INPUT(error, "%s: has %zu challenges, and the statement needs %u", path,
+                         json_array_size(run->challenge_list), run->round_count);
+    return json_read_values(run->input.field, run->challenges, run->round_count, run->challenge_list,
+                            AT_FILE(path), error);
+}
+
+static cubesum_status record_sums(replay *run, cubesum_error *error) {
+    run->sums = json_array();
+    for (const file_table *table = run->input.tables; table < run->input.tables + run->input.table_count;
+         table++) {
+        for (size_t i = 0; run->sums && i < table->sum_count; i++) {
+            cubesum_value sum;
+            CUBESUM_TRY(cubesum_session_sum(run->session, &sum, json_array_size(run->sums), error));
+            run->sums = appended(run->sums, json_pack("{sssos[]}", "table", table->name, "sum",
+                                                      value_to_json(run->input.field, &sum), "rounds"));
+        }
+    }
+    return run->sums ? CUBESUM_OK : NO_MEMORY(error);
+}
+
+static cubesum_status record_round(replay *run, cubesum_error *error) {
+    for (size_t claim = 0; claim < json_array_size(run->sums); claim++) {
+        cubesum_value coefficients[CUBESUM_MAX_ROUND_COEFFICIENTS];
+        size_t count;
+        CUBESUM_TRY(cubesum_session_polynomial(run->session, coefficients, &count, claim, error));
+        json_t *rounds = json_object_get(json_array_get(run->sums, claim), "rounds");
+        if (count > 0 &&
+            json_array_append_new(rounds, values_to_json(run->input.field, coefficients, count)) != 0)
+            return NO_MEMORY(error);
+    }
+    return CUBESUM_OK;
+}
+
+static cubesum_status record_finals(replay *run, size_t index, size_t first_claim, cubesum_error *error) {
+    const file_table *table = &run->input.tables[index];
+    size_t columns = json_array_size(table->column_names);
+    cubesum_value *values = calloc(columns, sizeof *values);
+    json_t *finals = json_object();
+    cubesum_status status =
+        values ? cubesum_session_evaluations(run->session, values, index, error) : NO_MEMORY(error);
+    for (size_t i = 0; status == CUBESUM_OK && i < columns; i++)
+        if (json_object_set_new(finals, json_string_value(json_array_get(table->column_names, i)),
+                                value_to_json(run->input.field, &values[i])) != 0)
+            status = NO_MEMORY(error);
+    for (size_t i = 0; status == CUBESUM_OK && i < table->sum_count; i++)
+        if (json_object_set(json_array_get(run->sums, first_claim + i), "finals", finals) != 0)
+            status = NO_MEMORY(error);
+    json_decref(finals);
+    free(values);
+    return status;
+}
+
+static cubesum_status play(job *self, replay *run, cubesum_error *error) {
+    statement_file *input = &run->input;
+    CUBESUM_TRY(statement_file_read(input, self->options.operands[0], error));
+    CUBESUM_TRY(read_challenges(run, self->options.challenges, error));
+    CUBESUM_TRY(job_open_context(self, error));
+    CUBESUM_TRY(
+        cubesum_session_from_statement(self->context, &run->session, input->statement, &input->data, error));
+    /* The other ranks wait in every bind, so a rank that cannot record goes on binding. */
+    cubesum_error unrecorded = {0};
+    cubesum_status recorded = record_sums(run, &unrecorded);
+    for (unsigned round = 0; round < run->round_count; round++) {
+        if (recorded == CUBESUM_OK)
+            recorded = record_round(run, &unrecorded);
+        CUBESUM_TRY(cubesum_session_bind(run->session, &run->challenges[round], error));
+    }
+    *error = unrecorded;
+    if (recorded != CUBESUM_OK || self->rank != 0)
+        return recorded;
+    for (size_t i = 0, claim = 0; i < input->table_count; claim += input->tables[i++].sum_count)
+        if (input->tables[i].sum_count > 0)
+            CUBESUM_TRY(record_finals(run, i, claim, error));
+    return print_json(json_pack("{sO}", "sums", run->sums), error);
+}
+
+cubesum_status run_rounds(job *self, cubesum_error *error) {
+    replay run = {0};
+    cubesum_status status = play(self, &run, error);
+    json_decref(run.sums);
+    cubesum_session_destroy(run.session);
+    json_decref(run.challenge_list);
+    input_close(&run.challenge_file);
+    statement_file_close(&run.input);
+    return status;
+}

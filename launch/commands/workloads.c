@@ -1,0 +1,60 @@
+#include "workloads.h"
+
+#include "launch/output.h"
+
+#include <string.h>
+
+enum { MAX_WORKLOAD_COLUMNS = 3 };
+
+typedef struct workload {
+    const char *name, *summand;
+    const char *types[MAX_WORKLOAD_COLUMNS]; /* of the columns a, b and c */
+    bool has_eq;
+} workload;
+
+static const workload workloads[] = {
+    {"product-ext", "a * b", {"ext", "ext"}, false},
+    {"product-mixed", "a * b", {"base", "ext"}, false},
+    {"product-base", "a * b", {"base", "base"}, false},
+    {"r1cs", "a * b - c", {"base", "base", "base"}, true},
+};
+
+static const workload *find(const char *name) {
+    for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++)
+        if (strcmp(name, workloads[i].name) == 0)
+            return &workloads[i];
+    return NULL;
+}
+
+bool is_workload(const char *name) { return find(name) != NULL; }
+
+/* Coordinates from the whole extension, as a transcript would draw them. An unknown field gives none. */
+static json_t *drawn_point(const char *field_name, unsigned variables) {
+    json_t *point = json_array();
+    for (cubesum_field id = 1; cubesum_field_describe(id); id++) {
+        const cubesum_field_info *field = cubesum_field_describe(id);
+        cubesum_transcript *transcript;
+        if (strcmp(field->name, field_name) != 0 ||
+            cubesum_transcript_create(&transcript, id, CUBESUM_SPONGE_CURRENT, NULL) != CUBESUM_OK)
+            continue;
+        for (unsigned i = 0; i < variables; i++) {
+            cubesum_value coordinate = cubesum_transcript_sample_value(transcript);
+            point = appended(point, value_to_json(field, &coordinate));
+        }
+        cubesum_transcript_destroy(transcript);
+    }
+    return point;
+}
+
+json_t *workload_statement(const char *name, const char *field, unsigned variables) {
+    const workload *chosen = find(name);
+    json_t *data = json_array();
+    for (int i = 0; i < MAX_WORKLOAD_COLUMNS && chosen->types[i]; i++)
+        data = appended(data, json_pack("{sisIsss[s#]}", "random", i + 1, "rows", (json_int_t)1 << variables,
+                                        "type", chosen->types[i], "columns", &"abc"[i], 1));
+    json_t *sum = chosen->has_eq
+                      ? json_pack("{ssso}", "of", chosen->summand, "eq", drawn_point(field, variables))
+                      : json_pack("{ss}", "of", chosen->summand);
+    return json_pack("{sisss[{sssos[o]}]}", "version", 1, "field", field, "tables", "name", name, "data",
+                     data, "sums", sum);
+}

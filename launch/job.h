@@ -1,0 +1,25 @@
+/* One run of the program: its ranks and its context, from start to exit. */
+#pragma once
+
+#include "options.h"
+
+typedef struct job {
+    options options;
+    cubesum_comm *comm;
+    cubesum_context *context;
+    int rank;
+    bool runs_mpi;
+    bool has_reported; /* the error that ends the job */
+} job;
+
+/* Starts MPI if there is a launcher, or if a transport was asked for. */
+cubesum_status job_join(job *self, cubesum_error *error);
+
+/* Collective. Makes the context, and says so if it fell back to the CPU. */
+cubesum_status job_open_context(job *self, cubesum_error *error);
+
+/* Collective. Agrees on the outcome, prints its error once, and ends the context and MPI. If the ranks can no
+ * longer agree, it aborts them all. A second call prints an error that this rank has met since. */
+cubesum_status job_leave(job *self, cubesum_status status, cubesum_error *error);
+
+double milliseconds_now(void);

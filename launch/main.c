@@ -1,0 +1,28 @@
+#include "commands/commands.h"
+#include "output.h"
+
+#include <signal.h>
+
+static cubesum_status run(job *self, cubesum_error *error) {
+    static cubesum_status (*const commands[])(job *, cubesum_error *) = {
+        [HELP] = run_help,     [VERSION] = run_version, [PROVE] = run_prove, [VERIFY] = run_verify,
+        [ROUNDS] = run_rounds, [INSPECT] = run_inspect, [BENCH] = run_bench};
+    CUBESUM_TRY(commands[self->options.command](self, error));
+    return flush_output(error);
+}
+
+int main(int argument_count, char **arguments) {
+    /* A closed pipe or a file size limit is then an error from write, with a message and a clean-up. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    job self = {0};
+    cubesum_error error = {0};
+    cubesum_status usage = parse_options(&self.options, argument_count, arguments, &error);
+    if (usage != CUBESUM_OK)
+        self.options = (options){.command = HELP};
+    /* Even a usage error joins the other ranks, so that they end together and with one message. */
+    cubesum_status status = job_join(&self, &error);
+    if (status == CUBESUM_OK)
+        status = usage == CUBESUM_OK ? run(&self, &error) : usage;
+    return (int)job_leave(&self, status, &error);
+}

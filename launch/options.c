@@ -1,0 +1,224 @@
+#include "options.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+static const struct {
+    const char *name, *usage;
+    size_t operands;
+} commands[] = {
+    [HELP] = {"help", "", 0},
+    [VERSION] = {"version", "", 0},
+    [PROVE] = {"prove", "STATEMENT -o PROOF", 1},
+    [VERIFY] = {"verify", "STATEMENT PROOF", 2},
+    [ROUNDS] = {"rounds", "STATEMENT --challenges FILE", 1},
+    [INSPECT] = {"inspect", "PROOF", 1},
+    [BENCH] = {"bench", "WORKLOAD --vars N, or bench STATEMENT", 1},
+};
+
+typedef enum option_id {
+    OUTPUT,
+    CHALLENGES,
+    BACKEND,
+    COMM,
+    THREADS,
+    TIMEOUT,
+    MEMORY_LIMIT,
+    FIELD,
+    ORDER,
+    VARS,
+    ROWS,
+    PERIOD,
+    SKIP
+} option_id;
+
+/* The options that take a value. `only_for` is HELP where every command takes one. */
+static const struct {
+    const char *name;
+    command_id only_for;
+} valued[] = {
+    [OUTPUT] = {"--output", PROVE},
+    [CHALLENGES] = {"--challenges", ROUNDS},
+    [BACKEND] = {"--backend", HELP},
+    [COMM] = {"--comm", HELP},
+    [THREADS] = {"--threads", HELP},
+    [TIMEOUT] = {"--timeout", HELP},
+    [MEMORY_LIMIT] = {"--memory-limit", HELP},
+    [FIELD] = {"--field", BENCH},
+    [ORDER] = {"--order", BENCH},
+    [VARS] = {"--vars", BENCH},
+    [ROWS] = {"--rows", BENCH},
+    [PERIOD] = {"--period", BENCH},
+    [SKIP] = {"--skip", BENCH},
+};
+
+static cubesum_status parse_count(uint64_t *count, const char *text, uint64_t least, uint64_t most,
+                                  cubesum_error *error) {
+    errno = 0;
+    *count = strtoull(text, NULL, 10);
+    if (!*text || text[strspn(text, "0123456789")] || errno || *count < least || *count > most)
+        return BAD_INPUT(error, "\"%s\" is not a whole number from %" PRIu64 " to %" PRIu64, text, least,
+                         most);
+    return CUBESUM_OK;
+}
+
+static cubesum_status parse_seconds(double *seconds, const char *text, cubesum_error *error) {
+    char *end;
+    *seconds = strtod(text, &end);
+    if (*end || !(*seconds > 0 && *seconds <= 1e9))
+        return BAD_INPUT(error, "\"%s\" is not a positive number of seconds", text);
+    return CUBESUM_OK;
+}
+
+static cubesum_status parse_size(size_t *bytes, const char *text, cubesum_error *error) {
+    static const char units[] = "KkMmGgTt";
+    char *end;
+    double size = strtod(text, &end);
+    const char *unit = *end ? strchr(units, *end) : NULL;
+    if (unit) {
+        size *= (double)((uint64_t)1 << 10 * ((unit - units) / 2 + 1));
+        end++;
+    }
+    if ((*end && strcmp(end, "B") != 0 && strcmp(end, "iB") != 0) || !(size >= 1 && size < 0x1p63))
+        return BAD_INPUT(error, "\"%s\" is not a size such as 512M or 40G", text);
+    *bytes = (size_t)size;
+    return CUBESUM_OK;
+}
+
+static cubesum_status parse_choice(uint64_t *index, const char *text, const char *const choices[3],
+                                   cubesum_error *error) {
+    for (*index = 0; *index < 3; ++*index)
+        if (strcmp(text, choices[*index]) == 0)
+            return CUBESUM_OK;
+    *index = 0;
+    return BAD_INPUT(error, "\"%s\" is not %s, %s or %s", text, choices[0], choices[1], choices[2]);
+}
+
+static cubesum_status set_option(options *parsed, option_id id, const char *text, cubesum_error *error) {
+    const uint64_t most_rows = (uint64_t)1 << CUBESUM_MAX_VARIABLES;
+    uint64_t number = 0;
+    cubesum_status status = CUBESUM_OK;
+    switch (id) {
+    case OUTPUT:
+        parsed->output = text;
+        break;
+    case CHALLENGES:
+        parsed->challenges = text;
+        break;
+    case FIELD:
+        parsed->field = text;
+        break;
+    case ORDER:
+        parsed->order = text;
+        break;
+    case BACKEND:
+        status = parse_choice(&number, text, (const char *const[]){"auto", "cpu", "cuda"}, error);
+        parsed->backend = (cubesum_backend)number;
+        break;
+    case COMM:
+        status = parse_choice(&number, text, (const char *const[]){"auto", "mpi", "nccl"}, error);
+        parsed->transport = (cubesum_transport)number;
+        break;
+    case THREADS:
+        status = parse_count(&number, text, 1, 1024, error);
+        parsed->threads = (int)number;
+        break;
+    case VARS:
+        status = parse_count(&number, text, 0, CUBESUM_MAX_VARIABLES, error);
+        parsed->vars = (unsigned)number;
+        parsed->has_vars = true;
+        break;
+    case TIMEOUT:
+        return parse_seconds(&parsed->timeout_seconds, text, error);
+    case MEMORY_LIMIT:
+        return parse_size(&parsed->memory_limit, text, error);
+    case ROWS:
+        return parse_count(&parsed->rows, text, 1, most_rows, error);
+    case PERIOD:
+        return parse_count(&parsed->period, text, 1, most_rows, error);
+    case SKIP:
+        return BAD_INPUT(error, "this version has no univariate skip");
+    }
+    return status;
+}
+
+typedef struct line {
+    const char *words[3]; /* the command and its operands */
+    size_t word_count;
+    bool is_given[COUNT_OF(valued)];
+} line;
+
+/* Takes "--name value", "--name=value" and "-o value". Names are not abbreviated, so new ones break nothing.
+ */
+static cubesum_status take_option(options *parsed, line *seen, char ***argument, cubesum_error *error) {
+    const char *text = strcmp(**argument, "-o") == 0 ? valued[OUTPUT].name : **argument;
+    size_t length = strcspn(text, "=");
+    for (option_id id = 0; id < COUNT_OF(valued); id++) {
+        if (strlen(valued[id].name) != length || strncmp(text, valued[id].name, length) != 0)
+            continue;
+        const char *value = text[length] ? text + length + 1 : *++*argument;
+        if (!value || !*value)
+            return BAD_INPUT(error, "%s needs a value", valued[id].name);
+        seen->is_given[id] = true;
+        return at_place(AT_FILE(valued[id].name), set_option(parsed, id, value, error), error);
+    }
+    return BAD_INPUT(error, "unknown option %s; see cubesum --help", text);
+}
+
+static cubesum_status take_command(options *parsed, const char *name, cubesum_error *error) {
+    if (!name)
+        return BAD_INPUT(error,
+                         "a command is needed: prove, verify, rounds, inspect or bench; see cubesum --help");
+    for (parsed->command = 0; parsed->command < COUNT_OF(commands); parsed->command++)
+        if (strcmp(name, commands[parsed->command].name) == 0)
+            return CUBESUM_OK;
+    parsed->command = HELP;
+    return BAD_INPUT(error, "this version has no command \"%s\"; see cubesum --help", name);
+}
+
+static cubesum_status check_line(options *parsed, const line *seen, cubesum_error *error) {
+    CUBESUM_TRY(take_command(parsed, seen->words[0], error));
+    command_id command = parsed->command;
+    if (command == HELP)
+        return CUBESUM_OK;
+    for (option_id id = 0; id < COUNT_OF(valued); id++)
+        if (seen->is_given[id] && valued[id].only_for != HELP && valued[id].only_for != command)
+            return BAD_INPUT(error, "%s is an option of %s only", valued[id].name,
+                             commands[valued[id].only_for].name);
+    if (seen->word_count - 1 != commands[command].operands || (command == PROVE && !parsed->output) ||
+        (command == ROUNDS && !parsed->challenges))
+        return BAD_INPUT(error, "usage: cubesum %s %s", commands[command].name, commands[command].usage);
+    if (parsed->backend == CUBESUM_BACKEND_CPU && parsed->transport == CUBESUM_TRANSPORT_NCCL)
+        return BAD_INPUT(error, "--comm nccl needs GPUs, and so cannot go with --backend cpu");
+    parsed->operands[0] = seen->words[1];
+    parsed->operands[1] = seen->words[2];
+    return CUBESUM_OK;
+}
+
+cubesum_status parse_options(options *parsed, int argument_count, char **arguments, cubesum_error *error) {
+    *parsed = (options){0};
+    line seen = {0};
+    bool takes_options = true;
+    for (char **argument = arguments + 1; argument < arguments + argument_count; argument++) {
+        const char *text = *argument;
+        if (!takes_options || text[0] != '-' || !text[1]) {
+            if (seen.word_count < COUNT_OF(seen.words))
+                seen.words[seen.word_count] = text;
+            seen.word_count++;
+        } else if (strcmp(text, "--help") == 0 || strcmp(text, "-h") == 0 || strcmp(text, "--version") == 0) {
+            parsed->command = strcmp(text, "--version") == 0 ? VERSION : HELP;
+            return CUBESUM_OK;
+        } else if (strcmp(text, "--json") == 0) {
+            parsed->json = true;
+        } else if (strcmp(text, "--") == 0) {
+            takes_options = false;
+        } else {
+            CUBESUM_TRY(take_option(parsed, &seen, &argument, error));
+        }
+    }
+    return check_line(parsed, &seen, error);
+}

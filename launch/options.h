@@ -1,0 +1,28 @@
+/* The command line. */
+#pragma once
+
+#include "cubesum/mpi.h"
+#include "errors.h"
+
+typedef enum command_id { HELP, VERSION, PROVE, VERIFY, ROUNDS, INSPECT, BENCH } command_id;
+
+/* Zero or NULL where an option was not given. */
+typedef struct options {
+    command_id command;
+    const char *operands[2];
+    const char *output, *challenges;
+    bool json;
+
+    cubesum_backend backend;
+    cubesum_transport transport;
+    int threads;
+    double timeout_seconds;
+    size_t memory_limit;
+
+    const char *field, *order;
+    bool has_vars;
+    unsigned vars;
+    uint64_t rows, period;
+} options;
+
+cubesum_status parse_options(options *parsed, int argument_count, char **arguments, cubesum_error *error);

@@ -1,0 +1,49 @@
+#include "output.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+
+json_t *appended(json_t *array, json_t *item) {
+    if (json_array_append_new(array, item) == 0)
+        return array;
+    json_decref(array);
+    return NULL;
+}
+
+json_t *value_to_json(const cubesum_field_info *field, const cubesum_value *value) {
+    json_t *array = json_array();
+    for (unsigned k = 0; k < field->degree; k++)
+        array = appended(array, json_sprintf("%" PRIu64, value->coefficients[k]));
+    return array;
+}
+
+json_t *values_to_json(const cubesum_field_info *field, const cubesum_value *values, size_t count) {
+    json_t *array = json_array();
+    for (size_t i = 0; i < count; i++)
+        array = appended(array, value_to_json(field, &values[i]));
+    return array;
+}
+
+cubesum_status print_json(json_t *document, cubesum_error *error) {
+    if (!document)
+        return NO_MEMORY(error);
+    json_dumpf(document, stdout, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+    json_decref(document);
+    putchar('\n');
+    return CUBESUM_OK;
+}
+
+void print_value(const cubesum_field_info *field, const cubesum_value *value) {
+    for (unsigned k = 0; k < field->degree; k++)
+        printf("%s%" PRIu64, k ? ", " : "[", value->coefficients[k]);
+    putchar(']');
+}
+
+const char *backend_name(cubesum_backend backend) { return backend == CUBESUM_BACKEND_CUDA ? "cuda" : "cpu"; }
+
+cubesum_status flush_output(cubesum_error *error) {
+    if (fflush(stdout) != 0 || ferror(stdout))
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "standard output: %s", strerror(errno));
+    return CUBESUM_OK;
+}

@@ -1,0 +1,23 @@
+/* Results on standard output. */
+#pragma once
+
+#include "errors.h"
+
+#include <jansson.h>
+
+/* A value is an array of decimal strings. */
+json_t *value_to_json(const cubesum_field_info *field, const cubesum_value *value);
+json_t *values_to_json(const cubesum_field_info *field, const cubesum_value *values, size_t count);
+
+/* Appends to an array, or frees it and gives NULL if anything is missing: so only the end result of building
+ * a document needs checking. Takes both references. */
+json_t *appended(json_t *array, json_t *item);
+
+/* Takes the reference; NULL means that memory ran out. */
+cubesum_status print_json(json_t *document, cubesum_error *error);
+
+void print_value(const cubesum_field_info *field, const cubesum_value *value);
+
+const char *backend_name(cubesum_backend backend);
+
+cubesum_status flush_output(cubesum_error *error);

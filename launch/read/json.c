@@ -1,0 +1,146 @@
+#include "json.h"
+
+#include "number.h"
+
+/* Jansson stops just after a repeated key, and quotes it only if it is short. */
+static const char *start_of_key(const char *text, const char *end) {
+    const char *quote = end - 2;
+    while (quote > text && (*quote != '"' || quote[-1] == '\\'))
+        quote--;
+    return quote;
+}
+
+cubesum_status json_parse_file(json_t **root, const input_file *file, cubesum_error *error) {
+    const char *text = file->bytes + input_bom_bytes(file);
+    json_error_t problem;
+    *root = json_loadb(text, file->size - input_bom_bytes(file), JSON_REJECT_DUPLICATES | JSON_DECODE_ANY,
+                       &problem);
+    if (*root)
+        return CUBESUM_OK;
+    char cause[sizeof error->message / 2];
+    const char *end = text + problem.position;
+    switch (json_error_code(&problem)) {
+    case json_error_out_of_memory:
+        return NO_MEMORY(error);
+    case json_error_duplicate_key:
+        snprintf(cause, sizeof cause, "the key %.*s is repeated", (int)(end - start_of_key(text, end)),
+                 start_of_key(text, end));
+        break;
+    case json_error_numeric_overflow:
+        snprintf(cause, sizeof cause, "%s: a number of 2^63 or more must be written as a string",
+                 problem.text);
+        break;
+    default:
+        snprintf(cause, sizeof cause, "not valid JSON: %s", problem.text);
+    }
+    return BAD_INPUT(error, "%s: line %d, column %d: %s", file->path, problem.line, problem.column, cause);
+}
+
+static const char *type_name(json_type type) {
+    static const char *const names[] = {[JSON_OBJECT] = "an object",
+                                        [JSON_ARRAY] = "an array",
+                                        [JSON_STRING] = "a string",
+                                        [JSON_INTEGER] = "an integer",
+                                        [JSON_REAL] = "a number with a fraction or exponent",
+                                        [JSON_TRUE] = "true",
+                                        [JSON_FALSE] = "false",
+                                        [JSON_NULL] = "null"};
+    return names[type];
+}
+
+cubesum_status json_expect(const json_t *value, json_type type, const place *where, cubesum_error *error) {
+    if (!value)
+        return BAD_AT(where, error, "is missing; it must be %s", type_name(type));
+    if (json_typeof(value) != type)
+        return BAD_AT(where, error, "must be %s, not %s", type_name(type), type_name(json_typeof(value)));
+    return CUBESUM_OK;
+}
+
+static bool is_listed(const char *key, const char *list) {
+    for (size_t length; *list; list += length + strspn(list + length, ", ")) {
+        length = strcspn(list, ",");
+        if (strlen(key) == length && strncmp(key, list, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+cubesum_status json_expect_keys(json_t *object, const char *known, const place *where, cubesum_error *error) {
+    CUBESUM_TRY(json_expect(object, JSON_OBJECT, where, error));
+    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member))
+        if (!is_listed(json_object_iter_key(member), known))
+            return BAD_AT(where, error, "unknown key \"%.200s\"; the keys here are %s",
+                          json_object_iter_key(member), known);
+    return CUBESUM_OK;
+}
+
+cubesum_status json_read_choice(unsigned *index, const json_t *object, const char *key,
+                                const char *const *choices, const place *object_place, cubesum_error *error) {
+    const json_t *value = json_object_get(object, key);
+    const place *where = AT_KEY(object_place, key);
+    *index = 0;
+    if (!value)
+        return CUBESUM_OK;
+    CUBESUM_TRY(json_expect(value, JSON_STRING, where, error));
+    char listed[128] = "";
+    for (; choices[*index]; ++*index) {
+        if (strcmp(json_string_value(value), choices[*index]) == 0)
+            return CUBESUM_OK;
+        size_t used = strlen(listed);
+        snprintf(listed + used, sizeof listed - used, "%s%s",
+                 !used                 ? ""
+                 : choices[*index + 1] ? ", "
+                                       : " or ",
+                 choices[*index]);
+    }
+    return BAD_AT(where, error, "must be %s, not \"%.200s\"", listed, json_string_value(value));
+}
+
+static cubesum_status read_integer(integer *number, const json_t *value, const place *where,
+                                   cubesum_error *error) {
+    if (json_is_string(value))
+        return at_place(
+            where, parse_integer(number, json_string_value(value), json_string_length(value), error), error);
+    *number = integer_from_signed(json_integer_value(value));
+    return json_expect(value, JSON_INTEGER, where, error);
+}
+
+cubesum_status json_read_count(uint64_t *count, const json_t *value, const place *where,
+                               cubesum_error *error) {
+    integer number;
+    CUBESUM_TRY(read_integer(&number, value, where, error));
+    *count = number.magnitude;
+    return number.is_negative && number.magnitude ? BAD_AT(where, error, "must not be negative") : CUBESUM_OK;
+}
+
+static cubesum_status read_base(const cubesum_field_info *field, uint64_t *base, const json_t *value,
+                                const place *where, cubesum_error *error) {
+    integer number;
+    CUBESUM_TRY(read_integer(&number, value, where, error));
+    return at_place(where, integer_to_base(field, base, number, error), error);
+}
+
+cubesum_status json_read_value(const cubesum_field_info *field, cubesum_value *value, cubesum_type type,
+                               const json_t *given, const place *where, cubesum_error *error) {
+    *value = (cubesum_value){{0}};
+    if (!json_is_array(given))
+        return read_base(field, value->coefficients, given, where, error);
+    if (type == CUBESUM_BASE)
+        return BAD_AT(where, error,
+                      "is an array, but the column is base; an extension needs \"type\": \"ext\"");
+    if (json_array_size(given) != field->degree)
+        return BAD_AT(where, error, "has %zu coefficients, and an extension element of %s has %u",
+                      json_array_size(given), field->name, field->degree);
+    for (size_t k = 0; k < field->degree; k++)
+        CUBESUM_TRY(
+            read_base(field, &value->coefficients[k], json_array_get(given, k), AT_INDEX(where, k), error));
+    return CUBESUM_OK;
+}
+
+cubesum_status json_read_values(const cubesum_field_info *field, cubesum_value *values, size_t count,
+                                const json_t *array, const place *where, cubesum_error *error) {
+    for (size_t i = 0; i < count; i++)
+        CUBESUM_TRY(json_read_value(field, &values[i], CUBESUM_EXT, json_array_get(array, i),
+                                    AT_INDEX(where, i), error));
+    return CUBESUM_OK;
+}

@@ -1,0 +1,125 @@
+/* NumPy's .npy, format versions 1 to 3: a magic string, a Python dictionary as text, then the array. */
+#include "source.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAGIC_BYTES = 6, MAX_HEADER_BYTES = 1 << 16, MAX_AXES = 3 };
+
+typedef struct npy_header {
+    char text[MAX_HEADER_BYTES + 1];
+    size_t data_offset;
+    bool is_fortran;
+    uint64_t shape[MAX_AXES];
+    unsigned axes;
+} npy_header;
+
+static cubesum_status take_text(npy_header *header, const input_file *file, cubesum_error *error) {
+    const unsigned char *bytes = (const unsigned char *)file->bytes;
+    if (file->size < MAGIC_BYTES + 6 || memcmp(bytes, "\x93NUMPY", MAGIC_BYTES) != 0)
+        return BAD_INPUT(error, "not a NumPy .npy file");
+    unsigned version = bytes[MAGIC_BYTES];
+    if (version < 1 || version > 3)
+        return BAD_INPUT(error, "the .npy format version %u is unknown", version);
+    size_t length_bytes = version == 1 ? 2 : 4, start = MAGIC_BYTES + 2 + length_bytes, length = 0;
+    for (size_t i = 0; i < length_bytes; i++)
+        length |= (size_t)bytes[MAGIC_BYTES + 2 + i] << 8 * i;
+    if (length > MAX_HEADER_BYTES || length > file->size - start)
+        return BAD_INPUT(error, "the header is cut off or too long");
+    memcpy(header->text, bytes + start, length);
+    header->text[length] = '\0';
+    header->data_offset = start + length;
+    return CUBESUM_OK;
+}
+
+static const char *after_spaces(const char *text) { return text + strspn(text, " \t\n"); }
+
+/* The text from a key's value on, or "". */
+static const char *value_of(const npy_header *header, const char *key) {
+    const char *found = strstr(header->text, key), *colon = found ? strchr(found, ':') : NULL;
+    return colon ? after_spaces(colon + 1) : "";
+}
+
+static cubesum_status take_dtype(matrix *layout, const char *text, cubesum_error *error) {
+    bool is_integer = strlen(text) >= 5 && strchr("'\"", text[0]) && strchr("<>|=", text[1]) &&
+                      strchr("iu", text[2]) && strchr("1248", text[3]) && text[4] == text[0];
+    if (!is_integer)
+        return BAD_INPUT(error, "the dtype %.*s is not an integer type; convert it with astype",
+                         (int)strcspn(text, ",}"), text);
+    layout->is_big_endian = text[1] == '>';
+    layout->is_signed = text[2] == 'i';
+    layout->integer_bytes = (unsigned)(text[3] - '0');
+    return CUBESUM_OK;
+}
+
+static cubesum_status take_shape(npy_header *header, const char *text, cubesum_error *error) {
+    if (*text != '(')
+        return BAD_INPUT(error, "the header has no shape");
+    for (text = after_spaces(text + 1); *text != ')'; text += strspn(text, "L, ")) {
+        if (header->axes == MAX_AXES)
+            return BAD_INPUT(error, "the array has more than %d axes", MAX_AXES);
+        char *end;
+        errno = 0;
+        header->shape[header->axes++] = strtoull(text, &end, 10);
+        if (*text < '0' || *text > '9' || errno)
+            return BAD_INPUT(error, "the header's shape is malformed");
+        text = end;
+    }
+    return CUBESUM_OK;
+}
+
+/* Leaves the shape as (rows, columns, coefficients). An axis of length 1 changes no distance. */
+static cubesum_status fit_shape(npy_header *header, const data_source *source, cubesum_error *error) {
+    uint64_t *shape = header->shape, width = source_width(source), degree = source_degree(source);
+    unsigned axes = header->axes, value_axes = source->columns.type == CUBESUM_EXT;
+    bool fits = axes >= 1 + value_axes && axes <= 2 + value_axes &&
+                (!value_axes || shape[axes - 1] == degree) &&
+                (axes == 2 + value_axes ? shape[1] : 1) == width;
+    if (!fits) {
+        const char *found = value_of(header, "shape");
+        char last_axis[32] = "";
+        if (value_axes)
+            snprintf(last_axis, sizeof last_axis, ", %" PRIu64, degree);
+        return BAD_INPUT(error, "the shape is %.*s), and %" PRIu64 " %s columns need (rows, %" PRIu64 "%s)",
+                         (int)strcspn(found, ")"), found, width, value_axes ? "ext" : "base", width,
+                         last_axis);
+    }
+    shape[1] = width;
+    shape[2] = degree;
+    return CUBESUM_OK;
+}
+
+static cubesum_status read_header(data_source *source, npy_header *header, cubesum_error *error) {
+    matrix *layout = &source->matrix;
+    CUBESUM_TRY(take_text(header, &source->file, error));
+    CUBESUM_TRY(take_dtype(layout, value_of(header, "descr"), error));
+    CUBESUM_TRY(take_shape(header, value_of(header, "shape"), error));
+    CUBESUM_TRY(fit_shape(header, source, error));
+    const char *order = value_of(header, "fortran_order");
+    header->is_fortran = strncmp(order, "True", 4) == 0;
+    if (!header->is_fortran && strncmp(order, "False", 5) != 0)
+        return BAD_INPUT(error, "the header has no fortran_order");
+
+    const uint64_t *shape = header->shape;
+    size_t unit = layout->integer_bytes, row_bytes = shape[1] * shape[2] * unit;
+    size_t data_bytes = source->file.size - header->data_offset;
+    if (data_bytes / row_bytes < shape[0])
+        return BAD_INPUT(
+            error, "the file is cut off: %" PRIu64 " rows of %zu bytes do not fit its %zu bytes of data",
+            shape[0], row_bytes, data_bytes);
+    if (data_bytes != shape[0] * row_bytes)
+        return BAD_INPUT(error, "%zu bytes follow the array", data_bytes - (size_t)shape[0] * row_bytes);
+    source->height = shape[0];
+    layout->first = source->file.bytes + header->data_offset;
+    layout->row_step = header->is_fortran ? unit : row_bytes;
+    layout->column_step = unit * (header->is_fortran ? shape[0] : shape[2]);
+    layout->coefficient_step = unit * (header->is_fortran ? shape[0] * shape[1] : 1);
+    return CUBESUM_OK;
+}
+
+cubesum_status open_npy(data_source *source, cubesum_error *error) {
+    npy_header header = {0};
+    return at_place(AT_FILE(source->file.path), read_header(source, &header, error), error);
+}

@@ -1,0 +1,35 @@
+#include "number.h"
+
+#include <inttypes.h>
+
+/* 16 for a character that is no digit. */
+static unsigned digit_value(char digit) {
+    if (digit >= '0' && digit <= '9')
+        return (unsigned)(digit - '0');
+    int letter = digit | 0x20;
+    return letter >= 'a' && letter <= 'f' ? (unsigned)(letter - 'a' + 10) : 16;
+}
+
+cubesum_status parse_integer(integer *number, const char *text, size_t length, cubesum_error *error) {
+    const char *at = text, *end = text + length;
+    int shown = length < 60 ? (int)length : 60;
+    *number = (integer){length > 0 && *at == '-', 0};
+    if (length == 0)
+        return BAD_INPUT(error, "a number is missing");
+    at += *at == '-' || *at == '+';
+    bool is_hexadecimal = end - at > 2 && at[0] == '0' && (at[1] == 'x' || at[1] == 'X');
+    unsigned radix = is_hexadecimal ? 16 : 10;
+    bool overflows = false;
+    const char *first_digit = at += is_hexadecimal ? 2 : 0;
+    for (; at < end && digit_value(*at) < radix; at++)
+        overflows |= __builtin_mul_overflow(number->magnitude, radix, &number->magnitude) ||
+                     __builtin_add_overflow(number->magnitude, digit_value(*at), &number->magnitude);
+    if (at < end || at == first_digit)
+        return BAD_INPUT(error, "\"%.*s\" is not a decimal or 0x integer", shown, text);
+    return overflows ? BAD_INPUT(error, "%.*s is too large: it is 2^64 or more", shown, text) : CUBESUM_OK;
+}
+
+cubesum_status refuse_magnitude(const cubesum_field_info *field, integer number, cubesum_error *error) {
+    return BAD_INPUT(error, "%s%" PRIu64 " is out of range: its magnitude must be below p = %" PRIu64,
+                     number.is_negative ? "-" : "", number.magnitude, field->modulus);
+}

@@ -1,0 +1,53 @@
+/* One entry of a table's `data`. Opening it finds its columns and height; rows are read later, by each rank
+ * for itself, through the cubesum_source that it fills in. */
+#pragma once
+
+#include "json.h"
+
+/* Integers at fixed distances, in a file or in memory. */
+typedef struct matrix {
+    const char *first;
+    size_t row_step, column_step, coefficient_step;
+    unsigned integer_bytes;
+    bool is_signed, is_big_endian;
+} matrix;
+
+typedef struct csv_index {
+    size_t *offsets;   /* of every CSV_INDEX_ROWS-th row */
+    size_t *column_of; /* the declared column at each position in a line */
+} csv_index;
+
+/* Starts zeroed, and must not move once it is open. */
+typedef struct data_source {
+    const cubesum_field_info *field;
+    cubesum_source columns;
+    json_t *names; /* a string for each column */
+    uint64_t height;
+    input_file file;
+    uint64_t *inline_words;
+    matrix matrix;
+    csv_index csv;
+} data_source;
+
+cubesum_status source_open(data_source *source, const cubesum_field_info *field, json_t *entry,
+                           const char *statement_path, const place *where, cubesum_error *error);
+void source_close(data_source *source);
+
+static inline size_t source_width(const data_source *source) { return json_array_size(source->names); }
+
+/* Words in one value. */
+static inline size_t source_degree(const data_source *source) {
+    return source->columns.type == CUBESUM_EXT ? source->field->degree : 1;
+}
+
+/* Appends a declaration's names: "c[2]" is c[0] and c[1]. */
+cubesum_status declare_columns(json_t *names, const char *declaration, cubesum_error *error);
+
+/* The readers, for a source whose file is open. Only CSV can do without `names`. */
+cubesum_status open_npy(data_source *source, cubesum_error *error);
+cubesum_status open_csv(data_source *source, cubesum_error *error);
+cubesum_status open_raw(data_source *source, bool is_column_major, cubesum_error *error);
+
+/* The cubesum_fill of a source that has a matrix. */
+cubesum_status fill_from_matrix(void *user, void *out, size_t column_stride, uint64_t first_row,
+                                uint64_t rows, cubesum_error *error);
