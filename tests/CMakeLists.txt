@@ -1,0 +1,74 @@
+# Tests that need a GPU have the label gpu. Those, and those that need CUBESUM_TEST_DATA, skip without it.
+
+find_program(CUBESUM_PYTHON python3 DOC "A Python with pytest and NumPy" REQUIRED)
+
+foreach(field BABYBEAR KOALABEAR GOLDILOCKS)
+  string(TOLOWER probe_${field} target)
+  add_library(${target} OBJECT support/field_probe.c $<$<BOOL:${cubesum_has_cuda}>:support/field_probe.cu>)
+  target_compile_definitions(${target} PRIVATE FIELD_${field})
+  target_link_libraries(${target} PRIVATE cubesum_flags)
+  list(APPEND probes ${target})
+endforeach()
+
+# The library's own objects, so that tests can reach what it hides.
+add_library(test_support STATIC
+  support/device.c support/example.c support/formula.c support/known_answers.c support/naive.c
+  support/naive_prover.c support/player.c support/probes.c support/scenario.c support/support.c support/team.c)
+target_link_libraries(test_support
+  PUBLIC ${core_objects} cubesum_ranks ${probes} imported::cmocka imported::jansson)
+if(cubesum_has_cuda)
+  target_compile_definitions(test_support PRIVATE CUBESUM_HAS_CUDA)
+endif()
+
+function(add_test_program folder name)
+  add_executable(test_${name} ${folder}/${name}.c)
+  target_link_libraries(test_${name} PRIVATE test_support)
+endfunction()
+
+function(register name label)
+  add_test(NAME ${name} COMMAND ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 900)
+  set_property(TEST ${name} PROPERTY ENVIRONMENT
+    CUBESUM_TEST_DATA=${CUBESUM_TEST_DATA} CUBESUM_PROGRAM=$<TARGET_FILE:cubesum_program>
+    CUBESUM_MPIRUN=${MPIEXEC_EXECUTABLE} OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1)
+endfunction()
+
+foreach(name expression field plonky3_primitives plonky3_sumcheck rejection same_bytes session session_contract)
+  add_test_program(library ${name})
+  register(${name} cpu test_${name})
+  register(gpu_${name} gpu test_${name} cuda)
+endforeach()
+
+foreach(name share transcript)
+  add_test_program(library ${name})
+  register(${name} cpu test_${name})
+endforeach()
+
+foreach(tool memcheck racecheck initcheck synccheck)
+  set(sanitize ${CMAKE_CURRENT_SOURCE_DIR}/sanitize_gpu.sh ${tool})
+  register(gpu_${tool}_session gpu ${sanitize} $<TARGET_FILE:test_session> cuda * 8)
+  register(gpu_${tool}_proofs gpu ${sanitize} $<TARGET_FILE:test_same_bytes> cuda wide_tables)
+  register(gpu_${tool}_scratch gpu ${sanitize} $<TARGET_FILE:test_expression> cuda many_live_values)
+endforeach()
+
+add_test_program(ranks placement)
+register(placement cpu test_placement ${CMAKE_CURRENT_SOURCE_DIR}/ranks/two_sockets_four_gpus.xml)
+
+add_test_program(ranks embedded_mpi)
+register(embedded_mpi cpu ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:test_embedded_mpi>)
+set_property(TEST embedded_mpi APPEND PROPERTY ENVIRONMENT
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
+  OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
+  ASAN_OPTIONS=detect_leaks=0) # Open MPI leaks
+
+register(exports cpu ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:cubesum> $<TARGET_FILE:cubesum_mpi>)
+
+if(TARGET inner_product_session)
+  register(session_example cpu inner_product_session)
+  set_tests_properties(session_example PROPERTIES PASS_REGULAR_EXPRESSION "the inner product is 333333000,")
+endif()
+
+set(pytest ${CUBESUM_PYTHON} -m pytest -p no:cacheprovider -q ${CMAKE_CURRENT_SOURCE_DIR}/program)
+register(program cpu ${pytest} -m "not gpu")
+register(gpu_program gpu ${pytest} -m gpu)
+set_tests_properties(gpu_program PROPERTIES SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped")

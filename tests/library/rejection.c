@@ -1,0 +1,160 @@
+/* Every small change to a proof is rejected, and commitments bind as Merkle roots do. */
+#include "tests/support/example.h"
+#include "tests/support/naive.h"
+
+#include <stdlib.h>
+
+enum { HEADER_BYTES = 84, SECTION_HEADER_BYTES = 20 };
+
+static cubesum_context *context;
+
+static void expect_rejected(const example *job, const void *bytes, size_t count) {
+    EXPECT_ERROR(example_verify(job, context, bytes, count), CUBESUM_REJECTED, "");
+}
+
+static void flipped_cut_and_extended_proofs(void **state) {
+    (void)state;
+    FOR_EACH_FIELD(field) {
+        example *job = example_create(field, (cubesum_order)(field % 2), 5, 2, 1);
+        cubesum_proof *proof = example_prove(job, context);
+        size_t count = proof->byte_count;
+        uint8_t *bytes = memcpy(zeroed(count + 1, 1), proof->bytes, count);
+        for (size_t bit = 0; bit < 8 * count; bit++) {
+            bytes[bit / 8] ^= 1 << bit % 8;
+            expect_rejected(job, bytes, count);
+            bytes[bit / 8] ^= 1 << bit % 8;
+        }
+        for (size_t cut = 0; cut < count; cut++)
+            expect_rejected(job, bytes, cut);
+        expect_rejected(job, bytes, count + 1);
+        EXPECT_OK(example_verify(job, context, bytes, count));
+        free(bytes);
+        cubesum_proof_destroy(proof);
+        example_destroy(job);
+    }
+}
+
+static void words_of_p_or_more_in_every_position(void **state) {
+    (void)state;
+    FOR_EACH_FIELD(field) {
+        const cubesum_field_info *info = cubesum_field_describe(field);
+        example *job = example_create(field, CUBESUM_LOW, 3, 1, 0);
+        cubesum_proof *proof = example_prove(job, context), *decoded;
+        uint8_t *bytes = zeroed(proof->byte_count, 1);
+        size_t values[] = {proof->sum_count, proof->round_count * proof->round_coefficients,
+                           proof->evaluation_count};
+        uint64_t bad[] = {info->modulus, info->modulus + 1, UINT64_MAX};
+        size_t at = HEADER_BYTES;
+        for (size_t section = 0; section < COUNT_OF(values); section++) {
+            at += SECTION_HEADER_BYTES;
+            for (size_t word = 0; word < values[section] * info->degree; word++, at += info->word_bytes) {
+                for (size_t i = 0; i < COUNT_OF(bad); i++) {
+                    memcpy(bytes, proof->bytes, proof->byte_count);
+                    memcpy(bytes + at, &bad[i], info->word_bytes);
+                    EXPECT_ERROR(cubesum_proof_decode(&decoded, bytes, proof->byte_count, &test_error),
+                                 CUBESUM_REJECTED, "not below p");
+                }
+            }
+        }
+        assert_int_equal(at, proof->byte_count);
+        free(bytes);
+        cubesum_proof_destroy(proof);
+        example_destroy(job);
+    }
+}
+
+/* The column is 0, 1, ..., 69, with one word changed to p. Hashing reads it even though no claim does. */
+static void words_of_p_in_every_position_of_a_table(void **state) {
+    (void)state;
+
+    enum { ROWS = 70 };
+
+    FOR_EACH_FIELD(field) {
+        example *job = example_create(field, CUBESUM_HIGH, ROWS, 1, 1);
+        for (size_t bad_row = 0; bad_row < ROWS; bad_row++) {
+            uint64_t words[2 * ROWS];
+            char *at = (char *)words;
+            for (size_t cell = 0; cell < COUNT_OF(words); cell++)
+                at = store_value(
+                    field, at,
+                    naive_integer(cell == ROWS + bad_row ? cubesum_field_describe(field)->modulus : cell),
+                    CUBESUM_BASE, CUBESUM_CANONICAL);
+            job->sources[1].origin = CUBESUM_HOST;
+            job->sources[1].data = words;
+            cubesum_proof *proof;
+            EXPECT_ERROR(cubesum_prove(context, &proof, job->statement, &job->data, &test_error),
+                         CUBESUM_INVALID, "not below p");
+        }
+        example_destroy(job);
+    }
+}
+
+static void other_data_is_rejected(void **state) {
+    (void)state;
+    example *job = example_create(CUBESUM_KOALABEAR, CUBESUM_LOW, 100, 7, 0);
+    cubesum_proof *proof = example_prove(job, context);
+    job->sources[3].seed++;
+    EXPECT_ERROR(example_verify(job, context, proof->bytes, proof->byte_count), CUBESUM_REJECTED,
+                 "other data");
+    cubesum_proof_destroy(proof);
+    example_destroy(job);
+}
+
+static void a_commitment_binds_and_leaves_the_evaluations_open(void **state) {
+    (void)state;
+    example *job = example_create(CUBESUM_BABYBEAR, CUBESUM_LOW, 100, 7, 0);
+    job->data.commitment = "root";
+    job->data.commitment_bytes = 4;
+    cubesum_proof *proof = example_prove(job, context);
+    cubesum_value challenges[CUBESUM_MAX_VARIABLES], opened[2];
+    EXPECT_ERROR(cubesum_verify_rounds(job->statement, challenges, proof, "roof", 4, &test_error),
+                 CUBESUM_REJECTED, "other data");
+    EXPECT_OK(cubesum_verify_rounds(job->statement, challenges, proof, "root", 4, &test_error));
+    cubesum_session *session;
+    EXPECT_OK(cubesum_session_from_statement(context, &session, job->statement, &job->data, &test_error));
+    for (size_t round = 0; round < proof->round_count; round++)
+        EXPECT_OK(cubesum_session_bind(session, &challenges[round], &test_error));
+    EXPECT_OK(cubesum_session_evaluations(session, opened, 1, &test_error));
+    assert_memory_equal(opened, proof->evaluations + 2, sizeof opened);
+    cubesum_session_destroy(session);
+    EXPECT_OK(example_verify(job, context, proof->bytes, proof->byte_count));
+    job->sources[3].seed++;
+    EXPECT_ERROR(example_verify(job, context, proof->bytes, proof->byte_count), CUBESUM_REJECTED,
+                 "\"second\": column 1");
+    cubesum_proof_destroy(proof);
+    example_destroy(job);
+}
+
+static void data_must_fit_the_statement(void **state) {
+    (void)state;
+    example *job = example_create(CUBESUM_BABYBEAR, CUBESUM_LOW, 4, 4, 0);
+    cubesum_proof *proof;
+    job->data.source_count--;
+    EXPECT_ERROR(cubesum_prove(context, &proof, job->statement, &job->data, &test_error), CUBESUM_INVALID,
+                 "sources end");
+    job->data.source_count++;
+    job->sources[1].columns = 2;
+    EXPECT_ERROR(cubesum_prove(context, &proof, job->statement, &job->data, &test_error), CUBESUM_INVALID,
+                 "runs past");
+    job->sources[0].type = CUBESUM_BASE;
+    EXPECT_ERROR(cubesum_prove(context, &proof, job->statement, &job->data, &test_error), CUBESUM_INVALID,
+                 "type");
+    assert_null(proof);
+    example_destroy(job);
+}
+
+int main(int argument_count, char **arguments) {
+    test_start(argument_count, arguments);
+    context = test_context((cubesum_context_options){0});
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(flipped_cut_and_extended_proofs),
+        cmocka_unit_test(words_of_p_or_more_in_every_position),
+        cmocka_unit_test(words_of_p_in_every_position_of_a_table),
+        cmocka_unit_test(other_data_is_rejected),
+        cmocka_unit_test(a_commitment_binds_and_leaves_the_evaluations_open),
+        cmocka_unit_test(data_must_fit_the_statement),
+    };
+    int failures = cmocka_run_group_tests(tests, NULL, NULL);
+    cubesum_context_destroy(context);
+    return failures;
+}

@@ -1,0 +1,15 @@
+#!/usr/bin/env bash
+# Runs a GPU test under one of compute-sanitizer's tools.   usage: sanitize_gpu.sh TOOL TEST [ARGUMENT...]
+set -euo pipefail
+skipped=77
+tool=$1
+shift
+
+# Alone first: this passes on the status of a test that is skipped for want of a GPU.
+"$@" >/dev/null 2>&1 || exit
+if ! command -v compute-sanitizer >/dev/null; then
+    echo "compute-sanitizer is not installed"
+    [[ -z ${CUBESUM_REQUIRE_GPU:-} ]] || exit 1
+    exit $skipped
+fi
+exec compute-sanitizer --tool "$tool" --error-exitcode 1 "$@"

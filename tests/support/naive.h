@@ -1,0 +1,19 @@
+/* Field arithmetic straight from the definition, on 128-bit integers. It shares nothing with the library. */
+#pragma once
+
+#include "support.h"
+
+cubesum_value naive_integer(uint64_t below_p);
+cubesum_value naive_add(cubesum_field field, cubesum_value a, cubesum_value b);
+cubesum_value naive_sub(cubesum_field field, cubesum_value a, cubesum_value b);
+cubesum_value naive_mul(cubesum_field field, cubesum_value a, cubesum_value b);
+cubesum_value naive_pow(cubesum_field field, cubesum_value a, uint64_t exponent);
+
+/* low + t * (high - low) */
+cubesum_value naive_line(cubesum_field field, cubesum_value low, cubesum_value high, cubesum_value t);
+cubesum_value naive_polynomial_at(cubesum_field field, const cubesum_value *coefficients, size_t count,
+                                  cubesum_value x);
+
+/* Writes a value as a column holds it, and returns the address after it. */
+char *store_value(cubesum_field field, char *at, cubesum_value value, cubesum_type type, cubesum_form form);
+size_t stored_bytes(cubesum_field field, cubesum_type type);

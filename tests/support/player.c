@@ -1,0 +1,160 @@
+/* Plays a scenario through the public API, as each rank of a caller would. */
+#include "scenario.h"
+
+#include <stdlib.h>
+
+/* One rank's own rows of a column. The blocks end with the last value, so that sanitizers see an overrun. */
+typedef struct held_column {
+    char *host, *device;
+} held_column;
+
+typedef struct hand {
+    held_column held[MAX_SCENARIO_TABLES][MAX_SCENARIO_COLUMNS];
+    cubesum_source sources[MAX_SCENARIO_TABLES][MAX_SCENARIO_COLUMNS];
+    cubesum_claim claims[MAX_SCENARIO_TABLES][MAX_SCENARIO_CLAIMS];
+    cubesum_table tables[MAX_SCENARIO_TABLES];
+    size_t claim_count;
+} hand;
+
+static cubesum_status fill(void *user, void *out, size_t column_stride, uint64_t first_row, uint64_t rows,
+                           cubesum_error *error) {
+    (void)column_stride, (void)error;
+    const scenario_column *given = user;
+    for (uint64_t row = first_row; row < first_row + rows; row++)
+        out = store_value(given->field, out, given->values[row], given->type, given->form);
+    return CUBESUM_OK;
+}
+
+static cubesum_source hold_column(held_column *held, scenario_column *given, cubesum_rows rows) {
+    size_t stride = stored_bytes(given->field, given->type) + given->gap;
+    cubesum_source source = {.size = sizeof source, .type = given->type, .form = given->form, .columns = 1};
+    if (given->storage == BY_CALLBACK) {
+        source.origin = CUBESUM_CALLBACK;
+        source.fill = fill;
+        source.user = given;
+        return source;
+    }
+    if (rows.count == 0)
+        return source;
+    size_t bytes = given->offset + rows.count * stride - given->gap;
+    held->host = memset(zeroed(bytes - 1, 1), 0xff, bytes);
+    for (uint64_t i = 0; i < rows.count; i++)
+        store_value(given->field, held->host + given->offset + i * stride,
+                    given->values[rows.first + i / rows.run * rows.stride + i % rows.run], given->type,
+                    given->form);
+    if (given->storage == IN_DEVICE_MEMORY && test_backend == CUBESUM_BACKEND_CUDA) {
+        source.origin = CUBESUM_DEVICE;
+        held->device = device_copy(held->host, bytes);
+    }
+    source.data = (held->device ? held->device : held->host) + given->offset;
+    source.row_stride = given->gap ? stride : 0;
+    return source;
+}
+
+static cubesum_status deal(hand *own, scenario *self, const cubesum_context *context, cubesum_error *error) {
+    for (unsigned t = 0; t < self->table_count; t++) {
+        scenario_table *table = &self->tables[t];
+        cubesum_rows rows;
+        CUBESUM_TRY(cubesum_context_rows(context, &rows, self->order, table->height, error));
+        for (unsigned i = 0; i < table->column_count; i++)
+            own->sources[t][i] = hold_column(&own->held[t][i], &table->columns[i], rows);
+        for (unsigned i = 0; i < table->claim_count; i++, own->claim_count++) {
+            const scenario_claim *claim = &table->claims[i];
+            own->claims[t][i] =
+                (cubesum_claim){sizeof(cubesum_claim), claim->program, &claim->public_value,
+                                claim->has_weights ? claim->weights : NULL, claim->has_eq ? claim->eq : NULL};
+        }
+        own->tables[t] =
+            (cubesum_table){sizeof(cubesum_table), table->height,  table->variables,  own->sources[t],
+                            table->column_count,   own->claims[t], table->claim_count};
+    }
+    return CUBESUM_OK;
+}
+
+static cubesum_status trace_sums(trace *out, const cubesum_session *session, size_t claims,
+                                 cubesum_error *error) {
+    for (size_t claim = 0; claim < claims; claim++) {
+        cubesum_value sum;
+        CUBESUM_TRY(cubesum_session_sum(session, &sum, claim, error));
+        trace_add(out, sum);
+    }
+    return CUBESUM_OK;
+}
+
+static cubesum_status drive(trace *out, const scenario *self, cubesum_session *session, size_t claims,
+                            cubesum_error *error) {
+    cubesum_value values[CUBESUM_MAX_ROUND_COEFFICIENTS];
+    out->count = 0;
+    CUBESUM_TRY(trace_sums(out, session, claims, error));
+    for (unsigned round = 0; round < cubesum_session_rounds(session); round++) {
+        for (size_t claim = 0, count; claim < claims; claim++) {
+            CUBESUM_TRY(cubesum_session_polynomial(session, values, &count, claim, error));
+            for (size_t t = 0; t < count; t++)
+                trace_add(out, naive_polynomial_at(self->field, values, count, naive_integer(t)));
+        }
+        CUBESUM_TRY(cubesum_session_bind(session, &self->challenges[round], error));
+        CUBESUM_TRY(trace_sums(out, session, claims, error));
+    }
+    for (unsigned t = 0; t < self->table_count; t++) {
+        CUBESUM_TRY(cubesum_session_evaluations(session, values, t, error));
+        for (unsigned i = 0; i < self->tables[t].column_count; i++)
+            trace_add(out, values[i]);
+    }
+    return CUBESUM_OK;
+}
+
+static cubesum_status play(cubesum_context *context, void *argument, cubesum_error *error) {
+    scenario *self = argument;
+    hand own = {0};
+    cubesum_session *session = NULL;
+    cubesum_session_config config = {sizeof config,   self->field, self->order,
+                                     self->alignment, own.tables,  self->table_count};
+    cubesum_status status = deal(&own, self, context, error);
+    if (status == CUBESUM_OK)
+        status = cubesum_session_create(context, &session, &config, error);
+    if (status == CUBESUM_OK)
+        status = drive(&self->played[rank_of(context)], self, session, own.claim_count, error);
+    cubesum_session_destroy(session);
+    for (unsigned t = 0; t < MAX_SCENARIO_TABLES; t++) {
+        for (unsigned i = 0; i < MAX_SCENARIO_COLUMNS; i++) {
+            free(own.held[t][i].host);
+            if (own.held[t][i].device)
+                device_free(own.held[t][i].device);
+        }
+    }
+    return status;
+}
+
+static void describe(const scenario *self, const team *ranks) {
+    tuning used = ranks->members[0].context->tuning;
+    print_error("field %d, order %d, %d ranks, tuning %u %d %d\n", self->field, self->order, ranks->ranks,
+                used.rounds_per_pass, used.avoids_tuned_kernels, used.avoids_host_tail);
+    for (const scenario_table *table = self->tables; table < self->tables + self->table_count; table++)
+        for (const scenario_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++)
+            print_error("%zu rows, eq %d: %s\n", (size_t)table->height, claim->has_eq,
+                        claim->outputs[0].text);
+}
+
+void scenario_check(scenario *self, team *ranks) {
+    EXPECT_OK(team_run(ranks, play, self));
+    assert_true(self->expected.count < COUNT_OF(self->expected.values));
+    for (const trace *played = self->played; played < self->played + ranks->ranks; played++) {
+        assert_int_equal(played->count, self->expected.count);
+        for (size_t i = 0; i < played->count; i++) {
+            if (memcmp(&played->values[i], &self->expected.values[i], sizeof(cubesum_value)) != 0) {
+                describe(self, ranks);
+                fail_msg("value %zu of %zu differs", i, played->count);
+            }
+        }
+    }
+}
+
+void scenario_check_all_tunings(scenario *self, team *ranks) {
+    for (unsigned rounds = 0; rounds <= MAX_PASS_ROUNDS; rounds++) {
+        for (unsigned flags = 0; flags < 4; flags++) {
+            team_tune(ranks, (tuning){rounds, flags & 1, flags >> 1});
+            scenario_check(self, ranks);
+        }
+    }
+    team_tune(ranks, (tuning){0});
+}

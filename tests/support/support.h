@@ -1,0 +1,52 @@
+/* What every C test uses. A test program takes the back end, "cpu" (default) or "cuda", and then a pattern
+ * for the names of the tests to run. */
+#pragma once
+
+#include "cubesum/cubesum.h"
+
+#include <setjmp.h>
+#include <string.h>
+
+#include <cmocka.h>
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+#define FOR_EACH_FIELD(field) for (cubesum_field field = 1; cubesum_field_describe(field); field++)
+
+/* CTest reports this exit status as skipped. */
+enum { EXIT_SKIPPED = 77 };
+
+extern cubesum_backend test_backend;
+extern cubesum_error test_error;
+
+/* Reads the arguments and prints the seed, which CUBESUM_TEST_SEED overrides. Exits if the GPU is missing. */
+void test_start(int argument_count, char **arguments);
+
+/* A context of the test's back end, from options that may be all zero. */
+cubesum_context *test_context(cubesum_context_options options);
+
+void expect_status_at(cubesum_status found, cubesum_status wanted, const char *phrase, const char *file,
+                      int line);
+
+/* The call takes &test_error. A failure's message must hold `phrase`. */
+#define EXPECT_OK(call) expect_status_at(call, CUBESUM_OK, "", __FILE__, __LINE__)
+#define EXPECT_ERROR(call, status, phrase) expect_status_at(call, status, phrase, __FILE__, __LINE__)
+
+#define assert_value_equal(a, b)                                                                             \
+    assert_memory_equal((a).coefficients, (b).coefficients, sizeof(cubesum_value))
+
+/* Never NULL. Free with free. */
+void *zeroed(size_t count, size_t size);
+
+uint64_t random_below(uint64_t limit);
+
+/* Now and then 0, 1 or p - 1. */
+uint64_t random_base(cubesum_field field);
+cubesum_value random_value(cubesum_field field, cubesum_type type);
+
+/* A copy of host bytes in GPU memory, and a stream. For the CUDA back end only. */
+void *device_copy(const void *bytes, size_t count);
+void device_read(void *bytes, const void *block, size_t count);
+void device_free(void *block);
+void *device_stream_create(void);
+void device_stream_destroy(void *stream);

@@ -1,0 +1,71 @@
+#include "team.h"
+
+#include <stdlib.h>
+
+static cubesum_status sum(cubesum_comm *comm, uint64_t *words, size_t count, cubesum_error *error) {
+    (void)error;
+    member *self = (member *)comm;
+    uint64_t *totals = zeroed(count, sizeof *totals);
+    self->offered = words;
+    self->sums++;
+    pthread_barrier_wait(&self->team->barrier);
+    for (int rank = 0; rank < comm->ranks; rank++)
+        for (size_t i = 0; i < count; i++)
+            totals[i] += self->team->members[rank].offered[i];
+    pthread_barrier_wait(&self->team->barrier);
+    memcpy(words, totals, count * sizeof *words);
+    free(totals);
+    return CUBESUM_OK;
+}
+
+team *team_create(int ranks) {
+    team *self = zeroed(1, sizeof *self);
+    self->ranks = ranks;
+    pthread_barrier_init(&self->barrier, NULL, (unsigned)ranks);
+    for (int rank = 0; rank < ranks; rank++) {
+        member *one = &self->members[rank];
+        one->comm = (cubesum_comm){
+            .name = "threads", .rank = rank, .ranks = ranks, .backend = test_backend, .sum = sum};
+        one->team = self;
+        one->context =
+            test_context((cubesum_context_options){.comm = &one->comm, .threads = ranks == 1 ? 3 : 1});
+    }
+    return self;
+}
+
+void team_destroy(team *self) {
+    for (int rank = 0; rank < self->ranks; rank++)
+        cubesum_context_destroy(self->members[rank].context);
+    pthread_barrier_destroy(&self->barrier);
+    free(self);
+}
+
+void team_tune(team *self, tuning overrides) {
+    for (int rank = 0; rank < self->ranks; rank++)
+        self->members[rank].context->tuning = overrides;
+}
+
+static void *run_member(void *argument) {
+    member *self = argument;
+    self->error = (cubesum_error){0};
+    self->status = self->team->work(self->context, self->team->argument, &self->error);
+    return NULL;
+}
+
+cubesum_status team_run(team *self, rank_work work, void *argument) {
+    pthread_t threads[MAX_TEAM] = {0};
+    int ranks = self->ranks;
+    self->work = work;
+    self->argument = argument;
+    for (int rank = 1; rank < ranks; rank++)
+        assert_int_equal(pthread_create(&threads[rank], NULL, run_member, &self->members[rank]), 0);
+    run_member(&self->members[0]);
+    for (int rank = 1; rank < ranks; rank++)
+        pthread_join(threads[rank], NULL);
+    for (int rank = 1; rank < ranks; rank++) {
+        assert_string_equal(self->members[rank].error.message, self->members[0].error.message);
+        assert_int_equal(self->members[rank].status, self->members[0].status);
+    }
+    test_error = self->members[0].error;
+    return self->members[0].status;
+}

@@ -1,0 +1,41 @@
+/* Ranks as threads of one process, so that many rank counts can be tried quickly and under the sanitizers. */
+#pragma once
+
+#include "engine/context.h"
+#include "support.h"
+
+#include <pthread.h>
+
+enum { MAX_TEAM = 8 };
+
+typedef struct team team;
+
+/* cmocka cannot fail off the main thread, so a rank's work returns its outcome. */
+typedef cubesum_status (*rank_work)(cubesum_context *context, void *argument, cubesum_error *error);
+
+typedef struct member {
+    cubesum_comm comm;
+    team *team;
+    cubesum_context *context;
+    const uint64_t *offered;
+    unsigned sums; /* collectives so far */
+    cubesum_status status;
+    cubesum_error error;
+} member;
+
+struct team {
+    int ranks;
+    member members[MAX_TEAM];
+    pthread_barrier_t barrier;
+    rank_work work;
+    void *argument;
+};
+
+team *team_create(int ranks);
+void team_destroy(team *self);
+void team_tune(team *self, tuning overrides);
+
+/* Checks that all ranks end alike, and gives their status, with the message in test_error. */
+cubesum_status team_run(team *self, rank_work work, void *argument);
+
+static inline int rank_of(const cubesum_context *context) { return cubesum_context_describe(context)->rank; }
