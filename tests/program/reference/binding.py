@@ -1,0 +1,88 @@
+"""The statement digest and the data binding."""
+
+import hashlib
+
+from .expression import Node
+from .field import Value
+from .sources import Column
+from .statement import Statement, Table
+
+GROUP_COLUMNS = 32
+RUN_ROWS = 64
+OPERATOR_TAGS = {"+": 5, "-": 6, "*": 7, "negate": 8, "^": 9}
+
+
+def sha(*parts: bytes) -> bytes:
+    return hashlib.sha256(b"".join(parts)).digest()
+
+
+def number(k: int) -> bytes:
+    return k.to_bytes(8, "little")
+
+
+def text(s: str) -> bytes:
+    return number(len(s.encode())) + s.encode()
+
+
+def value(v: Value) -> bytes:
+    return b"".join(map(number, v.words))
+
+
+def expression_hash(table: Table, node: Node) -> bytes:
+    if node.kind == "integer":
+        return sha(number(1), number(node.number))
+    if node.name in table.publics:
+        return sha(number(3), text(node.name))
+    if node.name in table.lets:
+        return sha(number(4), text(node.name))
+    if node.kind == "name":
+        return sha(number(2), number([column.name for column in table.columns].index(node.name)))
+    operands = [expression_hash(table, operand) for operand in node.operands]
+    return sha(number(OPERATOR_TAGS[node.kind]), *operands, number(node.number) if node.kind == "^" else b"")
+
+
+def statement_digest(statement: Statement) -> bytes:
+    parts = [text("cubesum statement"), number(1), text(statement.field.name), number(statement.high)]
+    parts.append(number(len(statement.publics)))
+    parts += [text(name) + value(statement.publics[name]) for name in sorted(statement.publics)]
+    parts.append(number(len(statement.tables)))
+    for table in statement.tables:
+        parts += [text(table.name), number(table.height), number(table.repeat), number(len(table.columns))]
+        parts += [text(column.name) + number(column.ext) for column in table.columns]
+        parts.append(number(len(table.lets)))
+        parts += [text(name) + expression_hash(table, table.lets[name]) for name in sorted(table.lets)]
+        claims = [claim for claim in statement.claims if claim.table is table]
+        parts.append(number(len(claims)))
+        for claim in claims:
+            parts.append(expression_hash(table, claim.of))
+            parts += [number(0)] if claim.eq is None else [number(1), *map(value, claim.eq)]
+            parts += [number(0)] if claim.equals is None else [number(1), value(claim.equals)]
+    return sha(*parts)
+
+
+def leaf(table: Table, group: list[Column], start: int) -> bytes:
+    words: list[int] = []
+    for column in group:
+        run = column.cells[start : start + RUN_ROWS]
+        for cell in run + [table.field(0)] * (RUN_ROWS - len(run)):
+            words += cell.words if column.ext else cell.words[:1]
+    return sha(table.field.encode(words))
+
+
+def root(table: Table, group: list[Column], high: bool) -> bytes:
+    empty = bytes(32)
+    starts = range(0, 2**table.variables, RUN_ROWS)
+    level = [leaf(table, group, start) if start < table.height else empty for start in starts]
+    while half := len(level) // 2:
+        children = (level[:half], level[half:]) if high else (level[::2], level[1::2])
+        level = [empty if a == b == empty else sha(a, b) for a, b in zip(*children, strict=True)]
+    return level[0]
+
+
+def data_binding(statement: Statement) -> bytes:
+    roots = [
+        root(table, table.columns[at : at + GROUP_COLUMNS], statement.high)
+        for table in statement.tables
+        for at in range(0, len(table.columns), GROUP_COLUMNS)
+    ]
+    return sha(text("cubesum tables"), *roots)

@@ -1,0 +1,100 @@
+"""A prover straight from the definition: it stores the padding, and takes no short cut."""
+
+from collections.abc import Sequence
+
+from .binding import data_binding, statement_digest
+from .field import Value
+from .polynomial import bind, eq_table, horner, interpolate
+from .proof import Proof
+from .statement import Claim, Statement
+from .verifier import open_transcript, true_evaluations
+
+# Not identifiers, so no column has these names.
+EQ, PAD = "(eq)", "(pad)"
+
+
+class ClaimProver:
+    """The sumcheck of one claim's summand, times the variables beyond its table's."""
+
+    def __init__(self, claim: Claim, high: bool) -> None:
+        table, field = claim.table, claim.table.field
+        padding = 2**table.variables - table.height
+        self.claim, self.field, self.high = claim, field, high
+        self.scale = field(1)
+        self.vectors = {column.name: column.cells + [field(0)] * padding for column in table.columns}
+        self.vectors[PAD] = [field(0)] * table.height + [field(1)] * padding
+        self.vectors[EQ] = [field(1)] * 2**table.variables if claim.eq is None else eq_table(field, claim.eq)
+
+    def total(self, x: Value | None = None) -> Value:
+        """The sum over the free variables, with the next one at x if that is given."""
+        vectors = self.vectors if x is None else self.bound(x)
+        rows = (dict(zip(vectors, cells, strict=True)) for cells in zip(*vectors.values(), strict=True))
+        summands = (self.claim.summand(row.__getitem__, row[EQ], row[PAD]) for row in rows)
+        return self.scale * sum(summands, self.field(0))
+
+    def bound(self, x: Value) -> dict[str, list[Value]]:
+        return {name: bind(vector, x, self.high) for name, vector in self.vectors.items()}
+
+    def polynomial(self) -> list[Value]:
+        if len(self.vectors[PAD]) == 1:
+            return [self.field(0), self.total()]
+        return interpolate([self.total(self.field(x)) for x in range(self.claim.degree + 1)])
+
+    def take(self, challenge: Value) -> None:
+        if len(self.vectors[PAD]) == 1:
+            self.scale *= challenge
+        else:
+            self.vectors = self.bound(challenge)
+
+
+def replay(claim: Claim, high: bool, challenges: Sequence[Value]) -> dict[str, object]:
+    """One claim on its own, in the form that `cubesum rounds` prints."""
+    prover = ClaimProver(claim, high)
+    total = prover.total()
+    rounds = []
+    for challenge in challenges[: claim.table.variables]:
+        rounds.append([coefficient.json() for coefficient in prover.polynomial()])
+        prover.take(challenge)
+    finals = {column.name: prover.vectors[column.name][0].json() for column in claim.table.columns}
+    return {"table": claim.table.name, "sum": total.json(), "rounds": rounds, "finals": finals}
+
+
+class Prover:
+    """Honest as it stands. Each send_ method is given the true message, and a cheat overrides it."""
+
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        self.challenges: list[Value] = []
+        self.weight = self.claim = statement.field(0)  # as the verifier has them, once the sums are sent
+
+    def send_sums(self, sums: list[Value]) -> list[Value]:
+        return sums
+
+    def send_round(self, polynomial: list[Value]) -> list[Value]:
+        return polynomial
+
+    def send_evaluations(self, evaluations: list[Value]) -> list[Value]:
+        return evaluations
+
+    def prove(self) -> Proof:
+        statement, field = self.statement, self.statement.field
+        provers = [ClaimProver(claim, statement.high) for claim in statement.claims]
+        sums = self.send_sums([prover.total() for prover in provers])
+        digest, binding, width = statement_digest(statement), data_binding(statement), statement.degree + 1
+        proof = Proof(field, statement.high, digest, binding, sums, width, [], [])
+        sponge, self.weight = open_transcript(proof)
+        self.claim = horner(sums, self.weight)
+
+        for _ in range(statement.variables):
+            parts = [prover.polynomial() + [field(0)] * width for prover in provers]
+            g = self.send_round([horner([part[k] for part in parts], self.weight) for k in range(width)])
+            proof.rounds.append(g)
+            sponge.observe(g)
+            challenge = sponge.sample()
+            self.challenges.append(challenge)
+            self.claim = horner(g, challenge)
+            for prover in provers:
+                prover.take(challenge)
+
+        proof.evaluations = self.send_evaluations(true_evaluations(statement, self.challenges))
+        return proof

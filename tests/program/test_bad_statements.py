@@ -1,0 +1,151 @@
+"""A bad statement is status 2, with one message that names the file, the place and the cause."""
+
+from pathlib import Path
+
+import pytest
+
+from samples import GOLDILOCKS, KOALABEAR, generated, statement, table
+from support import PROOF, STATEMENT, Json, prove, try_prove, verify, write
+
+P = KOALABEAR.p
+INLINE: Json = {"values": [[1, 2], [3, 4], [5, 6]], "columns": ["a", "b"]}
+TABLE = table("t", INLINE, "a * b")
+
+
+def at_top(**keys: object) -> Json:
+    return {**statement(KOALABEAR, TABLE), **keys}
+
+
+def in_table(**keys: object) -> Json:
+    return at_top(tables=[{**TABLE, **keys}])
+
+
+def in_source(start: Json = INLINE, **keys: object) -> Json:
+    return in_table(data=[{**start, **keys}])
+
+
+def in_sum(**keys: object) -> Json:
+    return in_table(sums=[{"of": "a"}, {"of": "b", **keys}])
+
+
+RANDOM = generated(3, "a", "b")
+RAW = {"file": "t.bin", "columns": ["a", "b"]}
+
+# The statement, the place and the cause.
+CASES: list[tuple[Json, str, str]] = [
+    (at_top(version=2), "version", "version 1"),
+    (at_top(field="m31"), "field", "m31"),
+    ({"version": 1, "tables": [TABLE]}, "field", "missing"),
+    (at_top(order="middle"), "order", "middle"),
+    (at_top(colour=1), '"colour"', "unknown key"),
+    (at_top(skip=1), '"skip"', "not supported"),
+    (at_top(lookup_pow_bits=16), '"lookup_pow_bits"', "not supported"),
+    (at_top(tables=[]), "tables", "at least one"),
+    (at_top(tables={}), "tables", "array"),
+    (at_top(tables=[TABLE, TABLE]), "tables[1]", 'named "t"'),
+    (at_top(publics={"a": 1}), '"a"', "twice"),
+    (at_top(publics={"1x": 1}), "publics", "not a name"),
+    (at_top(publics={"k": P}), "publics.k", "out of range"),
+    (at_top(publics={"k": [1, 2]}), "publics.k", "2 coefficients"),
+    (at_top(publics={"k": 1.5}), "publics.k", "integer"),
+    (at_top(field="goldilocks", publics={"k": 2**63}), "line 1", "string"),
+    (in_table(zero=["a"]), "tables[0]", '"zero" is not supported'),
+    (in_table(lookups=[]), "tables[0]", '"lookups" is not supported'),
+    (in_table(sum=[]), "tables[0]", 'unknown key "sum"'),
+    (in_table(next="stop"), "tables[0].next", "stop"),
+    (in_table(name=3), "tables[0].name", "string"),
+    (in_table(data=[]), "tables[0].data", "at least one"),
+    (in_table(data=[INLINE, generated(4, "c")]), "tables[0].data[1]", "4 rows"),
+    (in_table(data=[INLINE, generated(3, "b")]), "tables[0].data[1]", '"b" is declared twice'),
+    (in_table(sums=[]), "sum", "claims nothing"),
+    (in_table(sums=[{}]), "tables[0].sums[0].of", "missing"),
+    (in_table(sums=["a"]), "tables[0].sums[0]", "object"),
+    (in_table(let={"u": "v", "v": "u"}), 'table "t"', "depends on itself"),
+    (in_table(let={"u": "u + 1"}), '"u"', "depends on itself"),
+    (in_table(let={"a": "1"}), "tables[0].let", "twice"),
+    (in_table(let={"u": "z"}), "tables[0].let.u", 'unknown name "z"'),
+    (in_source(type="complex"), "data[0].type", "complex"),
+    (in_source(columns=[]), "data[0].columns", "at least one"),
+    (in_source(columns=["a", "a"]), "data[0].columns", "twice"),
+    (in_source(columns=["a", "b c"]), "data[0].columns", "not a name"),
+    (in_source(columns=["a", "b", "c[0]"]), "data[0].columns[2]", "1 or more"),
+    (in_source(values=[]), "data[0]", "no rows"),
+    (in_source(values=[[1, 2], [3]]), "values[1]", "2 columns"),
+    (in_source(values=[[1, -P]]), "values[0][1]", "out of range"),
+    (in_source(values=[[1, "two"]]), "values[0][1]", '"two"'),
+    (in_source(values=[[1, True]]), "values[0][1]", "integer"),
+    (in_source(values=[[1, [1, 0, 0, 0]]]), "values[0][1]", "base"),
+    (in_source(file="t.bin"), "data[0]", "exactly one"),
+    (in_source(layout="row-major"), "data[0]", 'unknown key "layout"'),
+    (in_source(RAW, layout="diagonal"), "data[0].layout", "diagonal"),
+    (in_source(RAW, form="plain"), "data[0].form", "plain"),
+    (statement(GOLDILOCKS, table("t", {**RAW, "form": "montgomery"}, "a")), "data[0].form", "goldilocks"),
+    (in_source(RANDOM, rows=0), "data[0]", "no rows"),
+    (in_source(RANDOM, rows=-1), "data[0].rows", "negative"),
+    (in_source(RANDOM, random=2**63), "line 1", "string"),
+    (in_source(RANDOM, random=str(2**64)), "data[0].random", "too large"),
+    (in_sum(eq=[1]), "sums[1].eq", "2 variables"),
+    (in_sum(eq=[1, 2, 3]), "sums[1].eq", "2 variables"),
+    (in_sum(eq=[1, P]), "sums[1].eq[1]", "out of range"),
+    (in_sum(equals=[0, 0, 0, P]), "sums[1].equals", "out of range"),
+    (in_sum(equal=12), "sums[1]", 'unknown key "equal"'),
+    (in_sum(of=3), "sums[1].of", "string"),
+]
+
+
+def refuse(document: Json, *words: str) -> None:
+    write(document)
+    try_prove().expect_failure(2, STATEMENT, *words)
+    assert not Path(PROOF).exists()
+
+
+@pytest.mark.parametrize(("document", "place", "cause"), CASES, ids=[f"{c[1]} {c[2]}" for c in CASES])
+def test_keys_and_values(document: Json, place: str, cause: str) -> None:
+    Path("t.bin").write_bytes(bytes(16))
+    refuse(document, place, cause)
+
+
+@pytest.mark.parametrize(
+    ("expression", "character", "cause"),
+    [
+        ("", 1, "ends"),
+        ("a +", 4, "ends"),
+        ("(a", 3, "')'"),
+        ("a)", 2, "')'"),
+        ("a b", 3, "operator"),
+        ("a / b", 3, "'/'"),
+        ("a + A", 5, 'unknown name "A"'),
+        ("a[0]", 1, 'unknown name "a[0]"'),
+        (f"a + {P}", 5, "below p"),
+        ("a^b", 3, "constant exponent"),
+        ("a^-1", 3, "constant exponent"),
+        (f"2^{2**64}", 3, "too large"),
+        ("2^2^64", 3, "too large"),
+        ("a'", 1, "next-row"),
+        ("is_first", 1, "selectors, such as is_first"),
+        ("is_last", 1, "selectors, such as is_last"),
+        ("is_transition", 1, "selectors, such as is_transition"),
+    ],
+)
+def test_expressions(expression: str, character: int, cause: str) -> None:
+    refuse(in_sum(of=expression), "tables[0].sums[1].of", f"character {character}:", cause)
+
+
+@pytest.mark.parametrize(
+    ("text", "place", "cause"),
+    [
+        (b"", "line 1", "JSON"),
+        (b'{"version": 1,\n"field"}', "line 2", "JSON"),
+        (b'{"version": 1} {}', "line 1", "JSON"),
+        (b'{"field": "\xff"}', "line 1", "JSON"),
+        (b'{"version": 1,\n\n"version": 1}', "line 3", '"version" is repeated'),
+        (b"[]", "", "object"),
+    ],
+)
+def test_malformed_json(text: bytes, place: str, cause: str) -> None:
+    Path(STATEMENT).write_bytes(text)
+    try_prove().expect_failure(2, STATEMENT, place, cause)
+
+
+def test_verify_tells_a_bad_statement_from_a_bad_proof() -> None:
+    verify(in_sum(of="z"), prove(at_top())).expect_failure(2, STATEMENT, '"z"')

@@ -1,0 +1,107 @@
+"""A bad table file is status 2, with one message that names the file, the place and the cause."""
+
+import io
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import numpy
+import pytest
+
+from reference.field import Field
+from samples import BABYBEAR, FILE_KINDS, GOLDILOCKS, KOALABEAR, cells, every_field, source, statement, table
+from support import PROOF, STATEMENT, Json, try_prove, write
+
+
+def npy(array: Any) -> bytes:
+    file = io.BytesIO()
+    numpy.save(file, array)
+    return file.getvalue()
+
+
+def refuse(field: Field, data: Json, *words: str) -> None:
+    write(statement(field, table("t", data, "a")))
+    try_prove().expect_failure(2, data.get("file", STATEMENT), *words)
+    assert not Path(PROOF).exists()
+
+
+GOOD_NPY = npy(numpy.ones((3, 2), dtype="<u4"))
+
+# The file's name, its bytes, and words of the message. The columns are a and b.
+CASES: list[tuple[str, bytes, list[str]]] = [
+    ("t.bin", b"", ["no rows"]),
+    ("t.bin", bytes(12), ["12 bytes", "whole rows"]),
+    ("t.npy", b"", ["NumPy"]),
+    ("t.npy", b"1,2\n3,4\n5,6\n7,8\n", ["NumPy"]),
+    ("t.npy", GOOD_NPY[:-1], ["cut off"]),
+    ("t.npy", GOOD_NPY[:40], ["header"]),
+    ("t.npy", npy(numpy.ones((3, 2))), ["f8", "integer"]),
+    ("t.npy", npy(numpy.ones((3, 2), dtype=bool)), ["b1", "integer"]),
+    ("t.npy", npy(numpy.ones((2, 3), dtype=int)), ["(2, 3)", "(rows, 2)"]),
+    ("t.npy", npy(numpy.ones((3, 2, 4), dtype=int)), ["(3, 2, 4)", "(rows, 2)"]),
+    ("t.npy", npy(numpy.ones((0, 2), dtype=int)), ["no rows"]),
+    ("t.npy", npy(numpy.array([[1, 2], [3, -KOALABEAR.p]])), ["row 1, column 1", "out of range"]),
+    ("t.npy", npy(numpy.array([[1, 2], [2**32, 3]])), ["row 1, column 0", "out of range"]),
+    ("t.npy", npy(numpy.array([[1, -(2**63)]])), ["row 0, column 1", "out of range"]),
+    ("t.csv", b"", ["no rows"]),
+    ("t.csv", b"a,b\n", ["no rows"]),
+    ("t.csv", b"1,2\n3\n", ["line 2", "1 cell"]),
+    ("t.csv", b"1,2\n3,4,5\n", ["line 2", "3 cells"]),
+    ("t.csv", b"a,b\n1,2\n\n3,x\n", ["line 4, cell 2", '"x"']),
+    ("t.csv", b"1,2\n3,\n", ["line 2, cell 2", "missing"]),
+    ("t.csv", b"1,2\n3,1.5\n", ["line 2, cell 2", '"1.5"']),
+    ("t.csv", b"1,2\n3,4 5\n", ["line 2, cell 2", '"4 5"']),
+    ("t.csv", b"a,2\n1,2\n", ["line 1, cell 1", '"a"']),
+    ("t.csv", b"1,%d\n" % (2**64 + 1), ["line 1, cell 2", str(2**64 + 1)]),
+    ("t.csv", b"x,y,z\n1,2\n", ["line 1", "3 names"]),
+    ("t.csv", b"b,z\n1,2\n", ["line 1", '"b" in another place']),
+    ("t.csv", b"a,a\n1,2\n", ["line 1", '"a"']),
+]
+
+
+@pytest.mark.parametrize(("name", "content", "words"), CASES, ids=[" ".join([c[0], *c[2]]) for c in CASES])
+def test_malformed_files(name: str, content: bytes, words: list[str]) -> None:
+    Path(name).write_bytes(content)
+    refuse(KOALABEAR, {"file": name, "columns": ["a", "b"]}, *words)
+
+
+@pytest.mark.parametrize("name", ["t.bin", "t.npy", "t.csv"])
+def test_unreadable_files(name: str) -> None:
+    refuse(KOALABEAR, {"file": name, "columns": ["a"]}, "No such file")
+    Path(name).mkdir()
+    refuse(KOALABEAR, {"file": name, "columns": ["a"]}, "directory")
+
+
+def test_csv_with_no_names_at_all() -> None:
+    Path("t.csv").write_text("1,2\n")
+    refuse(KOALABEAR, {"file": "t.csv"}, "header")
+
+
+def test_coefficients_of_another_field(rng: Random) -> None:
+    refuse(GOLDILOCKS, source("npy", cells(rng, BABYBEAR, 3, 2, ext=True), "a", "b"), "(rows, 2, 2)")
+
+
+@every_field
+@pytest.mark.parametrize("ext", [False, True], ids=["base", "ext"])
+@pytest.mark.parametrize("kind", [*FILE_KINDS, "values"])
+def test_words_of_p_or_more(rng: Random, field: Field, ext: bool, kind: str) -> None:
+    all_ones = 2 ** (8 * field.word_bytes) - 1
+    for word, row, column, k in (
+        (field.p, 0, 0, 0),
+        (field.p + 1, 64, 1, 1),
+        (all_ones, 69, 1, field.degree - 1),
+    ):
+        array = cells(rng, field, 70, 2, ext)
+        array[(row, column, k) if ext else (row, column)] = word
+        places = {
+            "values": f"values[{row}][{column}]",
+            "csv": f"line {row + 1}, cell {column * field.degree + k + 1 if ext else column + 1}",
+        }
+        place = places.get(kind, f"row {row}, column {column}")
+        refuse(field, source(kind, array, "a", "b"), place, str(word), "out of range")
+
+
+@pytest.mark.parametrize("word", [BABYBEAR.p, BABYBEAR.p + 1, 2**32 - 1])
+def test_montgomery_words_of_p_or_more(word: int) -> None:
+    data = source("row-major", numpy.array([[1], [word]], dtype="<u4"), "a")
+    refuse(BABYBEAR, {**data, "form": "montgomery"}, "row 1, column 0", "out of range")

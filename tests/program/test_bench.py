@@ -1,0 +1,63 @@
+"""The bench command checks its answers and reports what it measured."""
+
+from random import Random
+
+import pytest
+
+from reference.field import Field
+from samples import KOALABEAR, both_orders, every_field, generated, mixed_statement, statement, table
+from support import CPU, Json, run, write
+
+# The base and ext columns of each.
+WORKLOADS = {"product-ext": (0, 2), "product-mixed": (1, 1), "product-base": (2, 0), "r1cs": (3, 0)}
+
+
+def bench(*arguments: object, ranks: int | None = None) -> Json:
+    report: Json = run("bench", *arguments, "--json", *CPU, ranks=ranks).json()
+    assert report["checked"] is True
+    assert report["backend"] == "cpu"
+    assert isinstance(report["device"], str) and report["device"]
+    assert all(isinstance(report[key], int | float) for key in ("ms", "read_ms"))
+    return report
+
+
+@every_field
+@both_orders
+@pytest.mark.parametrize("workload", WORKLOADS)
+def test_workloads(field: Field, order: str, workload: str) -> None:
+    base, ext = WORKLOADS[workload]
+    report = bench(workload, "--vars", 9, "--field", field.name, "--order", order)
+    assert report["input_bytes"] == 2**9 * (base + ext * field.degree) * field.word_bytes
+
+
+@pytest.mark.parametrize("workload", WORKLOADS)
+@pytest.mark.parametrize("variables", [0, 1])
+def test_smallest_workloads(workload: str, variables: int) -> None:
+    assert bench(workload, "--vars", variables)["ranks"] == 1
+
+
+def test_workspace_is_smaller_than_the_input() -> None:
+    report = bench("product-ext", "--vars", 16)
+    assert 0 < report["workspace_bytes"] <= 0.8 * report["input_bytes"]
+
+
+def test_text() -> None:
+    result = run("bench", "r1cs", "--vars", 4, *CPU)
+    assert (result.status, result.stderr) == (0, "")
+    assert all(word in result.stdout for word in ("r1cs", " ms", "checked"))
+
+
+@both_orders
+def test_statement(rng: Random, order: str) -> None:
+    assert bench(write(mixed_statement(rng, KOALABEAR, "low", [300, 3])), "--order", order)["ranks"] == 1
+
+
+@pytest.mark.parametrize(("rows", "period"), [(1000, []), (1000, ["--period", 3]), (2, [])])
+def test_statement_with_repeated_rows(rows: int, period: list[object]) -> None:
+    path = write(statement(KOALABEAR, table("t", generated(5, "a", "b"), "a * b + 1")))
+    assert bench(path, "--rows", rows, *period)["input_bytes"] == rows * 2 * KOALABEAR.word_bytes
+
+
+def test_under_mpirun() -> None:
+    path = write(statement(KOALABEAR, table("t", generated(5, "a", "b"), "a * b + 1")))
+    assert bench(path, "--rows", 3000, "--period", 3, "--order", "high", ranks=3)["ranks"] == 3

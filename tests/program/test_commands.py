@@ -1,0 +1,177 @@
+"""What each command prints, and how it is called."""
+
+import json
+import re
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from reference.field import Field
+from reference.proof import decode
+from reference.statement import build
+from reference.verifier import verify as reference_verify
+from samples import KOALABEAR, both_orders, every_field, generated, mixed_statement, statement, table
+from support import CPU, PROOF, ROOT, STATEMENT, command, execute, prove, run, try_prove, verify, write
+
+SMALL = statement(KOALABEAR, table("t", generated(5, "a"), "a * a"))
+NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
+PROVE = f"prove {STATEMENT} -o {PROOF}"
+
+
+def test_help() -> None:
+    result = run("--help")
+    assert (result.status, result.stderr) == (0, "")
+    words = "prove verify rounds inspect bench --json --backend --comm --threads --timeout --memory-limit"
+    assert [word for word in words.split() if word not in result.stdout] == []
+    assert run("prove", "--help") == result
+
+
+def test_version() -> None:
+    result = run("--version")
+    assert (result.status, result.stderr) == (0, "")
+    assert re.fullmatch(r"cubesum \d+\.\d+\.\d+\n", result.stdout)
+
+
+def test_example_in_the_docs() -> None:
+    page = (ROOT / "docs" / "statements.md").read_text(encoding="utf-8")
+    document = json.loads(page.split("```json")[1].split("```")[0])
+    proof = prove(document)
+    assert reference_verify(build(document, Path()), proof).sums == [KOALABEAR(9), KOALABEAR(35)]
+    assert verify(document, proof).status == 0
+
+
+@every_field
+def test_prove_reports(rng: Random, field: Field) -> None:
+    write(mixed_statement(rng, field, "low", [3, 9]))
+    report = try_prove("--json").json()
+    sums = [total.json() for total in decode(Path(PROOF).read_bytes()).sums]
+    assert report["sums"] == [{"table": f"t{i // 3}", "sum": total} for i, total in enumerate(sums)]
+    assert (report["backend"], report["comm"], report["ranks"]) == ("cpu", "none", 1)
+    assert all(isinstance(ms, int | float) for ms in report["timings_ms"].values())
+    assert "total" in report["timings_ms"]
+
+    text = try_prove()
+    assert (text.status, text.stderr) == (0, "")
+    assert all(f"[{', '.join(total)}]" in text.stdout for total in sums)
+
+
+def test_json_escapes_names() -> None:
+    name = 'a "b" \\ \n größe'
+    write(statement(KOALABEAR, table(name, generated(1, "a"), "a")))
+    assert try_prove("--json").json()["sums"][0]["table"] == name
+
+
+@every_field
+@both_orders
+def test_inspect(rng: Random, field: Field, order: str) -> None:
+    data = prove(mixed_statement(rng, field, order, [3, 9]))
+    proof = decode(data)
+    assert run("inspect", PROOF, "--json").json() == {
+        "version": 1,
+        "bytes": len(data),
+        "field": field.name,
+        "order": order,
+        "statement": proof.digest.hex(),
+        "binding": proof.binding.hex(),
+        "sums": [total.json() for total in proof.sums],
+        "rounds": [[coefficient.json() for coefficient in g] for g in proof.rounds],
+        "evaluations": [evaluation.json() for evaluation in proof.evaluations],
+    }
+    text = run("inspect", PROOF)
+    assert (text.status, text.stderr) == (0, "")
+    facts = [
+        field.name,
+        order,
+        proof.digest.hex(),
+        proof.binding.hex(),
+        f"4, of degree {proof.round_width - 1}",
+    ]
+    facts += [", ".join(total.json()) for total in proof.sums]
+    assert [fact for fact in facts if fact not in text.stdout] == []
+
+
+def test_inspect_a_malformed_proof() -> None:
+    Path("cut.proof").write_bytes(prove(SMALL)[:-1])
+    run("inspect", "cut.proof").expect_failure(1, "cut.proof")
+    run("inspect", STATEMENT).expect_failure(1, STATEMENT, "not a cubesum proof")
+
+
+@pytest.mark.parametrize(
+    ("challenges", "words"),
+    [
+        ([1, 2], ["2", "3"]),
+        ({}, ["array"]),
+        ([1, 2, KOALABEAR.p], ["[2]", "out of range"]),
+        ([1, [2], 3], ["[1]"]),
+    ],
+)
+def test_bad_challenges(challenges: object, words: list[str]) -> None:
+    result = run("rounds", write(SMALL), "--challenges", write(challenges, "r.json"), *CPU)
+    result.expect_failure(2, "r.json", *words)
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("", "command"),
+        ("frobnicate", "frobnicate"),
+        (f"plan {STATEMENT}", "plan"),
+        ("doctor", "doctor"),
+        ("prove", "usage"),
+        (f"prove {STATEMENT}", "-o PROOF"),
+        (f"prove {STATEMENT} -o", "needs a value"),
+        (f"prove missing.json -o {PROOF}", "missing.json"),
+        (f"{PROVE} extra", "usage"),
+        (f"{PROVE} --frobnicate", "--frobnicate"),
+        (f"{PROVE} --backend tpu", "tpu"),
+        (f"{PROVE} --comm post", "post"),
+        (f"{PROVE} --backend cpu --comm nccl", "nccl"),
+        (f"{PROVE} --threads 0", "--threads"),
+        (f"{PROVE} --threads 2x", "--threads"),
+        (f"{PROVE} --timeout 0", "--timeout"),
+        (f"{PROVE} --timeout nan", "--timeout"),
+        (f"{PROVE} --memory-limit 1X", "--memory-limit"),
+        (f"{PROVE} --memory-limit 99999999999999G", "--memory-limit"),
+        (f"{PROVE} --order high", "--order"),
+        (f"verify {STATEMENT}", "usage"),
+        (f"verify {STATEMENT} missing.proof --backend cpu", "missing.proof"),
+        ("inspect missing.proof", "missing.proof"),
+        (f"rounds {STATEMENT}", "--challenges"),
+        (f"rounds {STATEMENT} --challenges missing.json --backend cpu", "missing.json"),
+        ("bench", "usage"),
+        ("bench r1cs", "--vars"),
+        ("bench ntt --vars 3", "ntt"),
+        *((f"bench r1cs --vars {count}", "--vars") for count in (41, 63, 64, -1)),
+        ("bench r1cs --vars 3 --field m31", "m31"),
+        ("bench r1cs --vars 3 --order middle", "middle"),
+        ("bench r1cs --vars 3 --rows 4", "--rows"),
+        ("bench r1cs --vars 3 --skip 1", "--skip"),
+        (f"bench {STATEMENT} --vars 3", "--vars"),
+        (f"bench {STATEMENT} --rows 0", "--rows"),
+        (f"bench {STATEMENT} --period 2", "--rows"),
+        (f"bench {STATEMENT} --rows 9 --period 6 --backend cpu", "--period"),
+    ],
+)
+def test_usage_errors(line: str, cause: str) -> None:
+    write(SMALL)
+    run(*line.split()).expect_failure(2, cause)
+    assert not Path(PROOF).exists()
+
+
+@pytest.mark.parametrize("ranks", [None, 3])
+def test_fallback_to_the_cpu(ranks: int | None) -> None:
+    expected = prove(SMALL)
+    result = execute(command("prove", STATEMENT, "-o", "auto.proof", "--json", ranks=ranks), NO_GPU)
+    assert result.json()["backend"] == "cpu"
+    assert result.stderr.splitlines() == result.messages
+    assert len(result.messages) == 1 and "CPU" in result.messages[0]
+    assert Path("auto.proof").read_bytes() == expected
+
+
+@pytest.mark.parametrize("ranks", [None, 2])
+@pytest.mark.parametrize("option", ["--backend cuda", "--comm nccl"])
+def test_no_fallback_when_a_gpu_is_asked_for(option: str, ranks: int | None) -> None:
+    write(SMALL)
+    execute(command(*PROVE.split(), *option.split(), ranks=ranks), NO_GPU).expect_failure(3, "GPU")
+    assert not Path(PROOF).exists()

@@ -1,0 +1,134 @@
+"""The CUDA back end against the CPU's. CUDA and NCCL start slowly, so runs are few and statements rich."""
+
+import os
+import signal
+import tempfile
+import time
+from pathlib import Path
+from random import Random
+
+import numpy
+import pytest
+
+from jobs import disturb
+from reference.field import FIELDS, Field
+from samples import BABYBEAR, KOALABEAR, generated, mixed_statement, point, statement, table
+from support import PROOF, STATEMENT, Json, command, folder_contents, prove, run, verify, write
+
+pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("gpu")]
+
+CUDA = ("--backend", "cuda")
+
+
+@pytest.fixture(scope="module")
+def gpu() -> None:
+    result = run("bench", "product-base", "--vars", 1, *CUDA)
+    if result.status == 3 and "CUBESUM_REQUIRE_GPU" not in os.environ:
+        pytest.skip(result.stderr.strip())
+    assert result.status == 0, result.stderr
+
+
+def rich_statement(rng: Random, field: Field, order: str) -> Json:
+    document = mixed_statement(
+        rng, field, order, [20011, 257, 1000, 4096, 513, 3001, 1, 2, 3, 31, 33, 64, 65]
+    )
+    rows = 16385
+    data = [generated(rows, "c[34]"), generated(rows, "f", "g", seed=2, type="ext")]
+    claims: list[str | Json] = [
+        "f * g",
+        "c[0] * f",
+        "c[1] * c[33]",
+        {"of": "c[0] * c[1] - c[2]", "eq": point(rng, field, rows)},
+        {"of": "(f + c[3])^5 - k * g + 1", "eq": point(rng, field, rows)},
+        {"of": "3", "equals": 3 * rows},
+        " + ".join(f"c[{i}] * c[{33 - i}]" for i in range(34)),
+    ]
+    document["tables"].append(table("wide", data, *claims))
+    document["tables"].append(table("steep", generated(300, "a"), "(a + 1)^32"))
+    return document
+
+
+@pytest.mark.parametrize(
+    ("field", "order", "ranks", "comm", "reported"),
+    [
+        ("babybear", "low", None, "auto", "none"),
+        ("koalabear", "high", None, "auto", "none"),
+        ("goldilocks", "low", None, "auto", "none"),
+        ("goldilocks", "high", 1, "mpi", "mpi"),
+        ("koalabear", "low", 2, "mpi", "mpi"),
+        ("babybear", "high", 3, "mpi", "mpi"),
+        ("goldilocks", "low", 4, "mpi", "mpi"),
+        ("koalabear", "high", 8, "mpi", "mpi"),
+        ("koalabear", "low", 1, "nccl", "nccl"),
+        ("babybear", "high", 2, "nccl", "nccl"),
+        ("goldilocks", "low", 3, "nccl", "nccl"),
+        ("goldilocks", "high", 4, "nccl", "nccl"),
+        ("babybear", "low", 8, "nccl", "nccl"),
+    ],
+)
+def test_same_bytes_as_the_cpu(
+    rng: Random, field: str, order: str, ranks: int | None, comm: str, reported: str
+) -> None:
+    expected = prove(rich_statement(rng, FIELDS[field], order))
+    report = run("prove", STATEMENT, "-o", "gpu.proof", *CUDA, "--comm", comm, "--json", ranks=ranks).json()
+    assert Path("gpu.proof").read_bytes() == expected
+    assert (report["backend"], report["ranks"]) == ("cuda", ranks or 1)
+    # One rank has nobody to talk to.
+    assert report["comm"] in ((reported, "none") if ranks == 1 else (reported,))
+
+
+def test_ranks_that_share_a_gpu_choose_mpi(rng: Random, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", os.environ.get("CUDA_VISIBLE_DEVICES", "0").split(",")[0])
+    expected = prove(rich_statement(rng, BABYBEAR, "low"))
+    report = run("prove", STATEMENT, "-o", "gpu.proof", "--json", ranks=2).json()
+    assert (report["backend"], report["comm"]) == ("cuda", "mpi")
+    assert Path("gpu.proof").read_bytes() == expected
+
+
+def test_verify(rng: Random) -> None:
+    prove(rich_statement(rng, KOALABEAR, "high"))
+    report = run("verify", STATEMENT, PROOF, *CUDA, "--json").json()
+    assert (report["verified"], report["backend"]) == (True, "cuda")
+
+    array = numpy.load("base0.npy")
+    array[-1, 1] = 12345
+    numpy.save("base0.npy", array)
+    run("verify", STATEMENT, PROOF, *CUDA).expect_failure(1, PROOF)
+
+
+def test_frozen_rank_under_nccl() -> None:
+    # Many seconds of work for a GPU, on little memory.
+    claims = [f"(a + {i})^32" for i in range(1000)]
+    write(statement(KOALABEAR, table("t", generated(2**24, "a", type="ext"), *claims)))
+    before = folder_contents()
+    line = command("prove", STATEMENT, "-o", PROOF, *CUDA, "--comm", "nccl", "--timeout", 10, ranks=2)
+    connected_at: dict[int, float] = {}
+
+    with tempfile.TemporaryDirectory() as logs:
+
+        def under_way(pid: int) -> bool:
+            log = Path(logs, str(pid))
+            if log.exists() and b"Init COMPLETE" in log.read_bytes():
+                return time.monotonic() - connected_at.setdefault(pid, time.monotonic()) > 2
+            return False
+
+        env = {"NCCL_DEBUG": "INFO", "NCCL_DEBUG_FILE": f"{logs}/%p"}
+        result = disturb(line, 1, signal.SIGSTOP, under_way, env)
+    assert result.status != 0, result.stderr
+    assert folder_contents() == before
+
+
+def test_more_than_2_to_the_32_cells() -> None:
+    if os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") < 48 * 2**30:
+        pytest.skip("the check on the CPU needs 48 GiB")
+    sums = []
+    for order in ("low", "high"):
+        document = statement(KOALABEAR, table("t", generated(2**32 + 12345, "a"), "a * a"), order=order)
+        result = run("prove", write(document), "-o", PROOF, *CUDA, "--json")
+        # An "illegal memory access" is no reason to skip.
+        if result.status == 3 and "memory" in result.stderr and "access" not in result.stderr:
+            pytest.skip(result.stderr.strip())
+        sums.append(result.json()["sums"])
+        checked = verify(document, Path(PROOF).read_bytes())
+        assert checked.status == 0, checked.stderr
+    assert sums[0] == sums[1]
