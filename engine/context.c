@@ -111,7 +111,19 @@ size_t workspace_reserve(workspace *plan, uint64_t count, uint64_t item_bytes) {
     return offset;
 }
 
-static double mebibytes(size_t bytes) { return (double)bytes / (1 << 20); }
+typedef struct size_text {
+    char text[32];
+} size_text;
+
+static size_text describe_size(double bytes) {
+    static const char *const units[] = {"KiB", "MiB", "GiB"};
+    size_t unit = 0;
+    for (bytes /= 1024; bytes >= 1024 && unit + 1 < sizeof units / sizeof *units; bytes /= 1024)
+        unit++;
+    size_text shown;
+    snprintf(shown.text, sizeof shown.text, "%.2f %s", bytes, units[unit]);
+    return shown;
+}
 
 cubesum_status workspace_allocate(cubesum_context *context, workspace *planned, cubesum_error *error) {
     const cubesum_context_options *options = &context->options;
@@ -119,18 +131,18 @@ cubesum_status workspace_allocate(cubesum_context *context, workspace *planned, 
     if (planned->size == 0)
         return CUBESUM_OK;
     size_t limit = options->memory_limit ? options->memory_limit : main->memory_bytes;
-    double need = mebibytes(context->bytes_held) + mebibytes(planned->size);
+    double need = (double)context->bytes_held + (double)planned->size;
     if (planned->size > limit - context->bytes_held)
         return CUBESUM_FAIL(
-            error, CUBESUM_FAILED,
-            "a rank needs at least %.1f MiB, and %s %.1f MiB; more ranks would need less each", need,
-            options->memory_limit ? "the memory limit is" : "its device has", mebibytes(limit));
+            error, CUBESUM_FAILED, "a rank needs at least %s, and %s %s; more ranks would need less each",
+            describe_size(need).text, options->memory_limit ? "the memory limit is" : "its device has",
+            describe_size((double)limit).text);
     planned->bytes = options->allocate ? options->allocate(options->user, planned->size)
                                        : main->ops->allocate(main, planned->size);
     if (!planned->bytes) {
         CUBESUM_TRY(backend_status(main, error));
-        return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of memory on %s: a rank needs at least %.1f MiB",
-                            main->name, need);
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of memory on %s: a rank needs at least %s",
+                            main->name, describe_size(need).text);
     }
     context->bytes_held += planned->size;
     context->most_bytes_held = max_u64(context->most_bytes_held, context->bytes_held);

@@ -21,7 +21,9 @@ void put_place_first(const place *where, cubesum_error *error) {
     error->shared = cause.shared;
 }
 
-static char printable(char letter) { return (unsigned char)letter < ' ' || letter == '\x7f' ? '?' : letter; }
+static char printable(char letter) {
+    return (char)((unsigned char)letter < ' ' || letter == '\x7f' ? '?' : letter);
+}
 
 void print_text(FILE *stream, const char *text) {
     for (; *text; text++)

@@ -12,4 +12,4 @@ if ! command -v compute-sanitizer >/dev/null; then
     [[ -z ${CUBESUM_REQUIRE_GPU:-} ]] || exit 1
     exit $skipped
 fi
-exec compute-sanitizer --tool "$tool" --error-exitcode 1 "$@"
+CUBESUM_TEST_IN_TURN=1 exec compute-sanitizer --tool "$tool" --error-exitcode 1 "$@"

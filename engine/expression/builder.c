@@ -18,8 +18,9 @@ static bool is_working(const cubesum_builder *builder) {
 }
 
 static cubesum_expr append(cubesum_builder *builder, node added) {
-    if (builder->node_count == MAX_NODES)
-        return BUILDER_FAIL(builder, "a table's expressions have more than %d parts", MAX_NODES);
+    if (builder->node_count > MAX_NODES)
+        return BUILDER_FAIL(builder, "a table has more than %d declarations, integers and operators",
+                            MAX_NODES);
     node *nodes = arena_grow(&builder->memory, builder->nodes, builder->node_count, sizeof added);
     if (!nodes)
         return run_out_of_memory(builder);

@@ -46,8 +46,9 @@ static cubesum_expr expected(parser *self, const char *wanted) {
     return FAIL_AT(self, self->at, "expected %s, not '%c'", wanted, found);
 }
 
+/* The depth is the number of parentheses, minus signs and powers around the part that begins here. */
 static bool descend(parser *self) {
-    if (++self->depth > MAX_NESTING)
+    if (self->depth++ > MAX_NESTING)
         (void)FAIL_AT(self, self->at, "the expression nests deeper than %d", MAX_NESTING);
     return !has_failed(self);
 }

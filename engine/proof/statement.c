@@ -69,8 +69,8 @@ static cubesum_status check_table(const cubesum_statement *statement, const cube
                                   cubesum_error *error) {
     if (statement->table_count == MAX_TABLES)
         return INVALID(error, "a statement has at most %d tables", MAX_TABLES);
-    if (!table->name || !table->name[0])
-        return INVALID(error, "a table needs a name");
+    if (!table->name || !table->name[0] || strlen(table->name) > MAX_NAME_BYTES)
+        return INVALID(error, "a table needs a name, of at most %d bytes", MAX_NAME_BYTES);
     for (size_t i = 0; i < statement->table_count; i++)
         if (strcmp(statement->tables[i].name, table->name) == 0)
             return INVALID(error, "two tables are named \"%s\"", table->name);

@@ -130,7 +130,8 @@ uint64_t session_fingerprint(const cubesum_session *session) {
          table++) {
         uint64_t shape[] = {table->data.share.height, table->variables,   table->first_round,
                             table->data.row_bytes,    table->claim_count, table->step_count};
-        print = fingerprint_bytes(print, shape, sizeof shape);
+        for (size_t i = 0; i < sizeof shape / sizeof *shape; i++)
+            print = fingerprint_number(print, shape[i]);
     }
     for (size_t i = 0; i < session->claim_count; i++) {
         const session_claim *claim = session->claims[i];

@@ -28,7 +28,7 @@ static unsigned rounds_per_pass(const table_shape *table, const tuning *override
     unsigned rounds = min_u32(overrides->rounds_per_pass, MAX_PASS_ROUNDS);
     if (rounds == 0)
         return all_tuned(table, 2) ? 2 : 1;
-    while (!grids_fit(table, rounds))
+    while (rounds > 1 && !grids_fit(table, rounds))
         rounds--;
     return rounds;
 }

@@ -2,9 +2,8 @@
 #include "field_kernels.cuh"
 #include "kernels/sweep/product.h"
 
-#ifndef PRODUCT_BLOCKS
-#define PRODUCT_BLOCKS 3
-#endif
+/* Three blocks a multiprocessor leave a thread 168 registers. With four the sums spill, which is slower. */
+enum { PRODUCT_BLOCKS = 3 };
 
 static __device__ __forceinline__ bool is_factor(const bytecode *code, uint32_t index) {
     bool found = false;

@@ -16,6 +16,7 @@ INLINE ext column_load_as(const column *source, uint64_t row, bool is_ext, bool 
     const char *address = source->data + row * source->stride;
     ext value = element_zero();
 #ifdef __CUDA_ARCH__
+    __builtin_assume(__isGlobal(address));
     if (is_ext && is_aligned) {
         uint4 limbs = *(const uint4 *)address;
         return ext{{limbs.x, limbs.y, limbs.z, limbs.w}};
@@ -35,6 +36,12 @@ INLINE ext column_load_as(const column *source, uint64_t row, bool is_ext, bool 
     }
 #endif
     return value;
+}
+
+/* The same, and zero from row `rows` on. */
+INLINE ext column_load_below(const column *source, uint64_t row, uint64_t rows, bool is_ext,
+                             bool is_aligned) {
+    return row < rows ? column_load_as(source, row, is_ext, is_aligned) : element_zero();
 }
 
 /* Keeps the largest word that was loaded, so that one comparison at the end finds any that is p or more. */
@@ -63,7 +70,7 @@ INLINE ext column_convert(const column *source, ext value, bool is_ext) {
 
 /* The value that the Merkle leaves hash: canonical, and zero from row `rows` on. */
 INLINE ext column_canonical(const column *source, uint64_t row, uint64_t rows, bool is_ext, fp *largest) {
-    ext stored = row < rows ? column_load_as(source, row, is_ext, source->is_aligned) : element_zero();
+    ext stored = column_load_below(source, row, rows, is_ext, source->is_aligned);
     watch_words(largest, stored);
     return source->is_canonical ? stored : ext_to_canonical(stored);
 }

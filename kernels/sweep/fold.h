@@ -39,10 +39,9 @@ INLINE ext fold_batches(const sweep *s, const column *source, uint64_t row, bool
     for (unsigned first = 0; first < 1u << fold->bits; first += batch) {
         ext stored[4];
         UNROLL
-        for (unsigned i = 0; i < batch; i++) {
-            uint64_t at = grouping_row(fold, row, first + i);
-            stored[i] = at < fold->rows ? column_load_as(source, at, is_ext, is_aligned) : element_zero();
-        }
+        for (unsigned i = 0; i < batch; i++)
+            stored[i] =
+                column_load_below(source, grouping_row(fold, row, first + i), fold->rows, is_ext, is_aligned);
         UNROLL
         for (unsigned i = 0; i < batch; i++) {
             watch_words(largest, stored[i]);

@@ -31,20 +31,25 @@ static inline product_shape product_shape_of(const sweep *s, const claim_pass *c
     return shape;
 }
 
+INLINE void load_corners(ext *corners, const column *source, const grouping *look, uint64_t group,
+                         unsigned rounds, bool is_ext, bool is_aligned) {
+    UNROLL
+    for (unsigned corner = 0; corner < 1u << rounds; corner++)
+        corners[corner] =
+            column_load_below(source, grouping_row(look, group, corner), look->rows, is_ext, is_aligned);
+}
+
 /* For a sweep that does not fold. All loads come before the first use. */
 INLINE void product_load(product_corners *corners, const sweep *s, const column *factors, uint64_t group,
                          product_shape shape, fp *largest) {
-    const grouping *look = &s->pass.look;
     UNROLL
     for (unsigned f = 0; f < shape.factors; f++) {
-        bool is_ext = f >= shape.base_factors && factors[f].is_ext;
-        UNROLL
-        for (unsigned corner = 0; corner < 1u << shape.rounds; corner++) {
-            uint64_t row = grouping_row(look, group, corner);
-            corners->values[f][corner] = row < look->rows
-                                             ? column_load_as(&factors[f], row, is_ext, factors[f].is_aligned)
-                                             : element_zero();
-        }
+        if (f < shape.base_factors || !factors[f].is_ext)
+            load_corners(corners->values[f], &factors[f], &s->pass.look, group, shape.rounds, false, false);
+        else if (factors[f].is_aligned)
+            load_corners(corners->values[f], &factors[f], &s->pass.look, group, shape.rounds, true, true);
+        else
+            load_corners(corners->values[f], &factors[f], &s->pass.look, group, shape.rounds, true, false);
     }
     UNROLL
     for (unsigned f = 0; f < shape.factors; f++) {

@@ -46,6 +46,7 @@ static cubesum_status plan_repeats(cubesum_repeat **repeats, const statement_fil
     return CUBESUM_OK;
 }
 
+/* A run that fails its check is an error, so a result is always checked. */
 static cubesum_status report(const job *self, const cubesum_bench_result *result, cubesum_error *error) {
     const cubesum_context_info *ran_on = cubesum_context_describe(self->context);
     if (self->options.json)

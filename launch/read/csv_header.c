@@ -56,25 +56,26 @@ static cubesum_status read_names(json_t *names, span header, size_t cells, size_
 
 /* A header with the declared names, in any order, says where each is. One with other names is passed over,
  * unless it shows a declared name in a different place. */
-static cubesum_status match_names(data_source *source, const json_t *headings, json_t *unplaced,
+static cubesum_status match_names(data_source *source, const json_t *headings, json_t *declared,
                                   cubesum_error *error) {
     size_t width = source_width(source), *column_of = source->csv.column_of;
     for (size_t i = 0; i < width; i++)
-        if (json_object_set_new_nocheck(unplaced, json_string_value(json_array_get(source->names, i)),
+        if (json_object_set_new_nocheck(declared, json_string_value(json_array_get(source->names, i)),
                                         json_integer((json_int_t)i)) != 0)
             return NO_MEMORY(error);
     const char *moved = NULL;
     for (size_t i = 0; i < width; i++) {
         const char *name = json_string_value(json_array_get(headings, i));
-        const json_t *declared = json_object_get(unplaced, name);
-        column_of[i] = declared ? (size_t)json_integer_value(declared) : i;
+        const json_t *index = json_object_get(declared, name);
+        column_of[i] = index ? (size_t)json_integer_value(index) : i;
         moved = column_of[i] != i ? name : moved;
-        json_object_del(unplaced, name);
     }
-    if (moved && json_object_size(unplaced) > 0)
+    for (size_t i = 0; i < width; i++)
+        json_object_del(declared, json_string_value(json_array_get(headings, i)));
+    if (moved && json_object_size(declared) > 0)
         return BAD_INPUT(error,
                          "the header has \"%.200s\" in another place than \"columns\" has, and lacks \"%s\"",
-                         moved, json_object_iter_key(json_object_iter(unplaced)));
+                         moved, json_object_iter_key(json_object_iter(declared)));
     return CUBESUM_OK;
 }
 
@@ -94,12 +95,12 @@ cubesum_status csv_read_header(data_source *source, span header, size_t cells, c
         return CUBESUM_OK;
     if (!is_declared)
         return read_names(source->names, header, cells, degree, error);
-    json_t *headings = json_array(), *unplaced = json_object();
+    json_t *headings = json_array(), *declared = json_object();
     cubesum_status status =
-        headings && unplaced ? read_names(headings, header, cells, degree, error) : NO_MEMORY(error);
+        headings && declared ? read_names(headings, header, cells, degree, error) : NO_MEMORY(error);
     if (status == CUBESUM_OK)
-        status = match_names(source, headings, unplaced, error);
+        status = match_names(source, headings, declared, error);
     json_decref(headings);
-    json_decref(unplaced);
+    json_decref(declared);
     return status;
 }

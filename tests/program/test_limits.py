@@ -23,8 +23,9 @@ def with_columns(count: int) -> Json:
     return statement(KOALABEAR, table("t", [TWO, generated(1, f"c[{count - 1}]")], "a"))
 
 
-def with_parts(count: int, atom: str = "1") -> Json:
-    return summing("-" * (1 - count % 2) + atom + f"+{atom}" * ((count - 1) // 2))
+def with_parts(count: int) -> Json:
+    # The column's declaration is one of them.
+    return summing("-" * (count % 2) + "1" + "+1" * ((count - 2) // 2))
 
 
 # A statement of a given size, the limit, and a word of the refusal.
@@ -42,7 +43,7 @@ LIMITS: dict[str, tuple[Callable[[int], Json], int, str]] = {
     "degree through a let": (lambda n: summing(f"u * u * a^{n - 30}", let={"u": "a^15"}), 32, "degree"),
     "parentheses": (lambda n: summing("(" * n + "a" + ")" * n), 1000, "nests"),
     "minus signs": (lambda n: summing("-" * n + "a"), 1000, "nests"),
-    "numbers and operators": (with_parts, 2**22, "4194304"),
+    "declarations, integers and operators": (with_parts, 2**22, "4194304"),
     "name of a let": (lambda n: summing("u" * n, let={"u" * n: "a"}), 255, "255 bytes"),
     "name of a public": (lambda n: {**summing("k" * n), "publics": {"k" * n: 1}}, 255, "255 bytes"),
     "name of a column": (
@@ -66,11 +67,6 @@ def test_over_the_limit(what: str) -> None:
     make, limit, cause = LIMITS[what]
     write(make(limit + 1))
     try_prove().expect_failure(2, STATEMENT, cause)
-
-
-def test_names_count_as_parts() -> None:
-    write(with_parts(2**22 + 1, "a"))
-    try_prove().expect_failure(2, STATEMENT, "4194304")
 
 
 @pytest.mark.parametrize(

@@ -9,9 +9,9 @@
 
 #include <cmocka.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define COUNT_OF(array) (sizeof(array) / sizeof(__typeof__(*(array))))
 
-#define FOR_EACH_FIELD(field) for (cubesum_field field = 1; cubesum_field_describe(field); field++)
+#define FOR_EACH_FIELD(field) for (cubesum_field field = 1; cubesum_field_describe(field); (field)++)
 
 /* CTest reports this exit status as skipped. */
 enum { EXIT_SKIPPED = 77 };

@@ -2,17 +2,28 @@
 
 #include <stdlib.h>
 
+static void take_turn(team *self) {
+    if (self->takes_turns)
+        pthread_mutex_lock(&self->turn);
+}
+
+static void end_turn(team *self) {
+    if (self->takes_turns)
+        pthread_mutex_unlock(&self->turn);
+}
+
 static cubesum_status sum(cubesum_comm *comm, uint64_t *words, size_t count, cubesum_error *error) {
     (void)error;
     member *self = (member *)comm;
     uint64_t *totals = zeroed(count, sizeof *totals);
     self->offered = words;
-    self->sums++;
+    end_turn(self->team);
     pthread_barrier_wait(&self->team->barrier);
     for (int rank = 0; rank < comm->ranks; rank++)
         for (size_t i = 0; i < count; i++)
             totals[i] += self->team->members[rank].offered[i];
     pthread_barrier_wait(&self->team->barrier);
+    take_turn(self->team);
     memcpy(words, totals, count * sizeof *words);
     free(totals);
     return CUBESUM_OK;
@@ -21,6 +32,8 @@ static cubesum_status sum(cubesum_comm *comm, uint64_t *words, size_t count, cub
 team *team_create(int ranks) {
     team *self = zeroed(1, sizeof *self);
     self->ranks = ranks;
+    self->takes_turns = getenv("CUBESUM_TEST_IN_TURN") != NULL;
+    pthread_mutex_init(&self->turn, NULL);
     pthread_barrier_init(&self->barrier, NULL, (unsigned)ranks);
     for (int rank = 0; rank < ranks; rank++) {
         member *one = &self->members[rank];
@@ -48,7 +61,9 @@ void team_tune(team *self, tuning overrides) {
 static void *run_member(void *argument) {
     member *self = argument;
     self->error = (cubesum_error){0};
+    take_turn(self->team);
     self->status = self->team->work(self->context, self->team->argument, &self->error);
+    end_turn(self->team);
     return NULL;
 }
 

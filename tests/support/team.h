@@ -18,7 +18,6 @@ typedef struct member {
     team *team;
     cubesum_context *context;
     const uint64_t *offered;
-    unsigned sums; /* collectives so far */
     cubesum_status status;
     cubesum_error error;
 } member;
@@ -27,6 +26,10 @@ struct team {
     int ranks;
     member members[MAX_TEAM];
     pthread_barrier_t barrier;
+    /* compute-sanitizer's initcheck loses track of writes when threads allocate and launch at once. With
+     * CUBESUM_TEST_IN_TURN set, a rank holds this lock whenever it is not waiting for the others. */
+    pthread_mutex_t turn;
+    bool takes_turns;
     rank_work work;
     void *argument;
 };
