@@ -8,8 +8,8 @@ static cubesum_status sum_alone(cubesum_comm *self, uint64_t *words, size_t coun
     return CUBESUM_OK;
 }
 
-cubesum_comm comm_solo(cubesum_backend backend, int device) {
-    return (cubesum_comm){.name = "none", .ranks = 1, .backend = backend, .device = device, .sum = sum_alone};
+cubesum_comm comm_solo(cubesum_backend kind, int device) {
+    return (cubesum_comm){.name = "none", .ranks = 1, .backend = kind, .device = device, .sum = sum_alone};
 }
 
 void cubesum_comm_destroy(cubesum_comm *comm) {

@@ -26,7 +26,7 @@ struct cubesum_comm {
 };
 
 /* A single process. */
-cubesum_comm comm_solo(cubesum_backend backend, int device);
+cubesum_comm comm_solo(cubesum_backend kind, int device);
 
 /* cubesum_comm_agree, which also fails unless all ranks give the same fingerprint. */
 cubesum_status comm_share_outcome(cubesum_comm *comm, cubesum_status status, uint64_t fingerprint,

@@ -39,7 +39,7 @@ foreach(name expression field plonky3_primitives plonky3_sumcheck rejection same
   register(gpu_${name} gpu test_${name} cuda)
 endforeach()
 
-foreach(name share transcript)
+foreach(name other_version share transcript)
   add_test_program(library ${name})
   register(${name} cpu test_${name})
 endforeach()

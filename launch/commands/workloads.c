@@ -55,6 +55,6 @@ json_t *workload_statement(const char *name, const char *field, unsigned variabl
     json_t *sum = chosen->has_eq
                       ? json_pack("{ssso}", "of", chosen->summand, "eq", drawn_point(field, variables))
                       : json_pack("{ss}", "of", chosen->summand);
-    return json_pack("{sisss[{sssos[o]}]}", "version", 1, "field", field, "tables", "name", name, "data",
-                     data, "sums", sum);
+    return json_pack("{sisos[{sssos[o]}]}", "version", 1, "field", json_string_nocheck(field), "tables",
+                     "name", name, "data", data, "sums", sum);
 }

@@ -128,6 +128,8 @@ cubesum_status open_csv(data_source *source, cubesum_error *error) {
                          file->path);
     span rest = {file->bytes + input_bom_bytes(file), file->bytes + file->size};
     span header = {NULL, NULL}, first = take_line(&rest);
+    if (first.begin && memchr(first.begin, '\r', (size_t)(first.end - first.begin)))
+        return BAD_INPUT(error, "%s: its lines end in a lone CR; save it with LF or CRLF", file->path);
     if (first.begin && is_header(first)) {
         header = first;
         first = take_line(&rest);

@@ -82,6 +82,7 @@ static cubesum_status match_names(data_source *source, const json_t *headings, j
 cubesum_status csv_read_header(data_source *source, span header, size_t cells, cubesum_error *error) {
     size_t degree = source_degree(source);
     bool is_declared = source_width(source) > 0;
+    source->is_named_by_header = !is_declared;
     if (!is_declared && !header.begin)
         return BAD_INPUT(error, "this is no header, so the statement must give \"columns\"");
     if (cells / degree > CUBESUM_MAX_COLUMNS)

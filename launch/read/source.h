@@ -22,6 +22,7 @@ typedef struct data_source {
     const cubesum_field_info *field;
     cubesum_source columns;
     json_t *names; /* a string for each column */
+    bool is_named_by_header;
     uint64_t height;
     input_file file;
     uint64_t *inline_words;

@@ -23,7 +23,7 @@ static cubesum_status refuse_unsupported(const json_t *object, const char *const
 
 static cubesum_status check_keys(json_t *root, const place *where, cubesum_error *error) {
     const json_t *version = json_object_get(root, "version"), *tables = json_object_get(root, "tables");
-    if (version && json_integer_value(version) != STATEMENT_VERSION)
+    if (json_is_integer(version) && json_integer_value(version) != STATEMENT_VERSION)
         return BAD_AT(AT_KEY(where, "version"), error, "this cubesum reads version %d only",
                       STATEMENT_VERSION);
     CUBESUM_TRY(

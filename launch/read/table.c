@@ -48,7 +48,11 @@ static cubesum_status declare_sources(cubesum_builder *builder, const data_sourc
         for (size_t column = 0; column < source_width(&sources[i]); column++)
             cubesum_expr_column(builder, json_string_value(json_array_get(sources[i].names, column)),
                                 sources[i].columns.type);
-        CUBESUM_TRY(check_builder(builder, AT_KEY(AT_INDEX(where, i), "columns"), error));
+        CUBESUM_TRY(check_builder(builder,
+                                  sources[i].is_named_by_header
+                                      ? AT_KEY(AT_FILE(sources[i].file.path), "header")
+                                      : AT_KEY(AT_INDEX(where, i), "columns"),
+                                  error));
     }
     return CUBESUM_OK;
 }

@@ -1,4 +1,4 @@
-/* Every small change to a proof is rejected, and commitments bind as Merkle roots do. */
+/* What a proof is bound to: every small change to it, its data or its commitment is rejected. */
 #include "tests/support/example.h"
 #include "tests/support/naive.h"
 
@@ -63,7 +63,7 @@ static void words_of_p_or_more_in_every_position(void **state) {
     }
 }
 
-/* The column is 0, 1, ..., 69, with one word changed to p. Hashing reads it even though no claim does. */
+/* Hashing finds the word, even in a column that no claim reads. */
 static void words_of_p_in_every_position_of_a_table(void **state) {
     (void)state;
 
@@ -125,6 +125,37 @@ static void a_commitment_binds_and_leaves_the_evaluations_open(void **state) {
     example_destroy(job);
 }
 
+static cubesum_proof *prove_difference(bool is_text) {
+    cubesum_statement *statement;
+    cubesum_builder *builder;
+    cubesum_proof *proof;
+    cubesum_table_spec table = {.size = sizeof table, .name = "t", .height = 9};
+    EXPECT_OK(cubesum_statement_create(&statement, CUBESUM_GOLDILOCKS, CUBESUM_LOW, &test_error));
+    EXPECT_OK(cubesum_statement_add_table(statement, &builder, &table, &test_error));
+    cubesum_expr square = cubesum_expr_pow(builder, cubesum_expr_column(builder, "a", CUBESUM_BASE), 2);
+    cubesum_expr shared = cubesum_expr_sub(builder, cubesum_expr_neg(builder, square), square);
+    cubesum_sum_spec sum = {.size = sizeof sum,
+                            .of = is_text ? cubesum_expr_parse(builder, "-a^2 - (a^2)") : shared};
+    EXPECT_OK(cubesum_statement_add_sum(statement, &sum, &test_error));
+    cubesum_source source = {.size = sizeof source, .origin = CUBESUM_RANDOM, .columns = 1};
+    cubesum_data data = {.size = sizeof data, .sources = &source, .source_count = 1};
+    EXPECT_ERROR(cubesum_prove(context, &proof, statement, &data, &test_error), CUBESUM_INVALID,
+                 "not finished");
+    EXPECT_OK(cubesum_statement_finish(statement, &test_error));
+    EXPECT_ERROR(cubesum_statement_add_sum(statement, &sum, &test_error), CUBESUM_INVALID, "is finished");
+    EXPECT_OK(cubesum_prove(context, &proof, statement, &data, &test_error));
+    cubesum_statement_destroy(statement);
+    return proof;
+}
+
+static void text_and_calls_make_the_same_statement(void **state) {
+    (void)state;
+    cubesum_proof *from_text = prove_difference(true), *from_calls = prove_difference(false);
+    assert_memory_equal(from_text->bytes, from_calls->bytes, from_text->byte_count);
+    cubesum_proof_destroy(from_text);
+    cubesum_proof_destroy(from_calls);
+}
+
 static void data_must_fit_the_statement(void **state) {
     (void)state;
     example *job = example_create(CUBESUM_BABYBEAR, CUBESUM_LOW, 4, 4, 0);
@@ -152,6 +183,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(words_of_p_in_every_position_of_a_table),
         cmocka_unit_test(other_data_is_rejected),
         cmocka_unit_test(a_commitment_binds_and_leaves_the_evaluations_open),
+        cmocka_unit_test(text_and_calls_make_the_same_statement),
         cmocka_unit_test(data_must_fit_the_statement),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -56,6 +56,7 @@ CASES: list[tuple[str, bytes, list[str]]] = [
     ("t.csv", b"x,y,z\n1,2\n", ["line 1", "3 names"]),
     ("t.csv", b"b,z\n1,2\n", ["line 1", '"b" in another place']),
     ("t.csv", b"a,a\n1,2\n", ["line 1", '"a"']),
+    ("t.csv", b"a,b\r1,2\r", ["lone CR"]),
 ]
 
 
@@ -70,6 +71,11 @@ def test_unreadable_files(name: str) -> None:
     refuse(KOALABEAR, {"file": name, "columns": ["a"]}, "No such file")
     Path(name).mkdir()
     refuse(KOALABEAR, {"file": name, "columns": ["a"]}, "directory")
+
+
+def test_csv_header_with_a_bad_name() -> None:
+    Path("t.csv").write_text("a,unit price\n1,2\n")
+    refuse(KOALABEAR, {"file": "t.csv"}, "header", '"unit price" is not a name')
 
 
 def test_csv_with_no_names_at_all() -> None:
