@@ -10,6 +10,13 @@ else()
   target_sources(cubesum_kernels PRIVATE cuda/absent.c)
 endif()
 
+# The field's loops over coefficients must unroll, which -O2 does not do; and gcc's SSE2 versions of them are
+# slower than the scalar ones.
+if(NOT CUBESUM_SANITIZE)
+  set_source_files_properties(field/ops.c poseidon2/poseidon2.c cpu/pass.c PROPERTIES
+    COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-tree-vectorize>")
+endif()
+
 foreach(field BABYBEAR KOALABEAR GOLDILOCKS)
   string(TOLOWER cubesum_${field} target)
   add_library(${target} OBJECT ${per_field})
