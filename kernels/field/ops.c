@@ -34,7 +34,6 @@ const field_ops PER_FIELD(field_ops) = {
     .mul = ext_mul,
     .interpolate = ext_interpolate,
     .inverse = ext_inverse,
-    .frobenius = ext_frobenius,
     .from_integer = from_integer,
     .from_value = from_value,
     .to_value = to_value,

@@ -13,7 +13,6 @@ typedef struct field_ops {
     element (*mul)(element a, element b);
     element (*interpolate)(element low, element high, element t);
     element (*inverse)(element a); /* zero gives zero */
-    element (*frobenius)(element a);
     element (*from_integer)(uint64_t below_p);
     element (*from_value)(const cubesum_value *valid);
     cubesum_value (*to_value)(element a);
