@@ -5,8 +5,8 @@ skipped=77
 tool=$1
 shift
 
-# Alone first: this passes on the status of a test that is skipped for want of a GPU.
-"$@" >/dev/null 2>&1 || exit
+# With a pattern that no test matches, the program only looks for a GPU, and skips or fails without one.
+"$1" cuda none || exit
 if ! command -v compute-sanitizer >/dev/null; then
     echo "compute-sanitizer is not installed"
     [[ -z ${CUBESUM_REQUIRE_GPU:-} ]] || exit 1

@@ -2,7 +2,8 @@
 #include "field_kernels.cuh"
 #include "kernels/sweep/product.h"
 
-/* Three blocks a multiprocessor leave a thread 168 registers. With four the sums spill, which is slower. */
+/* Three blocks a multiprocessor leave a thread 168 registers. With four the sums spill: a few percent
+ * faster for some shapes, and up to a sixth slower for others. */
 enum { PRODUCT_BLOCKS = 3 };
 
 static __device__ __forceinline__ bool is_factor(const bytecode *code, uint32_t index) {

@@ -34,7 +34,6 @@ static void add_table(example *self, const char *name, uint64_t height, size_t e
 example *example_create(cubesum_field field, cubesum_order order, uint64_t first_height,
                         uint64_t second_height, size_t extra_columns) {
     example *self = zeroed(1, sizeof *self);
-    self->field = field;
     self->data = (cubesum_data){.size = sizeof self->data, .sources = self->sources};
     EXPECT_OK(cubesum_statement_create(&self->statement, field, order, &test_error));
     EXPECT_OK(cubesum_statement_add_public(self->statement, "k", &(cubesum_value){{5, 6}}, &test_error));

@@ -4,7 +4,6 @@
 #include "team.h"
 
 typedef struct example {
-    cubesum_field field;
     cubesum_statement *statement;
     cubesum_source sources[4];
     cubesum_data data;

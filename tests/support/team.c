@@ -50,6 +50,7 @@ void team_destroy(team *self) {
     for (int rank = 0; rank < self->ranks; rank++)
         cubesum_context_destroy(self->members[rank].context);
     pthread_barrier_destroy(&self->barrier);
+    pthread_mutex_destroy(&self->turn);
     free(self);
 }
 

@@ -26,8 +26,9 @@ struct team {
     int ranks;
     member members[MAX_TEAM];
     pthread_barrier_t barrier;
-    /* compute-sanitizer's initcheck loses track of writes when threads allocate and launch at once. With
-     * CUBESUM_TEST_IN_TURN set, a rank holds this lock whenever it is not waiting for the others. */
+    /* compute-sanitizer's initcheck reports generated columns as unwritten when threads allocate and launch
+     * at once, and not when they take turns. With CUBESUM_TEST_IN_TURN set, a rank holds this lock whenever
+     * it is not waiting for the others. */
     pthread_mutex_t turn;
     bool takes_turns;
     rank_work work;
