@@ -11,6 +11,8 @@ struct cubesum_comm {
     int rank, ranks;
     bool is_broken; /* the ranks are out of step, so nothing more can be sent */
 
+    bool has_old_gpu; /* some rank's has no tensor cores, so no rank may plan for them */
+
     /* This rank's place. */
     cubesum_backend backend;
     int device;

@@ -96,6 +96,8 @@ static cubesum_status choose_backend(mpi_comm *comm, const survey *surveys, cons
         if (places[rank].gpu < 0) {
             all_have_gpus = false;
             snprintf(comm->fallback, sizeof comm->fallback, "rank %d sees none", rank);
+        } else {
+            self->has_old_gpu |= !surveys[rank].gpus[places[rank].gpu].has_tensor_cores;
         }
     }
     const place *own = &places[self->rank];

@@ -13,7 +13,8 @@ typedef struct visible_gpu {
     uint8_t uuid[GPU_UUID_BYTES];
     char bus_id[BUS_ID_BYTES];
     int32_t ordinal;
-    int32_t is_near; /* to the cores that the rank is bound to */
+    int16_t is_near; /* to the cores that the rank is bound to */
+    int16_t has_tensor_cores;
 } visible_gpu;
 
 /* Whole u64 words, so that it can be gathered. */

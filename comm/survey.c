@@ -9,7 +9,8 @@
 #ifdef CUBESUM_HAS_CUDA
 #include <cuda_runtime_api.h>
 
-enum { OLDEST_COMPUTE_MAJOR = 8 };
+/* Compute capabilities, as in sm_75. */
+enum { OLDEST_ARCHITECTURE = 75, TENSOR_ARCHITECTURE = 80 };
 
 /* Makes no CUDA context. */
 static const char *list_gpus(survey *own) {
@@ -20,16 +21,19 @@ static const char *list_gpus(survey *own) {
                                                       : cudaGetErrorString(counted);
     for (int ordinal = 0; ordinal < count && own->gpu_count < MAX_VISIBLE_GPUS; ordinal++) {
         struct cudaDeviceProp properties;
-        if (cudaGetDeviceProperties(&properties, ordinal) != cudaSuccess ||
-            properties.major < OLDEST_COMPUTE_MAJOR)
+        if (cudaGetDeviceProperties(&properties, ordinal) != cudaSuccess)
+            continue;
+        int architecture = properties.major * 10 + properties.minor;
+        if (architecture < OLDEST_ARCHITECTURE)
             continue;
         visible_gpu *gpu = &own->gpus[own->gpu_count++];
         gpu->ordinal = ordinal;
+        gpu->has_tensor_cores = architecture >= TENSOR_ARCHITECTURE;
         memcpy(gpu->uuid, &properties.uuid, sizeof gpu->uuid);
         snprintf(gpu->bus_id, sizeof gpu->bus_id, "%04x:%02x:%02x.0", (uint16_t)properties.pciDomainID,
                  (uint8_t)properties.pciBusID, (uint8_t)properties.pciDeviceID);
     }
-    return "no GPU is sm_80 or newer";
+    return "no GPU is sm_75 or newer";
 }
 #else
 static const char *list_gpus(survey *own) {

@@ -172,7 +172,7 @@ static cubesum_status collect(backend *main, cubesum_comm *comm, uint64_t *host_
     CUBESUM_TRY(backend_status(main, error));
     if (sums_on_device)
         CUBESUM_TRY(comm->sum_on_device(comm, words, count, main->stream, error));
-    CUBESUM_TRY(main->ops->download(main, host_totals, words, count * sizeof *words, error));
+    CUBESUM_TRY(main->ops->take(main, host_totals, words, count, error));
     return sums_on_device ? CUBESUM_OK : comm->sum(comm, host_totals, count, error);
 }
 

@@ -36,8 +36,8 @@ size_t workspace_reserve(workspace *plan, uint64_t count, uint64_t item_bytes);
 cubesum_status workspace_allocate(cubesum_context *context, workspace *planned, cubesum_error *error);
 void workspace_release(cubesum_context *context, workspace *block);
 
-/* Collective. Waits for the main back end, and gives the sums over all ranks of `count` words of its memory.
- * A failure here is this rank's alone, and breaks the communicator. */
+/* Collective. Waits for the main back end, and gives the sums over all ranks of `count` words of its memory,
+ * which are zero afterwards. A failure here is this rank's alone, and breaks the communicator. */
 cubesum_status context_collect(cubesum_context *context, uint64_t *host_totals, uint64_t *words, size_t count,
                                cubesum_error *error);
 

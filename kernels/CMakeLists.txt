@@ -3,8 +3,8 @@ target_link_libraries(cubesum_kernels PUBLIC cubesum_flags OpenMP::OpenMP_C Open
 
 set(per_field field/ops.c poseidon2/poseidon2.c cpu/columns.c cpu/pass.c)
 if(cubesum_has_cuda)
-  target_sources(cubesum_kernels PRIVATE cuda/backend.cu cuda/merkle.cu)
-  target_link_libraries(cubesum_kernels PUBLIC CUDA::cudart_static)
+  target_sources(cubesum_kernels PRIVATE cuda/backend.cu cuda/merkle.cu cuda/transfer.cu)
+  target_link_libraries(cubesum_kernels PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
   list(APPEND per_field cuda/columns.cu cuda/interpret.cu cuda/pass.cu cuda/product.cu)
 else()
   target_sources(cubesum_kernels PRIVATE cuda/absent.c)

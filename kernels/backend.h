@@ -1,7 +1,7 @@
 /* The interface of a back end: one rank's memory, and the work on it.
  *
  * Work is queued in order, and may still run when its call returns. The first failure is kept in `fault`,
- * later work is then pointless but harmless, and `finish` and `download` report it. */
+ * later work is then pointless but harmless, and `finish` and `take` report it. */
 #pragma once
 
 #include "cubesum/context.h"
@@ -37,11 +37,19 @@ typedef struct backend_ops {
     /* `count` pieces of `bytes` each. Pageable host memory is free again when this returns. */
     void (*upload)(backend *self, void *to, size_t to_pitch, const void *host, size_t host_pitch,
                    size_t bytes, size_t count);
+    /* Host memory whose upload overlaps the host's work, or NULL if there is no room. Two buffers take turns:
+     * this waits for the uploads that were queued before the previous call. Only a GPU has it. */
+    void *(*next_stage)(backend *self, size_t bytes);
     void (*clear)(backend *self, void *block, size_t bytes);
-    cubesum_status (*download)(backend *self, void *host, const void *from, size_t bytes,
-                               cubesum_error *error);
+    /* Moves `count` words to the host once all work is done, and leaves zeros in their place. */
+    cubesum_status (*take)(backend *self, uint64_t *host, uint64_t *words, size_t count,
+                           cubesum_error *error);
     cubesum_status (*finish)(backend *self, cubesum_error *error);
     void (*destroy)(backend *self);
+
+    /* Nested, named spans of the calling thread's time, for a profiler. */
+    void (*open_span)(const char *name);
+    void (*close_span)(void);
 
     uint64_t (*scratch_bytes)(const backend *self, const bytecode *code, unsigned rounds, uint64_t groups);
     void (*hash_level)(backend *self, const merkle_level *job);
@@ -56,6 +64,7 @@ struct backend {
     size_t memory_bytes;
     int threads;  /* the CPU's */
     void *stream; /* the GPU's */
+    bool has_tensor_cores;
     cubesum_error fault;
 };
 

@@ -42,13 +42,18 @@ static void clear(backend *self, void *block, size_t bytes) {
 
 static cubesum_status finish(backend *self, cubesum_error *error) { return backend_status(self, error); }
 
-static cubesum_status download(backend *self, void *host, const void *from, size_t bytes,
-                               cubesum_error *error) {
-    memcpy(host, from, bytes);
+static cubesum_status take(backend *self, uint64_t *host, uint64_t *words, size_t count,
+                           cubesum_error *error) {
+    memcpy(host, words, count * sizeof *words);
+    memset(words, 0, count * sizeof *words);
     return finish(self, error);
 }
 
 static void destroy(backend *self) { free(self); }
+
+static void open_span(const char *name) { (void)name; }
+
+static void close_span(void) {}
 
 static uint64_t scratch_bytes(const backend *self, const bytecode *code, unsigned rounds, uint64_t groups) {
     if (is_tuned_product(code, rounds))
@@ -99,9 +104,11 @@ static const backend_ops cpu_ops = {
     .can_read = can_read,
     .upload = upload,
     .clear = clear,
-    .download = download,
+    .take = take,
     .finish = finish,
     .destroy = destroy,
+    .open_span = open_span,
+    .close_span = close_span,
     .scratch_bytes = scratch_bytes,
     .hash_level = hash_level,
     .read = read_block,

@@ -1,9 +1,11 @@
 /* The CUDA back end's memory and stream. Nothing here waits for more than that stream. */
 #include "cuda.cuh"
 
+#include <nvtx3/nvToolsExt.h>
 #include <stdlib.h>
 
-enum { OLDEST_COMPUTE_MAJOR = 8 };
+/* Compute capabilities, as in sm_75. */
+enum { OLDEST_ARCHITECTURE = 75, TENSOR_ARCHITECTURE = 80 };
 
 static void *allocate(backend *self, size_t bytes) {
     cudaStream_t stream = cuda_enter(self);
@@ -30,50 +32,25 @@ static bool can_read(backend *self, const void *address) {
     return attributes.type != cudaMemoryTypeUnregistered && attributes.devicePointer == address;
 }
 
-static void upload(backend *self, void *to, size_t to_pitch, const void *host, size_t host_pitch,
-                   size_t bytes, size_t count) {
-    const size_t pitch_limit = 1 << 30;
-    cudaStream_t stream = cuda_enter(self);
-    if (count > 1 && host_pitch >= bytes && max_u64(to_pitch, host_pitch) <= pitch_limit) {
-        cuda_check(
-            self,
-            cudaMemcpy2DAsync(to, to_pitch, host, host_pitch, bytes, count, cudaMemcpyHostToDevice, stream),
-            "to take an upload");
-        return;
-    }
-    for (size_t i = 0; i < count; i++)
-        cuda_check(self,
-                   cudaMemcpyAsync((char *)to + i * to_pitch, (const char *)host + i * host_pitch, bytes,
-                                   cudaMemcpyHostToDevice, stream),
-                   "to take an upload");
-}
-
 static void clear(backend *self, void *block, size_t bytes) {
     cuda_check(self, cudaMemsetAsync(block, 0, bytes, cuda_enter(self)), "to clear memory");
-}
-
-static cubesum_status finish(backend *self, cubesum_error *error) {
-    cuda_check(self, cudaStreamSynchronize(cuda_enter(self)), "in a kernel or a copy");
-    return backend_status(self, error);
-}
-
-static cubesum_status download(backend *self, void *host, const void *from, size_t bytes,
-                               cubesum_error *error) {
-    cuda_check(self, cudaMemcpyAsync(host, from, bytes, cudaMemcpyDeviceToHost, cuda_enter(self)),
-               "in a kernel or a copy");
-    return finish(self, error);
 }
 
 static void destroy(backend *self) {
     cuda_backend *cuda = cuda_of(self);
     if (cuda->pool) {
-        finish(self, NULL);
+        cuda_finish(self, NULL);
+        cuda_close_transfers(self);
         cudaMemPoolDestroy(cuda->pool);
     }
     if (cuda->owns_stream)
         cudaStreamDestroy((cudaStream_t)self->stream);
     free(cuda);
 }
+
+static void open_span(const char *name) { nvtxRangePushA(name); }
+
+static void close_span(void) { nvtxRangePop(); }
 
 static uint64_t scratch_bytes(const backend *self, const bytecode *code, unsigned rounds, uint64_t groups) {
     return is_tuned_product(code, rounds) ? 0 : plan_interpreter(self, code, rounds, groups).scratch_bytes;
@@ -102,11 +79,14 @@ static const backend_ops cuda_ops = {
     .allocate = allocate,
     .release = release,
     .can_read = can_read,
-    .upload = upload,
+    .upload = cuda_upload,
+    .next_stage = cuda_next_stage,
     .clear = clear,
-    .download = download,
-    .finish = finish,
+    .take = cuda_take,
+    .finish = cuda_finish,
     .destroy = destroy,
+    .open_span = open_span,
+    .close_span = close_span,
     .scratch_bytes = scratch_bytes,
     .hash_level = cuda_hash_level,
     .read = read_block,
@@ -139,9 +119,9 @@ cubesum_status cuda_backend_create(backend **created, int device, void *stream, 
                             found == cudaErrorInsufficientDriver ? "the CUDA driver is missing or too old"
                                                                  : cudaGetErrorString(found));
     }
-    if (properties.major < OLDEST_COMPUTE_MAJOR)
-        return CUBESUM_FAIL(error, CUBESUM_FAILED, "%s is older than sm_%d0", properties.name,
-                            OLDEST_COMPUTE_MAJOR);
+    if (properties.major * 10 + properties.minor < OLDEST_ARCHITECTURE)
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "%s is older than sm_%d", properties.name,
+                            OLDEST_ARCHITECTURE);
     cuda_backend *cuda = (cuda_backend *)calloc(1, sizeof *cuda);
     if (!cuda)
         return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of memory");
@@ -154,8 +134,10 @@ cubesum_status cuda_backend_create(backend **created, int device, void *stream, 
     cuda->device = device;
     cuda->multiprocessors = properties.multiProcessorCount;
     open_stream_and_pool(cuda);
-    cudaFuncAttributes attributes;
+    cuda_open_transfers(self);
+    cudaFuncAttributes attributes = {};
     cuda_check(self, cudaFuncGetAttributes(&attributes, read_kernel), "to load this build's kernels");
+    self->has_tensor_cores = attributes.ptxVersion >= TENSOR_ARCHITECTURE;
     cubesum_status status = backend_status(self, error);
     if (status == CUBESUM_OK)
         *created = self;

@@ -9,14 +9,33 @@
  * to a sum, so a launch adds at most 2^19 and 2^13 ranks cannot wrap a word. */
 enum { WARP_LANES = 32, BLOCK_WARPS = 4, BLOCK_THREADS = WARP_LANES * BLOCK_WARPS, MAX_BLOCKS = 4096 };
 
+/* Pinned host memory, and the moment when the uploads from it are done. */
+struct upload_stage {
+    void *block;
+    size_t bytes;
+    cudaEvent_t is_free;
+};
+
 struct cuda_backend {
     backend base;
     int device, multiprocessors;
     bool owns_stream;
     cudaMemPool_t pool;
+    upload_stage stages[2];
+    unsigned lent_stage;
+    struct mailbox *mail;
 };
 
 extern const kernel_ops cuda_kernels_babybear, cuda_kernels_koalabear, cuda_kernels_goldilocks;
+
+/* transfer.cu */
+void cuda_open_transfers(backend *self);
+void cuda_close_transfers(backend *self);
+void cuda_upload(backend *self, void *to, size_t to_pitch, const void *host, size_t host_pitch, size_t bytes,
+                 size_t count);
+void *cuda_next_stage(backend *self, size_t bytes);
+cubesum_status cuda_take(backend *self, uint64_t *host, uint64_t *words, size_t count, cubesum_error *error);
+cubesum_status cuda_finish(backend *self, cubesum_error *error);
 
 void cuda_hash_level(backend *self, const merkle_level *job);
 
@@ -37,25 +56,32 @@ static inline cudaStream_t cuda_enter(backend *self) {
 
 static inline uint64_t blocks_for(uint64_t threads) { return divide_up(threads, BLOCK_THREADS); }
 
-/* Launches at most `blocks`, and no more than the GPU runs at once: every kernel strides over its work. */
+template <typename... Parameters>
+static void launch_grid(backend *self, void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
+                        size_t shared_bytes, const Parameters &...arguments) {
+    cudaStream_t stream = cuda_enter(self);
+    if (blocks == 0 || self->fault.status != CUBESUM_OK)
+        return;
+    void *pointers[] = {(void *)&arguments...};
+    cuda_check(self, cudaLaunchKernel((const void *)kernel, blocks, threads, pointers, shared_bytes, stream),
+               "to launch a kernel");
+}
+
+/* Launches at most `blocks`, and no more than the GPU runs at once: the kernel strides over its work. */
 template <typename... Parameters>
 static void launch(backend *self, void (*kernel)(Parameters...), uint64_t blocks, size_t shared_bytes,
                    const Parameters &...arguments) {
-    cudaStream_t stream = cuda_enter(self);
     uint64_t multiprocessors = cuda_of(self)->multiprocessors;
     int resident = 1;
-    if (blocks > multiprocessors)
+    if (blocks > multiprocessors) {
+        cuda_enter(self);
         cuda_check(
             self,
             cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, BLOCK_THREADS, shared_bytes),
             "to size a kernel");
-    if (blocks == 0 || self->fault.status != CUBESUM_OK)
-        return;
-    unsigned grid = min_u64(min_u64(blocks, MAX_BLOCKS), resident * multiprocessors);
-    void *pointers[] = {(void *)&arguments...};
-    cuda_check(self,
-               cudaLaunchKernel((const void *)kernel, grid, BLOCK_THREADS, pointers, shared_bytes, stream),
-               "to launch a kernel");
+    }
+    launch_grid(self, kernel, min_u64(min_u64(blocks, MAX_BLOCKS), resident * multiprocessors), BLOCK_THREADS,
+                shared_bytes, arguments...);
 }
 
 static __device__ __forceinline__ uint64_t grid_thread() {

@@ -33,6 +33,16 @@ static __device__ __forceinline__ void fold_tile(const sweep *s, uint32_t index,
     }
 }
 
+static __device__ __forceinline__ uint32_t warp_sum(uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_add_sync(~0u, value);
+#else
+    for (unsigned distance = WARP_LANES / 2; distance > 0; distance /= 2)
+        value += __shfl_xor_sync(~0u, value, distance);
+    return value;
+#endif
+}
+
 /* A block's sums, in shared memory. All its threads call start, then add for each point, then publish. */
 template <unsigned POINTS> struct block_sums {
     unsigned long long words[POINTS * ELEMENT_LIMBS];
@@ -47,8 +57,8 @@ template <unsigned POINTS> struct block_sums {
     __device__ void add(unsigned point, ext value) {
         UNROLL
         for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++) {
-            unsigned long long low = __reduce_add_sync(~0u, value.limbs[limb] & 0xffff);
-            unsigned long long high = __reduce_add_sync(~0u, value.limbs[limb] >> 16);
+            unsigned long long low = warp_sum(value.limbs[limb] & 0xffff);
+            unsigned long long high = warp_sum(value.limbs[limb] >> 16);
             if (lane_index() == 0)
                 atomicAdd(&words[point * ELEMENT_LIMBS + limb], low + (high << 16));
         }
