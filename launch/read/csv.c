@@ -103,7 +103,7 @@ static cubesum_status fill_from_csv(void *user, void *out, size_t column_stride,
     for (uint64_t row = 0; row < rows; row++) {
         span line = take_line(&rest);
         if (!line.begin)
-            return BAD_INPUT(error, "%s: the file changed while it was read", source->file.path);
+            return FILE_CHANGED(&source->file, error);
         CUBESUM_TRY(parse_row(source, out, column_stride, row, line, error));
     }
     return CUBESUM_OK;
@@ -141,6 +141,6 @@ cubesum_status open_csv(data_source *source, cubesum_error *error) {
         return refuse_cell_count(source, first, error);
     if (csv_read_header(source, header, cells, error) != CUBESUM_OK)
         return refuse_at(source, header.begin ? header.begin : first.begin, 0, error);
-    source->columns.fill = fill_from_csv;
+    source->read_rows = fill_from_csv;
     return index_rows(source, first, rest, error);
 }

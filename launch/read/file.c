@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <setjmp.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -9,6 +11,40 @@
 
 /* A pipe is held in memory, and may never end. */
 enum { MAX_PIPED_BYTES = 1 << 30 };
+
+/* Mapping and unmapping small pages costs more than copying them, and one thread does all the unmapping; but
+ * below a page, the system call costs more still. Descriptors are scarce, so only large files keep theirs. */
+enum { LEAST_COPIED_BYTES = 4096, LARGE_FILE_BYTES = 1 << 20 };
+
+typedef struct guard {
+    const input_file *file;
+    sigjmp_buf way_out;
+} guard;
+
+static _Thread_local guard *volatile active_guard;
+
+static void on_bus_error(int number, siginfo_t *fault, void *machine) {
+    (void)machine;
+    guard *active = active_guard;
+    if (active && (uintptr_t)fault->si_addr - (uintptr_t)active->file->bytes < active->file->size)
+        siglongjmp(active->way_out, 1);
+    signal(number, SIG_DFL);
+    raise(number);
+}
+
+cubesum_status input_guard(const input_file *file, cubesum_status (*work)(void *, cubesum_error *),
+                           void *argument, cubesum_error *error) {
+    guard own;
+    own.file = file;
+    if (sigsetjmp(own.way_out, false) != 0) {
+        active_guard = NULL;
+        return FILE_CHANGED(file, error);
+    }
+    active_guard = &own;
+    cubesum_status status = work(argument, error);
+    active_guard = NULL;
+    return status;
+}
 
 #define CANNOT_READ(file, error) BAD_INPUT(error, "%s: cannot be read: %s", (file)->path, strerror(errno))
 
@@ -44,6 +80,10 @@ static cubesum_status take_bytes(input_file *file, int descriptor, cubesum_error
     file->bytes = mapped;
     file->size = size;
     file->is_mapped = true;
+    file->keeps_descriptor = size >= LARGE_FILE_BYTES && descriptor < sysconf(_SC_OPEN_MAX) / 2;
+    file->descriptor = descriptor;
+    sigaction(SIGBUS, &(struct sigaction){.sa_sigaction = on_bus_error, .sa_flags = SA_SIGINFO | SA_NODEFER},
+              NULL);
     return CUBESUM_OK;
 }
 
@@ -59,17 +99,35 @@ cubesum_status input_open(input_file *file, const char *beside, const char *path
     if (descriptor < 0)
         return CANNOT_READ(file, error);
     cubesum_status status = take_bytes(file, descriptor, error);
-    close(descriptor);
+    if (!file->keeps_descriptor)
+        close(descriptor);
     return status;
 }
 
 void input_close(input_file *file) {
+    if (file->keeps_descriptor)
+        close(file->descriptor);
     if (file->is_mapped)
         munmap(file->bytes, file->size);
     else
         free(file->bytes);
     free(file->path);
     *file = (input_file){0};
+}
+
+cubesum_status input_fetch(const input_file *file, const char **bytes, char *buffer, size_t offset,
+                           size_t count, cubesum_error *error) {
+    bool copies = file->keeps_descriptor && count >= LEAST_COPIED_BYTES;
+    *bytes = copies ? buffer : file->bytes + offset;
+    for (size_t done = 0; copies && done < count;) {
+        ssize_t part = pread(file->descriptor, buffer + done, count - done, (off_t)(offset + done));
+        if (part == 0)
+            return FILE_CHANGED(file, error);
+        if (part < 0 && errno != EINTR)
+            return CANNOT_READ(file, error);
+        done += part < 0 ? 0 : (size_t)part;
+    }
+    return CUBESUM_OK;
 }
 
 bool input_is_at(const input_file *file, const char *path) {

@@ -1,8 +1,12 @@
-/* Binary tables: raw files, and the rows of any matrix of integers. */
-#include "number.h"
+/* Binary tables: raw files, and the rows of any matrix of integers. Integers are converted in the order in
+ * which they are stored, and turned into columns afterwards, a tile at a time. */
 #include "source.h"
+#include "transpose.h"
 
 #include <inttypes.h>
+
+/* Both buffers stay in a core's second cache. A tile has rows enough to fill a cache line of each column. */
+enum { FETCH_BYTES = 64 << 10, TILE_BYTES = 128 << 10, LEAST_TILE_ROWS = 16 };
 
 cubesum_status open_raw(data_source *source, bool is_column_major, cubesum_error *error) {
     size_t word_bytes = source->field->word_bytes, value_bytes = word_bytes * source_degree(source);
@@ -12,54 +16,120 @@ cubesum_status open_raw(data_source *source, bool is_column_major, cubesum_error
                          "%s: its %zu bytes are not whole rows of %zu columns, which take %zu bytes each",
                          source->file.path, source->file.size, source_width(source), row_bytes);
     source->height = source->file.size / row_bytes;
-    source->matrix = (matrix){.first = source->file.bytes,
-                              .row_step = is_column_major ? value_bytes : row_bytes,
+    source->matrix = (matrix){.row_step = is_column_major ? value_bytes : row_bytes,
                               .column_step = is_column_major ? value_bytes * source->height : value_bytes,
                               .coefficient_step = word_bytes,
-                              .integer_bytes = (unsigned)word_bytes};
+                              .format = {.bytes = (unsigned)word_bytes}};
     return CUBESUM_OK;
 }
 
-/* The host is little-endian. */
-static inline integer load_integer(const matrix *layout, const char *at) {
-    uint64_t bits = 0;
-    if (layout->integer_bytes == 4)
-        memcpy(&bits, at, 4);
-    else if (layout->integer_bytes == 8)
-        memcpy(&bits, at, 8);
-    else
-        memcpy(&bits, at, layout->integer_bytes);
-    unsigned spare = 64 - 8 * layout->integer_bytes;
-    uint64_t at_top = layout->is_big_endian ? __builtin_bswap64(bits) : bits << spare;
-    return layout->is_signed ? integer_from_signed((int64_t)at_top >> spare)
-                             : (integer){false, at_top >> spare};
+/* One call's work. */
+typedef struct reading {
+    const data_source *source;
+    char *out;
+    size_t column_stride, degree, word_bytes, value_bytes;
+    uint64_t first_row, rows;
+    char *fetched, *tile;
+} reading;
+
+static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+
+/* `row` counts from the call's first. */
+static size_t offset_of(const reading *call, uint64_t row, size_t column, size_t coefficient) {
+    const matrix *layout = &call->source->matrix;
+    return layout->offset + (call->first_row + row) * layout->row_step + column * layout->column_step +
+           coefficient * layout->coefficient_step;
 }
 
-static cubesum_status refuse_cell(const data_source *source, uint64_t row, size_t column,
-                                  cubesum_error *error) {
-    cubesum_error cause = *error;
-    return BAD_INPUT(error, "%s: row %" PRIu64 ", column %zu (%s): %s", source->file.path, row, column,
-                     json_string_value(json_array_get(source->names, column)), cause.message);
+/* The converter only says that some integer is out of range. This names the one in the lowest row. */
+static cubesum_status refuse_first_cell(const reading *call, cubesum_error *error) {
+    const data_source *source = call->source;
+    size_t row_integers = source->columns.columns * call->degree;
+    for (uint64_t index = 0; index < call->rows * row_integers; index++) {
+        uint64_t row = index / row_integers, word;
+        size_t column = index % row_integers / call->degree;
+        const char *stored = source->file.bytes + offset_of(call, row, column, index % call->degree);
+        cubesum_error cause;
+        if (integer_to_base(source->field, &word, load_integer(source->matrix.format, stored), &cause) !=
+            CUBESUM_OK)
+            return BAD_INPUT(error, "%s: row %" PRIu64 ", column %zu (%s): %s", source->file.path,
+                             call->first_row + row, column,
+                             json_string_value(json_array_get(source->names, column)), cause.message);
+    }
+    return FILE_CHANGED(&source->file, error);
+}
+
+/* Adjacent integers of the file, as words. */
+static cubesum_status read_words(const reading *call, char *words, size_t offset, size_t count,
+                                 cubesum_error *error) {
+    const data_source *source = call->source;
+    integer_format format = source->matrix.format;
+    for (size_t done = 0, part; done < count; done += part) {
+        part = smaller(count - done, FETCH_BYTES / format.bytes);
+        const char *stored;
+        CUBESUM_TRY(input_fetch(&source->file, &stored, call->fetched, offset + done * format.bytes,
+                                part * format.bytes, error));
+        if (!convert_integers(source->field, words + done * call->word_bytes, format, stored, part))
+            return refuse_first_cell(call, error);
+    }
+    return CUBESUM_OK;
+}
+
+static cubesum_status read_by_columns(const reading *call, cubesum_error *error) {
+    for (size_t column = 0; column < call->source->columns.columns; column++)
+        CUBESUM_TRY(read_words(call, call->out + column * call->column_stride, offset_of(call, 0, column, 0),
+                               call->rows * call->degree, error));
+    return CUBESUM_OK;
+}
+
+static cubesum_status read_by_coefficients(const reading *call, cubesum_error *error) {
+    for (size_t column = 0; column < call->source->columns.columns; column++) {
+        for (uint64_t row = 0, rows; row < call->rows; row += rows) {
+            rows = smaller(call->rows - row, TILE_BYTES / call->value_bytes);
+            for (size_t k = 0; k < call->degree; k++)
+                CUBESUM_TRY(read_words(call, call->tile + k * rows * call->word_bytes,
+                                       offset_of(call, row, column, k), rows, error));
+            transpose(call->out + column * call->column_stride + row * call->value_bytes, call->value_bytes,
+                      call->tile, call->degree, rows, call->word_bytes);
+        }
+    }
+    return CUBESUM_OK;
+}
+
+static cubesum_status read_tile(const reading *call, uint64_t row, size_t column, size_t rows, size_t columns,
+                                cubesum_error *error) {
+    size_t adjacent_rows = columns == call->source->columns.columns ? rows : 1;
+    for (size_t done = 0; done < rows; done += adjacent_rows)
+        CUBESUM_TRY(read_words(call, call->tile + done * columns * call->value_bytes,
+                               offset_of(call, row + done, column, 0), adjacent_rows * columns * call->degree,
+                               error));
+    transpose(call->out + column * call->column_stride + row * call->value_bytes, call->column_stride,
+              call->tile, rows, columns, call->value_bytes);
+    return CUBESUM_OK;
+}
+
+static cubesum_status read_by_rows(const reading *call, cubesum_error *error) {
+    size_t width = call->source->columns.columns,
+           most_columns = TILE_BYTES / LEAST_TILE_ROWS / call->value_bytes;
+    size_t columns = smaller(width, most_columns), rows = most_columns / columns * LEAST_TILE_ROWS;
+    for (uint64_t row = 0; row < call->rows; row += rows)
+        for (size_t column = 0; column < width; column += columns)
+            CUBESUM_TRY(read_tile(call, row, column, smaller(rows, call->rows - row),
+                                  smaller(columns, width - column), error));
+    return CUBESUM_OK;
 }
 
 cubesum_status fill_from_matrix(void *user, void *out, size_t column_stride, uint64_t first_row,
                                 uint64_t rows, cubesum_error *error) {
     const data_source *source = user;
-    const matrix layout = source->matrix;
-    const cubesum_field_info field = *source->field;
-    size_t degree = source_degree(source);
-    for (size_t column = 0; column < source->columns.columns; column++) {
-        const char *value = layout.first + column * layout.column_step + first_row * layout.row_step;
-        for (uint64_t row = 0; row < rows; row++) {
-            for (size_t k = 0; k < degree; k++) {
-                uint64_t word;
-                integer stored =
-                    load_integer(&layout, value + row * layout.row_step + k * layout.coefficient_step);
-                if (integer_to_base(&field, &word, stored, error) != CUBESUM_OK)
-                    return refuse_cell(source, first_row + row, column, error);
-                store_word(&field, (char *)out + column * column_stride, row * degree + k, word);
-            }
-        }
-    }
-    return CUBESUM_OK;
+    const matrix *layout = &source->matrix;
+    _Alignas(64) char fetched[FETCH_BYTES], tile[TILE_BYTES + TRANSPOSE_OVERREAD_BYTES];
+    size_t degree = source_degree(source), word_bytes = source->field->word_bytes;
+    reading call = {source,    out,  column_stride, degree, word_bytes, degree * word_bytes,
+                    first_row, rows, fetched,       tile};
+    if (layout->coefficient_step != layout->format.bytes && degree > 1)
+        return read_by_coefficients(&call, error);
+    if (layout->row_step == degree * layout->format.bytes)
+        return read_by_columns(&call, error);
+    return read_by_rows(&call, error);
 }

@@ -42,15 +42,15 @@ static const char *value_of(const npy_header *header, const char *key) {
     return colon ? after_spaces(colon + 1) : "";
 }
 
-static cubesum_status take_dtype(matrix *layout, const char *text, cubesum_error *error) {
+static cubesum_status take_dtype(integer_format *format, const char *text, cubesum_error *error) {
     bool is_integer = strlen(text) >= 5 && strchr("'\"", text[0]) && strchr("<>|=", text[1]) &&
                       strchr("iu", text[2]) && strchr("1248", text[3]) && text[4] == text[0];
     if (!is_integer)
         return BAD_INPUT(error, "the dtype %.*s is not an integer type; convert it with astype",
                          (int)strcspn(text, ",}"), text);
-    layout->is_big_endian = text[1] == '>';
-    layout->is_signed = text[2] == 'i';
-    layout->integer_bytes = (unsigned)(text[3] - '0');
+    format->is_big_endian = text[1] == '>';
+    format->is_signed = text[2] == 'i';
+    format->bytes = (unsigned)(text[3] - '0');
     return CUBESUM_OK;
 }
 
@@ -94,7 +94,7 @@ static cubesum_status fit_shape(npy_header *header, const data_source *source, c
 static cubesum_status read_header(data_source *source, npy_header *header, cubesum_error *error) {
     matrix *layout = &source->matrix;
     CUBESUM_TRY(take_text(header, &source->file, error));
-    CUBESUM_TRY(take_dtype(layout, value_of(header, "descr"), error));
+    CUBESUM_TRY(take_dtype(&layout->format, value_of(header, "descr"), error));
     CUBESUM_TRY(take_shape(header, value_of(header, "shape"), error));
     CUBESUM_TRY(fit_shape(header, source, error));
     const char *order = value_of(header, "fortran_order");
@@ -103,7 +103,7 @@ static cubesum_status read_header(data_source *source, npy_header *header, cubes
         return BAD_INPUT(error, "the header has no fortran_order");
 
     const uint64_t *shape = header->shape;
-    size_t unit = layout->integer_bytes, row_bytes = shape[1] * shape[2] * unit;
+    size_t unit = layout->format.bytes, row_bytes = shape[1] * shape[2] * unit;
     size_t data_bytes = source->file.size - header->data_offset;
     if (data_bytes / row_bytes < shape[0])
         return BAD_INPUT(
@@ -112,7 +112,7 @@ static cubesum_status read_header(data_source *source, npy_header *header, cubes
     if (data_bytes != shape[0] * row_bytes)
         return BAD_INPUT(error, "%zu bytes follow the array", data_bytes - (size_t)shape[0] * row_bytes);
     source->height = shape[0];
-    layout->first = source->file.bytes + header->data_offset;
+    layout->offset = header->data_offset;
     layout->row_step = header->is_fortran ? unit : row_bytes;
     layout->column_step = unit * (header->is_fortran ? shape[0] : shape[2]);
     layout->coefficient_step = unit * (header->is_fortran ? shape[0] * shape[1] : 1);

@@ -2,14 +2,14 @@
  * for itself, through the cubesum_source that it fills in. */
 #pragma once
 
+#include "integers.h"
 #include "json.h"
 
-/* Integers at fixed distances, in a file or in memory. */
+/* Integers at fixed distances in a file: row after row, column after column, or, in NumPy's Fortran order,
+ * one coefficient of all values after another. */
 typedef struct matrix {
-    const char *first;
-    size_t row_step, column_step, coefficient_step;
-    unsigned integer_bytes;
-    bool is_signed, is_big_endian;
+    size_t offset, row_step, column_step, coefficient_step;
+    integer_format format;
 } matrix;
 
 typedef struct csv_index {
@@ -24,8 +24,8 @@ typedef struct data_source {
     json_t *names; /* a string for each column */
     bool is_named_by_header;
     uint64_t height;
-    input_file file;
-    uint64_t *inline_words;
+    input_file file;        /* inline values are one without a path */
+    cubesum_fill read_rows; /* what `columns.fill` calls, guarded against the file being cut short */
     matrix matrix;
     csv_index csv;
 } data_source;
@@ -49,6 +49,6 @@ cubesum_status open_npy(data_source *source, cubesum_error *error);
 cubesum_status open_csv(data_source *source, cubesum_error *error);
 cubesum_status open_raw(data_source *source, bool is_column_major, cubesum_error *error);
 
-/* The cubesum_fill of a source that has a matrix. */
+/* The `read_rows` of a source that has a matrix. */
 cubesum_status fill_from_matrix(void *user, void *out, size_t column_stride, uint64_t first_row,
                                 uint64_t rows, cubesum_error *error);

@@ -101,6 +101,11 @@ cubesum_status statement_file_read(statement_file *self, const char *path, cubes
     return statement_file_build(self, error);
 }
 
+void statement_file_close_tables(statement_file *self) {
+    for (size_t i = 0; i < self->data.source_count; i++)
+        input_close(&self->readers[i].file);
+}
+
 void statement_file_close(statement_file *self) {
     for (size_t i = 0; i < self->data.source_count; i++)
         source_close(&self->readers[i]);

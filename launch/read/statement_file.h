@@ -36,6 +36,9 @@ cubesum_status statement_file_build(statement_file *self, cubesum_error *error);
 
 /* Both steps. */
 cubesum_status statement_file_read(statement_file *self, const char *path, cubesum_error *error);
+
+/* Closes the tables' files early, once no more rows are needed. */
+void statement_file_close_tables(statement_file *self);
 void statement_file_close(statement_file *self);
 
 /* Whether `path` is the statement or one of its tables. */

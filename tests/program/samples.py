@@ -13,6 +13,7 @@ from support import Json
 
 BABYBEAR, KOALABEAR, GOLDILOCKS = FIELDS.values()
 FILE_KINDS = ("npy", "npy-fortran", "csv", "row-major", "column-major")
+BINARY_KINDS = tuple(kind for kind in FILE_KINDS if kind != "csv")
 
 every_field = pytest.mark.parametrize("field", FIELDS.values(), ids=list(FIELDS))
 both_orders = pytest.mark.parametrize("order", ["low", "high"])
@@ -51,6 +52,16 @@ def cells(rng: Random, field: Field, rows: int, columns: int, ext: bool = False)
     shape = (rows, columns, field.degree) if ext else (rows, columns)
     words = [word(rng, field) for _ in range(int(numpy.prod(shape)))]
     return numpy.array(words, dtype=f"<u{field.word_bytes}").reshape(shape)
+
+
+def generated_cells(field: Field, rows: int, columns: int, ext: bool = False) -> Any:
+    """The cells of `generated` with its default seed. Unlike `cells`, this is fast enough for millions."""
+    depth = field.degree if ext else 1
+    z = numpy.arange(1, rows * columns * depth + 1, dtype="<u8") * numpy.uint64(0x9E3779B97F4A7C15) + 1
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        z = (z ^ z >> shift) * numpy.uint64(factor)
+    words = (z % numpy.uint64(field.p)).astype(f"<u{field.word_bytes}")
+    return words.reshape((columns, rows, depth) if ext else (columns, rows)).swapaxes(0, 1).copy()
 
 
 def csv_text(array: Any) -> str:

@@ -107,6 +107,15 @@ def test_words_of_p_or_more(rng: Random, field: Field, ext: bool, kind: str) -> 
         refuse(field, source(kind, array, "a", "b"), place, str(word), "out of range")
 
 
+@pytest.mark.parametrize("dtype", ["<i4", ">i4", ">u4", "<i8", ">i8", "<u8", ">u8"])
+def test_integers_just_out_of_range(rng: Random, dtype: str) -> None:
+    limits = numpy.iinfo(numpy.dtype(dtype))
+    for number in (KOALABEAR.p, limits.max, *((-KOALABEAR.p, limits.min) if limits.min else ())):
+        array, row = numpy.ones(100, dtype=dtype), rng.randrange(100)
+        array[row] = number
+        refuse(KOALABEAR, source("npy", array, "a"), f"row {row}, column 0", f" {number} is out of range")
+
+
 @pytest.mark.parametrize("word", [BABYBEAR.p, BABYBEAR.p + 1, 2**32 - 1])
 def test_montgomery_words_of_p_or_more(word: int) -> None:
     data = source("row-major", numpy.array([[1], [word]], dtype="<u4"), "a")

@@ -52,7 +52,7 @@ def test_file_kinds(rng: Random, field: Field, ext: bool, kind: str) -> None:
 def test_npy_dtypes(rng: Random, field: Field, dtype: str) -> None:
     limits = numpy.iinfo(numpy.dtype(dtype))
     low, high = max(limits.min, 1 - field.p), min(limits.max, field.p - 1)
-    rows = [[low, high], *([rng.randint(low, high) for _ in "ab"] for _ in range(8))]
+    rows = [[low, high], *([rng.randint(low, high) for _ in "ab"] for _ in range(70))]
     array = numpy.array(rows, dtype=dtype)
     assert_same(field, source("npy", array, "a", "b"), source("values", array, "a", "b"))
 
