@@ -1,24 +1,43 @@
 #include "fill.h"
 
-#include "arena.h"
+enum {
+    LINE_ROWS = 16,         /* the fewest that fill a cache line of any column */
+    LONG_ROWS = 4096,       /* enough for a column-major source to be read in long stretches */
+    TILE_BYTES = 32 << 10,  /* stays in the first cache */
+    PIECE_BYTES = 128 << 10 /* worth waking a thread for */
+};
 
-#include <stdlib.h>
+static size_t row_bytes(const fill_job *job) { return job->value_bytes * job->source->columns; }
 
-/* A thread's piece stays in its cache while a row-major source is turned around. */
-enum { PIECE_BYTES = 256 << 10, STAGE_BYTES = 32 << 20 };
+static uint64_t whole_lines(uint64_t rows) { return divide_up(rows, LINE_ROWS) * LINE_ROWS; }
 
-static uint64_t rows_in(const fill_job *job, size_t bytes) {
-    return max_u64(1, bytes / (job->value_bytes * job->source->columns * RUN_ROWS)) * RUN_ROWS;
+INLINE void gather_values(char *out, const char *from, size_t stride, uint64_t count, size_t value_bytes) {
+    for (uint64_t i = 0; i < count; i++)
+        memcpy(out + i * value_bytes, from + i * stride, value_bytes);
 }
 
+static void copy_column(char *out, const char *from, size_t stride, uint64_t count, size_t value_bytes) {
+    if (stride == value_bytes)
+        memcpy(out, from, count * value_bytes);
+    else if (value_bytes == sizeof(uint32_t))
+        gather_values(out, from, stride, count, sizeof(uint32_t));
+    else if (value_bytes == sizeof(uint64_t))
+        gather_values(out, from, stride, count, sizeof(uint64_t));
+    else
+        gather_values(out, from, stride, count, sizeof(element));
+}
+
+/* Columns that lie side by side share cache lines, so they are copied a tile of rows at a time. */
 static void copy_host_rows(const fill_job *job, char *out, size_t pitch, uint64_t first, uint64_t end) {
     const cubesum_source *source = job->source;
-    for (size_t index = 0; index < source->columns; index++) {
-        const char *from = (const char *)source->data + index * source->column_stride;
-        for (uint64_t row = first; row < end; row++)
-            memcpy(out + index * pitch + (row - first) * job->value_bytes, from + row * source->row_stride,
-                   job->value_bytes);
-    }
+    size_t stride = source->row_stride;
+    uint64_t tile_rows =
+        stride == job->value_bytes ? end - first : whole_lines(divide_up(TILE_BYTES, stride));
+    for (uint64_t row = first; row < end; row += tile_rows)
+        for (size_t index = 0; index < source->columns; index++)
+            copy_column(out + index * pitch + (row - first) * job->value_bytes,
+                        (const char *)source->data + index * source->column_stride + row * stride, stride,
+                        min_u64(tile_rows, end - row), job->value_bytes);
 }
 
 /* The callback is asked for one range of the table's rows at a time. */
@@ -33,12 +52,18 @@ static cubesum_status call_back(const fill_job *job, char *out, size_t pitch, ui
     return CUBESUM_OK;
 }
 
-/* Fills host memory with this rank's rows from `first` to `end`. */
+static uint64_t rows_of_a_piece(const fill_job *job, uint64_t rows, int threads) {
+    uint64_t even_share = divide_up(rows, (uint64_t)threads);
+    return whole_lines(max_u64(PIECE_BYTES / row_bytes(job), min_u64(LONG_ROWS, even_share)));
+}
+
+/* Fills host memory with this rank's rows from `first` to `end`. The guided schedule keeps the threads far
+ * apart: those that meet in a fresh huge page would each clear one. */
 static cubesum_status fill_rows(const fill_job *job, int threads, char *out, size_t pitch, uint64_t first,
                                 uint64_t end, cubesum_error *error) {
-    uint64_t piece_rows = rows_in(job, PIECE_BYTES), failed_row = UINT64_MAX;
+    uint64_t piece_rows = rows_of_a_piece(job, end - first, threads), failed_row = UINT64_MAX;
     cubesum_status status = CUBESUM_OK;
-#pragma omp parallel for schedule(dynamic) num_threads(threads) if (end - first > piece_rows)
+#pragma omp parallel for schedule(guided) num_threads(threads) if (end - first > piece_rows)
     for (uint64_t row = first; row < end; row += piece_rows) {
         char *piece = out + (row - first) * job->value_bytes;
         uint64_t piece_end = min_u64(end, row + piece_rows);
@@ -61,30 +86,38 @@ static cubesum_status fill_rows(const fill_job *job, int threads, char *out, siz
     return status;
 }
 
+/* The threads fill one stage while the other uploads. */
+static cubesum_status upload_in_stages(backend *main, int threads, const fill_job *job,
+                                       cubesum_error *error) {
+    size_t stage_bytes = max_u64(STAGE_BYTES, row_bytes(job));
+    uint64_t stage_rows = stage_bytes / row_bytes(job);
+    stage_rows -= stage_rows > LINE_ROWS ? stage_rows % LINE_ROWS : 0;
+    for (uint64_t first = 0; first < job->rows; first += stage_rows) {
+        uint64_t rows = min_u64(stage_rows, job->rows - first);
+        size_t column_bytes = rows * job->value_bytes;
+        char *stage = main->ops->next_stage(main, stage_bytes);
+        CUBESUM_TRY(backend_status(main, error));
+        if (!stage)
+            return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of pinned host memory for an upload");
+        CUBESUM_TRY(fill_rows(job, threads, stage, column_bytes, first, first + rows, error));
+        main->ops->upload(main, job->out + first * job->value_bytes, job->pitch, stage, column_bytes,
+                          column_bytes, job->source->columns);
+    }
+    return CUBESUM_OK;
+}
+
 cubesum_status fill_columns(cubesum_context *context, const fill_job *job, cubesum_error *error) {
     backend *main = context->main;
     const cubesum_source *source = job->source;
     int threads = context->host->threads;
     if (main == context->host)
         return fill_rows(job, threads, job->out, job->pitch, 0, job->rows, error);
-    if (source->origin == CUBESUM_HOST && source->row_stride == job->value_bytes) {
-        main->ops->upload(main, job->out, job->pitch, source->data, source->column_stride,
-                          job->rows * job->value_bytes, source->columns);
-        return CUBESUM_OK;
-    }
-    uint64_t stage_rows = min_u64(rows_in(job, STAGE_BYTES), job->rows);
-    size_t stage_pitch = stage_rows * job->value_bytes;
-    char *stage = malloc(stage_pitch * source->columns);
-    if (!stage)
-        return OUT_OF_MEMORY(error);
-    cubesum_status status = CUBESUM_OK;
-    for (uint64_t first = 0; status == CUBESUM_OK && first < job->rows; first += stage_rows) {
-        uint64_t rows = min_u64(stage_rows, job->rows - first);
-        status = fill_rows(job, threads, stage, stage_pitch, first, first + rows, error);
-        if (status == CUBESUM_OK)
-            main->ops->upload(main, job->out + first * job->value_bytes, job->pitch, stage, stage_pitch,
-                              rows * job->value_bytes, source->columns);
-    }
-    free(stage);
-    return status;
+    bool is_adjacent = source->origin == CUBESUM_HOST && source->row_stride == job->value_bytes;
+    bool is_pinned = is_adjacent && main->ops->can_read(main, source->data);
+    bool is_small = is_adjacent && job->rows * row_bytes(job) <= PIECE_BYTES;
+    if (!is_pinned && !is_small)
+        return upload_in_stages(main, threads, job, error);
+    main->ops->upload(main, job->out, job->pitch, source->data, source->column_stride,
+                      job->rows * job->value_bytes, source->columns);
+    return is_pinned ? main->ops->finish(main, error) : CUBESUM_OK;
 }

@@ -4,6 +4,10 @@
 #include "context.h"
 #include "cubesum/source.h"
 
+/* What a GPU takes in one upload, unless a single row is larger. Pinning is slow, so this is modest; at
+ * 50 GB/s it still takes ten times as long as queueing it does. */
+enum { STAGE_BYTES = 8 << 20 };
+
 typedef struct fill_job {
     const cubesum_source *source;
     size_t value_bytes;
@@ -13,5 +17,6 @@ typedef struct fill_job {
     size_t pitch;
 } fill_job;
 
-/* Of several failures, reports the one in the lowest rows. */
+/* Uploads may still run when this returns, but none from the source's memory. Of several failures, reports
+ * the one in the lowest rows. */
 cubesum_status fill_columns(cubesum_context *context, const fill_job *job, cubesum_error *error);

@@ -33,7 +33,7 @@ function(register name label)
     CUBESUM_MPIRUN=${MPIEXEC_EXECUTABLE} OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1)
 endfunction()
 
-foreach(name expression field plonky3_primitives plonky3_sumcheck rejection same_bytes session session_contract)
+foreach(name expression field fill plonky3_primitives plonky3_sumcheck rejection same_bytes session session_contract)
   add_test_program(library ${name})
   register(${name} cpu test_${name})
   register(gpu_${name} gpu test_${name} cuda)

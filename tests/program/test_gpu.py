@@ -12,7 +12,18 @@ import pytest
 
 from jobs import disturb
 from reference.field import FIELDS, Field
-from samples import BABYBEAR, KOALABEAR, generated, mixed_statement, point, statement, table
+from samples import (
+    BABYBEAR,
+    BINARY_KINDS,
+    KOALABEAR,
+    generated,
+    generated_cells,
+    mixed_statement,
+    point,
+    source,
+    statement,
+    table,
+)
 from support import PROOF, STATEMENT, Json, command, folder_contents, prove, run, verify, write
 
 pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("gpu")]
@@ -94,6 +105,31 @@ def test_verify(rng: Random) -> None:
     array[-1, 1] = 12345
     numpy.save("base0.npy", array)
     run("verify", STATEMENT, PROOF, *CUDA).expect_failure(1, PROOF)
+
+
+@pytest.mark.parametrize(
+    ("field", "order", "ranks"),
+    [("koalabear", "low", None), ("goldilocks", "low", 2), ("babybear", "high", 3)],
+)
+def test_files_of_many_stages(field: str, order: str, ranks: int | None) -> None:
+    # Each file has 80 MB or more, and a stage 8 MiB.
+    made, read = [], []
+    shapes = [(7000003, 3, False), (2500001, 2, True), (20011, 1001, False), (1000003, 5, True)]
+    for kind, (rows, columns, ext) in zip(BINARY_KINDS, shapes, strict=True):
+        array, names = generated_cells(FIELDS[field], rows, columns, ext), f"c[{columns}]"
+        made.append(table(kind, generated(rows, names, type="ext" if ext else "base"), "c[0] * c[1]"))
+        read.append(table(kind, source(kind, array, names, stem=kind), "c[0] * c[1]"))
+    expected = prove(statement(FIELDS[field], *made, order=order))
+    write(statement(FIELDS[field], *read, order=order))
+    report = run("prove", STATEMENT, "-o", "gpu.proof", *CUDA, "--json", ranks=ranks).json()
+    assert (report["backend"], Path("gpu.proof").read_bytes()) == ("cuda", expected)
+
+
+def test_bad_cell_in_a_late_stage() -> None:
+    array = numpy.zeros((5000000, 2), dtype="<u4")
+    array[4000001, 1] = KOALABEAR.p
+    write(statement(KOALABEAR, table("t", source("npy", array, "a", "b"), "a * b")))
+    run("prove", STATEMENT, "-o", PROOF, *CUDA).expect_failure(2, "cells.npy", "row 4000001, column 1")
 
 
 def test_frozen_rank_under_nccl() -> None:
