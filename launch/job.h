@@ -7,6 +7,7 @@ typedef struct job {
     options options;
     cubesum_comm *comm;
     cubesum_context *context;
+    double started; /* as milliseconds_now gives it */
     int rank;
     bool runs_mpi;
     bool has_reported; /* the error that ends the job */

@@ -15,7 +15,7 @@ int main(int argument_count, char **arguments) {
     /* A closed pipe or a file size limit is then an error from write, with a message and a clean-up. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    job self = {0};
+    job self = {.started = milliseconds_now()};
     cubesum_error error = {0};
     cubesum_status usage = parse_options(&self.options, argument_count, arguments, &error);
     if (usage != CUBESUM_OK)

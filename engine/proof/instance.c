@@ -57,11 +57,12 @@ cubesum_status instance_agree(const instance *job, uint64_t purpose, cubesum_err
 cubesum_status instance_load(instance *job, cubesum_error *error) {
     backend *main = job->context->main;
     cubesum_status status = CUBESUM_OK;
+    instance_begin_phase(job, "load");
     for (size_t i = 0; status == CUBESUM_OK && i < job->statement->table_count; i++)
         status = table_data_load(job->context, &job->tables[i], error);
     if (status == CUBESUM_OK)
         status = main->ops->finish(main, error);
-    return comm_agree(job->context->comm, status, 0, error);
+    return instance_end_phase(job, comm_agree(job->context->comm, status, 0, error));
 }
 
 cubesum_status instance_session(instance *job, cubesum_session **session, bool has_claims,

@@ -15,6 +15,16 @@ typedef struct instance {
     table_data *tables;
 } instance;
 
+/* A phase is a named span in a profiler. Ending it passes its outcome on. */
+static inline void instance_begin_phase(const instance *job, const char *name) {
+    job->context->main->ops->open_span(name);
+}
+
+static inline cubesum_status instance_end_phase(const instance *job, cubesum_status status) {
+    job->context->main->ops->close_span();
+    return status;
+}
+
 /* Deals the sources out to the tables. Reads no column. */
 cubesum_status instance_plan(instance *job, cubesum_context *context, const cubesum_statement *statement,
                              const cubesum_data *data, cubesum_error *error);

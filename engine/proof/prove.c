@@ -86,6 +86,7 @@ cubesum_status instance_prove(instance *job, cubesum_proof **proof, const digest
     if (!made)
         return OUT_OF_MEMORY(error);
     cubesum_session *session = NULL;
+    instance_begin_phase(job, "prove");
     cubesum_status status = instance_session(job, &session, true, error);
     if (status == CUBESUM_OK)
         status = play(job->statement, made, session, weights, error);
@@ -94,17 +95,18 @@ cubesum_status instance_prove(instance *job, cubesum_proof **proof, const digest
         *proof = &made->view;
     else
         cubesum_proof_destroy(&made->view);
-    return status;
+    return instance_end_phase(job, status);
 }
 
 static cubesum_status load_and_prove(instance *job, cubesum_proof **proof, cubesum_error *error) {
     digest binding;
     double mark = 0;
-    CUBESUM_TRY(instance_agree(job, 'P', error));
     lap_ms(&mark);
+    CUBESUM_TRY(instance_agree(job, 'P', error));
     CUBESUM_TRY(instance_load(job, error));
     double load_ms = lap_ms(&mark);
-    CUBESUM_TRY(instance_binding(job, &binding, error));
+    instance_begin_phase(job, "bind");
+    CUBESUM_TRY(instance_end_phase(job, instance_binding(job, &binding, error)));
     double bind_ms = lap_ms(&mark);
     CUBESUM_TRY(instance_prove(job, proof, &binding, error));
     (*proof)->load_ms = load_ms;

@@ -129,8 +129,8 @@ static cubesum_status check_evaluations(const cubesum_statement *statement, cube
     return CUBESUM_OK;
 }
 
-cubesum_status instance_verify(instance *job, const cubesum_proof *proof, const digest *binding,
-                               cubesum_error *error) {
+static cubesum_status check_proof(instance *job, const cubesum_proof *proof, const digest *binding,
+                                  cubesum_error *error) {
     cubesum_value challenges[CUBESUM_MAX_VARIABLES];
     CUBESUM_TRY(check_rounds(job->statement, challenges, proof, binding, error));
     cubesum_value *found = ARENA_ARRAY(&job->memory, cubesum_value, job->statement->column_count);
@@ -143,13 +143,20 @@ cubesum_status instance_verify(instance *job, const cubesum_proof *proof, const 
     return status;
 }
 
+cubesum_status instance_verify(instance *job, const cubesum_proof *proof, const digest *binding,
+                               cubesum_error *error) {
+    instance_begin_phase(job, "verify");
+    return instance_end_phase(job, check_proof(job, proof, binding, error));
+}
+
 static cubesum_status load_and_verify(instance *job, const cubesum_proof *proof, cubesum_error *error) {
     digest binding;
     REQUIRE(proof, error);
     CUBESUM_TRY(check_shape(job->statement, proof, error));
     CUBESUM_TRY(instance_agree(job, fingerprint_bytes('V', proof->bytes, proof->byte_count), error));
     CUBESUM_TRY(instance_load(job, error));
-    CUBESUM_TRY(instance_binding(job, &binding, error));
+    instance_begin_phase(job, "bind");
+    CUBESUM_TRY(instance_end_phase(job, instance_binding(job, &binding, error)));
     return instance_verify(job, proof, &binding, error);
 }
 

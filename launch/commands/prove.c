@@ -8,23 +8,29 @@ typedef struct proving {
     staged_file output;
     cubesum_proof *proof;
     cubesum_context_info ran_on;
-    double started, read_ms, start_ms;
+    double started, joined, read, opened; /* when the process began, and ended each step before loading */
 } proving;
 
-static json_t *report_as_json(const proving *run) {
+/* The phases add up to the total. */
+static json_t *timings_as_json(const proving *run) {
     const cubesum_proof *proof = run->proof;
-    const cubesum_value *sum = proof->sums;
+    double now = milliseconds_now(), proved = run->opened + proof->load_ms + proof->bind_ms + proof->prove_ms;
+    return json_pack("{sfsfsfsfsfsfsfsf}", "join", run->joined - run->started, "statement",
+                     run->read - run->joined, "start", run->opened - run->read, "load", proof->load_ms,
+                     "bind", proof->bind_ms, "prove", proof->prove_ms, "finish", now - proved, "total",
+                     now - run->started);
+}
+
+static json_t *report_as_json(const proving *run) {
+    const cubesum_value *sum = run->proof->sums;
     json_t *sums = json_array();
     for (const file_table *table = run->input.tables; table < run->input.tables + run->input.table_count;
          table++)
         for (size_t i = 0; i < table->sum_count; i++)
             sums = appended(sums, json_pack("{ssso}", "table", table->name, "sum",
                                             value_to_json(run->input.field, sum++)));
-    json_t *timings = json_pack("{sfsfsfsfsfsf}", "statement", run->read_ms, "start", run->start_ms, "load",
-                                proof->load_ms, "bind", proof->bind_ms, "prove", proof->prove_ms, "total",
-                                milliseconds_now() - run->started);
     return json_pack("{sosssssiso}", "sums", sums, "backend", backend_name(run->ran_on.backend), "comm",
-                     run->ran_on.comm, "ranks", run->ran_on.ranks, "timings_ms", timings);
+                     run->ran_on.comm, "ranks", run->ran_on.ranks, "timings_ms", timings_as_json(run));
 }
 
 static void report_as_text(const proving *run) {
@@ -54,13 +60,14 @@ static cubesum_status prove(job *self, proving *run, cubesum_error *error) {
     CUBESUM_TRY(statement_file_read(&run->input, path, error));
     if (self->rank == 0)
         CUBESUM_TRY(plan_output(run, self->options.output, error));
-    run->read_ms = milliseconds_now() - run->started;
+    run->read = milliseconds_now();
     CUBESUM_TRY(job_open_context(self, error));
-    run->start_ms = milliseconds_now() - run->started - run->read_ms;
+    run->opened = milliseconds_now();
     run->ran_on = *cubesum_context_describe(self->context);
     cubesum_status status =
         cubesum_prove(self->context, &run->proof, run->input.statement, &run->input.data, error);
     CUBESUM_TRY(status == CUBESUM_REJECTED ? at_place(AT_FILE(path), status, error) : status);
+    statement_file_close_tables(&run->input);
     /* The file comes last, when nothing but itself can still fail. */
     CUBESUM_TRY(job_leave(self, CUBESUM_OK, error));
     if (self->rank != 0)
@@ -74,7 +81,7 @@ static cubesum_status prove(job *self, proving *run, cubesum_error *error) {
 }
 
 cubesum_status run_prove(job *self, cubesum_error *error) {
-    proving run = {.started = milliseconds_now()};
+    proving run = {.started = self->started, .joined = milliseconds_now()};
     cubesum_status status = staged_file_finish(&run.output, prove(self, &run, error), error);
     cubesum_proof_destroy(run.proof);
     statement_file_close(&run.input);

@@ -48,8 +48,18 @@ def test_prove_reports(rng: Random, field: Field) -> None:
     sums = [total.json() for total in decode(Path(PROOF).read_bytes()).sums]
     assert report["sums"] == [{"table": f"t{i // 3}", "sum": total} for i, total in enumerate(sums)]
     assert (report["backend"], report["comm"], report["ranks"]) == ("cpu", "none", 1)
-    assert all(isinstance(ms, int | float) for ms in report["timings_ms"].values())
-    assert "total" in report["timings_ms"]
+    *phases, total_ms = report["timings_ms"].values()
+    assert list(report["timings_ms"]) == [
+        "join",
+        "statement",
+        "start",
+        "load",
+        "bind",
+        "prove",
+        "finish",
+        "total",
+    ]
+    assert min(phases) >= 0 and sum(phases) == pytest.approx(total_ms, rel=1e-4)
 
     text = try_prove()
     assert (text.status, text.stderr) == (0, "")
