@@ -2,7 +2,7 @@ add_library(cubesum_engine OBJECT
   arena.c arguments.c context.c fill.c polynomial.c share.c table_data.c transcript.c value.c
   bench/bench.c bench/repeat.c
   expression/builder.c expression/compile.c expression/names.c expression/parse.c expression/program.c
-  expression/walk.c
+  expression/terms.c expression/walk.c
   proof/binding.c proof/dialogue.c proof/digest.c proof/format.c proof/instance.c proof/prove.c
   proof/statement.c proof/verify.c
   session/layout.c session/passes.c session/plan.c session/rounds.c session/schedule.c session/session.c)

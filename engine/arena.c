@@ -4,20 +4,40 @@
 #include <string.h>
 
 typedef struct arena_block {
-    struct arena_block *older;
+    struct arena_block *next;
+    size_t bytes;
     max_align_t items[];
 } arena_block;
+
+static void free_blocks(arena_block **list) {
+    for (arena_block *block = *list; block; block = *list) {
+        *list = block->next;
+        free(block);
+    }
+}
+
+static arena_block *zeroed_block(arena *memory, size_t bytes) {
+    arena_block *block = memory->spare;
+    if (block && block->bytes == bytes) {
+        memory->spare = block->next;
+        memset(block->items, 0, bytes);
+        return block;
+    }
+    free_blocks(&memory->spare);
+    return calloc(1, sizeof *block + bytes);
+}
 
 void *arena_take(arena *memory, size_t count, size_t size) {
     size_t bytes;
     arena_block *block = NULL;
     if (!memory->is_exhausted && !__builtin_mul_overflow(count, size, &bytes) && bytes < PTRDIFF_MAX / 2)
-        block = calloc(1, sizeof *block + bytes);
+        block = zeroed_block(memory, bytes);
     if (!block) {
         memory->is_exhausted = true;
         return NULL;
     }
-    block->older = memory->newest;
+    block->next = memory->newest;
+    block->bytes = bytes;
     memory->newest = block;
     return block->items;
 }
@@ -39,9 +59,17 @@ void *arena_grow(arena *memory, void *items, size_t count, size_t size) {
 }
 
 void arena_free(arena *memory) {
-    for (arena_block *block = memory->newest, *older; block; block = older) {
-        older = block->older;
-        free(block);
+    free_blocks(&memory->newest);
+    free_blocks(&memory->spare);
+    memory->is_exhausted = false;
+}
+
+void arena_rewind(arena *memory) {
+    free_blocks(&memory->spare);
+    for (arena_block *block = memory->newest; block; block = memory->newest) {
+        memory->newest = block->next;
+        block->next = memory->spare;
+        memory->spare = block;
     }
-    *memory = (arena){0};
+    memory->is_exhausted = false;
 }

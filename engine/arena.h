@@ -5,7 +5,7 @@
 
 /* Starts zeroed. After one failure every request fails, so callers may check only the last of a series. */
 typedef struct arena {
-    struct arena_block *newest;
+    struct arena_block *newest, *spare;
     bool is_exhausted;
 } arena;
 
@@ -14,6 +14,9 @@ void *arena_take(arena *memory, size_t count, size_t size);
 void *arena_copy(arena *memory, const void *items, size_t count, size_t size);
 char *arena_copy_text(arena *memory, const char *text);
 void arena_free(arena *memory);
+
+/* Ends the use of all blocks but keeps them, so that the same series of requests again allocates nothing. */
+void arena_rewind(arena *memory);
 
 #define ARENA_ARRAY(memory, type, count) ((type *)arena_take(memory, count, sizeof(type)))
 

@@ -1,6 +1,5 @@
 #include "context.h"
 
-#include "arena.h"
 #include "arguments.h"
 #include "share.h"
 
@@ -80,6 +79,7 @@ void cubesum_context_destroy(cubesum_context *context) {
         context->main->ops->destroy(context->main);
     if (context->host)
         context->host->ops->destroy(context->host);
+    arena_free(&context->spare_memory);
     free(context);
 }
 

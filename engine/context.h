@@ -1,6 +1,7 @@
 /* A context's parts, and the two things that every job asks of it: memory, and sums over the ranks. */
 #pragma once
 
+#include "arena.h"
 #include "comm/comm.h"
 #include "kernels/backend.h"
 
@@ -9,6 +10,7 @@ typedef struct tuning {
     unsigned rounds_per_pass;
     bool avoids_tuned_kernels;
     bool avoids_host_tail;
+    bool avoids_tensor_cores;
 } tuning;
 
 struct cubesum_context {
@@ -18,6 +20,7 @@ struct cubesum_context {
     cubesum_comm solo; /* `comm` when the caller gave none */
     cubesum_context_options options;
     size_t bytes_held, most_bytes_held;
+    arena spare_memory; /* the last session's, for the next */
     tuning tuning;
     cubesum_context_info info;
     cubesum_error fallback;

@@ -28,6 +28,22 @@ void polynomial_interpolate(const field_ops *field, element *coefficients, const
             c[i] = field->sub(c[i], field->mul(c[i + 1], field->from_integer(node)));
 }
 
+/* Weight i is the product of (x - j) / (i - j) over the other nodes. Those below i give the binomial of x
+ * over i, and those above it the same of count - 1 - x. */
+void lagrange_weights(const field_ops *field, element *weights, size_t count, element x,
+                      const element *inverses) {
+    weights[0] = field->one;
+    for (size_t i = 1; i < count; i++)
+        weights[i] =
+            field->mul(weights[i - 1], field->mul(field->sub(x, field->from_integer(i - 1)), inverses[i]));
+    element above = field->one;
+    for (size_t i = count - 1; i-- > 0;) {
+        above =
+            field->mul(above, field->mul(field->sub(field->from_integer(i + 1), x), inverses[count - 1 - i]));
+        weights[i] = field->mul(weights[i], above);
+    }
+}
+
 void polynomial_times_line(const field_ops *field, element *coefficients, size_t count, element at_zero,
                            element at_one) {
     element slope = field->sub(at_one, at_zero);

@@ -14,6 +14,10 @@ element polynomial_boolean_sum(const field_ops *field, const element *coefficien
 void polynomial_interpolate(const field_ops *field, element *coefficients, const element *values,
                             size_t count, const element *inverses);
 
+/* What the values at 0, 1, ..., count - 1 weigh in the value at x. */
+void lagrange_weights(const field_ops *field, element *weights, size_t count, element x,
+                      const element *inverses);
+
 /* Multiplies by the line through (0, at_zero) and (1, at_one), which adds a coefficient. */
 void polynomial_times_line(const field_ops *field, element *coefficients, size_t count, element at_zero,
                            element at_one);

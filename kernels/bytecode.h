@@ -37,7 +37,7 @@ typedef struct bytecode {
     uint32_t length, slots;
     operand result;
     unsigned degree;
-    /* If the expression is only a product of columns: those, base columns first. Otherwise no factors. */
+    /* A product of columns lists those, base columns first, in place of instructions. */
     unsigned factor_count, base_factor_count;
     uint32_t factors[MAX_PRODUCT_FACTORS];
 } bytecode;

@@ -7,11 +7,18 @@
 
 enum {
     MAX_FOLD_BITS = 5,
-    MAX_PASS_ROUNDS = 3,
-    MAX_GRID_POINTS = 64,
+    MAX_PASS_ROUNDS = 5,
+    MAX_INTERPRETED_ROUNDS = 3,
+    MAX_INTERPRETED_POINTS = 64,
+    MAX_GRID_POINTS = MAX_INTERPRETED_POINTS,
     MAX_PRODUCT_CORNERS = 4,
     MAX_PRODUCT_POINTS = 9
 };
+
+/* The tensor cores take groups of up to 128 bytes a column: 8 extension values, or 16 or 32 base values. */
+enum { TENSOR_GROUP_BYTES = 128, FEWEST_TENSOR_BITS = 3 };
+
+#define TENSOR_BITS(value_bytes) ((value_bytes) == 4 ? 5u : (value_bytes) == 8 ? 4u : 3u)
 
 /* Row i of an array stands for index first + (i / run) * stride + i % run of the whole table. */
 typedef struct row_map {
@@ -68,8 +75,9 @@ typedef struct table_pass {
     const element *weights; /* host: any 2^fold.bits; unused without bits */
     element *out;           /* where the folded columns go, `out_pitch` apart; NULL to drop them */
     uint64_t out_pitch;
-    grouping look; /* the folded rows, split by the pass's rounds */
-    row_map rest;  /* a look group's index in the whole table, which has `rest_variables` bits */
+    bool folds_on_tensor_cores; /* only where TENSOR_BITS allows it, and the fold is kept */
+    grouping look;              /* the folded rows, split by the pass's rounds */
+    row_map rest;               /* a look group's index in the whole table, which has `rest_variables` bits */
     unsigned rest_variables;
     const claim_pass *claims; /* host */
     size_t claim_count;
@@ -88,6 +96,9 @@ INLINE unsigned grid_points(unsigned degree, unsigned rounds) {
 INLINE uint64_t eq_factor_entries(unsigned variables) {
     return power_of_two(variables / 2) + power_of_two(variables - variables / 2);
 }
+
+/* The most rounds of a product whose sums fit the registers of ordinary cores. */
+INLINE unsigned ordinary_product_rounds(unsigned factors) { return factors <= 2 ? 2 : 1; }
 
 /* Whether the tuned kernels take this expression, with all its sums in registers. */
 INLINE bool is_tuned_product(const bytecode *code, unsigned rounds) {

@@ -13,7 +13,8 @@ endforeach()
 # The library's own objects, so that tests can reach what it hides.
 add_library(test_support STATIC
   support/device.c support/example.c support/formula.c support/known_answers.c support/naive.c
-  support/naive_prover.c support/player.c support/probes.c support/scenario.c support/support.c support/team.c)
+  support/naive_prover.c support/pair.c support/player.c support/probes.c support/scenario.c support/support.c
+  support/team.c)
 target_link_libraries(test_support
   PUBLIC ${core_objects} cubesum_ranks ${probes} imported::cmocka imported::jansson)
 if(cubesum_has_cuda)
@@ -44,9 +45,21 @@ foreach(name other_version share transcript)
   register(${name} cpu test_${name})
 endforeach()
 
+foreach(name products warm_run)
+  add_test_program(library ${name})
+  register(${name} cpu test_${name})
+  register(gpu_${name} gpu test_${name} cuda)
+endforeach()
+foreach(allocator malloc calloc aligned_alloc posix_memalign)
+  target_link_options(test_warm_run PRIVATE LINKER:--wrap=${allocator})
+endforeach()
+add_test_program(library schedule)
+register(schedule cpu test_schedule)
+
 foreach(tool memcheck racecheck initcheck synccheck)
   set(sanitize ${CMAKE_CURRENT_SOURCE_DIR}/sanitize_gpu.sh ${tool})
   register(gpu_${tool}_session gpu ${sanitize} $<TARGET_FILE:test_session> cuda * 8)
+  register(gpu_${tool}_products gpu ${sanitize} $<TARGET_FILE:test_products> cuda dense_*)
   register(gpu_${tool}_proofs gpu ${sanitize} $<TARGET_FILE:test_same_bytes> cuda wide_tables)
   register(gpu_${tool}_scratch gpu ${sanitize} $<TARGET_FILE:test_expression> cuda many_live_values)
 endforeach()

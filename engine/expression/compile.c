@@ -103,22 +103,6 @@ static lowered lower_all(compiler *self, lowered *values, const cubesum_builder 
     return total;
 }
 
-/* Lists the columns of a product, base ones first; false for anything else. */
-static bool add_factors(bytecode *code, operand value, value_level level, unsigned depth) {
-    if (operand_kind_of(value) == OPERAND_SLOT) {
-        const instruction *step = &code->instructions[operand_index(value)];
-        return step->op == OP_MUL && depth < MAX_PRODUCT_FACTORS &&
-               add_factors(code, step->a, step->a_level, depth + 1) &&
-               add_factors(code, step->b, step->b_level, depth + 1);
-    }
-    if (operand_kind_of(value) != OPERAND_COLUMN || code->factor_count == MAX_PRODUCT_FACTORS)
-        return false;
-    unsigned place = level == BASE_NEVER ? code->factor_count : code->base_factor_count++;
-    code->factors[code->factor_count++] = code->factors[place];
-    code->factors[place] = operand_index(value);
-    return true;
-}
-
 typedef struct slot_pool {
     uint32_t *readers; /* by instruction: the uses of its result that are still to come */
     uint32_t *free, free_count;
@@ -176,8 +160,6 @@ static cubesum_status compile(cubesum_builder *builder, arena *scratch, cubesum_
                        .length = self.length,
                        .result = total.at,
                        .degree = (unsigned)max_u64(total.degree, 1)};
-    if (!add_factors(code, total.at, total.level, 0))
-        code->factor_count = code->base_factor_count = 0;
     share_slots(code, self.instructions, &pool);
     return CUBESUM_OK;
 }

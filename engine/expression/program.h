@@ -18,8 +18,7 @@ typedef struct column_use {
     cubesum_type type;
 } column_use;
 
-/* With several outputs the code gives their weighted sum. A single output is left unweighted, so that a
- * product stays one. */
+/* With several outputs the code gives their weighted sum. A single output is left unweighted. */
 struct cubesum_program {
     arena memory;
     const field_ops *field;

@@ -40,8 +40,10 @@ static needs needs_of(const session_table *table, site_id id, const backend *run
             raise_to(&most.buffer_rows[next->buffer], folded.rows);
         raise_to(&most.result_words, step_result_words(table, next));
         for (size_t i = 0; next->rounds > 0 && i < table->claim_count; i++) {
-            raise_to(&most.scratch_bytes,
-                     runner->ops->scratch_bytes(runner, &table->codes[i], next->rounds, rest.rows));
+            const session_claim *claim = &table->claims[i];
+            for (const session_term *part = claim->terms; part < claim->terms + claim->term_count; part++)
+                raise_to(&most.scratch_bytes,
+                         runner->ops->scratch_bytes(runner, &part->code, next->rounds, rest.rows));
             raise_to(&most.eq_entries, eq_factor_entries(rest.variables));
         }
     }
@@ -52,13 +54,19 @@ static needs needs_of(const session_table *table, site_id id, const backend *run
 static void carve_claims(carver *self, claim_pass *passes, const session_table *table, uint64_t eq_entries) {
     for (size_t i = 0; i < table->claim_count; i++) {
         const session_claim *claim = &table->claims[i];
-        claim_pass pass = {.code = table->codes[i], .at_zero = claim->at_zero};
-        pass.code.instructions =
-            carve_copy(self, pass.code.instructions, pass.code.length, sizeof(instruction));
-        pass.constants = carve_copy(self, claim->constants, claim->program->constant_count, sizeof(element));
-        pass.eq_factors = carve(self, claim->eq ? eq_entries : 0, sizeof(element));
-        if (passes)
-            passes[i] = pass;
+        element *eq_factors = carve(self, claim->eq ? eq_entries : 0, sizeof(element));
+        for (const session_term *part = claim->terms; part < claim->terms + claim->term_count; part++) {
+            claim_pass pass = {.code = part->code, .eq_factors = eq_factors};
+            if (part->code.factor_count == 0) {
+                pass.code.instructions =
+                    carve_copy(self, pass.code.instructions, pass.code.length, sizeof(instruction));
+                pass.constants =
+                    carve_copy(self, claim->constants, claim->program->constant_count, sizeof(element));
+                pass.at_zero = claim->at_zero;
+            }
+            if (passes)
+                *passes++ = pass;
+        }
     }
 }
 
@@ -75,7 +83,7 @@ static size_t carve_site(cubesum_session *session, site_id id) {
             table->stored.list = carve_copy(&self, table->stored.list, columns, sizeof(column));
         for (int i = 0; i < 2; i++)
             table->sites[id].buffers[i] = carve(&self, most.buffer_rows[i] * columns, sizeof(element));
-        carve_claims(&self, table->sites[id].claims, table, most.eq_entries);
+        carve_claims(&self, table->sites[id].passes, table, most.eq_entries);
         place->result_words += most.result_words;
         raise_to(&scratch_bytes, most.scratch_bytes);
     }
@@ -91,13 +99,16 @@ void session_measure(cubesum_session *session) {
 
 static cubesum_status load_table(cubesum_session *session, session_table *table, cubesum_error *error) {
     arena *memory = &session->memory;
-    for (size_t i = 0; i < table->claim_count; i++) {
-        session_claim *claim = &table->claims[i];
-        claim->grid = ARENA_ARRAY(memory, element, MAX_GRID_POINTS);
+    unsigned most_rounds = 0;
+    for (unsigned i = 0; i < table->step_count; i++)
+        most_rounds = (unsigned)max_u64(most_rounds, table->steps[i].rounds);
+    for (session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
+        for (session_term *part = claim->terms; part < claim->terms + claim->term_count; part++)
+            part->grid = ARENA_ARRAY(memory, element, grid_points(part->code.degree, most_rounds));
         claim->at_zero = program_evaluate(claim->program, session->slots, claim->constants, NULL);
     }
     for (site_id id = 0; id < SITE_COUNT; id++)
-        table->sites[id].claims = ARENA_ARRAY(memory, claim_pass, table->claim_count);
+        table->sites[id].passes = ARENA_ARRAY(memory, claim_pass, table->term_count);
     column *columns = ARENA_ARRAY(memory, column, table->data.column_count);
     if (!columns)
         return OUT_OF_MEMORY(error);
@@ -114,7 +125,8 @@ cubesum_status session_load(cubesum_session *session, cubesum_error *error) {
         raise_to(&slots, session->claims[i]->program->code.slots);
     CUBESUM_TRY(workspace_allocate(session->context, &main->memory, error));
     host->memory.bytes = arena_take(&session->memory, host->memory.size, 1);
-    session->totals = ARENA_ARRAY(&session->memory, uint64_t, main->result_words);
+    session->totals =
+        ARENA_ARRAY(&session->memory, uint64_t, max_u64(main->result_words, host->result_words));
     session->slots = ARENA_ARRAY(&session->memory, element, slots);
     if (!session->slots)
         return OUT_OF_MEMORY(error);
@@ -122,5 +134,6 @@ cubesum_status session_load(cubesum_session *session, cubesum_error *error) {
         CUBESUM_TRY(load_table(session, &session->tables[i], error));
     for (site_id id = 0; id < SITE_COUNT; id++)
         carve_site(session, id);
+    main->backend->ops->clear(main->backend, main->results, main->result_words * sizeof *main->results);
     return backend_status(main->backend, error);
 }

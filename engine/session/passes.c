@@ -6,16 +6,17 @@
  * cell of those is written by one rank and zero on the others, so the sum over ranks is the gather. */
 enum { ELEMENT_WORDS = sizeof(element) / sizeof(uint64_t), FLAG_WORDS = ELEMENT_WORDS };
 
-static size_t grid_words(const session_table *table, size_t claim, unsigned rounds) {
-    return rounds ? (size_t)grid_points(table->codes[claim].degree, rounds) * ELEMENT_LIMBS : 0;
+static size_t grid_words(const session_term *part, unsigned rounds) {
+    return rounds ? (size_t)grid_points(part->code.degree, rounds) * ELEMENT_LIMBS : 0;
 }
 
 size_t step_result_words(const session_table *table, const step *next) {
     size_t words = FLAG_WORDS;
     if (next->fate == FOLD_GATHERED)
         words += share_folded(next->input, next->fold_bits).height * table->data.column_count * ELEMENT_WORDS;
-    for (size_t i = 0; i < table->claim_count; i++)
-        words += grid_words(table, i, next->rounds);
+    for (const session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++)
+        for (size_t i = 0; i < claim->term_count; i++)
+            words += grid_words(&claim->terms[i], next->rounds);
     return words;
 }
 
@@ -38,17 +39,19 @@ static void fold_weights(const cubesum_session *session, element *weights, const
 static void aim_claims(const cubesum_session *session, session_table *table, const step *next,
                        uint64_t *sums) {
     unsigned first_rest_bit = session->order == CUBESUM_LOW ? table->bound + next->rounds : 0;
-    for (size_t i = 0; i < table->claim_count; i++) {
-        claim_pass *pass = &table->sites[next->site].claims[i];
-        pass->eq_point = table->claims[i].eq ? table->claims[i].eq + first_rest_bit : NULL;
-        pass->sums = sums;
-        sums += grid_words(table, i, next->rounds);
+    claim_pass *pass = table->sites[next->site].passes;
+    for (const session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
+        for (size_t i = 0; i < claim->term_count; i++, pass++) {
+            pass->eq_point = claim->eq ? claim->eq + first_rest_bit : NULL;
+            pass->sums = sums;
+            sums += grid_words(&claim->terms[i], next->rounds);
+        }
     }
 }
 
 static void start_step(const cubesum_session *session, session_table *table, const step *next,
                        uint64_t *results) {
-    if (next->input.rows == 0 || (next->fate == FOLD_DROPPED && table->claim_count == 0))
+    if (next->input.rows == 0 || (next->fate == FOLD_DROPPED && table->term_count == 0))
         return;
     const site *place = &session->sites[next->site];
     share folded = share_folded(next->input, next->fold_bits), rest = share_folded(folded, next->rounds);
@@ -59,11 +62,12 @@ static void start_step(const cubesum_session *session, session_table *table, con
         .columns = table->stored,
         .fold = share_grouping(next->input, next->fold_bits),
         .weights = weights,
+        .folds_on_tensor_cores = next->folds_on_tensor_cores,
         .look = share_grouping(folded, next->rounds),
         .rest = rest.map,
         .rest_variables = rest.variables,
-        .claims = table->sites[next->site].claims,
-        .claim_count = next->rounds ? table->claim_count : 0,
+        .claims = table->sites[next->site].passes,
+        .claim_count = next->rounds ? table->term_count : 0,
         .saw_bad_word = results,
         .scratch = place->scratch,
     };
@@ -93,8 +97,11 @@ static void finish_step(const cubesum_session *session, session_table *table, co
     table->steps_done++;
     table->grid_rounds = next->rounds;
     for (size_t i = 0; next->rounds > 0 && i < table->claim_count; i++) {
-        claim_take_grid(session, &table->claims[i], totals);
-        totals += grid_words(table, i, next->rounds);
+        const session_claim *claim = &table->claims[i];
+        for (session_term *part = claim->terms; part < claim->terms + claim->term_count; part++) {
+            term_take_grid(session, part, next->rounds, totals);
+            totals += grid_words(part, next->rounds);
+        }
     }
 }
 
@@ -108,8 +115,9 @@ static cubesum_status run_due_steps(cubesum_session *session, site_id id, cubesu
     if (words == 0)
         return CUBESUM_OK;
 
+    const backend_ops *runner = place->backend->ops;
+    runner->open_span("cubesum pass");
     uint64_t *results = place->results;
-    place->backend->ops->clear(place->backend, results, words * sizeof *results);
     for (session_table *table = session->tables; table < end; table++) {
         const step *next = due_step(table, id);
         if (next) {
@@ -117,10 +125,13 @@ static cubesum_status run_due_steps(cubesum_session *session, site_id id, cubesu
             results += step_result_words(table, next);
         }
     }
-    if (id == SITE_MAIN)
-        CUBESUM_TRY(context_collect(session->context, session->totals, place->results, words, error));
+    uint64_t *totals = session->totals;
+    cubesum_status status = id == SITE_MAIN
+                                ? context_collect(session->context, totals, place->results, words, error)
+                                : runner->take(place->backend, totals, place->results, words, error);
+    runner->close_span();
+    CUBESUM_TRY(status);
 
-    const uint64_t *totals = id == SITE_MAIN ? session->totals : place->results;
     for (session_table *table = session->tables; table < end; table++) {
         const step *next = due_step(table, id);
         if (!next)

@@ -41,13 +41,27 @@ static cubesum_status plan_claim(cubesum_session *session, session_claim *claim,
     return CUBESUM_OK;
 }
 
+static cubesum_status plan_terms(cubesum_session *session, session_claim *claim, const cubesum_type *types,
+                                 bool may_expand, cubesum_error *error) {
+    term terms[MAX_CLAIM_TERMS];
+    if (!may_expand || !program_expand(claim->program, terms, &claim->term_count, claim->constants, types)) {
+        terms[0] = (term){claim->program->code, session->field->one};
+        claim->term_count = 1;
+    }
+    claim->terms = ARENA_ARRAY(&session->memory, session_term, claim->term_count);
+    if (!claim->terms)
+        return OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < claim->term_count; i++)
+        claim->terms[i] = (session_term){terms[i].code, terms[i].coefficient, NULL};
+    return CUBESUM_OK;
+}
+
 static cubesum_status plan_claims(const cubesum_context *context, cubesum_session *session,
                                   session_table *table, const cubesum_table *given, cubesum_error *error) {
     table->claim_count = given->claim_count;
     table->claims = ARENA_ARRAY(&session->memory, session_claim, given->claim_count);
-    table->codes = ARENA_ARRAY(&session->memory, bytecode, given->claim_count);
     cubesum_type *types = ARENA_ARRAY(&session->memory, cubesum_type, table->data.column_count);
-    if (!table->claims || !table->codes || !types)
+    if (!table->claims || !types)
         return OUT_OF_MEMORY(error);
     table_data_types(&table->data, types);
     for (size_t i = 0; i < given->claim_count; i++) {
@@ -56,9 +70,9 @@ static cubesum_status plan_claims(const cubesum_context *context, cubesum_sessio
         CUBESUM_TRY(READ_SIZED(cubesum_claim, &claim, given->claims, i, error));
         TRY_AT(check_program(session, table, types, claim.program, error), error, "claim %zu", i);
         TRY_AT(plan_claim(session, &table->claims[i], &claim, error), error, "claim %zu", i);
-        table->codes[i] = claim.program->code;
-        if (context->tuning.avoids_tuned_kernels)
-            table->codes[i].factor_count = 0;
+        CUBESUM_TRY(
+            plan_terms(session, &table->claims[i], types, !context->tuning.avoids_tuned_kernels, error));
+        table->term_count += table->claims[i].term_count;
     }
     return CUBESUM_OK;
 }
@@ -78,6 +92,21 @@ static cubesum_status plan_table(const cubesum_context *context, cubesum_session
     return plan_claims(context, session, table, given, error);
 }
 
+static table_shape shape_of(const cubesum_session *session, const session_table *table) {
+    const table_data *data = &table->data;
+    bool is_all_base = data->row_bytes == data->column_count * field_value_bytes(session->field, false);
+    table_shape shape = {.share = data->share,
+                         .columns = data->column_count,
+                         .row_bytes = data->row_bytes,
+                         .widest_value_bytes = field_value_bytes(session->field, !is_all_base),
+                         .first_round = table->first_round,
+                         .has_company = session->table_count > 1};
+    for (const session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++)
+        for (size_t i = 0; i < claim->term_count; i++)
+            workload_add(&shape.work, &claim->terms[i].code, claim->eq != NULL);
+    return shape;
+}
+
 static cubesum_status schedule(const cubesum_context *context, cubesum_session *session,
                                cubesum_alignment alignment, cubesum_error *error) {
     session_claim **listed = session->claims =
@@ -87,9 +116,8 @@ static cubesum_status schedule(const cubesum_context *context, cubesum_session *
         if (!table->steps || !listed)
             return OUT_OF_MEMORY(error);
         table->first_round = alignment == CUBESUM_END_TOGETHER ? session->round_count - table->variables : 0;
-        table_shape shape = {table->data.share, table->data.column_count, table->data.row_bytes,
-                             table->codes,      table->claim_count,       table->first_round};
-        table->step_count = schedule_table(table->steps, &shape, &context->tuning);
+        table_shape shape = shape_of(session, table);
+        table->step_count = schedule_table(context, table->steps, &shape);
         for (size_t i = 0; i < table->claim_count; i++)
             *listed++ = &table->claims[i];
     }
@@ -128,10 +156,12 @@ uint64_t session_fingerprint(const cubesum_session *session) {
     uint64_t print = fingerprint_number(session->field->id, session->order);
     for (const session_table *table = session->tables; table < session->tables + session->table_count;
          table++) {
-        uint64_t shape[] = {table->data.share.height, table->variables,   table->first_round,
-                            table->data.row_bytes,    table->claim_count, table->step_count};
+        uint64_t shape[] = {table->data.share.height, table->variables,  table->first_round,
+                            table->data.row_bytes,    table->term_count, table->step_count};
         for (size_t i = 0; i < sizeof shape / sizeof *shape; i++)
             print = fingerprint_number(print, shape[i]);
+        for (unsigned i = 0; i < table->step_count; i++)
+            print = fingerprint_number(print, table->steps[i].rounds);
     }
     for (size_t i = 0; i < session->claim_count; i++) {
         const session_claim *claim = session->claims[i];

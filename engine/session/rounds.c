@@ -2,8 +2,6 @@
 #include "engine/polynomial.h"
 #include "session.h"
 
-static size_t line_points(const session_claim *claim) { return claim->program->code.degree + 1; }
-
 /* The index bit of the variable that is bound `ahead` rounds after the current one. */
 static unsigned bit_ahead(const cubesum_session *session, const session_table *table, unsigned ahead) {
     return bit_of_round(session->order, table->variables, table->bound + ahead);
@@ -16,35 +14,48 @@ static bit_weights summed_weights(const cubesum_session *session, const session_
 }
 
 /* The kernels order their axes by index bit, which in high order is the reverse of the rounds. */
-void claim_take_grid(const cubesum_session *session, session_claim *claim, const uint64_t *totals) {
-    unsigned rounds = claim->table->grid_rounds;
-    size_t line = line_points(claim), points = grid_points(claim->program->code.degree, rounds);
-    for (size_t point = 0; point < points; point++) {
-        size_t reversed = 0, digits = point;
-        for (unsigned axis = 0; axis < rounds; axis++, digits /= line)
+void term_take_grid(const cubesum_session *session, session_term *part, unsigned rounds,
+                    const uint64_t *totals) {
+    unsigned line = part->code.degree + 1, points = grid_points(part->code.degree, rounds);
+    for (unsigned point = 0; point < points; point++, totals += ELEMENT_LIMBS) {
+        unsigned reversed = 0, digits = point;
+        for (unsigned axis = 0; session->order == CUBESUM_HIGH && axis < rounds; axis++, digits /= line)
             reversed = reversed * line + digits % line;
-        claim->grid[session->order == CUBESUM_LOW ? point : reversed] =
-            session->field->from_limb_sums(totals + point * ELEMENT_LIMBS);
+        part->grid[session->order == CUBESUM_LOW ? point : reversed] = session->field->from_limb_sums(totals);
     }
 }
 
-/* Sums the grid over the Boolean points of its later rounds. */
-static void sum_later_rounds(const cubesum_session *session, const session_claim *claim, element *values) {
+/* Sums a term's grid over the Boolean points of its later rounds, which have these weights. */
+static void add_term(const cubesum_session *session, session_claim *claim, const session_term *part,
+                     const element *weights) {
     const field_ops *field = session->field;
     unsigned later = claim->table->grid_rounds - 1;
-    size_t line = line_points(claim);
-    bit_weights bits[MAX_PASS_ROUNDS];
-    element weights[1 << MAX_PASS_ROUNDS];
-    for (unsigned axis = 0; axis < later; axis++)
-        bits[axis] = summed_weights(session, claim, bit_ahead(session, claim->table, axis + 1));
-    row_weights(field, weights, bits, later);
+    size_t line = part->code.degree + 1;
+    element values[CUBESUM_MAX_DEGREE + 1] = {0}, coefficients[CUBESUM_MAX_DEGREE + 1];
     for (unsigned corner = 0; corner < 1u << later; corner++) {
-        size_t first = 0;
-        for (unsigned axis = later; axis-- > 0;)
-            first = (first + (corner >> axis & 1)) * line;
+        const element *at = part->grid;
+        for (size_t axis = 0, spacing = line; axis < later; axis++, spacing *= line)
+            at += (corner >> axis & 1) * spacing;
         for (size_t t = 0; t < line; t++)
-            values[t] = field->add(values[t], field->mul(claim->grid[first + t], weights[corner]));
+            values[t] = field->add(values[t], claim->eq ? field->mul(at[t], weights[corner]) : at[t]);
     }
+    polynomial_interpolate(field, coefficients, values, line, session->inverses);
+    for (size_t i = 0; i < line; i++)
+        claim->polynomial[i] =
+            field->add(claim->polynomial[i], field->mul(coefficients[i], part->coefficient));
+}
+
+static void add_terms(const cubesum_session *session, session_claim *claim) {
+    element weights[1 << (MAX_PASS_ROUNDS - 1)];
+    if (claim->eq) {
+        unsigned later = claim->table->grid_rounds - 1;
+        bit_weights bits[MAX_PASS_ROUNDS];
+        for (unsigned axis = 0; axis < later; axis++)
+            bits[axis] = summed_weights(session, claim, bit_ahead(session, claim->table, axis + 1));
+        row_weights(session->field, weights, bits, later);
+    }
+    for (size_t i = 0; i < claim->term_count; i++)
+        add_term(session, claim, &claim->terms[i], weights);
 }
 
 /* The kernels sum C - C(0). The summand is that plus C(0) times the extension of "row < height", whose sum
@@ -79,10 +90,9 @@ void claim_open_round(const cubesum_session *session, session_claim *claim) {
     }
     if (table->bound == table->variables)
         return;
-    size_t count = line_points(claim);
-    element values[CUBESUM_MAX_DEGREE + 1] = {0};
-    sum_later_rounds(session, claim, values);
-    polynomial_interpolate(field, claim->polynomial, values, count, session->inverses);
+    size_t count = claim->program->code.degree + 1;
+    memset(claim->polynomial, 0, sizeof claim->polynomial);
+    add_terms(session, claim);
     if (!element_equal(claim->at_zero, element_zero()))
         add_constant_term(session, claim);
     for (size_t i = 0; i < count; i++)
@@ -95,6 +105,14 @@ void claim_open_round(const cubesum_session *session, session_claim *claim) {
     claim->sum = polynomial_boolean_sum(field, claim->polynomial, count);
 }
 
+static void bind_grid(const cubesum_session *session, session_term *part, unsigned later, element challenge) {
+    size_t line = part->code.degree + 1, lines = grid_points(part->code.degree, later);
+    element weights[CUBESUM_MAX_DEGREE + 1];
+    lagrange_weights(session->field, weights, line, challenge, session->inverses);
+    for (size_t i = 0; i < lines; i++)
+        part->grid[i] = session->field->dot(part->grid + i * line, weights, line);
+}
+
 void claim_bind(const cubesum_session *session, session_claim *claim, element challenge) {
     const field_ops *field = session->field;
     claim->sum = polynomial_at(field, claim->polynomial, claim->coefficient_count, challenge);
@@ -102,11 +120,6 @@ void claim_bind(const cubesum_session *session, session_claim *claim, element ch
         element coordinate = claim->eq[bit_ahead(session, claim->table, 0)];
         claim->scale = field->mul(claim->scale, eq_coordinate(field, coordinate, challenge));
     }
-    unsigned later = claim->table->grid_rounds - 1;
-    size_t count = line_points(claim), lines = later ? grid_points(claim->program->code.degree, later) : 0;
-    for (size_t line = 0; line < lines; line++) {
-        element coefficients[CUBESUM_MAX_DEGREE + 1];
-        polynomial_interpolate(field, coefficients, claim->grid + line * count, count, session->inverses);
-        claim->grid[line] = polynomial_at(field, coefficients, count, challenge);
-    }
+    for (size_t i = 0; i < claim->term_count && claim->table->grid_rounds > 1; i++)
+        bind_grid(session, &claim->terms[i], claim->table->grid_rounds - 1, challenge);
 }

@@ -1,5 +1,5 @@
-/* The passes that take one table from its stored columns to their evaluations. They follow from shapes alone,
- * so every rank derives the same ones. */
+/* The passes that take one table from its stored columns to their evaluations. They follow from the shapes
+ * and from what all ranks' hardware can do, so every rank derives the same ones. */
 #pragma once
 
 #include "engine/context.h"
@@ -17,16 +17,27 @@ typedef struct step {
     unsigned fold_bits, rounds;
     fold_fate fate;
     unsigned buffer; /* which of a site's two takes the fold; a gathered one goes to the host's */
+    bool folds_on_tensor_cores;
 } step;
+
+/* What the kernels' choice depends on, over all the terms of a table's claims. Zeroed, it has none. */
+typedef struct workload_shape {
+    unsigned most_factors;       /* of a product */
+    unsigned interpreted_degree; /* the highest; 0 if all terms are products */
+    bool needs_ordinary_cores;   /* some term is not f * g without eq */
+    uint64_t row_operations;
+} workload_shape;
+
+void workload_add(workload_shape *work, const bytecode *code, bool has_eq);
 
 typedef struct table_shape {
     share share;
     uint32_t columns;
-    size_t row_bytes;
-    const bytecode *codes; /* one for each claim */
-    size_t claim_count;
+    size_t row_bytes, widest_value_bytes;
+    workload_shape work;
     unsigned first_round;
+    bool has_company; /* other tables share its collectives */
 } table_shape;
 
 /* `steps` has room for the table's variables plus 2. Returns how many there are. */
-unsigned schedule_table(step *steps, const table_shape *table, const tuning *overrides);
+unsigned schedule_table(const cubesum_context *context, step *steps, const table_shape *table);

@@ -3,8 +3,6 @@
 
 #include "engine/arguments.h"
 
-#include <stdlib.h>
-
 cubesum_status cubesum_session_workspace(const cubesum_context *context, size_t *bytes,
                                          const cubesum_session_config *config, cubesum_error *error) {
     REQUIRE(context, error);
@@ -30,11 +28,21 @@ static void find_inverses(cubesum_session *session) {
             session->inverses[known + 1] = field->inverse(field->from_integer(known + 1));
 }
 
+/* A session lives in its own arena. */
+static cubesum_session *new_session(cubesum_context *context) {
+    cubesum_session *session = ARENA_ARRAY(&context->spare_memory, cubesum_session, 1);
+    if (session) {
+        session->context = context;
+        session->memory = context->spare_memory;
+    }
+    context->spare_memory = (arena){0};
+    return session;
+}
+
 static cubesum_status prepare(cubesum_context *context, cubesum_session *session,
                               const cubesum_session_config *config, cubesum_error *error) {
     if (!session)
         return OUT_OF_MEMORY(error);
-    session->context = context;
     CUBESUM_TRY(session_plan(context, session, config, error));
     find_inverses(session);
     session_measure(session);
@@ -50,7 +58,7 @@ cubesum_status cubesum_session_create(cubesum_context *context, cubesum_session 
     REQUIRE(session, error);
     *session = NULL;
     REQUIRE(context, error);
-    cubesum_session *created = calloc(1, sizeof *created);
+    cubesum_session *created = new_session(context);
     cubesum_status status = prepare(context, created, config, error);
     status =
         comm_agree(context->comm, status, status == CUBESUM_OK ? session_fingerprint(created) : 0, error);
@@ -72,8 +80,10 @@ void cubesum_session_destroy(cubesum_session *session) {
     for (size_t i = 0; i < session->table_count; i++)
         workspace_release(session->context, &session->tables[i].data.copies);
     workspace_release(session->context, &session->sites[SITE_MAIN].memory);
-    arena_free(&session->memory);
-    free(session);
+    arena *spare = &session->context->spare_memory;
+    arena_free(spare);
+    *spare = session->memory;
+    arena_rewind(spare);
 }
 
 unsigned cubesum_session_rounds(const cubesum_session *session) { return session->round_count; }

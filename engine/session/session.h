@@ -2,18 +2,25 @@
 #pragma once
 
 #include "cubesum/session.h"
-#include "engine/expression/program.h"
+#include "engine/expression/terms.h"
 #include "engine/table_data.h"
 #include "schedule.h"
+
+typedef struct session_term {
+    bytecode code;
+    element coefficient;
+    element *grid; /* the last pass's sums, over the rounds still to play; this round's axis is innermost */
+} session_term;
 
 typedef struct session_claim {
     const cubesum_program *program;
     const struct session_table *table;
     element *constants;
     element at_zero;
-    element *eq;   /* NULL, or a coordinate for each index bit */
-    element scale; /* a single output's weight, times eq of the bound variables */
-    element *grid; /* the last pass's sums, over the rounds still to play; this round's axis is innermost */
+    element *eq;         /* NULL, or a coordinate for each index bit */
+    element scale;       /* a single output's weight, times eq of the bound variables */
+    session_term *terms; /* products, or else the whole program */
+    size_t term_count;
     element polynomial[CUBESUM_MAX_ROUND_COEFFICIENTS];
     size_t coefficient_count;
     element sum;
@@ -21,7 +28,7 @@ typedef struct session_claim {
 
 /* What a table keeps at one site. */
 typedef struct table_site {
-    claim_pass *claims;
+    claim_pass *passes; /* one for each term of each claim */
     element *buffers[2];
 } table_site;
 
@@ -29,8 +36,7 @@ typedef struct session_table {
     table_data data;
     unsigned variables, first_round;
     session_claim *claims;
-    bytecode *codes;
-    size_t claim_count;
+    size_t claim_count, term_count;
     table_site sites[SITE_COUNT];
 
     step *steps;
@@ -43,7 +49,7 @@ typedef struct session_table {
 typedef struct site {
     backend *backend;
     workspace memory;
-    uint64_t *results;
+    uint64_t *results; /* zero between passes */
     size_t result_words;
     void *scratch;
 } site;
@@ -57,7 +63,7 @@ struct cubesum_session {
     session_claim **claims;
     size_t table_count, claim_count;
     site sites[SITE_COUNT];
-    uint64_t *totals; /* the main site's results, summed over the ranks */
+    uint64_t *totals; /* a site's results; the main site's are summed over the ranks */
     element *slots;   /* for program_evaluate */
     element inverses[CUBESUM_MAX_DEGREE + 1];
     unsigned round, round_count;
@@ -79,6 +85,7 @@ cubesum_status session_advance(cubesum_session *session, cubesum_error *error);
 size_t step_result_words(const session_table *table, const step *next);
 
 /* rounds.c: the host's part of a round. */
-void claim_take_grid(const cubesum_session *session, session_claim *claim, const uint64_t *totals);
+void term_take_grid(const cubesum_session *session, session_term *part, unsigned rounds,
+                    const uint64_t *totals);
 void claim_open_round(const cubesum_session *session, session_claim *claim);
 void claim_bind(const cubesum_session *session, session_claim *claim, element challenge);

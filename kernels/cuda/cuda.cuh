@@ -67,10 +67,9 @@ static void launch_grid(backend *self, void (*kernel)(Parameters...), unsigned b
                "to launch a kernel");
 }
 
-/* Launches at most `blocks`, and no more than the GPU runs at once: the kernel strides over its work. */
-template <typename... Parameters>
-static void launch(backend *self, void (*kernel)(Parameters...), uint64_t blocks, size_t shared_bytes,
-                   const Parameters &...arguments) {
+/* How many of `blocks` the GPU runs at once. */
+template <typename Kernel>
+static uint64_t blocks_at_once(backend *self, Kernel kernel, uint64_t blocks, size_t shared_bytes) {
     uint64_t multiprocessors = cuda_of(self)->multiprocessors;
     int resident = 1;
     if (blocks > multiprocessors) {
@@ -80,8 +79,15 @@ static void launch(backend *self, void (*kernel)(Parameters...), uint64_t blocks
             cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, BLOCK_THREADS, shared_bytes),
             "to size a kernel");
     }
-    launch_grid(self, kernel, min_u64(min_u64(blocks, MAX_BLOCKS), resident * multiprocessors), BLOCK_THREADS,
-                shared_bytes, arguments...);
+    return min_u64(min_u64(blocks, MAX_BLOCKS), resident * multiprocessors);
+}
+
+/* For a kernel that strides over its work, and so may get fewer than `blocks`. */
+template <typename... Parameters>
+static void launch(backend *self, void (*kernel)(Parameters...), uint64_t blocks, size_t shared_bytes,
+                   const Parameters &...arguments) {
+    launch_grid(self, kernel, blocks_at_once(self, kernel, blocks, shared_bytes), BLOCK_THREADS, shared_bytes,
+                arguments...);
 }
 
 static __device__ __forceinline__ uint64_t grid_thread() {
@@ -89,6 +95,10 @@ static __device__ __forceinline__ uint64_t grid_thread() {
 }
 
 static __device__ __forceinline__ uint64_t grid_threads() { return (uint64_t)gridDim.x * BLOCK_THREADS; }
+
+static __device__ __forceinline__ uint64_t grid_warp() { return grid_thread() / WARP_LANES; }
+
+static __device__ __forceinline__ uint64_t grid_warps() { return grid_threads() / WARP_LANES; }
 
 /* The interpreter keeps its elements in shared memory while they fit, else in scratch of bounded size. */
 struct interpreter_plan {

@@ -10,7 +10,13 @@ void PER_FIELD(cuda_run_pass)(backend *self, const table_pass *pass);
 void PER_FIELD(cuda_sum_product)(backend *self, const sweep *s, const claim_pass *claim);
 void PER_FIELD(cuda_sum_interpreted)(backend *self, const sweep *s, const claim_pass *claim);
 
+/* On the tensor cores, the fold and the sums are launches of their own. */
+void PER_FIELD(cuda_fold_on_tensor_cores)(backend *self, const sweep *s);
+void PER_FIELD(cuda_sum_on_tensor_cores)(backend *self, const sweep *s, const claim_pass *claim);
+
 static __device__ __forceinline__ unsigned lane_index() { return threadIdx.x % WARP_LANES; }
+
+static __device__ __forceinline__ unsigned warp_index() { return threadIdx.x / WARP_LANES; }
 
 /* A warp works on tiles of WARP_LANES groups. A tile's corners pass through a stage in shared memory, whose
  * rows are padded so that neither order has bank conflicts. */

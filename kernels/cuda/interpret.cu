@@ -7,10 +7,10 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 4)
     interpret_kernel(const __grid_constant__ sweep s, const __grid_constant__ sweep later,
                      const __grid_constant__ claim_pass claim, ext *scratch) {
     extern __shared__ ext shared_elements[];
-    __shared__ point_weights weights[MAX_GRID_POINTS];
-    __shared__ block_sums<MAX_GRID_POINTS> totals;
+    __shared__ point_weights weights[MAX_INTERPRETED_POINTS];
+    __shared__ block_sums<MAX_INTERPRETED_POINTS> totals;
     unsigned rounds = s.pass.look.bits, points = grid_points(claim.code.degree, rounds);
-    static_assert(MAX_GRID_POINTS <= (int)BLOCK_THREADS, "a thread a point");
+    static_assert(MAX_INTERPRETED_POINTS <= (int)BLOCK_THREADS, "a thread a point");
     if (threadIdx.x < points)
         weights[threadIdx.x] = point_weights_of(threadIdx.x, claim.code.degree, rounds);
     totals.start();

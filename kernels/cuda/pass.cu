@@ -33,7 +33,24 @@ static __global__ void fold_kernel(const __grid_constant__ sweep s) {
 
 /* A round kernel's warp takes its columns one by one, which is slow when few warps face many columns. */
 static bool folds_apart(const table_pass *pass) {
-    return pass->claim_count == 0 || (pass->columns.count > 16 && pass->look.groups < 1 << 14);
+    return pass->folds_on_tensor_cores || pass->look.bits >= FEWEST_TENSOR_BITS || pass->claim_count == 0 ||
+           (pass->columns.count > 16 && pass->look.groups < 1 << 14);
+}
+
+static void fold(backend *self, const sweep *s) {
+    if (s->pass.folds_on_tensor_cores)
+        PER_FIELD(cuda_fold_on_tensor_cores)(self, s);
+    else
+        launch(self, fold_kernel, blocks_for(s->pass.fold.groups * s->pass.columns.count), 0, *s);
+}
+
+static void sum(backend *self, const sweep *s, const claim_pass *claim) {
+    if (claim->code.factor_count == 0)
+        PER_FIELD(cuda_sum_interpreted)(self, s, claim);
+    else if (s->pass.look.bits >= FEWEST_TENSOR_BITS)
+        PER_FIELD(cuda_sum_on_tensor_cores)(self, s, claim);
+    else
+        PER_FIELD(cuda_sum_product)(self, s, claim);
 }
 
 void PER_FIELD(cuda_run_pass)(backend *self, const table_pass *pass) {
@@ -42,16 +59,13 @@ void PER_FIELD(cuda_run_pass)(backend *self, const table_pass *pass) {
     sweep_after(&later, &first);
     const sweep *next = &first;
     if (pass->out && folds_apart(pass)) {
-        launch(self, fold_kernel, blocks_for(pass->fold.groups * pass->columns.count), 0, first);
+        fold(self, &first);
         next = &later;
     }
     for (size_t i = 0; i < pass->claim_count; i++, next = &later) {
         const claim_pass *claim = &pass->claims[i];
-        if (claim->eq_point)
+        if (claim->eq_point && (i == 0 || claim->eq_point != claim[-1].eq_point))
             build_eq_factors(self, claim, pass->rest_variables);
-        if (is_tuned_product(&claim->code, pass->look.bits))
-            PER_FIELD(cuda_sum_product)(self, next, claim);
-        else
-            PER_FIELD(cuda_sum_interpreted)(self, next, claim);
+        sum(self, next, claim);
     }
 }

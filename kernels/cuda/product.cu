@@ -18,7 +18,7 @@ template <unsigned FACTORS, unsigned ROUNDS>
 static __device__ __forceinline__ void fold_factors(product_corners *corners, const sweep *s,
                                                     const bytecode *code, uint64_t first_group, fp *largest) {
     __shared__ stage_row stages[BLOCK_WARPS][FACTORS][1 << ROUNDS];
-    auto stage = stages[threadIdx.x / WARP_LANES];
+    auto stage = stages[warp_index()];
     uint32_t others = s->pass.out ? s->pass.columns.count : 0;
 #pragma unroll 1
     for (uint32_t i = 0; i < FACTORS + others; i++)
@@ -81,7 +81,7 @@ template <unsigned FACTORS, unsigned ROUNDS> static product_entry pick(unsigned 
 }
 
 void PER_FIELD(cuda_sum_product)(backend *self, const sweep *s, const claim_pass *claim) {
-    /* By rounds, then by factors: the shapes of is_tuned_product. */
+    /* By rounds, then by factors: the shapes of ordinary_product_rounds. */
     static product_entry (*const pickers[2][MAX_PRODUCT_FACTORS])(unsigned, bool) = {
         {pick<1, 1>, pick<2, 1>, pick<3, 1>, pick<4, 1>},
         {pick<1, 2>, pick<2, 2>},

@@ -69,6 +69,15 @@ INLINE ext ext_to_canonical(ext a) {
     return a;
 }
 
+/* The sum of many elements, from the u64 sums of their limbs. */
+INLINE ext ext_from_limb_sums(const uint64_t *sums) {
+    ext total;
+    UNROLL
+    for (int i = 0; i < EXT_DEGREE; i++, sums += ELEMENT_LIMBS / EXT_DEGREE)
+        ext_set(&total, i, fp_from_limb_sums(sums));
+    return total;
+}
+
 /* A right-hand factor, prepared once for many products. Entry EXT_DEGREE - 1 + k is the coefficient of x^k;
  * for negative k it is that of x^(k + EXT_DEGREE), times the non-residue. */
 typedef struct ext_factor {

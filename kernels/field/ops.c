@@ -18,11 +18,13 @@ static cubesum_value to_value(element a) {
     return value;
 }
 
-static element from_limb_sums(const uint64_t sums[ELEMENT_LIMBS]) {
-    ext total;
-    for (int i = 0; i < EXT_DEGREE; i++, sums += ELEMENT_LIMBS / EXT_DEGREE)
-        ext_set(&total, i, fp_from_limb_sums(sums));
-    return total;
+static element dot(const element *a, const element *b, size_t count) {
+    ext_sum sum = ext_sum_zero();
+    for (size_t i = 0; i < count; i++) {
+        ext_factor factor = ext_prepare(b[i]);
+        ext_sum_add_terms(&sum, a[i], EXT_DEGREE, &factor);
+    }
+    return ext_sum_reduce(&sum);
 }
 
 const field_ops PER_FIELD(field_ops) = {
@@ -32,10 +34,11 @@ const field_ops PER_FIELD(field_ops) = {
     .add = ext_add,
     .sub = ext_sub,
     .mul = ext_mul,
+    .dot = dot,
     .interpolate = ext_interpolate,
     .inverse = ext_inverse,
     .from_integer = from_integer,
     .from_value = from_value,
     .to_value = to_value,
-    .from_limb_sums = from_limb_sums,
+    .from_limb_sums = ext_from_limb_sums,
 };

@@ -11,12 +11,13 @@ typedef struct field_ops {
     element (*add)(element a, element b);
     element (*sub)(element a, element b);
     element (*mul)(element a, element b);
+    element (*dot)(const element *a, const element *b, size_t count);
     element (*interpolate)(element low, element high, element t);
     element (*inverse)(element a); /* zero gives zero */
     element (*from_integer)(uint64_t below_p);
     element (*from_value)(const cubesum_value *valid);
     cubesum_value (*to_value)(element a);
-    element (*from_limb_sums)(const uint64_t sums[ELEMENT_LIMBS]);
+    element (*from_limb_sums)(const uint64_t *sums);
 } field_ops;
 
 extern const field_ops field_ops_babybear, field_ops_koalabear, field_ops_goldilocks;

@@ -6,7 +6,7 @@
 
 /* A column's value at a point is the sum of its corners with these weights. */
 typedef struct point_weights {
-    fp corners[1 << MAX_PASS_ROUNDS];
+    fp corners[1 << MAX_INTERPRETED_ROUNDS];
 } point_weights;
 
 INLINE point_weights point_weights_of(unsigned point, unsigned degree, unsigned rounds) {

@@ -106,8 +106,8 @@ static void add_random_table(scenario *self, uint64_t tallest) {
 static void check_on_every_team(scenario *self) {
     scenario_solve(self);
     for (size_t i = 0; i < COUNT_OF(teams); i++) {
-        team_tune(teams[i],
-                  (tuning){(unsigned)random_below(MAX_PASS_ROUNDS + 1), !random_below(4), random_below(2)});
+        team_tune(teams[i], (tuning){(unsigned)random_below(MAX_PASS_ROUNDS + 1), !random_below(4),
+                                     random_below(2), !random_below(4)});
         scenario_check(self, teams[i]);
     }
     scenario_destroy(self);

@@ -127,8 +127,9 @@ static cubesum_status play(cubesum_context *context, void *argument, cubesum_err
 
 static void describe(const scenario *self, const team *ranks) {
     tuning used = ranks->members[0].context->tuning;
-    print_error("field %d, order %d, %d ranks, tuning %u %d %d\n", self->field, self->order, ranks->ranks,
-                used.rounds_per_pass, used.avoids_tuned_kernels, used.avoids_host_tail);
+    print_error("field %d, order %d, %d ranks, tuning %u %d %d %d\n", self->field, self->order, ranks->ranks,
+                used.rounds_per_pass, used.avoids_tuned_kernels, used.avoids_host_tail,
+                used.avoids_tensor_cores);
     for (const scenario_table *table = self->tables; table < self->tables + self->table_count; table++)
         for (const scenario_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++)
             print_error("%zu rows, eq %d: %s\n", (size_t)table->height, claim->has_eq,
@@ -149,10 +150,20 @@ void scenario_check(scenario *self, team *ranks) {
     }
 }
 
+static bool differs_from_earlier_ones(tuning forced) {
+    bool can_use_tensor_cores = test_backend == CUBESUM_BACKEND_CUDA && !forced.avoids_tuned_kernels;
+    if (forced.avoids_tensor_cores)
+        return can_use_tensor_cores && forced.rounds_per_pass == 0;
+    return can_use_tensor_cores || forced.rounds_per_pass <= MAX_INTERPRETED_ROUNDS;
+}
+
 void scenario_check_all_tunings(scenario *self, team *ranks) {
     for (unsigned rounds = 0; rounds <= MAX_PASS_ROUNDS; rounds++) {
-        for (unsigned flags = 0; flags < 4; flags++) {
-            team_tune(ranks, (tuning){rounds, flags & 1, flags >> 1});
+        for (unsigned flags = 0; flags < 8; flags++) {
+            tuning forced = {rounds, flags & 1, flags >> 1 & 1, flags >> 2};
+            if (!differs_from_earlier_ones(forced))
+                continue;
+            team_tune(ranks, forced);
             scenario_check(self, ranks);
         }
     }

@@ -1,0 +1,118 @@
+/* Folding on the tensor cores. A fold is linear in the bytes of a group, so it is a product with a constant
+ * matrix: each row holds the 16 bytes of the element that one input byte is worth. */
+#include "tile.cuh"
+
+template <unsigned LIMBS, unsigned BITS> using fold_part = tile_part<LIMBS, BITS, ROW_LANES>;
+
+/* As the lanes hand it to multiply_bytes: for each two words of a slice, two halves of 8 columns. The columns
+ * are so ordered that lane i of a row receives the four bytes of limb i. */
+struct fold_matrix {
+    alignas(16) uint2 operands[TENSOR_GROUP_BYTES / LIMB_BYTES / ROW_LANES / 2][WARP_LANES][2];
+};
+
+/* The block's work: a thread an input byte. */
+template <typename Part> static __device__ void build_matrix(fold_matrix *matrix, const ext_factor *weights) {
+    static_assert(TENSOR_GROUP_BYTES <= (int)BLOCK_THREADS);
+    unsigned byte = threadIdx.x % LIMB_BYTES, slice = threadIdx.x / LIMB_BYTES % ROW_LANES;
+    unsigned k = threadIdx.x / LIMB_BYTES / ROW_LANES, limb = Part::word_of(slice, k) % Part::LIMBS;
+    if (k >= Part::WORDS)
+        return;
+    ext unit;
+    UNROLL
+    for (unsigned i = 0; i < ELEMENT_LIMBS; i++)
+        unit.limbs[i] = i == limb ? 1u << 8 * byte : 0;
+    ext_sum sum = ext_sum_zero();
+    ext_sum_add_terms(&sum, unit, EXT_DEGREE, &weights[Part::member_of(slice, k)]);
+    ext worth = ext_sum_reduce(&sum);
+    UNROLL
+    for (unsigned out = 0; out < sizeof worth; out++) {
+        unsigned lane = (out / LIMB_BYTES * 2 + out % 2) * ROW_LANES + slice;
+        uint8_t *operand = (uint8_t *)&matrix->operands[k / 2][lane][out / 2 % 2];
+        operand[k % 2 * LIMB_BYTES + byte] = worth.limbs[out / LIMB_BYTES] >> 8 * (out % LIMB_BYTES);
+    }
+}
+
+/* This lane's limb of a folded value. A coefficient of two limbs is shared with a neighbour. */
+static __device__ __forceinline__ uint32_t reduce_limb(const column &source, uint64_t limb_sum) {
+    uint64_t sums[BASE_LIMBS];
+    unsigned own = lane_index() % BASE_LIMBS;
+    UNROLL
+    for (unsigned i = 0; i < BASE_LIMBS; i++)
+        sums[i] = BASE_LIMBS == 1 ? limb_sum : __shfl_sync(~0u, limb_sum, lane_index() - own + i);
+    fp coefficient = fp_from_limb_sums(sums);
+    return (uint64_t)(source.is_canonical ? fp_from_canonical(coefficient) : coefficient) >> 32 * own;
+}
+
+/* A sum of 128 products of bytes stays below 2^23. */
+template <typename Part>
+static __device__ __forceinline__ void fold_one_tile(ext *out, const column &source, const grouping &split,
+                                                     uint64_t tile, const fold_matrix &matrix,
+                                                     uint4 (*landing)[WARP_LANES], fp *largest) {
+    Part part = {lane_in_row(), lane_row(), Part::LIMBS == 1 && split.group_step == 1};
+    part.request(landing, source, split, tile);
+    await_copies();
+    part.receive(landing, largest);
+    UNROLL
+    for (unsigned turn = 0; turn < ROW_LANES; turn += 2) {
+        const uint32_t *first = part.words[turn], *second = part.words[turn + 1];
+        uint32_t low[4] = {}, high[4] = {};
+        UNROLL
+        for (unsigned k = 0; k < Part::WORDS; k += 2) {
+            uint4 left = {first[k], second[k], first[k + 1], second[k + 1]};
+            multiply_bytes(low, left, matrix.operands[k / 2][lane_index()][0]);
+            multiply_bytes(high, left, matrix.operands[k / 2][lane_index()][1]);
+        }
+        UNROLL
+        for (unsigned i = 0; i < 2; i++) {
+            uint64_t below = low[2 * i] + (low[2 * i + 1] << 8), above = high[2 * i] + (high[2 * i + 1] << 8);
+            uint32_t limb = reduce_limb(source, below + (above << 16));
+            uint64_t group = tile * TILE_GROUPS + Part::group_of(part.seat, turn + i, part.takes_fours);
+            if (group < split.groups)
+                out[group].limbs[lane_in_row()] = limb;
+        }
+    }
+}
+
+template <unsigned BITS>
+static __global__ void __launch_bounds__(BLOCK_THREADS, 6)
+    tensor_fold_kernel(const __grid_constant__ sweep s) {
+    /* Wider folds are only for tables of base columns. */
+    constexpr unsigned WIDEST_LIMBS = BITS == FEWEST_TENSOR_BITS ? (unsigned)ELEMENT_LIMBS : BASE_LIMBS;
+    using base_part = fold_part<BASE_LIMBS, BITS>;
+    using widest_part = fold_part<WIDEST_LIMBS, BITS>;
+    __shared__ fold_matrix for_base, for_widest;
+    __shared__ typename widest_part::landing landings[BLOCK_WARPS];
+    if (s.pass.columns.list)
+        build_matrix<base_part>(&for_base, s.weights);
+    if (WIDEST_LIMBS > BASE_LIMBS)
+        build_matrix<widest_part>(&for_widest, s.weights);
+    __syncthreads();
+    fp largest = 0;
+    uint64_t index = 0, tiles = tile_count(s.pass.fold);
+    for (uint64_t tile = grid_warp();; tile += grid_warps()) {
+        if (tile >= tiles) {
+            index += tile / tiles;
+            tile %= tiles;
+        }
+        if (index >= s.pass.columns.count)
+            break;
+        column source = column_at(&s.pass.columns, index);
+        ext *out = s.pass.out + index * s.pass.out_pitch;
+        if (WIDEST_LIMBS > BASE_LIMBS && source.is_ext)
+            fold_one_tile<widest_part>(out, source, s.pass.fold, tile, for_widest, landings[warp_index()],
+                                       &largest);
+        else
+            fold_one_tile<base_part>(out, source, s.pass.fold, tile, for_base, landings[warp_index()],
+                                     &largest);
+    }
+    report_words(s.pass.saw_bad_word, largest);
+}
+
+void PER_FIELD(cuda_fold_on_tensor_cores)(backend *self, const sweep *s) {
+    constexpr unsigned most_bits = TENSOR_BITS(sizeof(fp));
+    unsigned bits = s->pass.fold.bits;
+    auto kernel = bits == 3   ? tensor_fold_kernel<3>
+                  : bits == 4 ? tensor_fold_kernel<4>
+                              : tensor_fold_kernel<most_bits>;
+    launch(self, kernel, divide_up(tile_count(s->pass.fold) * s->pass.columns.count, BLOCK_WARPS), 0, *s);
+}

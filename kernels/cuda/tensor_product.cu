@@ -1,0 +1,224 @@
+/* Three to five rounds of f * g in one read, on the tensor cores.
+ *
+ * Those rounds need only the sums, over all groups, of f at member a times g at member b. The tensor cores
+ * form them byte by byte. Along one axis, members a and b contribute to (1 - x)^(2 - a - b) x^(a + b), so
+ * pairs with the same digits a + b are added up: a Bernstein form, which in the end is evaluated on the grid.
+ */
+#include "tile.cuh"
+
+/* A group adds at most 8 products of bytes to a sum, and 256 * 32 * 8 * 255^2 < 2^32. */
+constexpr unsigned MOST_WARP_TILES = 256, BYTE_PLACES = 2 * LIMB_BYTES - 1;
+
+/* Row r of lanes holds slice r of f and of g. */
+template <unsigned LIMBS, unsigned ROUNDS> using factor_part = tile_part<LIMBS, ROUNDS, LANE_ROWS>;
+
+/* Word b of a plane holds byte b of word k of four groups: the tensor cores sum over the bytes of a word. */
+template <typename Part>
+static __device__ __forceinline__ void split_bytes(uint2 (&planes)[LIMB_BYTES], const Part &part,
+                                                   unsigned k) {
+    uint32_t halves[2][LIMB_BYTES] = {};
+    UNROLL
+    for (unsigned half = 0; half < 2 && k < Part::WORDS; half++) {
+        auto groups = part.words + 4 * half;
+        UNROLL
+        for (unsigned byte = 0; byte < LIMB_BYTES; byte += 2) {
+            unsigned interleave = 0x5140 + 0x1111 * byte;
+            uint32_t front = __byte_perm(groups[0][k], groups[1][k], interleave);
+            uint32_t back = __byte_perm(groups[2][k], groups[3][k], interleave);
+            halves[half][byte] = __byte_perm(front, back, 0x5410);
+            halves[half][byte + 1] = __byte_perm(front, back, 0x7632);
+        }
+    }
+    UNROLL
+    for (unsigned byte = 0; byte < LIMB_BYTES; byte++)
+        planes[byte] = {halves[0][byte], halves[1][byte]};
+}
+
+/* The number whose digits in base 3 are the bits of `member`. */
+static __device__ __forceinline__ unsigned ternary(unsigned member) {
+    unsigned digits = 0;
+    UNROLL
+    for (unsigned bit = 0, place = 1; bit < MAX_PASS_ROUNDS; bit++, place *= 3)
+        digits += (member >> bit & 1) * place;
+    return digits;
+}
+
+/* 2^(8 * place) modulo p. A product with it is reduced as one of two stored words would be. */
+#define WORTH(place) (fp)(((__uint128_t)1 << 8 * (place)) % FP_MODULUS)
+static __device__ constexpr fp BYTE_WORTH[] = {WORTH(0),  WORTH(1),  WORTH(2),  WORTH(3),  WORTH(4),
+                                               WORTH(5),  WORTH(6),  WORTH(7),  WORTH(8),  WORTH(9),
+                                               WORTH(10), WORTH(11), WORTH(12), WORTH(13), WORTH(14)};
+
+/* A block's Bernstein coefficients. Limbs are added in 16-bit halves, as only 32-bit shared atomics are fast;
+ * the block's 128 lanes add at most 24 times each. */
+template <unsigned ROUNDS> struct bernstein_sums {
+    static constexpr unsigned POINTS = ROUNDS == 3 ? 27 : ROUNDS == 4 ? 81 : 243;
+    uint32_t halves[POINTS][ELEMENT_LIMBS][2];
+    ext grid[POINTS];
+
+    __device__ void start() {
+        for (unsigned i = threadIdx.x; i < POINTS * ELEMENT_LIMBS; i += BLOCK_THREADS)
+            *(uint2 *)halves[i / ELEMENT_LIMBS][i % ELEMENT_LIMBS] = {};
+        __syncthreads();
+    }
+
+    /* Adds value * x^power, in the extension. */
+    __device__ __forceinline__ void add(unsigned point, unsigned power, fp value) {
+        value = power < EXT_DEGREE ? value : fp_mul_nonresidue(value);
+        uint32_t *coefficient = halves[point][power % EXT_DEGREE * BASE_LIMBS];
+        UNROLL
+        for (unsigned half = 0; half < 2 * BASE_LIMBS; half++)
+            atomicAdd(coefficient + half, (uint16_t)(value >> 16 * half));
+    }
+
+    /* Converting a column's form is linear, so it can follow the sums. */
+    __device__ void reduce(const column &f, const column &g) {
+        __syncthreads();
+        for (unsigned point = threadIdx.x; point < POINTS; point += BLOCK_THREADS) {
+            uint64_t sums[ELEMENT_LIMBS];
+            UNROLL
+            for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++)
+                sums[limb] = halves[point][limb][0] + ((uint64_t)halves[point][limb][1] << 16);
+            grid[point] = column_convert(&g, column_convert(&f, ext_from_limb_sums(sums), true), true);
+        }
+    }
+
+    /* At 0, 1 and 2, a line of coefficients (u, v, w) is worth u, w and u - 2v + 4w. */
+    __device__ void evaluate() {
+        static_assert(POINTS / 3 <= BLOCK_THREADS, "a thread a line");
+        UNROLL
+        for (unsigned step = 1; step < POINTS; step *= 3) {
+            __syncthreads();
+            if (threadIdx.x >= POINTS / 3)
+                continue;
+            ext *line = grid + threadIdx.x / step * 3 * step + threadIdx.x % step;
+            ext w = line[2 * step], half = ext_sub(ext_add(w, w), line[step]);
+            line[step] = w;
+            line[2 * step] = ext_add(line[0], ext_add(half, half));
+        }
+        __syncthreads();
+    }
+
+    __device__ void publish(uint64_t *sums, const column &f, const column &g) {
+        reduce(f, g);
+        evaluate();
+        for (unsigned i = threadIdx.x; i < POINTS * ELEMENT_LIMBS; i += BLOCK_THREADS) {
+            uint32_t limb = grid[i / ELEMENT_LIMBS].limbs[i % ELEMENT_LIMBS];
+            if (limb != 0)
+                atomicAdd((unsigned long long *)&sums[i], limb);
+        }
+    }
+};
+
+/* A lane's sums of products of bytes. The instruction takes two words of f's slice at once. Where both slices
+ * have two such pairs, the pair's number is a power of x or a member's bit on both sides, so only the sum of
+ * the two numbers matters; and of two bytes, only the sum of their places. That leaves 168 registers of 512.
+ */
+template <typename F, typename G> struct byte_sums {
+    static constexpr unsigned F_PAIRS = (F::WORDS + 1) / 2, G_PAIRS = (G::WORDS + 1) / 2;
+    static constexpr unsigned PAIR_SUMS = F_PAIRS + G_PAIRS - 1, G_PAIR_WORDS = G::WORDS / G_PAIRS;
+    uint32_t sums[PAIR_SUMS][G_PAIR_WORDS][BYTE_PLACES][4];
+
+    __device__ __forceinline__ void add_tile(const F &f, const G &g) {
+        uint2 right[G::WORDS][LIMB_BYTES];
+        UNROLL
+        for (unsigned k = 0; k < G::WORDS; k++)
+            split_bytes(right[k], g, k);
+        UNROLL
+        for (unsigned pair = 0; pair < F_PAIRS; pair++) {
+            uint2 even[LIMB_BYTES], odd[LIMB_BYTES];
+            split_bytes(even, f, 2 * pair);
+            split_bytes(odd, f, 2 * pair + 1);
+            UNROLL
+            for (unsigned byte = 0; byte < LIMB_BYTES; byte++) {
+                uint4 left = {even[byte].x, odd[byte].x, even[byte].y, odd[byte].y};
+                UNROLL
+                for (unsigned i = 0; i < G::WORDS * LIMB_BYTES; i++) {
+                    unsigned k = i / LIMB_BYTES, g_byte = i % LIMB_BYTES;
+                    multiply_bytes(sums[pair + k / 2][k % 2][byte + g_byte], left, right[k][g_byte]);
+                }
+            }
+        }
+    }
+
+    /* Word f_k of this lane's slice of f, times word g_k of the two slices of g that the lane has sums for.
+     */
+    template <typename Totals>
+    __device__ __forceinline__ void hand_over(Totals *totals, unsigned f_k, unsigned g_k) const {
+        unsigned f_limb = f_k % F::LIMBS, g_limb = g_k % G::LIMBS;
+        unsigned first_place = (f_limb % BASE_LIMBS + g_limb % BASE_LIMBS) * LIMB_BYTES;
+        UNROLL
+        for (unsigned side = 0; side < 2; side++) {
+            fp_sum sum = fp_sum_zero();
+            UNROLL
+            for (unsigned place = 0; place < BYTE_PLACES; place++) {
+                uint32_t bytes = sums[f_k / 2 + g_k / 2][g_k % 2][place][f_k % 2 * 2 + side];
+                sum = fp_sum_trim(fp_sum_add_product(sum, bytes, BYTE_WORTH[first_place + place]));
+            }
+            totals->add(ternary(F::member_of(lane_row(), f_k)) +
+                            ternary(G::member_of(2 * lane_in_row() + side, g_k)),
+                        f_limb / BASE_LIMBS + g_limb / BASE_LIMBS, fp_sum_reduce(sum));
+        }
+    }
+
+    /* Two pairs of words that share their sums are handed over as the first of them. */
+    template <typename Totals> __device__ __forceinline__ void hand_over(Totals *totals) const {
+        UNROLL
+        for (unsigned i = 0; i < F::WORDS * G::WORDS; i++) {
+            unsigned f_k = i / G::WORDS, g_k = i % G::WORDS;
+            if (f_k < 2 || g_k / 2 == G_PAIRS - 1)
+                hand_over(totals, f_k, g_k);
+        }
+    }
+};
+
+template <unsigned F_LIMBS, unsigned G_LIMBS, unsigned ROUNDS>
+static __global__ void __launch_bounds__(BLOCK_THREADS, 2)
+    tensor_product_kernel(const __grid_constant__ table_pass pass, const __grid_constant__ claim_pass claim) {
+    __shared__ bernstein_sums<ROUNDS> totals;
+    __shared__ column factors[2];
+    if (threadIdx.x < 2)
+        factors[threadIdx.x] = column_at(&pass.columns, claim.code.factors[threadIdx.x]);
+    totals.start();
+    const column &f_source = factors[1], &g_source = factors[0];
+    bool takes_fours = F_LIMBS == 1 && pass.look.group_step == 1;
+    factor_part<F_LIMBS, ROUNDS> f = {lane_row(), lane_in_row(), takes_fours};
+    factor_part<G_LIMBS, ROUNDS> g = {lane_row(), lane_in_row(), takes_fours};
+    byte_sums<decltype(f), decltype(g)> sums = {};
+    fp largest = 0;
+    __shared__ typename decltype(f)::landing f_landings[BLOCK_WARPS];
+    __shared__ typename decltype(g)::landing g_landings[BLOCK_WARPS];
+    auto f_landing = f_landings[warp_index()], g_landing = g_landings[warp_index()];
+    uint64_t tile = grid_warp();
+    f.request(f_landing, f_source, pass.look, tile);
+    g.request(g_landing, g_source, pass.look, tile);
+    /* The next tile is on its way while this one is multiplied. Beyond the last, it is padding. */
+    do {
+        tile += grid_warps();
+        await_copies();
+        f.receive(f_landing, &largest);
+        f.request(f_landing, f_source, pass.look, tile);
+        g.receive(g_landing, &largest);
+        g.request(g_landing, g_source, pass.look, tile);
+        sums.add_tile(f, g);
+    } while (tile * TILE_GROUPS < pass.look.groups);
+    await_copies();
+    report_words(pass.saw_bad_word, largest);
+    sums.hand_over(&totals);
+    totals.publish(claim.sums, f_source, g_source);
+}
+
+void PER_FIELD(cuda_sum_on_tensor_cores)(backend *self, const sweep *s, const claim_pass *claim) {
+    constexpr unsigned EXT = ELEMENT_LIMBS, BASE = BASE_LIMBS;
+    /* By the base factors; with two of those, then by the rounds. */
+    static void (*const kernels[])(table_pass, claim_pass) = {
+        tensor_product_kernel<EXT, EXT, 3>, tensor_product_kernel<EXT, BASE, 3>,
+        tensor_product_kernel<BASE, BASE, 3>, tensor_product_kernel<BASE, BASE, 4>,
+        tensor_product_kernel<BASE, BASE, TENSOR_BITS(sizeof(fp))>};
+    unsigned base_factors = sweep_is_unfolded(s) ? claim->code.base_factor_count : 0;
+    auto kernel = kernels[base_factors + s->pass.look.bits - FEWEST_TENSOR_BITS];
+    uint64_t blocks = divide_up(tile_count(s->pass.look), BLOCK_WARPS),
+             wave = blocks_at_once(self, kernel, blocks, 0);
+    launch_grid(self, kernel, wave * divide_up(blocks, wave * MOST_WARP_TILES), BLOCK_THREADS, 0, s->pass,
+                *claim);
+}

@@ -1,0 +1,88 @@
+/* The passes that are planned for each shape. Planning needs no GPU, so a CPU back end poses as one. */
+#include "engine/session/session.h"
+#include "tests/support/pair.h"
+
+#include <stdlib.h>
+
+typedef struct planned {
+    char passes[2 * CUBESUM_MAX_VARIABLES]; /* each one's rounds, and a ' if it folds without keeping that */
+    double workspace;                       /* over the input */
+} planned;
+
+typedef enum cards { ALL_NEW, ONE_OLD } cards;
+
+static planned plan(cubesum_field field, const char *types, const char *summand, bool has_eq,
+                    cards ranks_have) {
+    static const cubesum_value point[CUBESUM_MAX_VARIABLES];
+    cubesum_context *context = test_context((cubesum_context_options){0});
+    context->main->has_tensor_cores = true;
+    context->comm->has_old_gpu = ranks_have == ONE_OLD;
+    pair job = pair_create(field, CUBESUM_LOW, 1 << 28, types, summand);
+    cubesum_claim claim = {.size = sizeof claim, .program = job.program, .eq = has_eq ? point : NULL};
+    cubesum_table table = {sizeof table, job.height, 0, job.sources, 2, &claim, 1};
+    cubesum_session_config config = {sizeof config, field, job.order, CUBESUM_START_TOGETHER, &table, 1};
+    cubesum_session session = {0};
+    EXPECT_OK(session_plan(context, &session, &config, &test_error));
+    session_measure(&session);
+    planned found = {.workspace = (double)session.sites[SITE_MAIN].memory.size /
+                                  (double)session.tables->data.copies.size};
+    char *letter = found.passes;
+    for (const step *next = session.tables->steps; next < session.tables->steps + 4; next++) {
+        *letter++ = (char)('0' + next->rounds);
+        if (next->fate == FOLD_DROPPED && next->fold_bits > 0)
+            *letter++ = '\'';
+    }
+    arena_free(&session.memory);
+    pair_destroy(&job);
+    cubesum_context_destroy(context);
+    return found;
+}
+
+static void rounds_follow_the_shape(void **state) {
+    (void)state;
+
+    static const struct {
+        const char *types, *summand;
+        cubesum_field field;
+        bool has_eq;
+        const char *first_passes;
+    } cases[] = {
+        {"ee", "a * b", CUBESUM_KOALABEAR, false, "3333"},
+        {"be", "a * b", CUBESUM_BABYBEAR, false, "3333"},
+        {"bb", "a * b", CUBESUM_KOALABEAR, false, "5333"},
+        {"bb", "a * b", CUBESUM_GOLDILOCKS, false, "4333"},
+        {"bb", "(a + b) * (a - 3 * b) + 1", CUBESUM_KOALABEAR, false, "5333"},
+        {"ee", "a * b", CUBESUM_KOALABEAR, true, "2222"},
+        {"bb", "a * a - b", CUBESUM_KOALABEAR, true, "22'22"},
+        {"bb", "a * a * b", CUBESUM_KOALABEAR, false, "11'1'1"},
+        {"bb", "(a + b)^5", CUBESUM_KOALABEAR, false, "1111"},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        planned found = plan(cases[i].field, cases[i].types, cases[i].summand, cases[i].has_eq, ALL_NEW);
+        assert_string_equal(found.passes, cases[i].first_passes);
+    }
+}
+
+static void one_old_card_keeps_all_ranks_on_ordinary_cores(void **state) {
+    (void)state;
+    planned found = plan(CUBESUM_KOALABEAR, "ee", "a * b", false, ONE_OLD);
+    assert_string_equal(found.passes, "2222");
+}
+
+static void a_product_needs_little_workspace(void **state) {
+    (void)state;
+    FOR_EACH_FIELD(field)
+        assert_true(plan(field, "ee", "a * b", false, ALL_NEW).workspace < 0.15);
+    assert_true(plan(CUBESUM_KOALABEAR, "bb", "a * b", false, ALL_NEW).workspace < 0.15);
+}
+
+int main(int argument_count, char **arguments) {
+    test_start(argument_count, arguments);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(rounds_follow_the_shape),
+        cmocka_unit_test(one_old_card_keeps_all_ranks_on_ordinary_cores),
+        cmocka_unit_test(a_product_needs_little_workspace),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
