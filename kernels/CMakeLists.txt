@@ -1,4 +1,4 @@
-add_library(cubesum_kernels OBJECT sha256.c cpu/backend.c)
+add_library(cubesum_kernels OBJECT sha256.c cpu/backend.c cpu/blocks.c cpu/instruction_set.c)
 target_link_libraries(cubesum_kernels PUBLIC cubesum_flags OpenMP::OpenMP_C OpenSSL::Crypto)
 
 set(per_field field/ops.c poseidon2/poseidon2.c cpu/columns.c cpu/pass.c)
@@ -14,8 +14,16 @@ endif()
 # The field's loops over coefficients must unroll, which -O2 does not do; and gcc's SSE2 versions of them are
 # slower than the scalar ones.
 if(NOT CUBESUM_SANITIZE)
-  set_source_files_properties(field/ops.c poseidon2/poseidon2.c cpu/pass.c PROPERTIES
+  set_source_files_properties(field/ops.c poseidon2/poseidon2.c cpu/pass.c cpu/simd/kernels.c PROPERTIES
     COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-tree-vectorize>")
+endif()
+
+# Only these objects get an instruction set's flags, and only a processor that has the set runs them.
+set(instruction_sets PORTABLE)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  list(APPEND instruction_sets AVX2 AVX512)
+  set(flags_AVX2 -mavx2)
+  set(flags_AVX512 -mavx512f)
 endif()
 
 foreach(field BABYBEAR KOALABEAR GOLDILOCKS)
@@ -24,5 +32,20 @@ foreach(field BABYBEAR KOALABEAR GOLDILOCKS)
   target_compile_definitions(${target} PRIVATE FIELD_${field})
   target_link_libraries(${target} PRIVATE cubesum_flags OpenMP::OpenMP_C OpenSSL::Crypto)
   list(APPEND cubesum_field_objects ${target})
+  foreach(set ${instruction_sets})
+    string(TOLOWER ${target}_${set} simd_target)
+    add_library(${simd_target} OBJECT cpu/simd/kernels.c)
+    target_compile_definitions(${simd_target} PRIVATE FIELD_${field} INSTRUCTIONS_${set})
+    target_compile_options(${simd_target} PRIVATE ${flags_${set}})
+    target_link_libraries(${simd_target} PRIVATE cubesum_flags)
+    list(APPEND cubesum_field_objects ${simd_target})
+  endforeach()
+endforeach()
+
+# Three of those builds cover every line, which spares clang-tidy most of a minute.
+foreach(target ${cubesum_field_objects})
+  if(target MATCHES "(babybear|goldilocks)_portable|(babybear|koalabear)_avx2|(koalabear|goldilocks)_avx512")
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
 endforeach()
 set(cubesum_field_objects ${cubesum_field_objects} PARENT_SCOPE)

@@ -40,7 +40,7 @@ foreach(name expression field fill plonky3_primitives plonky3_sumcheck rejection
   register(gpu_${name} gpu test_${name} cuda)
 endforeach()
 
-foreach(name other_version share transcript)
+foreach(name instruction_sets other_version share transcript)
   add_test_program(library ${name})
   register(${name} cpu test_${name})
 endforeach()

@@ -2,26 +2,15 @@
 #include "cpu.h"
 
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20, NODES_PER_THREAD = 1024 };
+enum { NODES_PER_THREAD = 1024 };
 
 static void *allocate(backend *self, size_t bytes) {
-    (void)self;
-    if (bytes < HUGE_PAGE_BYTES)
-        return malloc(bytes);
-    void *block = NULL;
-    if (posix_memalign(&block, HUGE_PAGE_BYTES, bytes) != 0)
-        return NULL;
-    madvise(block, bytes, MADV_HUGEPAGE); /* only advice: it saves page faults where it is taken */
-    return block;
+    return block_pool_take(&cpu_backend_of(self)->blocks, bytes);
 }
 
-static void release(backend *self, void *block) {
-    (void)self;
-    free(block);
-}
+static void release(backend *self, void *block) { block_pool_give(&cpu_backend_of(self)->blocks, block); }
 
 static bool can_read(backend *self, const void *address) {
     (void)self;
@@ -49,7 +38,10 @@ static cubesum_status take(backend *self, uint64_t *host, uint64_t *words, size_
     return finish(self, error);
 }
 
-static void destroy(backend *self) { free(self); }
+static void destroy(backend *self) {
+    block_pool_free_spares(&cpu_backend_of(self)->blocks);
+    free(self);
+}
 
 static void open_span(const char *name) { (void)name; }
 
@@ -126,17 +118,20 @@ static void read_processor_name(char name[static 256]) {
 }
 
 cubesum_status cpu_backend_create(backend **created, int threads, cubesum_error *error) {
-    backend *self = malloc(sizeof *self);
+    instruction_set instructions;
+    CUBESUM_TRY(choose_instruction_set(&instructions, error));
+    cpu_backend *self = calloc(1, sizeof *self);
     if (!self)
         return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of memory");
-    *self = (backend){
+    self->instructions = instructions;
+    self->base = (backend){
         .ops = &cpu_ops,
         .kind = CUBESUM_BACKEND_CPU,
         .name = "CPU",
         .memory_bytes = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE),
         .threads = threads,
     };
-    read_processor_name(self->name);
-    *created = self;
+    read_processor_name(self->base.name);
+    *created = &self->base;
     return CUBESUM_OK;
 }

@@ -1,8 +1,18 @@
 /* What the files of the CPU back end share. */
 #pragma once
 
+#include "blocks.h"
+#include "instruction_set.h"
 #include "kernels/backend.h"
 #include "kernels/sha256.h"
+
+typedef struct cpu_backend {
+    backend base;
+    instruction_set instructions; /* tests may set any up to the best */
+    block_pool blocks;
+} cpu_backend;
+
+static inline cpu_backend *cpu_backend_of(backend *self) { return (cpu_backend *)self; }
 
 extern const kernel_ops cpu_kernels_babybear, cpu_kernels_koalabear, cpu_kernels_goldilocks;
 

@@ -2,16 +2,36 @@
 #include "field_kernels.h"
 #include "kernels/sweep/interpret.h"
 #include "kernels/sweep/product.h"
+#include "simd/kernels.h"
 
 #include <omp.h>
 
-/* A tile adds one limb to each sum, and a table has at most 2^40 / 2 / TILE_GROUPS = 2^31 tiles. */
-enum { TILE_GROUPS = 256 };
+/* A tile adds one limb to each sum. With at least 2^8 groups of two rows in each, 2^40 rows make 2^31 tiles.
+ * The largest tile's fold of a few columns still fits the second-level cache. */
+enum { MIN_TILE_GROUPS = 1 << 8, MAX_TILE_GROUPS = 1 << 11 };
+
+_Static_assert((int)MAX_TILE_GROUPS <= MAX_SIMD_GROUPS, "a tile is summed in one call");
+
+/* Words read or vector products, in about the time that it takes to wake a thread. */
+enum { WORK_PER_THREAD = 1 << 12, INTERPRETER_SLOWDOWN = 8 };
+
+static const simd_kernels *const kernels_of_set[INSTRUCTION_SET_COUNT] = {
+    [SET_PORTABLE] = &PER_FIELD(simd_kernels_portable),
+#ifdef __x86_64__
+    [SET_AVX2] = &PER_FIELD(simd_kernels_avx2),
+    [SET_AVX512] = &PER_FIELD(simd_kernels_avx512),
+#endif
+};
+
+typedef struct tiled_pass {
+    const simd_kernels *simd;
+    sweep first, later; /* before and after a kept fold */
+    uint64_t thread_elements;
+} tiled_pass;
 
 typedef struct tile {
     uint64_t first, end;
-    ext *scratch;
-    fp largest;
+    int thread;
 } tile;
 
 static void publish(uint64_t *sums, const ext *grid, unsigned points) {
@@ -20,99 +40,113 @@ static void publish(uint64_t *sums, const ext *grid, unsigned points) {
             __atomic_fetch_add(sums++, grid[point].limbs[limb], __ATOMIC_RELAXED);
 }
 
-static void fold_tile(const sweep *s, tile *part) {
-    fp largest = 0;
-    for (uint32_t index = 0; index < s->pass.columns.count; index++) {
-        column source = column_at(&s->pass.columns, index);
-        for (uint64_t group = part->first; group < part->end; group++)
-            for (unsigned corner = 0; corner < 1u << s->pass.look.bits; corner++)
-                fold_corner(s, &source, index, group, corner, &largest);
-    }
-    watch_words(&part->largest, ext_from_base(largest));
+/* A tile's folded rows are one range if the members of a group are adjacent, and else a range a member. */
+static void keep_fold(const tiled_pass *job, tile part) {
+    const grouping *look = &job->first.pass.look;
+    unsigned ranges = look->group_step == 1 ? 1u << look->bits : 1;
+    for (unsigned i = 0; i < ranges; i++)
+        job->simd->keep_fold(&job->first, grouping_row(look, part.first, i),
+                             min_u64(look->rows, grouping_row(look, part.end, i)));
 }
 
-/* Out of line, so that the specialised loops below stay small. */
-static void fold_factors(product_corners *corners, const sweep *s, const column *factors, uint64_t group,
-                         product_shape shape, fp *largest) {
-    for (unsigned f = 0; f < shape.factors; f++)
-        for (unsigned corner = 0; corner < 1u << shape.rounds; corner++)
-            corners->values[f][corner] = fold_corner(s, &factors[f], 0, group, corner, largest);
+static void sum_product(const tiled_pass *job, const claim_pass *claim, tile part) {
+    unsigned degree = claim->code.factor_count, rounds = job->later.pass.look.bits;
+    unsigned points = grid_points(degree, rounds);
+    ext grid[MAX_PRODUCT_POINTS];
+    job->simd->sum_product(grid, &job->later, claim, part.first, part.end);
+    for (unsigned first = 0; degree > 1 && first < points; first += degree + 1)
+        line_from_infinity(grid + first, 1, degree);
+    for (unsigned first = 0; degree > 1 && rounds == 2 && first <= degree; first++)
+        line_from_infinity(grid + first, degree + 1, degree);
+    publish(claim->sums, grid, points);
 }
 
-INLINE void sum_product_as(const sweep *s, const claim_pass *claim, tile *part, product_shape shape) {
-    column factors[MAX_PRODUCT_FACTORS] = {{0}};
-    for (unsigned f = 0; f < shape.factors; f++)
-        factors[f] = column_at(&s->pass.columns, claim->code.factors[f]);
-    ext_sum sums[MAX_PRODUCT_POINTS];
-    for (unsigned point = 0; point < MAX_PRODUCT_POINTS; point++)
-        sums[point] = ext_sum_zero();
-    product_corners corners = {0};
-    for (uint64_t group = part->first; group < part->end; group++) {
-        if (s->pass.fold.bits == 0)
-            product_load(&corners, s, factors, group, shape, &part->largest);
-        else
-            fold_factors(&corners, s, factors, group, shape, &part->largest);
-        product_add_group(sums, &corners, s, claim, group, shape);
-    }
-    ext grid[MAX_PRODUCT_POINTS] = {{{0}}};
-    product_finish(grid, sums, shape);
-    publish(claim->sums, grid, PRODUCT_POINTS(shape));
-}
-
-static void sum_product(const sweep *s, const claim_pass *claim, tile *part) {
-    product_shape shape = product_shape_of(s, claim);
-    if (shape.rounds == 1)
-        sum_product_as(s, claim, part,
-                       (product_shape){min_u32(shape.factors, MAX_PRODUCT_FACTORS), 1, shape.base_factors});
-    else if (shape.factors == 1)
-        sum_product_as(s, claim, part, (product_shape){1, 2, shape.base_factors});
-    else if (shape.base_factors == 0)
-        sum_product_as(s, claim, part, (product_shape){2, 2, 0});
-    else
-        sum_product_as(s, claim, part, (product_shape){2, 2, shape.base_factors});
-}
-
-static void sum_interpreted(const sweep *s, const claim_pass *claim, tile *part) {
-    unsigned rounds = s->pass.look.bits, points = grid_points(claim->code.degree, rounds);
+static void sum_interpreted(const tiled_pass *job, const claim_pass *claim, tile part) {
+    const table_pass *pass = &job->later.pass;
+    unsigned rounds = pass->look.bits, points = grid_points(claim->code.degree, rounds);
     point_weights weights[MAX_GRID_POINTS];
     for (unsigned point = 0; point < points; point++)
         weights[point] = point_weights_of(point, claim->code.degree, rounds);
-    interpreter machine = {s, claim, weights, points, part->scratch, 1, &part->largest};
+    ext *memory = (ext *)pass->scratch + job->thread_elements * (uint64_t)part.thread;
+    fp largest = 0;
+    interpreter machine = {&job->later, claim, weights, points, memory, 1, &largest};
     interpreter_start(&machine);
-    for (uint64_t group = part->first; group < part->end; group++)
+    for (uint64_t group = part.first; group < part.end; group++)
         interpreter_add_group(&machine, group);
     publish(claim->sums, interpreter_sum(&machine, 0), points);
+    report_words(pass->saw_bad_word, largest);
 }
 
-static void sweep_tile(const sweep *first, const sweep *later, tile *part) {
-    const table_pass *pass = &first->pass;
+static void sweep_tile(const tiled_pass *job, uint64_t first, uint64_t groups, int thread) {
+    const table_pass *pass = &job->first.pass;
+    tile part = {first, min_u64(pass->look.groups, first + groups), thread};
     if (pass->out)
-        fold_tile(first, part);
-    for (const claim_pass *claim = pass->claims; claim < pass->claims + pass->claim_count; claim++) {
-        if (is_tuned_product(&claim->code, pass->look.bits))
-            sum_product(later, claim, part);
+        keep_fold(job, part);
+    for (size_t i = 0; i < pass->claim_count; i++) {
+        if (is_tuned_product(&pass->claims[i].code, pass->look.bits))
+            sum_product(job, &pass->claims[i], part);
         else
-            sum_interpreted(later, claim, part);
+            sum_interpreted(job, &pass->claims[i], part);
     }
-    report_words(pass->saw_bad_word, part->largest);
+}
+
+/* The 2^variables values of eq, by doubling. */
+static void fill_eq(ext *table, const ext *point, unsigned variables) {
+    table[0] = ext_from_base(FP_ONE);
+    for (unsigned i = 0; i < variables; i++) {
+        for (ext *low = table, *high = table + power_of_two(i); low < table + power_of_two(i);
+             low++, high++) {
+            *high = ext_mul(*low, point[i]);
+            *low = ext_sub(*low, *high);
+        }
+    }
+}
+
+static void fill_eq_factors(const claim_pass *claim, unsigned variables) {
+    unsigned low_bits = variables / 2;
+    fill_eq(claim->eq_factors, claim->eq_point, low_bits);
+    fill_eq(claim->eq_factors + power_of_two(low_bits), claim->eq_point + low_bits, variables - low_bits);
+}
+
+/* A rough count of one group's operations. */
+static uint64_t group_work(const table_pass *pass) {
+    uint64_t work = pass->out ? (uint64_t)pass->columns.count << (pass->fold.bits + pass->look.bits) : 0;
+    for (size_t i = 0; i < pass->claim_count; i++) {
+        const bytecode *code = &pass->claims[i].code;
+        uint64_t steps = is_tuned_product(code, pass->look.bits)
+                             ? code->factor_count
+                             : INTERPRETER_SLOWDOWN * (code->length + 1ull);
+        work += steps * grid_points(code->degree, pass->look.bits);
+    }
+    return work;
 }
 
 void PER_FIELD(cpu_run_pass)(backend *self, const table_pass *pass) {
-    sweep first, later;
-    sweep_prepare(&first, pass);
-    sweep_after(&later, &first);
-    uint64_t thread_elements = 0;
-    for (const claim_pass *claim = pass->claims; claim < pass->claims + pass->claim_count; claim++) {
+    tiled_pass job;
+    job.simd = kernels_of_set[cpu_backend_of(self)->instructions];
+    sweep_prepare(&job.first, pass);
+    sweep_after(&job.later, &job.first);
+    job.thread_elements = 0;
+    for (size_t i = 0; i < pass->claim_count; i++) {
+        const claim_pass *claim = &pass->claims[i];
         if (!is_tuned_product(&claim->code, pass->look.bits))
-            thread_elements = max_u64(thread_elements, cpu_thread_elements(&claim->code, pass->look.bits));
-        for (uint64_t entry = 0; claim->eq_point && entry < eq_factor_entries(pass->rest_variables); entry++)
-            claim->eq_factors[entry] = eq_factor_entry(claim->eq_point, pass->rest_variables, entry);
+            job.thread_elements =
+                max_u64(job.thread_elements, cpu_thread_elements(&claim->code, pass->look.bits));
+        if (claim->eq_point)
+            fill_eq_factors(claim, pass->rest_variables);
     }
-    uint64_t groups = pass->look.groups, tiles = divide_up(groups, TILE_GROUPS);
-#pragma omp parallel for num_threads(cpu_threads_for(self, tiles))
-    for (uint64_t index = 0; index < tiles; index++) {
-        tile part = {index * TILE_GROUPS, min_u64(groups, (index + 1) * TILE_GROUPS),
-                     (ext *)pass->scratch + thread_elements * (uint64_t)omp_get_thread_num(), 0};
-        sweep_tile(&first, &later, &part);
+
+    uint64_t groups = pass->look.groups, tile_groups = MAX_TILE_GROUPS;
+    int threads = cpu_threads_for(
+        self, min_u64(divide_up(groups, MIN_TILE_GROUPS), groups * group_work(pass) / WORK_PER_THREAD));
+    if (threads == 1) { /* even a team of one costs OpenMP an allocation */
+        for (uint64_t first = 0; first < groups; first += tile_groups)
+            sweep_tile(&job, first, tile_groups, 0);
+        return;
     }
+    while (tile_groups > MIN_TILE_GROUPS && groups / tile_groups < 4 * (uint64_t)threads)
+        tile_groups /= 2;
+#pragma omp parallel for num_threads(threads) schedule(guided)
+    for (uint64_t first = 0; first < groups; first += tile_groups)
+        sweep_tile(&job, first, tile_groups, omp_get_thread_num());
 }

@@ -1,0 +1,33 @@
+#include "kernels.h"
+
+#include "product.h"
+
+static void keep_fold(const sweep *s, uint64_t first, uint64_t end) {
+    const table_pass *pass = &s->pass;
+    packed seen = packed_broadcast(0);
+    for (uint32_t index = 0; index < pass->columns.count; index++) {
+        column source = column_at(&pass->columns, index);
+        for (uint64_t row = first; row < end; row += LANES)
+            keep_strip(pass->out + index * pass->out_pitch, s, &source, strip_from(row, end), &seen);
+    }
+    report_words(pass->saw_bad_word, packed_largest_lane(seen));
+}
+
+static void sum_product(ext *grid, const sweep *s, const claim_pass *claim, uint64_t first, uint64_t end) {
+    product_sums sums; /* large, and so only cleared as far as it is used */
+    sums.sweep = s;
+    sums.claim = claim;
+    sums.degree = claim->code.factor_count;
+    sums.points = grid_points(sums.degree, s->pass.look.bits);
+    sums.seen = packed_broadcast(0);
+    memset(sums.totals, 0, sums.points * sizeof *sums.totals);
+    for (unsigned f = 0; f < sums.degree; f++)
+        sums.factors[f] = column_at(&s->pass.columns, claim->code.factors[f]);
+    for (uint64_t group = first; group < end; group += LANES)
+        add_strip(&sums, strip_from(group, end));
+    for (unsigned point = 0; point < sums.points; point++)
+        grid[point] = point_total(&sums, point);
+    report_words(s->pass.saw_bad_word, packed_largest_lane(sums.seen));
+}
+
+const simd_kernels PER_SET(simd_kernels) = {keep_fold, sum_product};
