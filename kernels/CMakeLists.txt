@@ -14,7 +14,7 @@ endif()
 # The field's loops over coefficients must unroll, which -O2 does not do; and gcc's SSE2 versions of them are
 # slower than the scalar ones.
 if(NOT CUBESUM_SANITIZE)
-  set_source_files_properties(field/ops.c poseidon2/poseidon2.c cpu/pass.c cpu/simd/kernels.c PROPERTIES
+  set_source_files_properties(field/ops.c poseidon2/permute.c cpu/pass.c cpu/simd/kernels.c PROPERTIES
     COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-tree-vectorize>")
 endif()
 
@@ -35,6 +35,9 @@ foreach(field BABYBEAR KOALABEAR GOLDILOCKS)
   foreach(set ${instruction_sets})
     string(TOLOWER ${target}_${set} simd_target)
     add_library(${simd_target} OBJECT cpu/simd/kernels.c)
+    if(NOT set STREQUAL AVX512)
+      target_sources(${simd_target} PRIVATE poseidon2/permute.c)
+    endif()
     target_compile_definitions(${simd_target} PRIVATE FIELD_${field} INSTRUCTIONS_${set})
     target_compile_options(${simd_target} PRIVATE ${flags_${set}})
     target_link_libraries(${simd_target} PRIVATE cubesum_flags)

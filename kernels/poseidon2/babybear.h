@@ -1,4 +1,4 @@
-/* The parameters of Plonky3's default_babybear_poseidon2_16. Included by poseidon2.c. */
+/* The parameters of Plonky3's default_babybear_poseidon2_16. Included by parameters.h. */
 #pragma once
 
 enum { WIDTH = 16, SBOX_DEGREE = 7, PARTIAL_ROUNDS = 13 };

@@ -1,4 +1,4 @@
-/* The parameters of Plonky3's default_goldilocks_poseidon2_8. Included by poseidon2.c. */
+/* The parameters of Plonky3's default_goldilocks_poseidon2_8. Included by parameters.h. */
 #pragma once
 
 enum { WIDTH = 8, SBOX_DEGREE = 7, PARTIAL_ROUNDS = 22 };

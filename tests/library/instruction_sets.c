@@ -1,6 +1,7 @@
 /* The CPU's kernels in every instruction set that this processor has: whole sessions against the naive
  * prover, and single passes, also of shapes that no schedule picks, against their definition. */
 #include "kernels/cpu/cpu.h"
+#include "kernels/poseidon2/poseidon2.h"
 #include "sample_pass.h"
 #include "tests/support/scenario.h"
 
@@ -116,6 +117,22 @@ static void single_passes(void **state) {
     }
 }
 
+/* The known answers check the permutation that this processor picks. */
+static void poseidon2_needs_no_vectors(void **state) {
+    (void)state;
+    static const poseidon2 *const permutations[] = BY_FIELD(poseidon2);
+    FOR_EACH_FIELD(field) {
+        for (unsigned i = 0; i < 100; i++) {
+            uint64_t picked[POSEIDON2_MAX_WIDTH], portable[POSEIDON2_MAX_WIDTH];
+            for (unsigned word = 0; word < POSEIDON2_MAX_WIDTH; word++)
+                picked[word] = portable[word] = random_base(field);
+            permutations[field]->permute(picked);
+            permutations[field]->permute_portably(portable);
+            assert_memory_equal(picked, portable, sizeof picked);
+        }
+    }
+}
+
 static void the_environment_limits_the_set(void **state) {
     (void)state;
     for (instruction_set limit = 0; limit < INSTRUCTION_SET_COUNT; limit++) {
@@ -154,6 +171,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(ragged_products),
         cmocka_unit_test(largest_words),
         cmocka_unit_test(single_passes),
+        cmocka_unit_test(poseidon2_needs_no_vectors),
         cmocka_unit_test(the_environment_limits_the_set),
         cmocka_unit_test(spare_blocks_are_reused_or_freed),
     };

@@ -59,3 +59,16 @@ INLINE packed_total packed_total_add(packed_total total, packed a, packed b) {
 }
 
 INLINE fp packed_total_reduce(packed_total total) { return fp_sum_reduce(total); }
+
+INLINE fp packed_first(packed a) { return a; }
+
+INLINE packed packed_with_first(packed a, fp first) {
+    (void)a;
+    return first;
+}
+
+/* Each lane takes the value `by` lanes on within its block of `size` lanes. */
+INLINE packed packed_rotate(packed a, unsigned size, unsigned by) {
+    (void)size, (void)by;
+    return a;
+}

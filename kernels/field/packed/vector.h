@@ -38,3 +38,19 @@ INLINE void packed_store_elements(ext *elements, const packed *words) {
     for (int i = 0; i < EXT_DEGREE; i++)
         store_pieces((char *)(elements + i), EXT_DEGREE * sizeof(ext), (u64_vector)pieces[i]);
 }
+
+INLINE fp packed_first(packed a) { return a[0]; }
+
+INLINE packed packed_with_first(packed a, fp first) { return (a & ~(packed){(fp)-1}) | (packed){first}; }
+
+INLINE packed packed_rotate(packed a, unsigned size, unsigned by) {
+    packed sources = {0};
+#pragma GCC unroll 16
+    for (unsigned lane = 0; lane < LANES; lane++)
+        sources[lane] = lane / size * size + (lane + by) % size;
+#ifdef __clang__
+    return __builtin_shufflevector(a, sources);
+#else
+    return __builtin_shuffle(a, sources);
+#endif
+}
