@@ -2,7 +2,9 @@
  * matrix: each row holds the 16 bytes of the element that one input byte is worth. */
 #include "tile.cuh"
 
-template <unsigned LIMBS, unsigned BITS> using fold_part = tile_part<LIMBS, BITS, ROW_LANES>;
+/* Lane i of a row holds slice i. */
+template <typename Landing>
+using fold_part = tile_part<Landing, ROW_LANES, Landing::LIMBS == 1 && !Landing::IS_LOW>;
 
 /* As the lanes hand it to multiply_bytes: for each two words of a slice, two halves of 8 columns. The columns
  * are so ordered that lane i of a row receives the four bytes of limb i. */
@@ -44,14 +46,13 @@ static __device__ __forceinline__ uint32_t reduce_limb(const column &source, uin
 }
 
 /* A sum of 128 products of bytes stays below 2^23. */
-template <typename Part>
-static __device__ __forceinline__ void fold_one_tile(ext *out, const column &source, const grouping &split,
-                                                     uint64_t tile, const fold_matrix &matrix,
-                                                     uint4 (*landing)[WARP_LANES], fp *largest) {
-    Part part = {lane_in_row(), lane_row(), Part::LIMBS == 1 && split.group_step == 1};
-    part.request(landing, source, split, tile);
-    await_copies();
-    part.receive(landing, largest);
+template <typename Landing>
+static __device__ __forceinline__ void fold_landed(ext *out, const column &source, const grouping &split,
+                                                   uint64_t tile, const fold_matrix &matrix, Landing *place,
+                                                   fp *largest) {
+    using Part = fold_part<Landing>;
+    Part part;
+    part.receive(place, lane_in_row(), lane_row(), largest);
     UNROLL
     for (unsigned turn = 0; turn < ROW_LANES; turn += 2) {
         const uint32_t *first = part.words[turn], *second = part.words[turn + 1];
@@ -66,53 +67,80 @@ static __device__ __forceinline__ void fold_one_tile(ext *out, const column &sou
         for (unsigned i = 0; i < 2; i++) {
             uint64_t below = low[2 * i] + (low[2 * i + 1] << 8), above = high[2 * i] + (high[2 * i + 1] << 8);
             uint32_t limb = reduce_limb(source, below + (above << 16));
-            uint64_t group = tile * TILE_GROUPS + Part::group_of(part.seat, turn + i, part.takes_fours);
+            uint64_t group = tile * TILE_GROUPS + Part::group_of(lane_row(), turn + i);
             if (group < split.groups)
                 out[group].limbs[lane_in_row()] = limb;
         }
     }
 }
 
-template <unsigned BITS>
+/* A warp fetches as many bytes at a time of a narrow column as of a wide one: fewer would not hide latency.
+ */
+template <typename Landing> struct tile_batch {
+    static constexpr unsigned TILES = TENSOR_GROUP_BYTES / LIMB_BYTES / Landing::GROUP_WORDS;
+    Landing places[TILES];
+
+    __device__ __forceinline__ void fold(ext *out, const column &source, const grouping &split,
+                                         uint64_t batch, const fold_matrix &matrix, fp *largest) {
+        uint64_t first = batch * TILES;
+        if (first * TILE_GROUPS >= split.groups)
+            return;
+#pragma unroll 1
+        for (unsigned i = 0; i < TILES; i++)
+            places[i].request(source, split, first + i);
+        await_copies();
+#pragma unroll 1
+        for (unsigned i = 0; i < TILES; i++)
+            fold_landed(out, source, split, first + i, matrix, &places[i], largest);
+    }
+};
+
+template <unsigned BITS, bool IS_LOW>
 static __global__ void __launch_bounds__(BLOCK_THREADS, 6)
     tensor_fold_kernel(const __grid_constant__ sweep s) {
     /* Wider folds are only for tables of base columns. */
     constexpr unsigned WIDEST_LIMBS = BITS == FEWEST_TENSOR_BITS ? (unsigned)ELEMENT_LIMBS : BASE_LIMBS;
-    using base_part = fold_part<BASE_LIMBS, BITS>;
-    using widest_part = fold_part<WIDEST_LIMBS, BITS>;
+    using base_landing = landing<BASE_LIMBS, BITS, IS_LOW>;
+    using widest_landing = landing<WIDEST_LIMBS, BITS, IS_LOW>;
     __shared__ fold_matrix for_base, for_widest;
-    __shared__ typename widest_part::landing landings[BLOCK_WARPS];
+
+    __shared__ union {
+        tile_batch<base_landing> base;
+        tile_batch<widest_landing> widest;
+    } batches[BLOCK_WARPS];
+
     if (s.pass.columns.list)
-        build_matrix<base_part>(&for_base, s.weights);
+        build_matrix<fold_part<base_landing>>(&for_base, s.weights);
     if (WIDEST_LIMBS > BASE_LIMBS)
-        build_matrix<widest_part>(&for_widest, s.weights);
+        build_matrix<fold_part<widest_landing>>(&for_widest, s.weights);
     __syncthreads();
     fp largest = 0;
-    uint64_t index = 0, tiles = tile_count(s.pass.fold);
-    for (uint64_t tile = grid_warp();; tile += grid_warps()) {
-        if (tile >= tiles) {
-            index += tile / tiles;
-            tile %= tiles;
+    uint64_t index = 0, most_batches = tile_count(s.pass.fold);
+    for (uint64_t batch = grid_warp();; batch += grid_warps()) {
+        if (batch >= most_batches) {
+            index += batch / most_batches;
+            batch %= most_batches;
         }
         if (index >= s.pass.columns.count)
             break;
         column source = column_at(&s.pass.columns, index);
         ext *out = s.pass.out + index * s.pass.out_pitch;
         if (WIDEST_LIMBS > BASE_LIMBS && source.is_ext)
-            fold_one_tile<widest_part>(out, source, s.pass.fold, tile, for_widest, landings[warp_index()],
-                                       &largest);
+            batches[warp_index()].widest.fold(out, source, s.pass.fold, batch, for_widest, &largest);
         else
-            fold_one_tile<base_part>(out, source, s.pass.fold, tile, for_base, landings[warp_index()],
-                                     &largest);
+            batches[warp_index()].base.fold(out, source, s.pass.fold, batch, for_base, &largest);
     }
     report_words(s.pass.saw_bad_word, largest);
 }
 
+template <bool IS_LOW> static auto pick(unsigned bits) {
+    static void (*const kernels[])(sweep) = {tensor_fold_kernel<3, IS_LOW>, tensor_fold_kernel<4, IS_LOW>,
+                                             tensor_fold_kernel<TENSOR_BITS(sizeof(fp)), IS_LOW>};
+    return kernels[bits - FEWEST_TENSOR_BITS];
+}
+
 void PER_FIELD(cuda_fold_on_tensor_cores)(backend *self, const sweep *s) {
-    constexpr unsigned most_bits = TENSOR_BITS(sizeof(fp));
-    unsigned bits = s->pass.fold.bits;
-    auto kernel = bits == 3   ? tensor_fold_kernel<3>
-                  : bits == 4 ? tensor_fold_kernel<4>
-                              : tensor_fold_kernel<most_bits>;
-    launch(self, kernel, divide_up(tile_count(s->pass.fold) * s->pass.columns.count, BLOCK_WARPS), 0, *s);
+    const grouping &fold = s->pass.fold;
+    auto kernel = has_adjacent_members(fold) ? pick<true>(fold.bits) : pick<false>(fold.bits);
+    launch(self, kernel, divide_up(tile_count(fold) * s->pass.columns.count, BLOCK_WARPS), 0, *s);
 }

@@ -9,9 +9,6 @@
 /* A group adds at most 8 products of bytes to a sum, and 256 * 32 * 8 * 255^2 < 2^32. */
 constexpr unsigned MOST_WARP_TILES = 256, BYTE_PLACES = 2 * LIMB_BYTES - 1;
 
-/* Row r of lanes holds slice r of f and of g. */
-template <unsigned LIMBS, unsigned ROUNDS> using factor_part = tile_part<LIMBS, ROUNDS, LANE_ROWS>;
-
 /* Word b of a plane holds byte b of word k of four groups: the tensor cores sum over the bytes of a word. */
 template <typename Part>
 static __device__ __forceinline__ void split_bytes(uint2 (&planes)[LIMB_BYTES], const Part &part,
@@ -172,34 +169,35 @@ template <typename F, typename G> struct byte_sums {
     }
 };
 
-template <unsigned F_LIMBS, unsigned G_LIMBS, unsigned ROUNDS>
+template <unsigned F_LIMBS, unsigned G_LIMBS, unsigned ROUNDS, bool IS_LOW>
 static __global__ void __launch_bounds__(BLOCK_THREADS, 2)
     tensor_product_kernel(const __grid_constant__ table_pass pass, const __grid_constant__ claim_pass claim) {
+    using f_landing = landing<F_LIMBS, ROUNDS, IS_LOW>;
+    using g_landing = landing<G_LIMBS, ROUNDS, IS_LOW>;
+    __shared__ f_landing f_landings[BLOCK_WARPS];
+    __shared__ g_landing g_landings[BLOCK_WARPS];
     __shared__ bernstein_sums<ROUNDS> totals;
-    __shared__ column factors[2];
+    __shared__ column f_source, g_source; /* here, as no register is to spare */
     if (threadIdx.x < 2)
-        factors[threadIdx.x] = column_at(&pass.columns, claim.code.factors[threadIdx.x]);
+        (threadIdx.x ? f_source : g_source) = column_at(&pass.columns, claim.code.factors[threadIdx.x]);
     totals.start();
-    const column &f_source = factors[1], &g_source = factors[0];
-    bool takes_fours = F_LIMBS == 1 && pass.look.group_step == 1;
-    factor_part<F_LIMBS, ROUNDS> f = {lane_row(), lane_in_row(), takes_fours};
-    factor_part<G_LIMBS, ROUNDS> g = {lane_row(), lane_in_row(), takes_fours};
+
+    /* Row r of lanes holds slice r of f and of g. */
+    tile_part<f_landing, LANE_ROWS, F_LIMBS == 1 && !IS_LOW> f;
+    tile_part<g_landing, LANE_ROWS, F_LIMBS == 1 && !IS_LOW> g;
     byte_sums<decltype(f), decltype(g)> sums = {};
     fp largest = 0;
-    __shared__ typename decltype(f)::landing f_landings[BLOCK_WARPS];
-    __shared__ typename decltype(g)::landing g_landings[BLOCK_WARPS];
-    auto f_landing = f_landings[warp_index()], g_landing = g_landings[warp_index()];
     uint64_t tile = grid_warp();
-    f.request(f_landing, f_source, pass.look, tile);
-    g.request(g_landing, g_source, pass.look, tile);
+    f_landings[warp_index()].request(f_source, pass.look, tile);
+    g_landings[warp_index()].request(g_source, pass.look, tile);
     /* The next tile is on its way while this one is multiplied. Beyond the last, it is padding. */
     do {
         tile += grid_warps();
         await_copies();
-        f.receive(f_landing, &largest);
-        f.request(f_landing, f_source, pass.look, tile);
-        g.receive(g_landing, &largest);
-        g.request(g_landing, g_source, pass.look, tile);
+        f.receive(&f_landings[warp_index()], lane_row(), lane_in_row(), &largest);
+        f_landings[warp_index()].request(f_source, pass.look, tile);
+        g.receive(&g_landings[warp_index()], lane_row(), lane_in_row(), &largest);
+        g_landings[warp_index()].request(g_source, pass.look, tile);
         sums.add_tile(f, g);
     } while (tile * TILE_GROUPS < pass.look.groups);
     await_copies();
@@ -208,16 +206,23 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 2)
     totals.publish(claim.sums, f_source, g_source);
 }
 
-void PER_FIELD(cuda_sum_on_tensor_cores)(backend *self, const sweep *s, const claim_pass *claim) {
+typedef void (*tensor_product_entry)(table_pass, claim_pass);
+
+/* Only a product of base columns takes more than the fewest rounds. */
+template <bool IS_LOW> static tensor_product_entry pick(unsigned base_factors, unsigned rounds) {
     constexpr unsigned EXT = ELEMENT_LIMBS, BASE = BASE_LIMBS;
-    /* By the base factors; with two of those, then by the rounds. */
-    static void (*const kernels[])(table_pass, claim_pass) = {
-        tensor_product_kernel<EXT, EXT, 3>, tensor_product_kernel<EXT, BASE, 3>,
-        tensor_product_kernel<BASE, BASE, 3>, tensor_product_kernel<BASE, BASE, 4>,
-        tensor_product_kernel<BASE, BASE, TENSOR_BITS(sizeof(fp))>};
+    static const tensor_product_entry kernels[] = {
+        tensor_product_kernel<EXT, EXT, 3, IS_LOW>, tensor_product_kernel<EXT, BASE, 3, IS_LOW>,
+        tensor_product_kernel<BASE, BASE, 3, IS_LOW>, tensor_product_kernel<BASE, BASE, 4, IS_LOW>,
+        tensor_product_kernel<BASE, BASE, TENSOR_BITS(sizeof(fp)), IS_LOW>};
+    return kernels[base_factors + rounds - FEWEST_TENSOR_BITS];
+}
+
+void PER_FIELD(cuda_sum_on_tensor_cores)(backend *self, const sweep *s, const claim_pass *claim) {
+    const grouping &look = s->pass.look;
     unsigned base_factors = sweep_is_unfolded(s) ? claim->code.base_factor_count : 0;
-    auto kernel = kernels[base_factors + s->pass.look.bits - FEWEST_TENSOR_BITS];
-    uint64_t blocks = divide_up(tile_count(s->pass.look), BLOCK_WARPS),
+    auto kernel = (has_adjacent_members(look) ? pick<true> : pick<false>)(base_factors, look.bits);
+    uint64_t blocks = divide_up(tile_count(look), BLOCK_WARPS),
              wave = blocks_at_once(self, kernel, blocks, 0);
     launch_grid(self, kernel, wave * divide_up(blocks, wave * MOST_WARP_TILES), BLOCK_THREADS, 0, s->pass,
                 *claim);

@@ -45,29 +45,95 @@ static __device__ __forceinline__ void start_copy(void *to, const void *from, un
                    : "memory");
 }
 
-static __device__ __forceinline__ void await_copies() { AMPERE_ASM("cp.async.wait_all;" ::: "memory"); }
+/* Afterwards each lane sees what any lane of the warp copied. */
+static __device__ __forceinline__ void await_copies() {
+    AMPERE_ASM("cp.async.wait_all;" ::: "memory");
+    __syncwarp();
+}
 
 static __host__ __device__ __forceinline__ uint64_t tile_count(const grouping &split) {
     return divide_up(split.groups, TILE_GROUPS);
 }
 
+static inline bool has_adjacent_members(const grouping &split) { return split.group_step != 1; }
+
+/* A warp's shared memory for a tile, whose words lie as in a dense column: group by group in low order, and
+ * member by member in high order. */
+template <unsigned VALUE_LIMBS, unsigned BITS, bool LOW> struct landing {
+    static constexpr unsigned LIMBS = VALUE_LIMBS, GROUP_WORDS = LIMBS << BITS,
+                              WORDS = TILE_GROUPS * GROUP_WORDS;
+    static constexpr bool IS_LOW = LOW;
+    static_assert(GROUP_WORDS * LIMB_BYTES <= TENSOR_GROUP_BYTES);
+
+    alignas(128) uint32_t words[WORDS];
+
+    static constexpr __device__ unsigned position(unsigned group, unsigned word) {
+        return LOW ? group * GROUP_WORDS + word : (word / LIMBS * TILE_GROUPS + group) * LIMBS + word % LIMBS;
+    }
+
+    static constexpr __device__ unsigned group_at(unsigned position) {
+        return LOW ? position / GROUP_WORDS : position / LIMBS % TILE_GROUPS;
+    }
+
+    static constexpr __device__ unsigned member_at(unsigned position) {
+        return LOW ? position % GROUP_WORDS / LIMBS : position / LIMBS / TILE_GROUPS;
+    }
+
+    /* Lanes read the same place in lines of 32 words that are 1 or 4 apart. Those get different banks. */
+    static constexpr __device__ unsigned twisted(unsigned position) {
+        unsigned line = position / 32, mixed = line ^ line / 4;
+        return position ^ (mixed & 1) * 16 ^ (mixed & 2) * 4;
+    }
+
+    /* A position comes as the lane's own part and a constant, which have no bit in common. */
+    __device__ __forceinline__ uint32_t *at(unsigned own, unsigned shared) {
+        return words + (twisted(own) ^ twisted(shared));
+    }
+
+    template <unsigned PIECE_WORDS>
+    __device__ __forceinline__ void request_pieces(const column &source, const grouping &split,
+                                                   uint64_t tile) {
+        constexpr unsigned PIECE_BYTES = PIECE_WORDS * LIMB_BYTES;
+        unsigned own = lane_index() * PIECE_WORDS;
+        uint64_t first_group = tile * TILE_GROUPS + group_at(own), stride = source.stride;
+        uint64_t first_row = grouping_row(&split, first_group, member_at(own));
+        unsigned groups_left = min_u64(split.groups - min_u64(split.groups, first_group), TILE_GROUPS);
+        int64_t rows_left = split.rows - first_row;
+        const char *first = source.data + first_row * stride + own % LIMBS * LIMB_BYTES;
+#pragma unroll(PIECE_WORDS == 1 ? 1 : 8)
+        for (unsigned on = 0; on < WORDS; on += WARP_LANES * PIECE_WORDS) {
+            int64_t rows_on = LOW ? on / LIMBS : member_at(on) * split.member_step + group_at(on);
+            unsigned bytes = PIECE_WORDS <= LIMBS
+                                 ? PIECE_BYTES
+                                 : min_u64(rows_left - rows_on, PIECE_WORDS / LIMBS) * LIMBS * LIMB_BYTES;
+            bool is_real = rows_on < rows_left && (LOW || group_at(on) < groups_left);
+            start_copy<PIECE_BYTES>(at(own, on), first + rows_on * stride, is_real ? bytes : 0);
+        }
+    }
+
+    /* The warp starts to copy a tile, 16 bytes a lane where the column's layout allows. Padding is zero. */
+    __device__ __forceinline__ void request(const column &source, const grouping &split, uint64_t tile) {
+        bool has_runs = source.stride == LIMBS * LIMB_BYTES && (uintptr_t)source.data % sizeof(uint4) == 0 &&
+                        (LOW || split.member_step * LIMBS % 4 == 0);
+        __syncwarp();
+        if (LIMBS == ELEMENT_LIMBS ? source.is_aligned : has_runs)
+            request_pieces<4>(source, split, tile);
+        else
+            request_pieces<1>(source, split, tile);
+    }
+};
+
 /* A lane's part of a tile. Each group's words are cut into SLICES slices, and the lanes that share a slice
- * have a seat each: so a lane holds one slice of SLICES groups, which are its turns. */
-template <unsigned VALUE_LIMBS, unsigned BITS, unsigned SLICES> struct tile_part {
-    static constexpr unsigned LIMBS = VALUE_LIMBS, WORDS = (LIMBS << BITS) / SLICES;
+ * have a seat each: so a lane holds one slice of SLICES groups, which are its turns. With TAKES_FOURS those
+ * groups come four in a row, which is how one-word values lie in high order. */
+template <typename Landing, unsigned SLICES, bool TAKES_FOURS> struct tile_part {
+    static constexpr unsigned LIMBS = Landing::LIMBS, WORDS = Landing::GROUP_WORDS / SLICES;
     static constexpr unsigned SEATS = WARP_LANES / SLICES, RUN = WORDS < 4 ? WORDS : 4;
-    static constexpr unsigned CHUNKS = SLICES * WORDS / 4;
-    static_assert(LIMBS <= WORDS && (LIMBS << BITS) * LIMB_BYTES <= TENSOR_GROUP_BYTES);
+    static_assert(LIMBS <= WORDS);
 
-    /* Shared memory where the warp's copies land. A lane reads only its own, so no barrier is needed. */
-    typedef uint4 landing[CHUNKS][WARP_LANES];
-
-    unsigned slice, seat;
-    bool takes_fours; /* a lane's groups come four in a row, which suits one-word values in high order */
     uint32_t words[SLICES][WORDS];
 
-    /* Which of a group's words is word k of a slice. Slices interleave by 16 bytes, so that loads coalesce.
-     */
+    /* Which of a group's words is word k of a slice. Slices interleave by 16 bytes. */
     static constexpr __device__ unsigned word_of(unsigned slice, unsigned k) {
         return (k / RUN * SLICES + slice) * RUN + k % RUN;
     }
@@ -76,74 +142,27 @@ template <unsigned VALUE_LIMBS, unsigned BITS, unsigned SLICES> struct tile_part
         return word_of(slice, k) / LIMBS;
     }
 
-    /* A lane's words land in the order in which they lie in a dense column. These name word n of them. */
-    static constexpr __device__ unsigned turn_of(unsigned n, bool fours) {
-        return fours ? n / (4 * WORDS) * 4 + n % 4 : n / WORDS;
-    }
-
-    static constexpr __device__ unsigned k_of(unsigned n, bool fours) { return (fours ? n / 4 : n) % WORDS; }
-
-    static constexpr __device__ unsigned group_of(unsigned seat, unsigned turn, bool fours) {
-        return fours ? (turn / 4 * SEATS + seat) * 4 + turn % 4 : turn * SEATS + seat;
-    }
-
-    /* A piece's place is the lane's first, plus a distance that is the same for all lanes. */
-    template <unsigned PIECE_WORDS>
-    __device__ __forceinline__ void request_pieces(uint4 (*to)[WARP_LANES], const column &source,
-                                                   const grouping &split, uint64_t tile, bool fours) const {
-        constexpr unsigned PIECE_VALUES = (PIECE_WORDS + LIMBS - 1) / LIMBS,
-                           PIECE_BYTES = PIECE_WORDS * LIMB_BYTES;
-        uint64_t first_group = tile * TILE_GROUPS + group_of(seat, 0, fours), stride = source.stride;
-        uint64_t first_row = grouping_row(&split, first_group, member_of(slice, 0));
-        unsigned groups_left = min_u64(split.groups - min_u64(split.groups, first_group), TILE_GROUPS);
-        int64_t rows_left = split.rows - first_row;
-        const char *first = source.data + first_row * stride;
-#pragma unroll 8
-        for (unsigned n = 0; n < SLICES * WORDS; n += PIECE_WORDS) {
-            unsigned k = k_of(n, fours), groups_on = group_of(0, turn_of(n, fours), fours);
-            int64_t rows_on = grouping_row(&split, groups_on, member_of(0, k));
-            bool is_real = groups_on < groups_left && rows_on < rows_left;
-            unsigned values = min_u64(rows_left - rows_on, PIECE_VALUES);
-            start_copy<PIECE_BYTES>(&to[n / 4][lane_index()].x + n % 4,
-                                    first + rows_on * stride + k % LIMBS * LIMB_BYTES,
-                                    !is_real            ? 0
-                                    : PIECE_VALUES == 1 ? PIECE_BYTES
-                                                        : values * LIMBS * LIMB_BYTES);
-        }
-    }
-
-    /* Copies 16 bytes at a time wherever the column's layout allows. Padding arrives as zeros. */
-    __device__ __forceinline__ void request(uint4 (*to)[WARP_LANES], const column &source,
-                                            const grouping &split, uint64_t tile) const {
-        bool is_dense = source.stride == LIMBS * LIMB_BYTES && (uintptr_t)source.data % sizeof(uint4) == 0;
-        if (takes_fours && is_dense && split.member_step % 4 == 0)
-            request_pieces<4>(to, source, split, tile, true);
-        else if (LIMBS == ELEMENT_LIMBS ? source.is_aligned
-                                        : RUN == 4 && is_dense && split.member_step == 1 && !takes_fours)
-            request_pieces<4>(to, source, split, tile, false);
-        else if (takes_fours)
-            request_pieces<1>(to, source, split, tile, true);
-        else
-            request_pieces<1>(to, source, split, tile, false);
-    }
-
-    __device__ __forceinline__ void receive_as(const uint4 (*from)[WARP_LANES], bool fours) {
-        UNROLL
-        for (unsigned chunk = 0; chunk < CHUNKS; chunk++) {
-            uint4 landed = from[chunk][lane_index()];
-            uint32_t four[] = {landed.x, landed.y, landed.z, landed.w};
-            UNROLL
-            for (unsigned n = 4 * chunk; n < 4 * chunk + 4; n++)
-                words[turn_of(n, fours)][k_of(n, fours)] = four[n % 4];
-        }
+    static constexpr __device__ unsigned group_of(unsigned seat, unsigned turn) {
+        return TAKES_FOURS ? (turn / 4 * SEATS + seat) * 4 + turn % 4 : turn * SEATS + seat;
     }
 
     /* After await_copies. */
-    __device__ __forceinline__ void receive(const uint4 (*from)[WARP_LANES], fp *largest) {
-        if (takes_fours)
-            receive_as(from, true);
-        else
-            receive_as(from, false);
+    __device__ __forceinline__ void receive(Landing *from, unsigned slice, unsigned seat, fp *largest) {
+        constexpr unsigned TURNS = TAKES_FOURS ? 4 : 1, KS = Landing::IS_LOW ? RUN : LIMBS;
+
+        struct alignas(TURNS * KS * LIMB_BYTES) piece {
+            uint32_t words[TURNS * KS];
+        };
+
+        unsigned own = Landing::position(group_of(seat, 0), word_of(slice, 0));
+        UNROLL
+        for (unsigned n = 0; n < SLICES * WORDS / (TURNS * KS); n++) {
+            unsigned turn = n / (WORDS / KS) * TURNS, k = n % (WORDS / KS) * KS;
+            piece read = *(const piece *)from->at(own, Landing::position(group_of(0, turn), word_of(0, k)));
+            UNROLL
+            for (unsigned i = 0; i < TURNS * KS; i++)
+                words[turn + i / KS][k + i % KS] = read.words[i];
+        }
         UNROLL
         for (unsigned n = 0; n < SLICES * WORDS; n += BASE_LIMBS) {
             fp word;
