@@ -36,5 +36,16 @@ void mark_near_gpus(survey *rank, hwloc_topology_t topology, hwloc_const_cpuset_
 /* A pure function. Ranks spread evenly over the GPUs they can see, and take near ones where that is free. */
 void place_ranks(place *places, const survey *surveys, int ranks);
 
+/* A pure function. Whether Open MPI started `program`, and nobody told it or OpenMP which cores to use.
+ * `launcher` is the parent's command line. It and `environment` end in NULL. */
+bool is_default_binding(const char *program, const char *const *launcher, const char *const *environment);
+
+/* A pure function. Deals out `cpus` to a host's ranks, as even runs of whole, neighbouring cores, and leaves
+ * in it those of `rank`. False unless every rank gets one. */
+bool narrow_to_share(hwloc_cpuset_t cpus, hwloc_topology_t topology, int rank, int ranks);
+
+/* survey.c: this host, with these I/O devices, or NULL. */
+hwloc_topology_t load_topology(enum hwloc_type_filter_e devices);
+
 /* survey.c: this process, as it is running. Without a usable GPU, `why_none` says why. */
 void survey_process(survey *own, bool wants_gpus, const char **why_none);

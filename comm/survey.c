@@ -60,19 +60,28 @@ static void read_binding(survey *own) {
         own->first_core++;
 }
 
-/* Nearness only breaks ties, so a topology that cannot be read is no error. */
-static void find_near_gpus(survey *own) {
+hwloc_topology_t load_topology(enum hwloc_type_filter_e devices) {
     /* These look for displays and start other vendors' runtimes; the PCI tree is all that is needed. */
     static const char *const unwanted[] = {"gl", "opencl", "cuda", "nvml", "rsmi", "levelzero"};
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology) != 0)
-        return;
+        return NULL;
     for (size_t i = 0; i < sizeof unwanted / sizeof *unwanted; i++)
         hwloc_topology_set_components(topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, unwanted[i]);
-    hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+    hwloc_topology_set_io_types_filter(topology, devices);
+    if (hwloc_topology_load(topology) == 0)
+        return topology;
+    hwloc_topology_destroy(topology);
+    return NULL;
+}
+
+/* Nearness only breaks ties, so a topology that cannot be read is no error. */
+static void find_near_gpus(survey *own) {
+    hwloc_topology_t topology = load_topology(HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+    if (!topology)
+        return;
     hwloc_cpuset_t binding = hwloc_bitmap_alloc();
-    if (binding && hwloc_topology_load(topology) == 0 &&
-        hwloc_get_cpubind(topology, binding, HWLOC_CPUBIND_THREAD) == 0)
+    if (binding && hwloc_get_cpubind(topology, binding, HWLOC_CPUBIND_THREAD) == 0)
         mark_near_gpus(own, topology, binding);
     hwloc_bitmap_free(binding);
     hwloc_topology_destroy(topology);

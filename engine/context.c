@@ -27,7 +27,9 @@ static cubesum_status open_backends(cubesum_context *context, cubesum_error *err
     const cubesum_context_options *options = &context->options;
     const cubesum_comm *comm = context->comm;
     int threads = options->threads ? options->threads : omp_get_max_threads();
-    if (!options->threads && comm->cores > 0 && comm->cores < threads)
+    /* Where OpenMP binds threads, the communicator has seen only the first one's place. */
+    if (!options->threads && omp_get_proc_bind() == omp_proc_bind_false && comm->cores > 0 &&
+        comm->cores < threads)
         threads = comm->cores;
     CUBESUM_TRY(cpu_backend_create(&context->host, threads, error));
     context->main = context->host;

@@ -2,6 +2,8 @@
 #include "output.h"
 
 #include <signal.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 static cubesum_status run(job *self, cubesum_error *error) {
     static cubesum_status (*const commands[])(job *, cubesum_error *) = {
@@ -11,7 +13,15 @@ static cubesum_status run(job *self, cubesum_error *error) {
     return flush_output(error);
 }
 
+/* OpenMP counts the cores once, as it is loaded, and idles badly with more threads than that. So a rank that
+ * has moved starts afresh. Should that fail, it only runs slower. */
+static void take_share_of_cores(char **arguments) {
+    if (cubesum_replace_default_binding())
+        execv((const char *)getauxval(AT_EXECFN), arguments); /* NOLINT(performance-no-int-to-ptr) */
+}
+
 int main(int argument_count, char **arguments) {
+    take_share_of_cores(arguments);
     /* A closed pipe or a file size limit is then an error from write, with a message and a clean-up. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

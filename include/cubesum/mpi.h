@@ -25,6 +25,12 @@ typedef struct cubesum_mpi_options {
     double timeout_seconds; /* the longest wait for a peer; 0 for the default */
 } cubesum_mpi_options;
 
+/* Unless told otherwise, Open MPI binds a rank to as little as one core. If that is how this process was
+ * bound, moves the calling thread to the rank's share of the host's cores, and says whether it moved. No
+ * other call changes a binding. Make it before starting MPI or threads. OpenMP has counted the cores by then,
+ * so either call omp_set_num_threads or execute the program again. */
+CUBESUM_API bool cubesum_replace_default_binding(void);
+
 /* Collective over `ranks`, which is duplicated. Gives each rank a GPU near its cores. The caller starts and
  * finishes MPI; the library calls it only from the calling thread. `options` may be NULL. */
 CUBESUM_API cubesum_status cubesum_comm_create_mpi(cubesum_comm **comm, MPI_Comm ranks,

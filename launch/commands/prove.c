@@ -29,8 +29,9 @@ static json_t *report_as_json(const proving *run) {
         for (size_t i = 0; i < table->sum_count; i++)
             sums = appended(sums, json_pack("{ssso}", "table", table->name, "sum",
                                             value_to_json(run->input.field, sum++)));
-    return json_pack("{sosssssiso}", "sums", sums, "backend", backend_name(run->ran_on.backend), "comm",
-                     run->ran_on.comm, "ranks", run->ran_on.ranks, "timings_ms", timings_as_json(run));
+    return json_pack("{sosssssisiso}", "sums", sums, "backend", backend_name(run->ran_on.backend), "comm",
+                     run->ran_on.comm, "ranks", run->ran_on.ranks, "threads", run->ran_on.threads,
+                     "timings_ms", timings_as_json(run));
 }
 
 static void report_as_text(const proving *run) {
