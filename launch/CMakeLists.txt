@@ -1,5 +1,5 @@
 add_executable(cubesum_program
-  errors.c job.c main.c options.c output.c staged_file.c
+  errors.c job.c main.c option_values.c options.c output.c staged_file.c
   commands/bench.c commands/help.c commands/inspect.c commands/prove.c commands/rounds.c commands/verify.c
   commands/workloads.c
   read/csv.c read/csv_header.c read/file.c read/integers.c read/json.c read/matrix.c read/npy.c

@@ -1,8 +1,7 @@
 #include "options.h"
 
-#include <errno.h>
-#include <inttypes.h>
-#include <stdlib.h>
+#include "option_values.h"
+
 #include <string.h>
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
@@ -56,48 +55,6 @@ static const struct {
     [SKIP] = {"--skip", BENCH},
 };
 
-static cubesum_status parse_count(uint64_t *count, const char *text, uint64_t least, uint64_t most,
-                                  cubesum_error *error) {
-    errno = 0;
-    *count = strtoull(text, NULL, 10);
-    if (!*text || text[strspn(text, "0123456789")] || errno || *count < least || *count > most)
-        return BAD_INPUT(error, "\"%s\" is not a whole number from %" PRIu64 " to %" PRIu64, text, least,
-                         most);
-    return CUBESUM_OK;
-}
-
-static cubesum_status parse_seconds(double *seconds, const char *text, cubesum_error *error) {
-    char *end;
-    *seconds = strtod(text, &end);
-    if (*end || !(*seconds > 0 && *seconds <= 1e9))
-        return BAD_INPUT(error, "\"%s\" is not a positive number of seconds", text);
-    return CUBESUM_OK;
-}
-
-static cubesum_status parse_size(size_t *bytes, const char *text, cubesum_error *error) {
-    static const char units[] = "KkMmGgTt";
-    char *end;
-    double size = strtod(text, &end);
-    const char *unit = *end ? strchr(units, *end) : NULL;
-    if (unit) {
-        size *= (double)((uint64_t)1 << 10 * ((unit - units) / 2 + 1));
-        end++;
-    }
-    if ((*end && strcmp(end, "B") != 0 && strcmp(end, "iB") != 0) || !(size >= 1 && size < 0x1p63))
-        return BAD_INPUT(error, "\"%s\" is not a size such as 512M or 40G", text);
-    *bytes = (size_t)size;
-    return CUBESUM_OK;
-}
-
-static cubesum_status parse_choice(uint64_t *index, const char *text, const char *const choices[3],
-                                   cubesum_error *error) {
-    for (*index = 0; *index < 3; ++*index)
-        if (strcmp(text, choices[*index]) == 0)
-            return CUBESUM_OK;
-    *index = 0;
-    return BAD_INPUT(error, "\"%s\" is not %s, %s or %s", text, choices[0], choices[1], choices[2]);
-}
-
 static cubesum_status set_option(options *parsed, option_id id, const char *text, cubesum_error *error) {
     const uint64_t most_rows = (uint64_t)1 << CUBESUM_MAX_VARIABLES;
     uint64_t number = 0;
@@ -128,10 +85,7 @@ static cubesum_status set_option(options *parsed, option_id id, const char *text
         parsed->threads = (int)number;
         break;
     case VARS:
-        status = parse_count(&number, text, 0, CUBESUM_MAX_VARIABLES, error);
-        parsed->vars = (unsigned)number;
-        parsed->has_vars = true;
-        break;
+        return parse_range(&parsed->vars, text, error);
     case TIMEOUT:
         return parse_seconds(&parsed->timeout_seconds, text, error);
     case MEMORY_LIMIT:

@@ -6,6 +6,12 @@
 
 typedef enum command_id { HELP, VERSION, PROVE, VERIFY, ROUNDS, INSPECT, BENCH } command_id;
 
+/* What --vars gives: one size is a range that is no sweep. */
+typedef struct size_range {
+    unsigned first, last, step;
+    bool is_sweep;
+} size_range;
+
 /* Zero or NULL where an option was not given. */
 typedef struct options {
     command_id command;
@@ -20,8 +26,7 @@ typedef struct options {
     size_t memory_limit;
 
     const char *field, *order;
-    bool has_vars;
-    unsigned vars;
+    size_range vars;
     uint64_t rows, period;
 } options;
 

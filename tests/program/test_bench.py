@@ -61,3 +61,24 @@ def test_statement_with_repeated_rows(rows: int, period: list[object]) -> None:
 def test_under_mpirun() -> None:
     path = write(statement(KOALABEAR, table("t", generated(5, "a", "b"), "a * b + 1")))
     assert bench(path, "--rows", 3000, "--period", 3, "--order", "high", ranks=3)["ranks"] == 3
+
+
+@pytest.mark.parametrize(
+    ("sizes", "expected", "ranks"),
+    [("0..3", [0, 1, 2, 3], None), ("5..5", [5], None), ("7..12:2", [7, 9, 11], 2)],
+)
+def test_sweep(sizes: str, expected: list[int], ranks: int | None) -> None:
+    report = run("bench", "r1cs", "--vars", sizes, "--threads", 2, "--json", *CPU, ranks=ranks).json()
+    assert (report["checked"], report["ranks"], report["threads"]) == (True, ranks or 1, 2)
+    assert [size["vars"] for size in report["sizes"]] == expected
+    last, alone = report["sizes"][-1], bench("r1cs", "--vars", expected[-1], "--threads", 2, ranks=ranks)
+    assert all(last[key] == alone[key] for key in ("input_bytes", "workspace_bytes"))
+    assert all(size["ms"] > 0 and size["read_ms"] >= 0 for size in report["sizes"])
+
+
+def test_sweep_that_outgrows_the_memory() -> None:
+    arguments = ("bench", "product-ext", "--vars", "2..22:10", "--memory-limit", "16M", *CPU)
+    result = run(*arguments)
+    assert [line.split()[0] for line in result.stdout.splitlines()] == ["product-ext", "vars", "2", "12"]
+    assert result.status == 3
+    run(*arguments, "--json").expect_failure(3, "at 2^22 rows", "memory limit")

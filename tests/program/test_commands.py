@@ -153,6 +153,14 @@ def test_bad_challenges(challenges: object, words: list[str]) -> None:
         ("bench r1cs", "--vars"),
         ("bench ntt --vars 3", "ntt"),
         *((f"bench r1cs --vars {count}", "--vars") for count in (41, 63, 64, -1)),
+        *(
+            (f"bench r1cs --vars {bad}", "16..28:2")
+            for bad in ("3..", "..3", "3-5", "3...5", "3:2", "3..5:", "3..5:-1", f"3..{2**32 + 5}")
+        ),
+        ("bench r1cs --vars 5..3", "backwards"),
+        ("bench r1cs --vars 3..41", "40"),
+        ("bench r1cs --vars 3..5:0", "step"),
+        (f"bench {STATEMENT} --vars 3..5", "--vars"),
         ("bench r1cs --vars 3 --field m31", "m31"),
         ("bench r1cs --vars 3 --order middle", "middle"),
         ("bench r1cs --vars 3 --rows 4", "--rows"),

@@ -1,0 +1,80 @@
+#include "option_values.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+cubesum_status parse_count(uint64_t *count, const char *text, uint64_t least, uint64_t most,
+                           cubesum_error *error) {
+    errno = 0;
+    *count = strtoull(text, NULL, 10);
+    if (!*text || text[strspn(text, "0123456789")] || errno || *count < least || *count > most)
+        return BAD_INPUT(error, "\"%s\" is not a whole number from %" PRIu64 " to %" PRIu64, text, least,
+                         most);
+    return CUBESUM_OK;
+}
+
+cubesum_status parse_seconds(double *seconds, const char *text, cubesum_error *error) {
+    char *end;
+    *seconds = strtod(text, &end);
+    if (*end || !(*seconds > 0 && *seconds <= 1e9))
+        return BAD_INPUT(error, "\"%s\" is not a positive number of seconds", text);
+    return CUBESUM_OK;
+}
+
+cubesum_status parse_size(size_t *bytes, const char *text, cubesum_error *error) {
+    static const char units[] = "KkMmGgTt";
+    char *end;
+    double size = strtod(text, &end);
+    const char *unit = *end ? strchr(units, *end) : NULL;
+    if (unit) {
+        size *= (double)((uint64_t)1 << 10 * ((unit - units) / 2 + 1));
+        end++;
+    }
+    if ((*end && strcmp(end, "B") != 0 && strcmp(end, "iB") != 0) || !(size >= 1 && size < 0x1p63))
+        return BAD_INPUT(error, "\"%s\" is not a size such as 512M or 40G", text);
+    *bytes = (size_t)size;
+    return CUBESUM_OK;
+}
+
+cubesum_status parse_choice(uint64_t *index, const char *text, const char *const choices[3],
+                            cubesum_error *error) {
+    for (*index = 0; *index < 3; ++*index)
+        if (strcmp(text, choices[*index]) == 0)
+            return CUBESUM_OK;
+    *index = 0;
+    return BAD_INPUT(error, "\"%s\" is not %s, %s or %s", text, choices[0], choices[1], choices[2]);
+}
+
+/* Takes `lead` and a small number from the front of the text. */
+static bool take_number(unsigned *number, const char **text, const char *lead) {
+    if (strncmp(*text, lead, strlen(lead)) != 0)
+        return false;
+    const char *digits = *text + strlen(lead);
+    size_t count = strspn(digits, "0123456789");
+    if (count == 0 || count > 9)
+        return false;
+    *number = (unsigned)strtoul(digits, NULL, 10);
+    *text = digits + count;
+    return true;
+}
+
+cubesum_status parse_range(size_range *range, const char *text, cubesum_error *error) {
+    const char *rest = text;
+    *range = (size_range){.step = 1};
+    bool has_first = take_number(&range->first, &rest, "");
+    range->last = range->first;
+    range->is_sweep = take_number(&range->last, &rest, "..");
+    if (range->is_sweep)
+        take_number(&range->step, &rest, ":");
+    if (!has_first || *rest)
+        return BAD_INPUT(error, "\"%s\" is not a whole number, nor a range such as 16..28 or 16..28:2", text);
+    if (range->first > range->last)
+        return BAD_INPUT(error, "\"%s\" runs backwards; the smaller size comes first", text);
+    if (range->last > CUBESUM_MAX_VARIABLES)
+        return BAD_INPUT(error, "\"%s\" goes above the limit of %d variables", text, CUBESUM_MAX_VARIABLES);
+    if (range->step == 0)
+        return BAD_INPUT(error, "\"%s\" has a step of 0", text);
+    return CUBESUM_OK;
+}
