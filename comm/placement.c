@@ -5,8 +5,9 @@
 void mark_near_gpus(survey *rank, hwloc_topology_t topology, hwloc_const_cpuset_t binding) {
     for (visible_gpu *gpu = rank->gpus; gpu < rank->gpus + rank->gpu_count; gpu++) {
         hwloc_obj_t device = hwloc_get_pcidev_by_busidstring(topology, gpu->bus_id);
-        gpu->is_near = device && hwloc_bitmap_intersects(
+        bool is_near = device && hwloc_bitmap_intersects(
                                      hwloc_get_non_io_ancestor_obj(topology, device)->cpuset, binding);
+        gpu->is_near = is_near;
     }
 }
 
@@ -155,7 +156,7 @@ bool narrow_to_share(hwloc_cpuset_t cpus, hwloc_topology_t topology, int rank, i
     hwloc_obj_t core = NULL;
     while ((core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, cpus, depth, core)))
         cores++;
-    if (rank < 0 || rank >= ranks || ranks > cores)
+    if (cores == 0 || cores < ranks || rank < 0 || rank >= ranks)
         return false;
     while ((core = hwloc_get_next_obj_covering_cpuset_by_depth(topology, cpus, depth, core)))
         if (index++ * ranks / cores != rank)
