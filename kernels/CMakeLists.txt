@@ -16,6 +16,8 @@ endif()
 if(NOT CUBESUM_SANITIZE)
   set_source_files_properties(field/ops.c poseidon2/permute.c cpu/pass.c cpu/simd/kernels.c PROPERTIES
     COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-tree-vectorize>")
+else() # instrumented, these would take five times as long to compile at -O2
+  set_source_files_properties(poseidon2/permute.c cpu/simd/kernels.c PROPERTIES COMPILE_OPTIONS -Og)
 endif()
 
 # Only these objects get an instruction set's flags, and only a processor that has the set runs them.

@@ -12,8 +12,8 @@ enum { MIN_TILE_GROUPS = 1 << 8, MAX_TILE_GROUPS = 1 << 11 };
 
 _Static_assert((int)MAX_TILE_GROUPS <= MAX_SIMD_GROUPS, "a tile is summed in one call");
 
-/* Words read or vector products, in about the time that it takes to wake a thread. */
-enum { WORK_PER_THREAD = 1 << 12, INTERPRETER_SLOWDOWN = 8 };
+/* In words read and products summed: some tens of microseconds, which pay for waking the other threads. */
+enum { WORK_FOR_ALL_THREADS = 1 << 16, INTERPRETER_SLOWDOWN = 16 };
 
 static const simd_kernels *const kernels_of_set[INSTRUCTION_SET_COUNT] = {
     [SET_PORTABLE] = &PER_FIELD(simd_kernels_portable),
@@ -137,9 +137,9 @@ void PER_FIELD(cpu_run_pass)(backend *self, const table_pass *pass) {
     }
 
     uint64_t groups = pass->look.groups, tile_groups = MAX_TILE_GROUPS;
-    int threads = cpu_threads_for(
-        self, min_u64(divide_up(groups, MIN_TILE_GROUPS), groups * group_work(pass) / WORK_PER_THREAD));
-    if (threads == 1) { /* even a team of one costs OpenMP an allocation */
+    /* All threads or no team: libgomp ends the threads that a team leaves out, and allocates for any. */
+    int threads = cpu_threads_for(self, groups);
+    if (threads == 1 || groups <= MIN_TILE_GROUPS || groups * group_work(pass) < WORK_FOR_ALL_THREADS) {
         for (uint64_t first = 0; first < groups; first += tile_groups)
             sweep_tile(&job, first, tile_groups, 0);
         return;

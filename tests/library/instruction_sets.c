@@ -40,7 +40,7 @@ static void ragged_products(void **state) {
     }
 }
 
-/* One rank's first pass has a full tile of the largest size. */
+/* Tall enough for every sum to be trimmed many times, and for one rank to use all its threads. */
 static void largest_words(void **state) {
     (void)state;
     FOR_EACH_FIELD(field) {

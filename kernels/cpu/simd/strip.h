@@ -51,8 +51,8 @@ static void read_last_members(packed *words, const column *source, const groupin
     }
 }
 
-/* Asks for what read_members will want a few strips later: the processor's own prefetcher does not run far
- * enough ahead to keep memory busy during the arithmetic. A prefetch may name any address. */
+/* Asks for what read_members will want a few strips later, so that memory stays busy during the arithmetic.
+ * A prefetch may name any address. */
 INLINE void prefetch_members(const char *address, uint64_t lane_step, uint64_t member_step, unsigned bits) {
     unsigned run_bits = member_step < lane_step ? 0 : bits;
     uint64_t run_bytes = LANES * lane_step;
