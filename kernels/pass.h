@@ -57,15 +57,15 @@ typedef struct column_set {
     uint32_t count;
 } column_set;
 
-/* One claim's part in a pass of k rounds. The result is a grid of (degree + 1)^k points, where point
- * t_0 + t_1 * (degree + 1) + ... gives bit i of a group's member index the value t_i. At each point it is the
- * sum, over the groups, of eq(group) * (expression - at_zero). */
+/* A claim's, or one of its terms', part in a pass of k rounds. The result is a grid of (degree + 1)^k points,
+ * where point t_0 + t_1 * (degree + 1) + ... gives bit i of a group's member index the value t_i. At each
+ * point it is the sum, over the groups, of eq(group) * (expression - at_zero). */
 typedef struct claim_pass {
     bytecode code;
     const element *constants;
     element at_zero;         /* the expression where all columns are zero, so that padding adds nothing */
     const element *eq_point; /* host: a coordinate for each bit of a group's index, or NULL */
-    element *eq_factors;     /* room for eq_factor_entries */
+    element *eq_factors;     /* room for eq_factor_entries; adjacent ones with one point share it */
     uint64_t *sums;          /* ELEMENT_LIMBS words a point, added to */
 } claim_pass;
 

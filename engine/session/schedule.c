@@ -2,7 +2,9 @@
 
 enum {
     /* About as many field operations as the host does in the time of one more pass on a GPU. */
-    TAIL_OPERATIONS = 2048,
+    TAIL_OPERATIONS = 4096,
+    /* Products run in vectors there, and the interpreter does not. */
+    INTERPRETER_SLOWDOWN = 2,
     /* Without terms nothing is summed, and a pass can fold many variables at once. */
     EVALUATION_ROUNDS = 4
 };
@@ -13,7 +15,8 @@ void workload_add(workload_shape *work, const bytecode *code, bool has_eq) {
     if (factors == 0)
         work->interpreted_degree = (unsigned)max_u64(work->interpreted_degree, code->degree);
     work->needs_ordinary_cores |= factors != 2 || has_eq;
-    work->row_operations += (uint64_t)max_u64(factors, code->length + 1) * (code->degree + 1);
+    work->row_operations +=
+        (factors ? factors : INTERPRETER_SLOWDOWN * (code->length + 1ull)) * (code->degree + 1);
 }
 
 typedef struct planner {

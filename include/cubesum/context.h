@@ -43,7 +43,7 @@ typedef struct cubesum_context_info {
     int rank, ranks, threads;
 } cubesum_context_info;
 
-/* `options` may be NULL. A context keeps freed GPU memory for its next job, until it is destroyed. */
+/* `options` may be NULL. A context keeps freed memory for its next job, until it is destroyed. */
 CUBESUM_API cubesum_status cubesum_context_create(cubesum_context **context,
                                                   const cubesum_context_options *options,
                                                   cubesum_error *error);

@@ -79,7 +79,7 @@ static uint64_t blocks_at_once(backend *self, Kernel kernel, uint64_t blocks, si
             cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, BLOCK_THREADS, shared_bytes),
             "to size a kernel");
     }
-    return min_u64(min_u64(blocks, MAX_BLOCKS), resident * multiprocessors);
+    return min_u64(min_u64(blocks, MAX_BLOCKS), max_u64(resident, 1) * multiprocessors);
 }
 
 /* For a kernel that strides over its work, and so may get fewer than `blocks`. */

@@ -12,7 +12,7 @@ struct fold_matrix {
     alignas(16) uint2 operands[TENSOR_GROUP_BYTES / LIMB_BYTES / ROW_LANES / 2][WARP_LANES][2];
 };
 
-/* The block's work: a thread an input byte. */
+/* The block's work, a thread an input byte. The worths are canonical, so a fold keeps its column's form. */
 template <typename Part> static __device__ void build_matrix(fold_matrix *matrix, const ext_factor *weights) {
     static_assert(TENSOR_GROUP_BYTES <= (int)BLOCK_THREADS);
     unsigned byte = threadIdx.x % LIMB_BYTES, slice = threadIdx.x / LIMB_BYTES % ROW_LANES;
@@ -74,8 +74,7 @@ static __device__ __forceinline__ void fold_landed(ext *out, const column &sourc
     }
 }
 
-/* A warp fetches as many bytes at a time of a narrow column as of a wide one: fewer would not hide latency.
- */
+/* A warp fetches as many bytes of a narrow column as of a wide one: fewer would not hide the latency. */
 template <typename Landing> struct tile_batch {
     static constexpr unsigned TILES = TENSOR_GROUP_BYTES / LIMB_BYTES / Landing::GROUP_WORDS;
     Landing places[TILES];

@@ -1,10 +1,6 @@
-/* Three to five rounds of f * g in one read, on the tensor cores.
- *
- * Those rounds need only the sums, over all groups, of f at member a times g at member b. The tensor cores
- * form them byte by byte. Along one axis, members a and b contribute to (1 - x)^(2 - a - b) x^(a + b), so
- * pairs with the same digits a + b are added up: a Bernstein form, which in the end is evaluated on the grid.
- */
-#include "tile.cuh"
+/* Three to five rounds of f * g in one read. Those rounds need only the sums, over all groups, of f at one
+ * member times g at another, and the tensor cores form them byte by byte. */
+#include "bernstein.cuh"
 
 /* A group adds at most 8 products of bytes to a sum, and 256 * 32 * 8 * 255^2 < 2^32. */
 constexpr unsigned MOST_WARP_TILES = 256, BYTE_PLACES = 2 * LIMB_BYTES - 1;
@@ -31,86 +27,16 @@ static __device__ __forceinline__ void split_bytes(uint2 (&planes)[LIMB_BYTES], 
         planes[byte] = {halves[0][byte], halves[1][byte]};
 }
 
-/* The number whose digits in base 3 are the bits of `member`. */
-static __device__ __forceinline__ unsigned ternary(unsigned member) {
-    unsigned digits = 0;
-    UNROLL
-    for (unsigned bit = 0, place = 1; bit < MAX_PASS_ROUNDS; bit++, place *= 3)
-        digits += (member >> bit & 1) * place;
-    return digits;
-}
-
 /* 2^(8 * place) modulo p. A product with it is reduced as one of two stored words would be. */
 #define WORTH(place) (fp)(((__uint128_t)1 << 8 * (place)) % FP_MODULUS)
 static __device__ constexpr fp BYTE_WORTH[] = {WORTH(0),  WORTH(1),  WORTH(2),  WORTH(3),  WORTH(4),
                                                WORTH(5),  WORTH(6),  WORTH(7),  WORTH(8),  WORTH(9),
                                                WORTH(10), WORTH(11), WORTH(12), WORTH(13), WORTH(14)};
 
-/* A block's Bernstein coefficients. Limbs are added in 16-bit halves, as only 32-bit shared atomics are fast;
- * the block's 128 lanes add at most 24 times each. */
-template <unsigned ROUNDS> struct bernstein_sums {
-    static constexpr unsigned POINTS = ROUNDS == 3 ? 27 : ROUNDS == 4 ? 81 : 243;
-    uint32_t halves[POINTS][ELEMENT_LIMBS][2];
-    ext grid[POINTS];
-
-    __device__ void start() {
-        for (unsigned i = threadIdx.x; i < POINTS * ELEMENT_LIMBS; i += BLOCK_THREADS)
-            *(uint2 *)halves[i / ELEMENT_LIMBS][i % ELEMENT_LIMBS] = {};
-        __syncthreads();
-    }
-
-    /* Adds value * x^power, in the extension. */
-    __device__ __forceinline__ void add(unsigned point, unsigned power, fp value) {
-        value = power < EXT_DEGREE ? value : fp_mul_nonresidue(value);
-        uint32_t *coefficient = halves[point][power % EXT_DEGREE * BASE_LIMBS];
-        UNROLL
-        for (unsigned half = 0; half < 2 * BASE_LIMBS; half++)
-            atomicAdd(coefficient + half, (uint16_t)(value >> 16 * half));
-    }
-
-    /* Converting a column's form is linear, so it can follow the sums. */
-    __device__ void reduce(const column &f, const column &g) {
-        __syncthreads();
-        for (unsigned point = threadIdx.x; point < POINTS; point += BLOCK_THREADS) {
-            uint64_t sums[ELEMENT_LIMBS];
-            UNROLL
-            for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++)
-                sums[limb] = halves[point][limb][0] + ((uint64_t)halves[point][limb][1] << 16);
-            grid[point] = column_convert(&g, column_convert(&f, ext_from_limb_sums(sums), true), true);
-        }
-    }
-
-    /* At 0, 1 and 2, a line of coefficients (u, v, w) is worth u, w and u - 2v + 4w. */
-    __device__ void evaluate() {
-        static_assert(POINTS / 3 <= BLOCK_THREADS, "a thread a line");
-        UNROLL
-        for (unsigned step = 1; step < POINTS; step *= 3) {
-            __syncthreads();
-            if (threadIdx.x >= POINTS / 3)
-                continue;
-            ext *line = grid + threadIdx.x / step * 3 * step + threadIdx.x % step;
-            ext w = line[2 * step], half = ext_sub(ext_add(w, w), line[step]);
-            line[step] = w;
-            line[2 * step] = ext_add(line[0], ext_add(half, half));
-        }
-        __syncthreads();
-    }
-
-    __device__ void publish(uint64_t *sums, const column &f, const column &g) {
-        reduce(f, g);
-        evaluate();
-        for (unsigned i = threadIdx.x; i < POINTS * ELEMENT_LIMBS; i += BLOCK_THREADS) {
-            uint32_t limb = grid[i / ELEMENT_LIMBS].limbs[i % ELEMENT_LIMBS];
-            if (limb != 0)
-                atomicAdd((unsigned long long *)&sums[i], limb);
-        }
-    }
-};
-
-/* A lane's sums of products of bytes. The instruction takes two words of f's slice at once. Where both slices
- * have two such pairs, the pair's number is a power of x or a member's bit on both sides, so only the sum of
- * the two numbers matters; and of two bytes, only the sum of their places. That leaves 168 registers of 512.
- */
+/* A lane's sums of products of bytes. One for each two bytes would take 512 registers; sharing leaves 168.
+ * Of two bytes, only the sum of their places matters. The instruction takes a pair of f's words at once, and
+ * where both slices have two pairs, only the sum of the pairs' numbers matters: on both sides that number is
+ * a power of x, or the same bit of the member. */
 template <typename F, typename G> struct byte_sums {
     static constexpr unsigned F_PAIRS = (F::WORDS + 1) / 2, G_PAIRS = (G::WORDS + 1) / 2;
     static constexpr unsigned PAIR_SUMS = F_PAIRS + G_PAIRS - 1, G_PAIR_WORDS = G::WORDS / G_PAIRS;
@@ -138,8 +64,7 @@ template <typename F, typename G> struct byte_sums {
         }
     }
 
-    /* Word f_k of this lane's slice of f, times word g_k of the two slices of g that the lane has sums for.
-     */
+    /* Word f_k of this lane's slice of f, times word g_k of the two slices of g that it has sums for. */
     template <typename Totals>
     __device__ __forceinline__ void hand_over(Totals *totals, unsigned f_k, unsigned g_k) const {
         unsigned f_limb = f_k % F::LIMBS, g_limb = g_k % G::LIMBS;
@@ -152,8 +77,7 @@ template <typename F, typename G> struct byte_sums {
                 uint32_t bytes = sums[f_k / 2 + g_k / 2][g_k % 2][place][f_k % 2 * 2 + side];
                 sum = fp_sum_trim(fp_sum_add_product(sum, bytes, BYTE_WORTH[first_place + place]));
             }
-            totals->add(ternary(F::member_of(lane_row(), f_k)) +
-                            ternary(G::member_of(2 * lane_in_row() + side, g_k)),
+            totals->add(F::member_of(lane_row(), f_k), G::member_of(2 * lane_in_row() + side, g_k),
                         f_limb / BASE_LIMBS + g_limb / BASE_LIMBS, fp_sum_reduce(sum));
         }
     }
@@ -218,12 +142,14 @@ template <bool IS_LOW> static tensor_product_entry pick(unsigned base_factors, u
     return kernels[base_factors + rounds - FEWEST_TENSOR_BITS];
 }
 
+/* Whole waves of blocks, as few as the sums allow. A block adds one limb to each result word, and 2^40 rows
+ * take 2^22 blocks beyond the first wave of each rank. */
 void PER_FIELD(cuda_sum_on_tensor_cores)(backend *self, const sweep *s, const claim_pass *claim) {
     const grouping &look = s->pass.look;
     unsigned base_factors = sweep_is_unfolded(s) ? claim->code.base_factor_count : 0;
     auto kernel = (has_adjacent_members(look) ? pick<true> : pick<false>)(base_factors, look.bits);
-    uint64_t blocks = divide_up(tile_count(look), BLOCK_WARPS),
-             wave = blocks_at_once(self, kernel, blocks, 0);
+    uint64_t blocks = divide_up(tile_count(look), BLOCK_WARPS);
+    uint64_t wave = blocks_at_once(self, kernel, blocks, 0);
     launch_grid(self, kernel, wave * divide_up(blocks, wave * MOST_WARP_TILES), BLOCK_THREADS, 0, s->pass,
                 *claim);
 }

@@ -89,9 +89,10 @@ INLINE void product_add_group(ext_sum *sums, product_corners *corners, const swe
     unsigned degree = shape.factors;
     if (shape.base_factors < shape.factors && claim->eq_point) {
         ext eq = eq_of_group(&s->pass, claim, group), *last = corners->values[shape.factors - 1];
+        bool last_is_base = sweep_is_unfolded(s) && claim->code.base_factor_count == shape.factors;
         UNROLL
         for (unsigned corner = 0; corner < 1u << shape.rounds; corner++)
-            last[corner] = ext_mul(last[corner], eq);
+            last[corner] = ext_mul_typed(last[corner], last_is_base, eq, false);
     }
     ext low[MAX_PRODUCT_FACTORS] = {{{0}}}, high[MAX_PRODUCT_FACTORS] = {{{0}}};
     UNROLL
