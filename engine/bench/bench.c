@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-enum { TIMED_RUNS = 9 };
+/* A GPU's short runs are noisy and cheap, so small statements get more of them. */
+enum { FEW_RUNS = 9, MANY_RUNS = 99, SMALL_STATEMENT_BYTES = 64 << 20 };
 
 /* Hashing the data is not timed, so a fixed binding stands in for it. */
 static const digest no_binding;
@@ -16,9 +17,18 @@ static int ascending(const void *a, const void *b) {
     return (x > y) - (x < y);
 }
 
-static double median(double *times) {
-    qsort(times, TIMED_RUNS, sizeof *times, ascending);
-    return times[TIMED_RUNS / 2];
+static double median(double *times, unsigned runs) {
+    qsort(times, runs, sizeof *times, ascending);
+    return times[runs / 2];
+}
+
+/* The same on every rank. */
+static unsigned runs_for(const instance *job) {
+    double bytes = 0;
+    for (size_t i = 0; i < job->statement->table_count; i++)
+        bytes += (double)job->tables[i].row_bytes * (double)job->tables[i].share.height;
+    return job->context->main->kind == CUBESUM_BACKEND_CUDA && bytes <= SMALL_STATEMENT_BYTES ? MANY_RUNS
+                                                                                              : FEW_RUNS;
 }
 
 static cubesum_status meet(const instance *job, cubesum_error *error) {
@@ -58,15 +68,15 @@ static cubesum_status time_proof(instance *job, double *ms, const cubesum_proof 
 
 static cubesum_status time_runs(instance *job, cubesum_bench_result *result, const cubesum_proof *first,
                                 cubesum_error *error) {
-    double proofs[TIMED_RUNS], reads[TIMED_RUNS];
+    double proofs[MANY_RUNS], reads[MANY_RUNS];
+    unsigned runs = result->runs = runs_for(job);
     CUBESUM_TRY(instance_verify(job, first, &no_binding, error));
-    for (int run = 0; run < TIMED_RUNS; run++)
+    for (unsigned run = 0; run < runs; run++)
         CUBESUM_TRY(time_proof(job, &proofs[run], first, error));
-    for (int run = 0; run < TIMED_RUNS; run++)
+    for (unsigned run = 0; run < runs; run++)
         CUBESUM_TRY(time_read(job, &reads[run], error));
-    result->ms = median(proofs);
-    result->read_ms = median(reads);
-    result->runs = TIMED_RUNS;
+    result->ms = median(proofs, runs);
+    result->read_ms = median(reads, runs);
     return CUBESUM_OK;
 }
 
