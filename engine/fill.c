@@ -57,13 +57,13 @@ static uint64_t rows_of_a_piece(const fill_job *job, uint64_t rows, int threads)
     return whole_lines(max_u64(PIECE_BYTES / row_bytes(job), min_u64(LONG_ROWS, even_share)));
 }
 
-/* Fills host memory with this rank's rows from `first` to `end`. The guided schedule keeps the threads far
- * apart: those that meet in a fresh huge page would each clear one. */
+/* Fills host memory with this rank's rows from `first` to `end`. With the static schedule a thread writes
+ * the same part of every stage, and no two meet in a fresh huge page, which each would clear. */
 static cubesum_status fill_rows(const fill_job *job, int threads, char *out, size_t pitch, uint64_t first,
                                 uint64_t end, cubesum_error *error) {
     uint64_t piece_rows = rows_of_a_piece(job, end - first, threads), failed_row = UINT64_MAX;
     cubesum_status status = CUBESUM_OK;
-#pragma omp parallel for schedule(guided) num_threads(threads) if (end - first > piece_rows)
+#pragma omp parallel for schedule(static) num_threads(threads) if (end - first > piece_rows)
     for (uint64_t row = first; row < end; row += piece_rows) {
         char *piece = out + (row - first) * job->value_bytes;
         uint64_t piece_end = min_u64(end, row + piece_rows);

@@ -99,8 +99,8 @@ static cubesum_status print_row(const job *self, unsigned vars, const cubesum_be
                                 cubesum_error *error) {
     const cubesum_context_info *ran_on = cubesum_context_describe(self->context);
     if (vars == self->options.vars.first) {
-        printf("%s on %d x %s: medians of %u checked runs\n", self->options.operands[0], ran_on->ranks,
-               ran_on->device, result->runs);
+        printf("%s on %d x %s: medians of checked runs\n", self->options.operands[0], ran_on->ranks,
+               ran_on->device);
         printf("%4s %11s %11s %8s %11s %14s\n", "vars", "ms", "read ms", "reads", "input MiB",
                "workspace MiB");
     }
