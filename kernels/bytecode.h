@@ -41,3 +41,5 @@ typedef struct bytecode {
     unsigned factor_count, base_factor_count;
     uint32_t factors[MAX_PRODUCT_FACTORS];
 } bytecode;
+
+INLINE bool is_product(const bytecode *code) { return code->factor_count > 0; }

@@ -10,8 +10,7 @@ enum {
     MAX_PASS_ROUNDS = 5,
     MAX_INTERPRETED_ROUNDS = 3,
     MAX_INTERPRETED_POINTS = 64,
-    MAX_GRID_POINTS = MAX_INTERPRETED_POINTS,
-    MAX_PRODUCT_CORNERS = 4,
+    MAX_PRODUCT_CORNERS = 4, /* on ordinary cores, as are the points */
     MAX_PRODUCT_POINTS = 9
 };
 
@@ -99,12 +98,6 @@ INLINE uint64_t eq_factor_entries(unsigned variables) {
 
 /* The most rounds of a product whose sums fit the registers of ordinary cores. */
 INLINE unsigned ordinary_product_rounds(unsigned factors) { return factors <= 2 ? 2 : 1; }
-
-/* Whether the tuned kernels take this expression, with all its sums in registers. */
-INLINE bool is_tuned_product(const bytecode *code, unsigned rounds) {
-    return code->factor_count > 0 && power_of_two(rounds) <= MAX_PRODUCT_CORNERS &&
-           grid_points(code->degree, rounds) <= MAX_PRODUCT_POINTS;
-}
 
 /* Elements that one thread of the interpreter keeps: a sum for each point, then the slots. */
 INLINE uint64_t interpreter_elements(const bytecode *code, unsigned rounds) {

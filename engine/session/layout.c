@@ -57,7 +57,7 @@ static void carve_claims(carver *self, claim_pass *passes, const session_table *
         element *eq_factors = carve(self, claim->eq ? eq_entries : 0, sizeof(element));
         for (const session_term *part = claim->terms; part < claim->terms + claim->term_count; part++) {
             claim_pass pass = {.code = part->code, .eq_factors = eq_factors};
-            if (part->code.factor_count == 0) {
+            if (!is_product(&part->code)) {
                 pass.code.instructions =
                     carve_copy(self, pass.code.instructions, pass.code.length, sizeof(instruction));
                 pass.constants =

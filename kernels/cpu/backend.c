@@ -48,7 +48,7 @@ static void open_span(const char *name) { (void)name; }
 static void close_span(void) {}
 
 static uint64_t scratch_bytes(const backend *self, const bytecode *code, unsigned rounds, uint64_t groups) {
-    if (is_tuned_product(code, rounds))
+    if (is_product(code))
         return 0;
     return cpu_thread_elements(code, rounds) * sizeof(element) * (uint64_t)cpu_threads_for(self, groups);
 }

@@ -1,7 +1,7 @@
 /* A pass on the CPU. Each thread folds a tile of groups, and sums every claim while the tile is in cache. */
 #include "field_kernels.h"
+#include "kernels/sweep/infinity.h"
 #include "kernels/sweep/interpret.h"
-#include "kernels/sweep/product.h"
 #include "simd/kernels.h"
 
 #include <omp.h>
@@ -51,20 +51,16 @@ static void keep_fold(const tiled_pass *job, tile part) {
 
 static void sum_product(const tiled_pass *job, const claim_pass *claim, tile part) {
     unsigned degree = claim->code.factor_count, rounds = job->later.pass.look.bits;
-    unsigned points = grid_points(degree, rounds);
     ext grid[MAX_PRODUCT_POINTS];
     job->simd->sum_product(grid, &job->later, claim, part.first, part.end);
-    for (unsigned first = 0; degree > 1 && first < points; first += degree + 1)
-        line_from_infinity(grid + first, 1, degree);
-    for (unsigned first = 0; degree > 1 && rounds == 2 && first <= degree; first++)
-        line_from_infinity(grid + first, degree + 1, degree);
-    publish(claim->sums, grid, points);
+    grid_from_infinity(grid, degree, rounds);
+    publish(claim->sums, grid, grid_points(degree, rounds));
 }
 
 static void sum_interpreted(const tiled_pass *job, const claim_pass *claim, tile part) {
     const table_pass *pass = &job->later.pass;
     unsigned rounds = pass->look.bits, points = grid_points(claim->code.degree, rounds);
-    point_weights weights[MAX_GRID_POINTS];
+    point_weights weights[MAX_INTERPRETED_POINTS];
     for (unsigned point = 0; point < points; point++)
         weights[point] = point_weights_of(point, claim->code.degree, rounds);
     ext *memory = (ext *)pass->scratch + job->thread_elements * (uint64_t)part.thread;
@@ -83,7 +79,7 @@ static void sweep_tile(const tiled_pass *job, uint64_t first, uint64_t groups, i
     if (pass->out)
         keep_fold(job, part);
     for (size_t i = 0; i < pass->claim_count; i++) {
-        if (is_tuned_product(&pass->claims[i].code, pass->look.bits))
+        if (is_product(&pass->claims[i].code))
             sum_product(job, &pass->claims[i], part);
         else
             sum_interpreted(job, &pass->claims[i], part);
@@ -113,9 +109,7 @@ static uint64_t group_work(const table_pass *pass) {
     uint64_t work = pass->out ? (uint64_t)pass->columns.count << (pass->fold.bits + pass->look.bits) : 0;
     for (size_t i = 0; i < pass->claim_count; i++) {
         const bytecode *code = &pass->claims[i].code;
-        uint64_t steps = is_tuned_product(code, pass->look.bits)
-                             ? code->factor_count
-                             : INTERPRETER_SLOWDOWN * (code->length + 1ull);
+        uint64_t steps = is_product(code) ? code->factor_count : INTERPRETER_SLOWDOWN * (code->length + 1ull);
         work += steps * grid_points(code->degree, pass->look.bits);
     }
     return work;
@@ -129,7 +123,7 @@ void PER_FIELD(cpu_run_pass)(backend *self, const table_pass *pass) {
     job.thread_elements = 0;
     for (size_t i = 0; i < pass->claim_count; i++) {
         const claim_pass *claim = &pass->claims[i];
-        if (!is_tuned_product(&claim->code, pass->look.bits))
+        if (!is_product(&claim->code))
             job.thread_elements =
                 max_u64(job.thread_elements, cpu_thread_elements(&claim->code, pass->look.bits));
         if (claim->eq_point)

@@ -53,7 +53,7 @@ static void open_span(const char *name) { nvtxRangePushA(name); }
 static void close_span(void) { nvtxRangePop(); }
 
 static uint64_t scratch_bytes(const backend *self, const bytecode *code, unsigned rounds, uint64_t groups) {
-    return code->factor_count > 0 ? 0 : plan_interpreter(self, code, rounds, groups).scratch_bytes;
+    return is_product(code) ? 0 : plan_interpreter(self, code, rounds, groups).scratch_bytes;
 }
 
 static __device__ uint32_t read_sink;

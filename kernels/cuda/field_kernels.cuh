@@ -18,6 +18,19 @@ static __device__ __forceinline__ unsigned lane_index() { return threadIdx.x % W
 
 static __device__ __forceinline__ unsigned warp_index() { return threadIdx.x / WARP_LANES; }
 
+/* A member of a look group, folded and, if the pass keeps its fold, written back. Padding is zero. */
+static __device__ __forceinline__ ext fold_corner(const sweep *s, const column *source, uint32_t index,
+                                                  uint64_t group, unsigned corner, fp *largest) {
+    const table_pass *pass = &s->pass;
+    uint64_t row = grouping_row(&pass->look, group, corner);
+    if (group >= pass->look.groups || row >= pass->look.rows)
+        return element_zero();
+    ext value = fold_row(s, source, row, largest);
+    if (pass->out)
+        pass->out[index * pass->out_pitch + row] = value;
+    return value;
+}
+
 /* A warp works on tiles of WARP_LANES groups. A tile's corners pass through a stage in shared memory, whose
  * rows are padded so that neither order has bank conflicts. */
 typedef ext stage_row[WARP_LANES + 2];

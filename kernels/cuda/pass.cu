@@ -1,12 +1,22 @@
 /* A pass on the GPU: a launch a claim, the first of which also folds. */
 #include "cubesum/source.h"
 #include "field_kernels.cuh"
-#include "kernels/sweep/eq.h"
 
 struct eq_point {
     ext coordinates[CUBESUM_MAX_VARIABLES];
     unsigned variables;
 };
+
+/* `entry` is below eq_factor_entries(variables). */
+static __device__ ext eq_factor_entry(const ext *point, unsigned variables, uint64_t entry) {
+    unsigned low_bits = variables / 2;
+    bool is_high = entry >= power_of_two(low_bits);
+    uint64_t bits = is_high ? entry - power_of_two(low_bits) : entry;
+    ext one = ext_from_base(FP_ONE), product = one;
+    for (unsigned i = is_high ? low_bits : 0; i < (is_high ? variables : low_bits); i++, bits >>= 1)
+        product = ext_mul(product, bits & 1 ? point[i] : ext_sub(one, point[i]));
+    return product;
+}
 
 static __global__ void eq_kernel(ext *factors, const __grid_constant__ eq_point point) {
     for (uint64_t entry = grid_thread(); entry < eq_factor_entries(point.variables); entry += grid_threads())
@@ -45,7 +55,7 @@ static void fold(backend *self, const sweep *s) {
 }
 
 static void sum(backend *self, const sweep *s, const claim_pass *claim) {
-    if (claim->code.factor_count == 0)
+    if (!is_product(&claim->code))
         PER_FIELD(cuda_sum_interpreted)(self, s, claim);
     else if (s->pass.look.bits >= FEWEST_TENSOR_BITS)
         PER_FIELD(cuda_sum_on_tensor_cores)(self, s, claim);

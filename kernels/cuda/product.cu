@@ -1,6 +1,7 @@
 /* The round kernel for products of columns, one instance a shape. */
 #include "field_kernels.cuh"
-#include "kernels/sweep/product.h"
+#include "kernels/sweep/infinity.h"
+#include "product_group.cuh"
 
 /* Three blocks a multiprocessor leave a thread 168 registers. With four the sums spill: a few percent
  * faster for some shapes, and up to a sixth slower for others. */
@@ -62,7 +63,10 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, PRODUCT_BLOCKS)
     }
     report_words(s.pass.saw_bad_word, largest);
     ext grid[points];
-    product_finish(grid, sums, shape);
+    UNROLL
+    for (unsigned point = 0; point < points; point++)
+        grid[point] = ext_sum_reduce(&sums[point]);
+    grid_from_infinity(grid, FACTORS, ROUNDS);
     UNROLL
     for (unsigned point = 0; point < points; point++)
         totals.add(point, grid[point]);

@@ -65,16 +65,3 @@ INLINE ext fold_row(const sweep *s, const column *source, uint64_t row, fp *larg
     return source->is_ext ? fold_batches(s, source, row, true, true, 4, largest)
                           : fold_batches(s, source, row, false, false, 4, largest);
 }
-
-/* A member of a look group, folded and, if the pass keeps its fold, written back. Padding is zero. */
-INLINE ext fold_corner(const sweep *s, const column *source, uint32_t index, uint64_t group, unsigned corner,
-                       fp *largest) {
-    const table_pass *pass = &s->pass;
-    uint64_t row = grouping_row(&pass->look, group, corner);
-    if (group >= pass->look.groups || row >= pass->look.rows)
-        return element_zero();
-    ext value = fold_row(s, source, row, largest);
-    if (pass->out)
-        pass->out[index * pass->out_pitch + row] = value;
-    return value;
-}

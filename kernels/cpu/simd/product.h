@@ -1,6 +1,5 @@
 /* Summing a product of columns over a strip of groups. The shape is not a constant: a branch is cheap beside
- * the vector work behind it. The grid is that of kernels/sweep/product.h, with its last points at infinity.
- */
+ * the vector work behind it. The points are those of kernels/sweep/infinity.h. */
 #pragma once
 
 #include "fold.h"

@@ -1,11 +1,9 @@
-/* The tuned evaluator, for products of columns. Its loops unroll when the shape is a constant.
- *
- * Along each axis the last point is taken at infinity, where a factor's value is its slope: that saves an
- * addition per factor, and product_finish moves the point back to the grid. */
+/* One thread's work on a product of columns, at the points of kernels/sweep/infinity.h. Its loops unroll, as
+ * the shape is a constant. */
 #pragma once
 
-#include "eq.h"
-#include "fold.h"
+#include "kernels/sweep/eq.h"
+#include "kernels/sweep/fold.h"
 
 typedef struct product_shape {
     unsigned factors;
@@ -112,34 +110,4 @@ INLINE void product_add_group(ext_sum *sums, product_corners *corners, const swe
             product_add_point(&sums[y * (degree + 1) + x], values, shape);
         }
     }
-}
-
-/* Replaces a line's leading coefficient by its value at `degree`. Its difference of that order,
- * sum over i of (-1)^(degree - i) * binomial(degree, i) * value i, is degree! times the coefficient. */
-INLINE void line_from_infinity(ext *line, size_t step, unsigned degree) {
-    unsigned factorial = 1, binomial = 1;
-    ext lower = element_zero();
-    UNROLL
-    for (unsigned i = 0; i < degree; i++) {
-        ext term = ext_scale(line[i * step], FP_CONSTANT(binomial));
-        lower = (degree - i) % 2 ? ext_add(lower, term) : ext_sub(lower, term);
-        factorial *= i + 1;
-        binomial = binomial * (degree - i) / (i + 1);
-    }
-    line[degree * step] = ext_add(lower, ext_scale(line[degree * step], FP_CONSTANT(factorial)));
-}
-
-INLINE void product_finish(ext *grid, const ext_sum *sums, product_shape shape) {
-    unsigned degree = shape.factors, points = PRODUCT_POINTS(shape);
-    UNROLL
-    for (unsigned point = 0; point < points; point++)
-        grid[point] = ext_sum_reduce(&sums[point]);
-    if (degree < 2)
-        return;
-    UNROLL
-    for (unsigned first = 0; first < points; first += degree + 1)
-        line_from_infinity(grid + first, 1, degree);
-    UNROLL
-    for (unsigned first = 0; shape.rounds == 2 && first <= degree; first++)
-        line_from_infinity(grid + first, degree + 1, degree);
 }
