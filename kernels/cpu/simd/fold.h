@@ -7,10 +7,15 @@
 /* Two words, as many as a sum takes between trims, each times the coefficients of its weight. */
 INLINE void weigh_pair(packed_sum *sums, const packed *words, const fp *first, const fp *second) {
 #pragma GCC unroll 4
-    for (int k = 0; k < EXT_DEGREE; k++) {
-        sums[k] = packed_sum_add_scaled(sums[k], words[0], first[k]);
-        sums[k] = packed_sum_trim(packed_sum_add_scaled(sums[k], words[1], second[k]));
-    }
+    for (int k = 0; k < EXT_DEGREE; k++)
+        sums[k] =
+            packed_sum_add_scaled(packed_sum_add_scaled(sums[k], words[0], first[k]), words[1], second[k]);
+}
+
+INLINE void trim_all(packed_sum *sums) {
+#pragma GCC unroll 4
+    for (int k = 0; k < EXT_DEGREE; k++)
+        sums[k] = packed_sum_trim(sums[k]);
 }
 
 /* The coefficients of weight * x^power. */
@@ -18,17 +23,36 @@ INLINE const fp *shifted(const ext_factor *weight, int power) {
     return &weight->entries[EXT_DEGREE - 1 - power];
 }
 
-INLINE void weigh_words(packed *folded, const sweep *s, const packed *words, bool is_ext) {
-    const ext_factor *weight = s->weights, *end = weight + power_of_two(s->pass.fold.bits);
+/* New sums take a whole member before their first trim. */
+INLINE void weigh_member(packed_sum *sums, const packed *words, const ext_factor *weight, bool are_new) {
+#pragma GCC unroll 2
+    for (int i = 0; i < EXT_DEGREE; i += 2) {
+        weigh_pair(sums, words + i, shifted(weight, i), shifted(weight, i + 1));
+        if (!are_new || i + 2 == EXT_DEGREE)
+            trim_all(sums);
+    }
+}
+
+INLINE void weigh_words(packed *folded, const sweep *s, const packed *words, bool is_ext, upcoming later) {
+    size_t members = power_of_two(s->pass.fold.bits);
     packed_sum sums[EXT_DEGREE];
 #pragma GCC unroll 4
     for (int k = 0; k < EXT_DEGREE; k++)
         sums[k] = packed_sum_zero();
-    for (; is_ext && weight < end; weight++)
-        for (int i = 0; i < EXT_DEGREE; i += 2, words += 2)
-            weigh_pair(sums, words, shifted(weight, i), shifted(weight, i + 1));
-    for (; !is_ext && weight < end; weight += 2, words += 2)
-        weigh_pair(sums, words, shifted(weight, 0), shifted(weight + 1, 0));
+    if (is_ext) {
+        prefetch_piece(later, 0, true);
+        weigh_member(sums, words, s->weights, true);
+    }
+    for (size_t i = 1; is_ext && i < members; i++) {
+        prefetch_piece(later, i, true);
+        weigh_member(sums, words + i * EXT_DEGREE, &s->weights[i], false);
+    }
+    for (size_t i = 0; !is_ext && i < members; i += 2) {
+        prefetch_piece(later, i, false);
+        prefetch_piece(later, i + 1, false);
+        weigh_pair(sums, words + i, shifted(&s->weights[i], 0), shifted(&s->weights[i + 1], 0));
+        trim_all(sums);
+    }
 #pragma GCC unroll 4
     for (int k = 0; k < EXT_DEGREE; k++)
         folded[k] = packed_sum_reduce(sums[k]);
@@ -42,7 +66,7 @@ static void fold_strip(packed *folded, const sweep *s, const column *source, str
         for (unsigned k = 0; k < EXT_DEGREE; k++)
             folded[k] = k < column_width(source) ? words[k] : packed_broadcast(0);
     else
-        weigh_words(folded, s, words, source->is_ext);
+        weigh_words(folded, s, words, source->is_ext, upcoming_after(source, &s->pass.fold, rows));
 }
 
 static void keep_strip(ext *out, const sweep *s, const column *source, strip rows, packed *seen) {

@@ -19,6 +19,7 @@ static void sum_product(ext *grid, const sweep *s, const claim_pass *claim, uint
     sums.claim = claim;
     sums.degree = claim->code.factor_count;
     sums.points = grid_points(sums.degree, s->pass.look.bits);
+    sums.pieces = s->pass.fold.bits == 0 ? sums.degree << s->pass.look.bits : 0;
     sums.seen = packed_broadcast(0);
     memset(sums.totals, 0, sums.points * sizeof *sums.totals);
     for (unsigned f = 0; f < sums.degree; f++)

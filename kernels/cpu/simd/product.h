@@ -19,7 +19,9 @@ typedef struct product_sums {
     const sweep *sweep;
     const claim_pass *claim;
     column factors[MAX_PRODUCT_FACTORS];
+    upcoming later[MAX_PRODUCT_FACTORS];
     unsigned degree, points;
+    unsigned pieces; /* to prefetch for each strip; a fold asks for its own */
 } product_sums;
 
 static void read_eq(packed *eq, const table_pass *pass, const claim_pass *claim, strip groups) {
@@ -81,6 +83,7 @@ static void read_factor(factor_grid *grid, product_sums *self, unsigned f, strip
     const sweep *s = self->sweep;
     const grouping *look = &s->pass.look;
     packed corners[MAX_PRODUCT_CORNERS * EXT_DEGREE];
+    self->later[f] = upcoming_after(&self->factors[f], look, groups);
     if (s->pass.fold.bits == 0)
         read_members(corners, &self->factors[f], look, groups, &self->seen);
     for (size_t i = 0; i < 1u << look->bits; i++) {
@@ -121,16 +124,23 @@ INLINE addend_factor addend_of(const factor_grid *grid) {
     return (addend_factor){(const packed *)grid->points, EXT_DEGREE, grid->is_ext};
 }
 
-INLINE void add_products_as(product_sums *self, addend_factor a, int a_width, addend_factor b, int b_width) {
+/* The factors' pieces are dealt out to the points. */
+INLINE void prefetch_at(const product_sums *self, unsigned point) {
+    unsigned rounds = self->sweep->pass.look.bits;
+    for (unsigned piece = point; piece < self->pieces; piece += self->points)
+        prefetch_piece(self->later[piece >> rounds], piece & ((1u << rounds) - 1),
+                       self->factors[piece >> rounds].is_ext);
+}
+
+INLINE void add_products_as(product_sums *restrict self, addend_factor a, int a_width, addend_factor b,
+                            int b_width) {
     for (unsigned point = 0; point < self->points; point++, a.words += a.step, b.words += b.step) {
+        prefetch_at(self, point);
 #pragma GCC unroll 7
         for (int k = 0; k < a_width + b_width - 1; k++) {
-            packed_total total = self->totals[point][k];
-#pragma GCC unroll 4
-            for (int i = 0; i < a_width; i++)
-                if (k - i >= 0 && k - i < b_width)
-                    total = packed_total_add(total, a.words[i], b.words[k - i]);
-            self->totals[point][k] = total;
+            int first = k < b_width ? 0 : k - b_width + 1, end = k < a_width ? k + 1 : a_width;
+            self->totals[point][k] =
+                packed_total_add(self->totals[point][k], a.words + first, b.words + k - first, end - first);
         }
     }
 }

@@ -4,7 +4,7 @@
 #include "kernels/field/packed/packed.h"
 #include "kernels/sweep/column.h"
 
-enum { CACHE_LINE_BYTES = 64, PREFETCH_BYTES = 2048 };
+enum { CACHE_LINE_BYTES = 64, PREFETCH_BYTES = 8192 };
 
 /* Lane i stands for row first + i * step. The lanes from `count` on hold zeros. */
 typedef struct strip {
@@ -37,8 +37,8 @@ INLINE packed load_watched(packed *words, const char *address, uint64_t lane_ste
 }
 
 /* For the end of a column, where a vector's load would pass the last value. */
-static void read_last_members(packed *words, const column *source, const grouping *split, strip groups,
-                              packed *seen) {
+__attribute__((noinline)) static void read_last_members(packed *words, const column *source,
+                                                        const grouping *split, strip groups, packed *seen) {
     for (unsigned member = 0; member < 1u << split->bits; member++, words += column_width(source)) {
         strip rows = strip_of_member(split, groups, member);
         ext values[LANES];
@@ -51,15 +51,52 @@ static void read_last_members(packed *words, const column *source, const groupin
     }
 }
 
-/* Asks for what read_members will want a few strips later, so that memory stays busy during the arithmetic.
- * A prefetch may name any address. */
-INLINE void prefetch_members(const char *address, uint64_t lane_step, uint64_t member_step, unsigned bits) {
-    unsigned run_bits = member_step < lane_step ? 0 : bits;
-    uint64_t run_bytes = LANES * lane_step;
-    address += max_u64(run_bytes, PREFETCH_BYTES >> run_bits);
-    for (unsigned run = 0; run < 1u << run_bits; run++, address += member_step)
-        for (uint64_t offset = 0; offset < run_bytes; offset += CACHE_LINE_BYTES)
-            __builtin_prefetch(address + offset, 0, 2);
+/* What a dense column holds a few strips on: a piece for each member, `step` bytes apart. The processor's own
+ * prefetcher does not keep memory busy during the arithmetic, and asking for a whole strip at once stalls. So
+ * the arithmetic asks for a piece at a time. A prefetch may name any address. */
+typedef struct upcoming {
+    const char *first;
+    uint64_t step;
+} upcoming;
+
+INLINE upcoming upcoming_after(const column *source, const grouping *split, strip groups) {
+    const char *now = source->data + grouping_row(split, groups.first, 0) * source->stride;
+    if (split->group_step == 1)
+        return (upcoming){now + (PREFETCH_BYTES >> split->bits), split->member_step * source->stride};
+    return (upcoming){now + PREFETCH_BYTES, LANES * source->stride};
+}
+
+INLINE void prefetch_piece(upcoming later, size_t member, bool is_ext) {
+    const char *piece = later.first + member * later.step;
+    if (LANES > 1)
+        __builtin_prefetch(piece, 0, 2);
+#pragma GCC unroll 4
+    for (size_t offset = CACHE_LINE_BYTES; is_ext && offset < LANES * sizeof(ext); offset += CACHE_LINE_BYTES)
+        __builtin_prefetch(piece + offset, 0, 2);
+}
+
+/* Where member 0 of a strip's first group lies, and the steps in bytes from there. */
+typedef struct member_layout {
+    const char *address;
+    uint64_t lane_step, member_step;
+    size_t members;
+} member_layout;
+
+INLINE packed read_elements(packed *words, member_layout at, uint64_t lane_step, packed seen) {
+    size_t i = 0;
+    do
+        seen = load_watched(words + i * EXT_DEGREE, at.address + i * at.member_step, lane_step, seen);
+    while (++i < at.members);
+    return seen;
+}
+
+/* Out of line, or its set-up would slow the other layouts too. */
+__attribute__((noinline)) static void read_words(packed *words, const member_layout *at, packed *seen) {
+    for (size_t i = 0; i < at->members; i++) {
+        const char *address = at->address + i * at->member_step;
+        words[i] = at->lane_step == sizeof(fp) ? packed_load(address) : packed_gather(address, at->lane_step);
+        *seen = packed_watch(*seen, words[i]);
+    }
 }
 
 /* The words of all members of a strip's groups, member after member and as they are stored. `words` has room
@@ -72,25 +109,23 @@ static void read_members(packed *words, const column *source, const grouping *sp
         read_last_members(words, source, split, groups, seen);
         return;
     }
-    const char *address = source->data + grouping_row(split, groups.first, 0) * source->stride;
-    uint64_t lane_step = groups.step * split->group_step * source->stride;
-    uint64_t member_step = split->member_step * source->stride;
-    bool is_dense = source->stride == column_width(source) * sizeof(fp);
-    if (LANES > 1 && is_dense)
-        prefetch_members(address, lane_step, member_step, split->bits);
-    packed watched = *seen;
-    if (source->is_ext) {
-        for (size_t i = 0; i < members; i++)
-            watched = load_watched(words + i * EXT_DEGREE, address + i * member_step, lane_step, watched);
-    } else if (is_dense && split->member_step == 1 && last_row + EXT_DEGREE <= split->rows) {
-        /* Adjacent members load like the words of an element. Too few of them bring the next rows along. */
-        for (size_t i = 0; i < members; i += EXT_DEGREE)
-            watched = load_watched(words + i, address + i * member_step, lane_step, watched);
-    } else {
-        for (size_t i = 0; i < members; i++, address += member_step) {
-            words[i] = lane_step == sizeof(fp) ? packed_load(address) : packed_gather(address, lane_step);
-            watched = packed_watch(watched, words[i]);
+    member_layout at = {source->data + grouping_row(split, groups.first, 0) * source->stride,
+                        groups.step * split->group_step * source->stride, split->member_step * source->stride,
+                        members};
+    if (!source->is_ext) {
+        if (at.member_step != sizeof(fp) || last_row + EXT_DEGREE > split->rows) {
+            read_words(words, &at, seen);
+            return;
         }
+        /* Adjacent members load like the words of an element. Too few of them bring the next rows along. */
+        at.members = divide_up(members, EXT_DEGREE);
+        at.member_step = sizeof(ext);
     }
-    *seen = watched;
+    /* The usual steps are spelt out, so that they become constants in the loads. */
+    if (at.lane_step == sizeof(ext))
+        *seen = read_elements(words, at, sizeof(ext), *seen);
+    else if (at.lane_step == MAX_PRODUCT_CORNERS * sizeof(ext))
+        *seen = read_elements(words, at, MAX_PRODUCT_CORNERS * sizeof(ext), *seen);
+    else
+        *seen = read_elements(words, at, at.lane_step, *seen);
 }

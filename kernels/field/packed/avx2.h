@@ -10,6 +10,9 @@ INLINE u64_vector multiply_low_halves(u64_vector a, u64_vector b) {
     return (u64_vector)_mm256_mul_epu32((__m256i)a, (__m256i)b);
 }
 
+/* Unlike a shift, this is free when it loads its operand. */
+INLINE u64_vector high_halves_twice(u64_vector a) { return (u64_vector)_mm256_movehdup_ps((__m256)a); }
+
 INLINE u32_vector vector_min(u32_vector a, u32_vector b) {
     return (u32_vector)_mm256_min_epu32((__m256i)a, (__m256i)b);
 }

@@ -16,19 +16,9 @@ INLINE void transpose_pieces(packed *out, const packed *in) {
     zip_u64(&out[0], &out[1]);
 }
 
-/* Vectors have no carry, so a sum of 64-bit words is kept modulo 2^64, beside the sum of their high halves.
- */
-typedef struct carried_sum {
-    u64_vector wrapped, high;
-} carried_sum;
-
 INLINE carried_sum carried_add_product(carried_sum sum, u64_vector a, u64_vector b) {
-    u64_vector product = multiply_low_halves(a, b);
-    return (carried_sum){sum.wrapped + product, sum.high + (product >> 32)};
+    return carried_add(sum, multiply_low_halves(a, b));
 }
-
-/* The sum of the words' low halves. */
-INLINE u64_vector carried_low(carried_sum sum) { return sum.wrapped - (sum.high << 32); }
 
 /* The products of halves, by their power of b. */
 typedef struct packed_sum {
@@ -60,8 +50,10 @@ INLINE packed packed_sum_reduce(packed_sum sum) {
 
 typedef packed_sum packed_total;
 
-INLINE packed_total packed_total_add(packed_total total, packed a, packed b) {
-    return packed_sum_add_product(total, a, b);
+INLINE packed_total packed_total_add(packed_total total, const packed *a, const packed *b, int count) {
+    for (int i = 0; i < count; i++)
+        total = packed_sum_add_product(total, a[i], b[-i]);
+    return total;
 }
 
 INLINE fp packed_total_reduce(packed_total total) {

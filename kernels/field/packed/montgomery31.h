@@ -21,7 +21,7 @@ INLINE void transpose_pieces(packed *out, const packed *in) {
 
 INLINE u64_vector even_lanes(packed a) { return (u64_vector)a; }
 
-INLINE u64_vector odd_lanes(packed a) { return (u64_vector)a >> 32; }
+INLINE u64_vector odd_lanes(packed a) { return high_halves_twice((u64_vector)a); }
 
 /* Each 64-bit word is an fp_sum. A product is below p * 2^31, so four of them, or two and a trim sum, are
  * below 2p * 2^32. */
@@ -63,20 +63,27 @@ INLINE packed packed_sum_reduce(packed_sum sum) {
     return vector_min(high, high + FP_MODULUS);
 }
 
-/* Each word is a trim fp_sum, to which an even and an odd lane add their two products. */
-typedef u64_vector packed_total;
+/* A word takes the products of an even and an odd lane. Four products fit it, and are then carried. */
+typedef carried_sum packed_total;
 
-INLINE packed_total packed_total_add(packed_total total, packed a, packed b) {
-    packed_sum products = packed_sum_add_product(packed_sum_zero(), a, b);
-    return trim_high_halves(total + (products.even + products.odd));
+INLINE packed_total packed_total_add(packed_total total, const packed *a, const packed *b, int count) {
+#pragma GCC unroll 2
+    for (int i = 0; i < count; i += 2) {
+        packed_sum products = packed_sum_add_product(packed_sum_zero(), a[i], b[-i]);
+        if (i + 1 < count)
+            products = packed_sum_add_product(products, a[i + 1], b[-i - 1]);
+        total = carried_add(total, products.even + products.odd);
+    }
+    return total;
 }
 
-/* The low halves add up to less than 2^35, which is a trim sum; the high halves have shed their 2^32. */
+/* The low halves add up to less than 2^59, which is a trim sum; the high halves have shed their 2^32. */
 INLINE fp packed_total_reduce(packed_total total) {
+    u64_vector low_halves = carried_low(total);
     uint64_t low = 0, high = 0;
     for (unsigned word = 0; word < LANES / 2; word++) {
-        low += (uint32_t)total[word];
-        high += total[word] >> 32;
+        low += low_halves[word];
+        high += total.high[word];
     }
     return fp_add(fp_sum_reduce(low), (fp)(high % FP_MODULUS));
 }

@@ -51,11 +51,17 @@ INLINE packed_sum packed_sum_trim(packed_sum sum) { return fp_sum_trim(sum); }
 /* The sum is trim, or a single product. */
 INLINE packed packed_sum_reduce(packed_sum sum) { return fp_sum_reduce(sum); }
 
-/* One sum of the products of all lanes, which takes 2^24 additions. All-zero bits are zero. */
+/* One sum of the products of all lanes, which takes 2^24 from each. All-zero bits are zero. */
 typedef fp_sum packed_total;
 
-INLINE packed_total packed_total_add(packed_total total, packed a, packed b) {
-    return fp_sum_trim(fp_sum_add_product(total, a, b));
+/* Adds a[i] * b[-i] for each i below `count`: one coefficient of a product of polynomials. */
+INLINE packed_total packed_total_add(packed_total total, const packed *a, const packed *b, int count) {
+    for (int i = 0; i < count; i++) {
+        total = fp_sum_add_product(total, a[i], b[-i]);
+        if (i % 2 == 1 || i == count - 1)
+            total = fp_sum_trim(total);
+    }
+    return total;
 }
 
 INLINE fp packed_total_reduce(packed_total total) { return fp_sum_reduce(total); }

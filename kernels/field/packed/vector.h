@@ -6,6 +6,18 @@
 
 enum { LANES = sizeof(u32_vector) / sizeof(fp) };
 
+/* Vectors have no carry, so a sum of 64-bit words is kept modulo 2^64, beside that of their high halves. */
+typedef struct carried_sum {
+    u64_vector wrapped, high;
+} carried_sum;
+
+INLINE carried_sum carried_add(carried_sum sum, u64_vector words) {
+    return (carried_sum){sum.wrapped + words, sum.high + (words >> 32)};
+}
+
+/* The sum of the words' low halves. */
+INLINE u64_vector carried_low(carried_sum sum) { return sum.wrapped - (sum.high << 32); }
+
 #if FP_IS_MONTGOMERY
 #include "montgomery31.h"
 #else
