@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 static const char *const pairings[] = {"bb", "be", "ee"};
+/* With the default, and two rounds without tensor cores, these are all that a pass can take. */
 static const tuning paths[] = {{0},
                                {.rounds_per_pass = 1},
                                {.rounds_per_pass = 3},
@@ -46,7 +47,10 @@ static void dense_and_scattered_columns(void **state) {
             for (unsigned claims = 1; claims < table->column_count; claims++)
                 scenario_add_claim(self, table, 2, false);
             scenario_solve(self);
-            scenario_check_all_tunings(self, alone);
+            for (size_t k = 0; k < COUNT_OF(paths); k++) {
+                tuned(paths[k])->tuning.avoids_host_tail = k == 0;
+                scenario_check(self, alone);
+            }
             scenario_check(self, three);
             scenario_destroy(self);
         }

@@ -55,6 +55,8 @@ def rich_statement(rng: Random, field: Field, order: str) -> Json:
         " + ".join(f"c[{i}] * c[{33 - i}]" for i in range(34)),
     ]
     document["tables"].append(table("wide", data, *claims))
+    document["tables"].append(table("products", data, "f * g", "c[0] * f - k * g^2"))
+    document["tables"].append(table("base_products", generated(70001, "a", "b"), "(a + b) * a"))
     document["tables"].append(table("steep", generated(300, "a"), "(a + 1)^32"))
     return document
 
