@@ -79,24 +79,24 @@ template <typename Landing> struct tile_batch {
     static constexpr unsigned TILES = TENSOR_GROUP_BYTES / LIMB_BYTES / Landing::GROUP_WORDS;
     Landing places[TILES];
 
-    __device__ __forceinline__ void fold(ext *out, const column &source, const grouping &split,
-                                         uint64_t batch, const fold_matrix &matrix, fp *largest) {
+    __device__ __forceinline__ void fold(ext *out, const column &source, const tiling &plan, uint64_t batch,
+                                         const fold_matrix &matrix, fp *largest) {
         uint64_t first = batch * TILES;
-        if (first * TILE_GROUPS >= split.groups)
+        if (first >= plan.tiles)
             return;
 #pragma unroll 1
         for (unsigned i = 0; i < TILES; i++)
-            places[i].request(source, split, first + i);
+            places[i].request(source, plan, first + i);
         await_copies();
 #pragma unroll 1
         for (unsigned i = 0; i < TILES; i++)
-            fold_landed(out, source, split, first + i, matrix, &places[i], largest);
+            fold_landed(out, source, plan.split, first + i, matrix, &places[i], largest);
     }
 };
 
 template <unsigned BITS, bool IS_LOW>
 static __global__ void __launch_bounds__(BLOCK_THREADS, 6)
-    tensor_fold_kernel(const __grid_constant__ sweep s) {
+    tensor_fold_kernel(const __grid_constant__ sweep s, const __grid_constant__ tiling plan) {
     /* Wider folds are only for tables of base columns. */
     constexpr unsigned WIDEST_LIMBS = BITS == FEWEST_TENSOR_BITS ? (unsigned)ELEMENT_LIMBS : BASE_LIMBS;
     using base_landing = landing<BASE_LIMBS, BITS, IS_LOW>;
@@ -114,7 +114,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 6)
         build_matrix<fold_part<widest_landing>>(&for_widest, s.weights);
     __syncthreads();
     fp largest = 0;
-    uint64_t index = 0, most_batches = tile_count(s.pass.fold);
+    uint64_t index = 0, most_batches = plan.tiles; /* of a column */
     for (uint64_t batch = grid_warp();; batch += grid_warps()) {
         if (batch >= most_batches) {
             index += batch / most_batches;
@@ -125,21 +125,22 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 6)
         column source = column_at(&s.pass.columns, index);
         ext *out = s.pass.out + index * s.pass.out_pitch;
         if (WIDEST_LIMBS > BASE_LIMBS && source.is_ext)
-            batches[warp_index()].widest.fold(out, source, s.pass.fold, batch, for_widest, &largest);
+            batches[warp_index()].widest.fold(out, source, plan, batch, for_widest, &largest);
         else
-            batches[warp_index()].base.fold(out, source, s.pass.fold, batch, for_base, &largest);
+            batches[warp_index()].base.fold(out, source, plan, batch, for_base, &largest);
     }
     report_words(s.pass.saw_bad_word, largest);
 }
 
 template <bool IS_LOW> static auto pick(unsigned bits) {
-    static void (*const kernels[])(sweep) = {tensor_fold_kernel<3, IS_LOW>, tensor_fold_kernel<4, IS_LOW>,
-                                             tensor_fold_kernel<TENSOR_BITS(sizeof(fp)), IS_LOW>};
+    static void (*const kernels[])(sweep, tiling) = {tensor_fold_kernel<3, IS_LOW>,
+                                                     tensor_fold_kernel<4, IS_LOW>,
+                                                     tensor_fold_kernel<TENSOR_BITS(sizeof(fp)), IS_LOW>};
     return kernels[bits - FEWEST_TENSOR_BITS];
 }
 
 void PER_FIELD(cuda_fold_on_tensor_cores)(backend *self, const sweep *s) {
-    const grouping &fold = s->pass.fold;
-    auto kernel = has_adjacent_members(fold) ? pick<true>(fold.bits) : pick<false>(fold.bits);
-    launch(self, kernel, divide_up(tile_count(fold) * s->pass.columns.count, BLOCK_WARPS), 0, *s);
+    tiling plan = tiling_of(s->pass.fold);
+    auto kernel = (plan.is_low ? pick<true> : pick<false>)(plan.split.bits);
+    launch(self, kernel, divide_up(plan.tiles * s->pass.columns.count, BLOCK_WARPS), 0, *s, plan);
 }

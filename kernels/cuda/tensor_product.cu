@@ -95,7 +95,8 @@ template <typename F, typename G> struct byte_sums {
 
 template <unsigned F_LIMBS, unsigned G_LIMBS, unsigned ROUNDS, bool IS_LOW>
 static __global__ void __launch_bounds__(BLOCK_THREADS, 2)
-    tensor_product_kernel(const __grid_constant__ table_pass pass, const __grid_constant__ claim_pass claim) {
+    tensor_product_kernel(const __grid_constant__ table_pass pass, const __grid_constant__ claim_pass claim,
+                          const __grid_constant__ tiling plan) {
     using f_landing = landing<F_LIMBS, ROUNDS, IS_LOW>;
     using g_landing = landing<G_LIMBS, ROUNDS, IS_LOW>;
     __shared__ f_landing f_landings[BLOCK_WARPS];
@@ -112,25 +113,25 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 2)
     byte_sums<decltype(f), decltype(g)> sums = {};
     fp largest = 0;
     uint64_t tile = grid_warp();
-    f_landings[warp_index()].request(f_source, pass.look, tile);
-    g_landings[warp_index()].request(g_source, pass.look, tile);
+    f_landings[warp_index()].request(f_source, plan, tile);
+    g_landings[warp_index()].request(g_source, plan, tile);
     /* The next tile is on its way while this one is multiplied. Beyond the last, it is padding. */
     do {
         tile += grid_warps();
         await_copies();
         f.receive(&f_landings[warp_index()], lane_row(), lane_in_row(), &largest);
-        f_landings[warp_index()].request(f_source, pass.look, tile);
+        f_landings[warp_index()].request(f_source, plan, tile);
         g.receive(&g_landings[warp_index()], lane_row(), lane_in_row(), &largest);
-        g_landings[warp_index()].request(g_source, pass.look, tile);
+        g_landings[warp_index()].request(g_source, plan, tile);
         sums.add_tile(f, g);
-    } while (tile * TILE_GROUPS < pass.look.groups);
+    } while (tile < plan.tiles);
     await_copies();
     report_words(pass.saw_bad_word, largest);
     sums.hand_over(&totals);
     totals.publish(claim.sums, f_source, g_source);
 }
 
-typedef void (*tensor_product_entry)(table_pass, claim_pass);
+typedef void (*tensor_product_entry)(table_pass, claim_pass, tiling);
 
 /* Only a product of base columns takes more than the fewest rounds. */
 template <bool IS_LOW> static tensor_product_entry pick(unsigned base_factors, unsigned rounds) {
@@ -145,11 +146,11 @@ template <bool IS_LOW> static tensor_product_entry pick(unsigned base_factors, u
 /* Whole waves of blocks, as few as the sums allow. A block adds one limb to each result word, and 2^40 rows
  * take 2^22 blocks beyond the first wave of each rank. */
 void PER_FIELD(cuda_sum_on_tensor_cores)(backend *self, const sweep *s, const claim_pass *claim) {
-    const grouping &look = s->pass.look;
+    tiling plan = tiling_of(s->pass.look);
     unsigned base_factors = sweep_is_unfolded(s) ? claim->code.base_factor_count : 0;
-    auto kernel = (has_adjacent_members(look) ? pick<true> : pick<false>)(base_factors, look.bits);
-    uint64_t blocks = divide_up(tile_count(look), BLOCK_WARPS);
+    auto kernel = (plan.is_low ? pick<true> : pick<false>)(base_factors, plan.split.bits);
+    uint64_t blocks = divide_up(plan.tiles, BLOCK_WARPS);
     uint64_t wave = blocks_at_once(self, kernel, blocks, 0);
     launch_grid(self, kernel, wave * divide_up(blocks, wave * MOST_WARP_TILES), BLOCK_THREADS, 0, s->pass,
-                *claim);
+                *claim, plan);
 }

@@ -1,67 +1,30 @@
-/* Operands for the integer tensor cores: a warp fetches a tile of 32 groups of one column, and multiplies its
- * bytes. */
+/* Operands for the integer tensor cores: a warp fetches a tile, which is 32 groups of one column. */
 #pragma once
 
-#include "field_kernels.cuh"
+#include "ampere.cuh"
 
-constexpr unsigned TILE_GROUPS = WARP_LANES, BASE_LIMBS = ELEMENT_LIMBS / EXT_DEGREE,
-                   LIMB_BYTES = sizeof(uint32_t);
+constexpr unsigned TILE_GROUPS = WARP_LANES;
+constexpr unsigned BASE_LIMBS = ELEMENT_LIMBS / EXT_DEGREE, LIMB_BYTES = sizeof(uint32_t);
 
-/* No pass is planned for these instructions on a card that lacks them. */
-#if __CUDA_ARCH__ >= 800
-#define AMPERE_ASM(...) asm volatile(__VA_ARGS__)
-#else
-#define AMPERE_ASM(...) __trap()
-#endif
+struct tiling {
+    grouping split;
+    bool is_low; /* a group's members are adjacent, and else the groups are */
+    uint64_t tiles;
+    uint64_t ragged_tile; /* where the column ends within 16 bytes of base values; `tiles` if nowhere */
+};
 
-/* The instruction sees a warp as 8 rows of 4 lanes. */
-constexpr unsigned LANE_ROWS = 8, ROW_LANES = 4;
-
-static __device__ __forceinline__ unsigned lane_row() { return lane_index() / ROW_LANES; }
-
-static __device__ __forceinline__ unsigned lane_in_row() { return lane_index() % ROW_LANES; }
-
-/* sums (16 x 8) += left (16 x 32 bytes) * right (32 x 8 bytes), modulo 2^32. Lane (row, i) holds
- *   of left:  word i of its row, the same of row + 8, then word i + 4 of both;
- *   of right: words i and i + 4 of column `row`;
- *   of sums:  columns 2i and 2i + 1 of its row, then the same of row + 8. */
-static __device__ __forceinline__ void multiply_bytes(uint32_t (&sums)[4], uint4 left, uint2 right) {
-    AMPERE_ASM(
-        "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
-        "{%0, %1, %2, %3};"
-        : "+r"(sums[0]), "+r"(sums[1]), "+r"(sums[2]), "+r"(sums[3])
-        : "r"(left.x), "r"(left.y), "r"(left.z), "r"(left.w), "r"(right.x), "r"(right.y));
+static inline tiling tiling_of(grouping split) {
+    bool is_low = split.group_step != 1;
+    uint64_t tiles = divide_up(split.groups, TILE_GROUPS);
+    uint64_t last_group = is_low ? split.groups - 1 : (split.rows - 1) % split.member_step;
+    return {split, is_low, tiles, split.rows * sizeof(fp) % sizeof(uint4) ? last_group / TILE_GROUPS : tiles};
 }
-
-/* Starts to copy `real_bytes` to shared memory, and zeros up to BYTES. It needs no register meanwhile. */
-template <unsigned BYTES>
-static __device__ __forceinline__ void start_copy(void *to, const void *from, unsigned real_bytes) {
-    [[maybe_unused]] uint32_t shared = __cvta_generic_to_shared(to);
-    if constexpr (BYTES == sizeof(uint4))
-        AMPERE_ASM("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared), "l"(from), "r"(real_bytes)
-                   : "memory");
-    else
-        AMPERE_ASM("cp.async.ca.shared.global [%0], [%1], 4, %2;" ::"r"(shared), "l"(from), "r"(real_bytes)
-                   : "memory");
-}
-
-/* Afterwards each lane sees what any lane of the warp copied. */
-static __device__ __forceinline__ void await_copies() {
-    AMPERE_ASM("cp.async.wait_all;" ::: "memory");
-    __syncwarp();
-}
-
-static __host__ __device__ __forceinline__ uint64_t tile_count(const grouping &split) {
-    return divide_up(split.groups, TILE_GROUPS);
-}
-
-static inline bool has_adjacent_members(const grouping &split) { return split.group_step != 1; }
 
 /* A warp's shared memory for a tile, whose words lie as in a dense column: group by group in low order, and
  * member by member in high order. */
 template <unsigned VALUE_LIMBS, unsigned BITS, bool LOW> struct landing {
-    static constexpr unsigned LIMBS = VALUE_LIMBS, GROUP_WORDS = LIMBS << BITS,
-                              WORDS = TILE_GROUPS * GROUP_WORDS;
+    static constexpr unsigned LIMBS = VALUE_LIMBS, GROUP_WORDS = LIMBS << BITS;
+    static constexpr unsigned WORDS = TILE_GROUPS * GROUP_WORDS;
     static constexpr bool IS_LOW = LOW;
     static_assert(GROUP_WORDS * LIMB_BYTES <= TENSOR_GROUP_BYTES);
 
@@ -86,14 +49,13 @@ template <unsigned VALUE_LIMBS, unsigned BITS, bool LOW> struct landing {
     }
 
     /* A position comes as the lane's own part and a constant, which have no bit in common. */
-    __device__ __forceinline__ uint32_t *at(unsigned own, unsigned shared) {
-        return words + (twisted(own) ^ twisted(shared));
+    __device__ __forceinline__ uint32_t *at(unsigned own, unsigned constant) {
+        return words + (twisted(own) ^ twisted(constant));
     }
 
     template <unsigned PIECE_WORDS>
     __device__ __forceinline__ void request_pieces(const column &source, const grouping &split,
                                                    uint64_t tile) {
-        constexpr unsigned PIECE_BYTES = PIECE_WORDS * LIMB_BYTES;
         unsigned own = lane_index() * PIECE_WORDS;
         uint64_t first_group = tile * TILE_GROUPS + group_at(own), stride = source.stride;
         uint64_t first_row = grouping_row(&split, first_group, member_at(own));
@@ -103,18 +65,16 @@ template <unsigned VALUE_LIMBS, unsigned BITS, bool LOW> struct landing {
 #pragma unroll(PIECE_WORDS == 1 ? 1 : 8)
         for (unsigned on = 0; on < WORDS; on += WARP_LANES * PIECE_WORDS) {
             int64_t rows_on = LOW ? on / LIMBS : member_at(on) * split.member_step + group_at(on);
-            unsigned bytes = PIECE_WORDS <= LIMBS
-                                 ? PIECE_BYTES
-                                 : min_u64(rows_left - rows_on, PIECE_WORDS / LIMBS) * LIMBS * LIMB_BYTES;
             bool is_real = rows_on < rows_left && (LOW || group_at(on) < groups_left);
-            start_copy<PIECE_BYTES>(at(own, on), first + rows_on * stride, is_real ? bytes : 0);
+            start_copy<PIECE_WORDS * LIMB_BYTES>(at(own, on), first + rows_on * stride, is_real);
         }
     }
 
     /* The warp starts to copy a tile, 16 bytes a lane where the column's layout allows. Padding is zero. */
-    __device__ __forceinline__ void request(const column &source, const grouping &split, uint64_t tile) {
+    __device__ __forceinline__ void request(const column &source, const tiling &plan, uint64_t tile) {
+        const grouping &split = plan.split;
         bool has_runs = source.stride == LIMBS * LIMB_BYTES && (uintptr_t)source.data % sizeof(uint4) == 0 &&
-                        (LOW || split.member_step * LIMBS % 4 == 0);
+                        (LOW || split.member_step * LIMBS % 4 == 0) && tile != plan.ragged_tile;
         __syncwarp();
         if (LIMBS == ELEMENT_LIMBS ? source.is_aligned : has_runs)
             request_pieces<4>(source, split, tile);
@@ -146,7 +106,7 @@ template <typename Landing, unsigned SLICES, bool TAKES_FOURS> struct tile_part 
         return TAKES_FOURS ? (turn / 4 * SEATS + seat) * 4 + turn % 4 : turn * SEATS + seat;
     }
 
-    /* After await_copies. */
+    /* After await_copies. A piece is as many of the lane's words as lie side by side. */
     __device__ __forceinline__ void receive(Landing *from, unsigned slice, unsigned seat, fp *largest) {
         constexpr unsigned TURNS = TAKES_FOURS ? 4 : 1, KS = Landing::IS_LOW ? RUN : LIMBS;
 
