@@ -2,7 +2,7 @@ add_library(cubesum_comm OBJECT comm.c)
 target_link_libraries(cubesum_comm PUBLIC cubesum_flags)
 
 if(CUBESUM_PROGRAM)
-  add_library(cubesum_ranks OBJECT mpi_comm.c placement.c rebind.c survey.c wait.c)
+  add_library(cubesum_ranks OBJECT default_binding.c mpi_comm.c placement.c rebind.c survey.c wait.c)
   target_link_libraries(cubesum_ranks PUBLIC cubesum_flags MPI::MPI_C imported::hwloc Threads::Threads)
   if(cubesum_has_cuda)
     target_compile_definitions(cubesum_ranks PRIVATE CUBESUM_HAS_CUDA)

@@ -36,8 +36,8 @@ void mark_near_gpus(survey *rank, hwloc_topology_t topology, hwloc_const_cpuset_
 /* A pure function. Ranks spread evenly over the GPUs they can see, and take near ones where that is free. */
 void place_ranks(place *places, const survey *surveys, int ranks);
 
-/* A pure function. Whether Open MPI started `program`, and nobody told it or OpenMP which cores to use.
- * `launcher` is the parent's command line. It and `environment` end in NULL. */
+/* default_binding.c, pure. Whether Open MPI started `program`, and nobody told it or OpenMP which cores to
+ * use. `launcher` is the parent's command line. It and `environment` end in NULL. */
 bool is_default_binding(const char *program, const char *const *launcher, const char *const *environment);
 
 /* A pure function. Deals out `cpus` to a host's ranks, as even runs of whole, neighbouring cores, and leaves

@@ -11,7 +11,6 @@ typedef struct term {
 } term;
 
 /* Multiplies a program out into products of columns, without its constant term. Which products there are does
- * not depend on the constants' values. False if they are too many or too long: it is then best interpreted.
- */
+ * not depend on the constants' values. False if they are too many or too long. */
 bool program_expand(const cubesum_program *program, term terms[MAX_CLAIM_TERMS], size_t *count,
                     const element *constants, const cubesum_type *column_types);

@@ -38,8 +38,7 @@ static unsigned interpreted_rounds(const planner *plan, unsigned degree) {
     return (unsigned)max_u64(rounds, 1);
 }
 
-/* The cost rule. The tuned kernels are bound by memory, so a pass takes as many rounds as they have sums for.
- */
+/* The cost rule. A sweep costs more than the sums, so a pass takes all the rounds that its kernels can. */
 static unsigned rounds_per_pass(const planner *plan, site_id site, size_t value_bytes) {
     const workload_shape *work = &plan->table->work;
     bool is_on_tensor_cores = site == SITE_MAIN && plan->has_tensor_cores;
@@ -63,8 +62,7 @@ static bool stays_on_main(const planner *plan, unsigned bound) {
 static unsigned main_rounds(const planner *plan, unsigned bound) {
     const table_shape *table = plan->table;
     unsigned rounds = rounds_per_pass(plan, SITE_MAIN, bound ? sizeof(element) : table->widest_value_bytes);
-    /* After its first and largest pass a table falls into step with the others, to share their collectives.
-     */
+    /* After its first, largest pass a table falls into step with the others, to share collectives. */
     if (bound > 0 && table->has_company)
         rounds -= (table->first_round + bound) % rounds;
     return min_u32(rounds, table->share.local_rounds - bound);

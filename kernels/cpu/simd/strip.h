@@ -52,8 +52,8 @@ __attribute__((noinline)) static void read_last_members(packed *words, const col
 }
 
 /* What a dense column holds a few strips on: a piece for each member, `step` bytes apart. The processor's own
- * prefetcher does not keep memory busy during the arithmetic, and asking for a whole strip at once stalls. So
- * the arithmetic asks for a piece at a time. A prefetch may name any address. */
+ * prefetcher does not keep memory busy during the arithmetic, which therefore asks for a piece at each of its
+ * steps. A prefetch may name any address. */
 typedef struct upcoming {
     const char *first;
     uint64_t step;
