@@ -28,7 +28,7 @@ static const char *list_gpus(survey *own) {
             continue;
         visible_gpu *gpu = &own->gpus[own->gpu_count++];
         gpu->ordinal = ordinal;
-        gpu->has_tensor_cores = architecture >= TENSOR_ARCHITECTURE;
+        gpu->has_tensor_cores = (int16_t)(architecture >= TENSOR_ARCHITECTURE);
         memcpy(gpu->uuid, &properties.uuid, sizeof gpu->uuid);
         snprintf(gpu->bus_id, sizeof gpu->bus_id, "%04x:%02x:%02x.0", (uint16_t)properties.pciDomainID,
                  (uint8_t)properties.pciBusID, (uint8_t)properties.pciDeviceID);
