@@ -96,6 +96,12 @@ INLINE uint64_t eq_factor_entries(unsigned variables) {
     return power_of_two(variables / 2) + power_of_two(variables - variables / 2);
 }
 
+/* Whether claim `index` has eq, and other factors than the one before it has filled in. */
+INLINE bool needs_eq_factors(const table_pass *pass, size_t index) {
+    const element *point = pass->claims[index].eq_point;
+    return point && (index == 0 || point != pass->claims[index - 1].eq_point);
+}
+
 /* The most rounds of a product whose sums fit the registers of ordinary cores. */
 INLINE unsigned ordinary_product_rounds(unsigned factors) { return factors <= 2 ? 2 : 1; }
 

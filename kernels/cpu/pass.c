@@ -126,7 +126,7 @@ void PER_FIELD(cpu_run_pass)(backend *self, const table_pass *pass) {
         if (!is_product(&claim->code))
             job.thread_elements =
                 max_u64(job.thread_elements, cpu_thread_elements(&claim->code, pass->look.bits));
-        if (claim->eq_point)
+        if (needs_eq_factors(pass, i))
             fill_eq_factors(claim, pass->rest_variables);
     }
 

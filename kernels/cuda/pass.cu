@@ -1,4 +1,4 @@
-/* A pass on the GPU: a launch a claim, the first of which also folds. */
+/* A pass on the GPU: a launch a term. The first also folds, unless the fold is a launch of its own. */
 #include "cubesum/source.h"
 #include "field_kernels.cuh"
 
@@ -74,7 +74,7 @@ void PER_FIELD(cuda_run_pass)(backend *self, const table_pass *pass) {
     }
     for (size_t i = 0; i < pass->claim_count; i++, next = &later) {
         const claim_pass *claim = &pass->claims[i];
-        if (claim->eq_point && (i == 0 || claim->eq_point != claim[-1].eq_point))
+        if (needs_eq_factors(pass, i))
             build_eq_factors(self, claim, pass->rest_variables);
         sum(self, next, claim);
     }

@@ -22,7 +22,7 @@ typedef struct product_corners {
 /* The shapes that have kernels treat all factors as base, all but the last, or none. eq joins the last. */
 static inline product_shape product_shape_of(const sweep *s, const claim_pass *claim) {
     unsigned factors = claim->code.factor_count;
-    unsigned base = sweep_is_unfolded(s) ? claim->code.base_factor_count : 0;
+    unsigned base = sweep_base_factors(s, claim);
     if (claim->eq_point && base == factors)
         base--;
     product_shape shape = {factors, s->pass.look.bits, base + 1 >= factors ? base : 0};
@@ -87,7 +87,7 @@ INLINE void product_add_group(ext_sum *sums, product_corners *corners, const swe
     unsigned degree = shape.factors;
     if (shape.base_factors < shape.factors && claim->eq_point) {
         ext eq = eq_of_group(&s->pass, claim, group), *last = corners->values[shape.factors - 1];
-        bool last_is_base = sweep_is_unfolded(s) && claim->code.base_factor_count == shape.factors;
+        bool last_is_base = sweep_base_factors(s, claim) == shape.factors;
         UNROLL
         for (unsigned corner = 0; corner < 1u << shape.rounds; corner++)
             last[corner] = ext_mul_typed(last[corner], last_is_base, eq, false);

@@ -147,8 +147,7 @@ template <bool IS_LOW> static tensor_product_entry pick(unsigned base_factors, u
  * take 2^22 blocks beyond the first wave of each rank. */
 void PER_FIELD(cuda_sum_on_tensor_cores)(backend *self, const sweep *s, const claim_pass *claim) {
     tiling plan = tiling_of(s->pass.look);
-    unsigned base_factors = sweep_is_unfolded(s) ? claim->code.base_factor_count : 0;
-    auto kernel = (plan.is_low ? pick<true> : pick<false>)(base_factors, plan.split.bits);
+    auto kernel = (plan.is_low ? pick<true> : pick<false>)(sweep_base_factors(s, claim), plan.split.bits);
     uint64_t blocks = divide_up(plan.tiles, BLOCK_WARPS);
     uint64_t wave = blocks_at_once(self, kernel, blocks, 0);
     launch_grid(self, kernel, wave * divide_up(blocks, wave * MOST_WARP_TILES), BLOCK_THREADS, 0, s->pass,

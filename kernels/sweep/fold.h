@@ -31,6 +31,11 @@ static inline void sweep_after(sweep *later, const sweep *first) {
 /* Whether base columns still yield base values. */
 INLINE bool sweep_is_unfolded(const sweep *s) { return s->pass.columns.list && s->pass.fold.bits == 0; }
 
+/* How many leading factors of a product are still in the base field. */
+INLINE unsigned sweep_base_factors(const sweep *s, const claim_pass *claim) {
+    return sweep_is_unfolded(s) ? claim->code.base_factor_count : 0;
+}
+
 /* Loads `batch` rows before it uses the first, so that a GPU has several loads in flight. */
 INLINE ext fold_batches(const sweep *s, const column *source, uint64_t row, bool is_ext, bool is_aligned,
                         unsigned batch, fp *largest) {
