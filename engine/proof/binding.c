@@ -114,6 +114,7 @@ static cubesum_status hash_roots(cubesum_context *context, sha256 *hasher, fores
 cubesum_status instance_binding(instance *job, digest *binding, cubesum_error *error) {
     if (job->data.commitment)
         return commitment_binding(binding, job->data.commitment, job->data.commitment_bytes, error);
+    instance_begin_phase(job, "bind");
     sha256 hasher = sha256_open();
     hash_text(&hasher, "cubesum tables");
     cubesum_status status = CUBESUM_OK;
@@ -125,5 +126,5 @@ cubesum_status instance_binding(instance *job, digest *binding, cubesum_error *e
     }
     *binding = sha256_finish(&hasher);
     cubesum_status closed = close_hasher(&hasher, status == CUBESUM_OK ? error : NULL);
-    return status == CUBESUM_OK ? closed : status;
+    return instance_end_phase(job, status == CUBESUM_OK ? closed : status);
 }

@@ -105,8 +105,7 @@ static cubesum_status load_and_prove(instance *job, cubesum_proof **proof, cubes
     CUBESUM_TRY(instance_agree(job, 'P', error));
     CUBESUM_TRY(instance_load(job, error));
     double load_ms = lap_ms(&mark);
-    instance_begin_phase(job, "bind");
-    CUBESUM_TRY(instance_end_phase(job, instance_binding(job, &binding, error)));
+    CUBESUM_TRY(instance_binding(job, &binding, error));
     double bind_ms = lap_ms(&mark);
     CUBESUM_TRY(instance_prove(job, proof, &binding, error));
     (*proof)->load_ms = load_ms;

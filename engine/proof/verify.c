@@ -155,8 +155,7 @@ static cubesum_status load_and_verify(instance *job, const cubesum_proof *proof,
     CUBESUM_TRY(check_shape(job->statement, proof, error));
     CUBESUM_TRY(instance_agree(job, fingerprint_bytes('V', proof->bytes, proof->byte_count), error));
     CUBESUM_TRY(instance_load(job, error));
-    instance_begin_phase(job, "bind");
-    CUBESUM_TRY(instance_end_phase(job, instance_binding(job, &binding, error)));
+    CUBESUM_TRY(instance_binding(job, &binding, error));
     return instance_verify(job, proof, &binding, error);
 }
 
