@@ -101,7 +101,7 @@ static pair pair_in(filled_memory *memory, cubesum_order order, const char *type
     for (unsigned i = 0; i < 2; i++) {
         job.sources[i].origin = is_on_gpu() ? CUBESUM_DEVICE : CUBESUM_HOST;
         job.sources[i].data = is_on_gpu() ? memory->device : memory->host;
-        job.sources[i].form = (cubesum_form)cubesum_field_describe(memory->field)->has_montgomery_form;
+        job.sources[i].form = internal_form(memory->field);
     }
     return job;
 }
@@ -112,20 +112,12 @@ static void free_memory(filled_memory *memory) {
         device_free(memory->device);
 }
 
-static cubesum_value value_of_words(cubesum_field field, cubesum_type type, uint64_t word) {
-    const cubesum_field_info *info = cubesum_field_describe(field);
-    cubesum_value value = {{0}},
-                  radix = naive_integer(info->has_montgomery_form ? (1ull << 32) % info->modulus : 1);
-    for (unsigned k = 0; k < (type == CUBESUM_EXT ? info->degree : 1); k++)
-        value.coefficients[k] = word;
-    return naive_mul(field, value, naive_pow(field, radix, info->modulus - 2));
-}
-
 /* Constant columns fold to themselves, so a round's polynomial is a * b times the rows that are left. */
 static void expect_constants(const pair *job, uint64_t word) {
     cubesum_field field = job->field;
-    cubesum_value a = value_of_words(field, job->sources[0].type, word);
-    cubesum_value b = value_of_words(field, job->sources[1].type, word), product = naive_mul(field, a, b);
+    cubesum_value a = value_of_words(field, word, job->sources[0].type, job->sources[0].form);
+    cubesum_value b = value_of_words(field, word, job->sources[1].type, job->sources[1].form);
+    cubesum_value product = naive_mul(field, a, b);
     expected.count = 0;
     for (uint64_t rows = job->height; rows > 0; rows /= 2) {
         trace_add(&expected, naive_mul(field, product, naive_integer(rows)));

@@ -13,16 +13,7 @@ static const field_ops *const fields[] = BY_FIELD(field_ops);
 
 /* The value whose words are all p - 1 when stored in this form. */
 static cubesum_value largest_stored(cubesum_field field, cubesum_type type, cubesum_form form) {
-    const cubesum_field_info *info = cubesum_field_describe(field);
-    cubesum_value value = {{0}},
-                  r = naive_integer(form == CUBESUM_MONTGOMERY ? power_of_two(32) % info->modulus : 1);
-    for (unsigned k = 0; k < (type == CUBESUM_EXT ? info->degree : 1); k++)
-        value.coefficients[k] = info->modulus - naive_pow(field, r, info->modulus - 2).coefficients[0];
-    return value;
-}
-
-static cubesum_form internal_form(cubesum_field field) {
-    return cubesum_field_describe(field)->has_montgomery_form ? CUBESUM_MONTGOMERY : CUBESUM_CANONICAL;
+    return value_of_words(field, cubesum_field_describe(field)->modulus - 1, type, form);
 }
 
 typedef struct sample {

@@ -56,9 +56,8 @@ static void constant_tables(void **state) {
     FOR_EACH_FIELD(field) {
         const cubesum_field_info *info = cubesum_field_describe(field);
         /* The last is the value whose Montgomery form is p - 1. */
-        cubesum_value r = naive_integer(((uint64_t)1 << 32) % info->modulus);
-        uint64_t fills[] = {0, 1, info->modulus - 1,
-                            info->modulus - naive_pow(field, r, info->modulus - 2).coefficients[0]};
+        cubesum_value largest = value_of_words(field, info->modulus - 1, CUBESUM_BASE, CUBESUM_MONTGOMERY);
+        uint64_t fills[] = {0, 1, info->modulus - 1, largest.coefficients[0]};
         for (size_t i = 0; i < COUNT_OF(fills); i++) {
             if (!takes_case())
                 continue;

@@ -67,3 +67,16 @@ char *store_value(cubesum_field field, char *at, cubesum_value value, cubesum_ty
     }
     return at;
 }
+
+cubesum_value value_of_words(cubesum_field field, uint64_t word, cubesum_type type, cubesum_form form) {
+    const cubesum_field_info *info = cubesum_field_describe(field);
+    cubesum_value radix = naive_integer(form == CUBESUM_MONTGOMERY ? (1ull << 32) % info->modulus : 1);
+    cubesum_value words = {{0}};
+    for (unsigned k = 0; k < (type == CUBESUM_EXT ? info->degree : 1); k++)
+        words.coefficients[k] = word;
+    return naive_mul(field, words, naive_pow(field, radix, info->modulus - 2));
+}
+
+cubesum_form internal_form(cubesum_field field) {
+    return cubesum_field_describe(field)->has_montgomery_form ? CUBESUM_MONTGOMERY : CUBESUM_CANONICAL;
+}

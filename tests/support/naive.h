@@ -16,4 +16,7 @@ cubesum_value naive_polynomial_at(cubesum_field field, const cubesum_value *coef
 
 /* Writes a value as a column holds it, and returns the address after it. */
 char *store_value(cubesum_field field, char *at, cubesum_value value, cubesum_type type, cubesum_form form);
+/* The value whose words are all `word` when stored in this form. */
+cubesum_value value_of_words(cubesum_field field, uint64_t word, cubesum_type type, cubesum_form form);
+cubesum_form internal_form(cubesum_field field);
 size_t stored_bytes(cubesum_field field, cubesum_type type);
