@@ -91,7 +91,12 @@ static void replay_run(cubesum_context *context, cubesum_field field, const json
             at = store_value(field, at, value_of(value), source.type, CUBESUM_CANONICAL);
     cubesum_program *program = compile_product(field, source.columns, source.type);
     cubesum_claim claim = {.size = sizeof claim, .program = program};
-    cubesum_table table = {sizeof table, height, 0, &source, 1, &claim, 1};
+    cubesum_table table = {.size = sizeof table,
+                           .height = height,
+                           .sources = &source,
+                           .source_count = 1,
+                           .claims = &claim,
+                           .claim_count = 1};
     cubesum_session_config config = {.size = sizeof config,
                                      .field = field,
                                      .order = text_is(run, "order", "prefix") ? CUBESUM_HIGH : CUBESUM_LOW,

@@ -105,8 +105,10 @@ static void add_random_table(scenario *self, uint64_t tallest) {
 static void check_on_every_team(scenario *self) {
     scenario_solve(self);
     for (size_t i = 0; i < COUNT_OF(teams); i++) {
-        team_tune(teams[i], (tuning){(unsigned)random_below(MAX_PASS_ROUNDS + 1), !random_below(4),
-                                     random_below(2), !random_below(4)});
+        team_tune(teams[i], (tuning){.rounds_per_pass = (unsigned)random_below(MAX_PASS_ROUNDS + 1),
+                                     .avoids_tuned_kernels = !random_below(4),
+                                     .avoids_host_tail = random_below(2),
+                                     .avoids_tensor_cores = !random_below(4)});
         scenario_check(self, teams[i]);
     }
     scenario_destroy(self);

@@ -40,7 +40,12 @@ static void reset(job *self) {
     }
     self->source = (cubesum_source){.size = sizeof self->source, .columns = 2, .data = self->words};
     self->claim = (cubesum_claim){.size = sizeof self->claim, .program = self->program};
-    self->table = (cubesum_table){sizeof self->table, ROWS, 0, &self->source, 1, &self->claim, 1};
+    self->table = (cubesum_table){.size = sizeof self->table,
+                                  .height = ROWS,
+                                  .sources = &self->source,
+                                  .source_count = 1,
+                                  .claims = &self->claim,
+                                  .claim_count = 1};
     self->config = (cubesum_session_config){
         .size = sizeof self->config, .field = FIELD, .tables = &self->table, .table_count = 1};
 }

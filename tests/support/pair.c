@@ -42,7 +42,12 @@ cubesum_status pair_play(const pair *self, trace *played, cubesum_context *conte
             fixed[i].coefficients[k] = 1234567 * (i + 1) + k;
     cubesum_claim claim = {
         .size = sizeof claim, .program = self->program, .eq = self->has_eq ? fixed + 1 : NULL};
-    cubesum_table table = {sizeof table, self->height, 0, self->sources, 2, &claim, 1};
+    cubesum_table table = {.size = sizeof table,
+                           .height = self->height,
+                           .sources = self->sources,
+                           .source_count = 2,
+                           .claims = &claim,
+                           .claim_count = 1};
     cubesum_session_config config = {sizeof config,          self->field, self->order,
                                      CUBESUM_START_TOGETHER, &table,      1};
     cubesum_session *session;

@@ -60,13 +60,19 @@ static cubesum_status deal(hand *own, scenario *self, const cubesum_context *con
             own->sources[t][i] = hold_column(&own->held[t][i], &table->columns[i], rows);
         for (unsigned i = 0; i < table->claim_count; i++, own->claim_count++) {
             const scenario_claim *claim = &table->claims[i];
-            own->claims[t][i] =
-                (cubesum_claim){sizeof(cubesum_claim), claim->program, &claim->public_value,
-                                claim->has_weights ? claim->weights : NULL, claim->has_eq ? claim->eq : NULL};
+            own->claims[t][i] = (cubesum_claim){.size = sizeof(cubesum_claim),
+                                                .program = claim->program,
+                                                .publics = &claim->public_value,
+                                                .weights = claim->has_weights ? claim->weights : NULL,
+                                                .eq = claim->has_eq ? claim->eq : NULL};
         }
-        own->tables[t] =
-            (cubesum_table){sizeof(cubesum_table), table->height,  table->variables,  own->sources[t],
-                            table->column_count,   own->claims[t], table->claim_count};
+        own->tables[t] = (cubesum_table){.size = sizeof(cubesum_table),
+                                         .height = table->height,
+                                         .variables = table->variables,
+                                         .sources = own->sources[t],
+                                         .source_count = table->column_count,
+                                         .claims = own->claims[t],
+                                         .claim_count = table->claim_count};
     }
     return CUBESUM_OK;
 }
@@ -160,7 +166,10 @@ static bool differs_from_earlier_ones(tuning forced) {
 void scenario_check_all_tunings(scenario *self, team *ranks) {
     for (unsigned rounds = 0; rounds <= MAX_PASS_ROUNDS; rounds++) {
         for (unsigned flags = 0; flags < 8; flags++) {
-            tuning forced = {rounds, flags & 1, flags >> 1 & 1, flags >> 2};
+            tuning forced = {.rounds_per_pass = rounds,
+                             .avoids_tuned_kernels = flags & 1,
+                             .avoids_host_tail = flags >> 1 & 1,
+                             .avoids_tensor_cores = flags >> 2};
             if (!differs_from_earlier_ones(forced))
                 continue;
             team_tune(ranks, forced);
