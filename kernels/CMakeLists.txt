@@ -11,6 +11,22 @@ else()
   target_sources(cubesum_kernels PRIVATE cuda/absent.c)
 endif()
 
+if(cubesum_has_cuda)
+  # What generated code may include.
+  set(embedded_headers portable.h field/element.h field/extension.h field/field.h field/goldilocks.h
+    field/montgomery31.h)
+  list(TRANSFORM embedded_headers PREPEND kernels/ OUTPUT_VARIABLE names)
+  set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+  add_custom_command(OUTPUT embedded_headers.c DEPENDS ${embed} ${embedded_headers} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DHEADERS=${names}" -DOUTPUT=embedded_headers.c -P ${embed})
+  target_sources(cubesum_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.c cuda/nvrtc/cache.c
+    cuda/nvrtc/compiler.c cuda/nvrtc/handlers.c cuda/nvrtc/library.c cuda/nvrtc/thread.c cuda/nvrtc/workshop.c)
+  set_property(SOURCE cuda/nvrtc/compiler.c cuda/nvrtc/library.c PROPERTY COMPILE_DEFINITIONS
+    TOOLKIT_VERSION="${CUDAToolkit_VERSION}" TOOLKIT_MAJOR="${CUDAToolkit_VERSION_MAJOR}"
+    TOOLKIT_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")
+  target_link_libraries(cubesum_kernels PUBLIC Threads::Threads)
+endif()
+
 # The field's loops over coefficients must unroll, which -O2 does not do; and gcc's SSE2 versions of them are
 # slower than the scalar ones.
 if(NOT CUBESUM_SANITIZE)

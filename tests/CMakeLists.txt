@@ -56,6 +56,11 @@ endforeach()
 add_test_program(library schedule)
 register(schedule cpu test_schedule)
 
+if(cubesum_has_cuda)
+  add_test_program(library code_cache)
+  register(code_cache cpu test_code_cache)
+endif()
+
 foreach(tool memcheck racecheck initcheck synccheck)
   set(sanitize ${CMAKE_CURRENT_SOURCE_DIR}/sanitize_gpu.sh ${tool})
   register(gpu_${tool}_session gpu ${sanitize} $<TARGET_FILE:test_session> cuda * 8)

@@ -1,0 +1,25 @@
+/* Cubins on disk, one file a key. Any number of threads and processes may share a folder. Nothing here fails:
+ * what cannot be read is a miss, and what cannot be written is not kept. */
+#pragma once
+
+#include "cubin.h"
+#include "kernels/merkle.h"
+
+#include <limits.h>
+
+enum { CACHE_NAME_BYTES = 96 };
+
+typedef struct code_cache {
+    char folder[PATH_MAX - CACHE_NAME_BYTES]; /* empty if there is none */
+} code_cache;
+
+/* Reads only the environment: $CUBESUM_CACHE_DIR, else $XDG_CACHE_HOME/cubesum, else $HOME/.cache/cubesum. */
+void code_cache_locate(code_cache *cache);
+
+bool code_cache_load(const code_cache *cache, cubin *found, const digest *key);
+void code_cache_store(const code_cache *cache, const digest *key, cubin code);
+
+/* Tells others that this key is being compiled, until it is released or the process ends. Never waits. False
+ * only if another holds the key: where locks do not work, everyone gets it. Release it in either case. */
+bool code_cache_reserve(const code_cache *cache, int *reservation, const digest *key);
+void code_cache_release(int reservation);
