@@ -33,6 +33,12 @@ cubesum_status check_order(cubesum_order order, cubesum_error *error) {
     return CUBESUM_OK;
 }
 
+cubesum_status check_next(cubesum_next next, cubesum_error *error) {
+    return (unsigned)next > CUBESUM_NEXT_REPEAT
+               ? INVALID(error, "%d is not a rule for the next row", (int)next)
+               : CUBESUM_OK;
+}
+
 cubesum_status check_height(uint64_t height, cubesum_error *error) {
     if (height == 0 || height > power_of_two(CUBESUM_MAX_VARIABLES))
         return INVALID(error, "a table has from 1 to 2^%d rows, not %" PRIu64, CUBESUM_MAX_VARIABLES, height);

@@ -11,6 +11,7 @@ typedef struct tuning {
     bool avoids_tuned_kernels;
     bool avoids_host_tail;
     bool avoids_tensor_cores;
+    bool always_runs_compiled;
 } tuning;
 
 struct cubesum_context {

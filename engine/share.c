@@ -24,24 +24,36 @@ static void deal_ranges(share *part, uint64_t rank, uint64_t ranks) {
     part->rows = min_u64(part->height, (rank + 1) * units / ranks << bits) - part->map.first;
 }
 
+static uint64_t interleaved_rows_below(row_map map, uint64_t row) {
+    uint64_t in_period = row % map.stride;
+    return row / map.stride * map.run + min_u64(map.run, in_period - min_u64(in_period, map.first));
+}
+
 /* One range of every period of rows a rank, with the shortest period that is balanced. */
 static void deal_periods(share *part, uint64_t rank, uint64_t ranks) {
     unsigned bits = WHOLE_BITS;
     while (bits < variables_of(part->height) &&
            !is_balanced(power_of_two(bits - RUN_BITS), RUN_ROWS, power_of_two(bits), ranks))
         bits++;
-    uint64_t period = power_of_two(bits), runs = period / RUN_ROWS, last_period_rows = part->height % period;
+    uint64_t period = power_of_two(bits), runs = period / RUN_ROWS;
     uint64_t first = rank * runs / ranks * RUN_ROWS, end = (rank + 1) * runs / ranks * RUN_ROWS;
     part->local_rounds = part->variables - bits;
     part->is_interleaved = true;
     part->map = (row_map){first, end - first, period};
-    part->rows = part->height / period * (end - first) + min_u64(end, last_period_rows) -
-                 min_u64(first, last_period_rows);
+    part->rows = interleaved_rows_below(part->map, part->height);
+}
+
+bool share_is_split(uint64_t height, int ranks) { return ranks > 1 && height > power_of_two(WHOLE_BITS); }
+
+uint64_t share_rows_below(share part, uint64_t row) {
+    uint64_t rows =
+        part.is_interleaved ? interleaved_rows_below(part.map, row) : row - min_u64(row, part.map.first);
+    return min_u64(rows, part.rows);
 }
 
 share share_of_rank(cubesum_order order, uint64_t height, unsigned variables, int rank, int ranks) {
     share part = {order, height, variables, variables, false, {0, 1, 1}, rank == 0 ? height : 0};
-    if (ranks > 1 && height > power_of_two(WHOLE_BITS))
+    if (share_is_split(height, ranks))
         (order == CUBESUM_LOW ? deal_ranges : deal_periods)(&part, (uint64_t)rank, (uint64_t)ranks);
     return part;
 }

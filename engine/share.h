@@ -21,6 +21,12 @@ unsigned variables_of(uint64_t height);
 
 share share_of_rank(cubesum_order order, uint64_t height, unsigned variables, int rank, int ranks);
 
+/* False if rank 0 holds the whole table. */
+bool share_is_split(uint64_t height, int ranks);
+
+/* How many of the rank's rows come before a row of the whole table. */
+uint64_t share_rows_below(share part, uint64_t row);
+
 /* The share once `bits` more variables are bound, at most local_rounds. */
 share share_folded(share before, unsigned bits);
 

@@ -1,7 +1,7 @@
 add_library(cubesum_kernels OBJECT sha256.c cpu/backend.c cpu/blocks.c cpu/instruction_set.c)
 target_link_libraries(cubesum_kernels PUBLIC cubesum_flags OpenMP::OpenMP_C OpenSSL::Crypto)
 
-set(per_field field/ops.c poseidon2/poseidon2.c cpu/columns.c cpu/pass.c)
+set(per_field field/ops.c poseidon2/poseidon2.c cpu/columns.c cpu/pass.c cpu/program.c)
 if(cubesum_has_cuda)
   target_sources(cubesum_kernels PRIVATE cuda/backend.cu cuda/merkle.cu cuda/transfer.cu)
   target_link_libraries(cubesum_kernels PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})

@@ -23,9 +23,24 @@ typedef struct random_columns {
     row_map map;
 } random_columns;
 
-/* The work that is compiled per field. */
+/* Rows first, first + step, ... of some columns; or, without those, of a row-major matrix of elements. */
+typedef struct row_range {
+    const column *columns;
+    element *matrix;
+    uint64_t first, step;
+} row_range;
+
+/* Moves values as they are stored. */
+typedef struct row_copy {
+    row_range to, from;
+    uint64_t rows;
+    uint32_t count; /* of columns */
+} row_copy;
+
+/* The work that is compiled per field. The jobs of one call do not depend on each other. */
 typedef struct kernel_ops {
-    void (*run_pass)(backend *self, const table_pass *pass);
+    void (*run_passes)(backend *self, const table_pass *passes, size_t count);
+    void (*copy_rows)(backend *self, const row_copy *jobs, size_t count);
     void (*generate)(backend *self, const random_columns *job);
     void (*hash_leaves)(backend *self, const merkle_leaves *job);
 } kernel_ops;
@@ -51,7 +66,10 @@ typedef struct backend_ops {
     void (*open_span)(const char *name);
     void (*close_span)(void);
 
-    uint64_t (*scratch_bytes)(const backend *self, const bytecode *code, unsigned rounds, uint64_t groups);
+    uint64_t (*scratch_bytes)(const backend *self, const bytecode *code, uint64_t groups);
+    /* Has machine code for each program ready, if passes over that many `rows` would use it. May be NULL. */
+    cubesum_status (*prepare)(backend *self, cubesum_field field, const bytecode *const *codes,
+                              const uint64_t *rows, size_t count, cubesum_error *error);
     void (*hash_level)(backend *self, const merkle_level *job);
     void (*read)(backend *self, const void *block, size_t bytes); /* for timing; both multiples of 16 */
     const kernel_ops *kernels[FIELD_ID_LIMIT];

@@ -3,39 +3,50 @@
 
 #include "portable.h"
 
-/* An operand holds its kind in the top two bits and an index in the rest. */
-typedef uint32_t operand;
+/* All but the last write a slot. The comments say what `a` and `b` are. */
+typedef enum opcode {
+    OP_LITERAL,  /* the low and the high half of a base element in internal form */
+    OP_CONSTANT, /* an index into the claim's constants */
+    OP_COLUMN,   /* a column */
+    OP_NEXT,     /* a column, whose next row is read */
+    OP_SELECTOR, /* a cubesum_selector */
+    OP_ADD,      /* two slots, as for the next two */
+    OP_SUB,
+    OP_MUL,
+    OP_OUTPUT /* a slot, and the output that it holds; constant number b is that output's weight */
+} opcode;
 
-typedef enum operand_kind { OPERAND_SLOT, OPERAND_COLUMN, OPERAND_CONSTANT } operand_kind;
-
-enum { OPERAND_INDEX_BITS = 30 };
-
-INLINE operand operand_make(operand_kind kind, uint32_t index) {
-    return (uint32_t)kind << OPERAND_INDEX_BITS | index;
-}
-
-INLINE operand_kind operand_kind_of(operand value) { return (operand_kind)(value >> OPERAND_INDEX_BITS); }
-
-INLINE uint32_t operand_index(operand value) { return value & ((1u << OPERAND_INDEX_BITS) - 1); }
-
-typedef enum opcode { OP_ADD, OP_SUB, OP_MUL } opcode;
+enum { SELECTOR_COUNT = 3 };
 
 /* When a value lies in the base field. A result has the larger of its operands' levels. */
 typedef enum value_level { BASE_ALWAYS, BASE_UNTIL_FOLDED, BASE_NEVER } value_level;
 
 typedef struct instruction {
     alignas(16) uint8_t op;
-    uint8_t a_level, b_level;
+    uint8_t level, a_level, b_level;
     uint32_t slot; /* of the result */
-    operand a, b;
+    uint32_t a, b;
 } instruction;
+
+INLINE bool is_arithmetic(unsigned op) { return op >= OP_ADD && op <= OP_MUL; }
+
+INLINE uint64_t literal_word(instruction step) { return (uint64_t)step.b << 32 | step.a; }
+
+/* The instructions of some outputs. Pieces share no value, so different threads can take them. */
+typedef struct code_piece {
+    uint32_t first, end;
+    uint32_t level; /* the largest of its values' */
+} code_piece;
 
 enum { MAX_PRODUCT_FACTORS = 4 };
 
+/* The weighted sum of the outputs. */
 typedef struct bytecode {
-    const instruction *instructions;
-    uint32_t length, slots;
-    operand result;
+    const instruction *instructions; /* host, as are the pieces */
+    const code_piece *pieces;
+    uint64_t id[2]; /* a hash of those, by which a back end finds what it has made of them */
+    uint32_t length, piece_count, slots;
+    value_level level; /* the largest of the pieces' */
     unsigned degree;
     /* A product of columns lists those, base columns first, in place of instructions. */
     unsigned factor_count, base_factor_count;

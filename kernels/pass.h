@@ -8,8 +8,8 @@
 enum {
     MAX_FOLD_BITS = 5,
     MAX_PASS_ROUNDS = 5,
-    MAX_INTERPRETED_ROUNDS = 3,
-    MAX_INTERPRETED_POINTS = 64,
+    MAX_INTERPRETED_ROUNDS = 2,
+    MAX_INTERPRETED_POINTS = 100,
     MAX_PRODUCT_CORNERS = 4, /* on ordinary cores, as are the points */
     MAX_PRODUCT_POINTS = 9
 };
@@ -54,7 +54,35 @@ typedef struct column_set {
     const element *folded;
     uint64_t pitch;
     uint32_t count;
+    bool is_uniform;   /* the list's columns are base, dense, aligned, and all in one form */
+    bool is_canonical; /* that form */
 } column_set;
+
+INLINE column_set folded_columns(const element *first, uint64_t pitch, uint32_t count) {
+    column_set set = {NULL, first, pitch, count, false, false};
+    return set;
+}
+
+/* A selector is never stored: once folded it still has one value before some row, and one after. */
+typedef struct selector_values {
+    element before, at, after;
+} selector_values;
+
+typedef struct selector_set {
+    selector_values values[SELECTOR_COUNT];
+    uint64_t rows_before[SELECTOR_COUNT],
+        rows_through[SELECTOR_COUNT]; /* equal if another rank has the row */
+} selector_set;
+
+INLINE element selector_at(const selector_set *set, unsigned selector, uint64_t row) {
+    const selector_values *values = &set->values[selector];
+    return *(row < set->rows_before[selector]    ? &values->before
+             : row < set->rows_through[selector] ? &values->at
+                                                 : &values->after);
+}
+
+/* Points of a program's grid that the host knows, and the kernels leave out. */
+typedef enum known_points { KNOWN_NONE, KNOWN_CORNERS, KNOWN_ONE /* of one round */ } known_points;
 
 /* A claim's, or one of its terms', part in a pass of k rounds. The result is a grid of (degree + 1)^k points,
  * where point t_0 + t_1 * (degree + 1) + ... gives bit i of a group's member index the value t_i. At each
@@ -62,8 +90,9 @@ typedef struct column_set {
 typedef struct claim_pass {
     bytecode code;
     const element *constants;
-    element at_zero;         /* the expression where all columns are zero, so that padding adds nothing */
-    const element *eq_point; /* host: a coordinate for each bit of a group's index, or NULL */
+    element at_zero; /* the expression where all columns are zero, so that padding adds nothing */
+    known_points known;
+    const element *eq_point; /* a coordinate for each bit of a group's index, or NULL */
     element *eq_factors;     /* room for eq_factor_entries; adjacent ones with one point share it */
     uint64_t *sums;          /* ELEMENT_LIMBS words a point, added to */
 } claim_pass;
@@ -78,17 +107,38 @@ typedef struct table_pass {
     grouping look;              /* the folded rows, split by the pass's rounds */
     row_map rest;               /* a look group's index in the whole table, which has `rest_variables` bits */
     unsigned rest_variables;
-    const claim_pass *claims; /* host */
+    const uint32_t *next_places; /* by column: where its next-row column is among the others */
+    selector_set selectors;      /* on the folded rows */
+    const claim_pass *claims;    /* host */
     size_t claim_count;
-    uint64_t *saw_bad_word; /* becomes 1 if a stored word is p or more */
-    void *scratch;          /* the largest scratch_bytes of the claims */
+    bool always_runs_compiled; /* if that code is there, however small the pass is */
+    uint64_t *saw_bad_word;    /* becomes 1 if a stored word is p or more */
+    void *scratch;             /* at least the scratch_bytes of each claim */
+    uint64_t scratch_bytes;
 } table_pass;
+
+/* A pass of no rounds looks for each claim's first output that is not zero. It raises the claim's first word
+ * of sums to the largest key, which is that of the lowest row and then the lowest output. */
+enum { OUTPUT_BITS = 20 };
+
+INLINE uint64_t failure_key(uint64_t row, uint32_t output) { return ~(row << OUTPUT_BITS | output); }
 
 INLINE unsigned grid_points(unsigned degree, unsigned rounds) {
     unsigned points = 1;
     while (rounds--)
         points *= degree + 1;
     return points;
+}
+
+INLINE unsigned unknown_point_count(known_points known, unsigned degree, unsigned rounds) {
+    return grid_points(degree, rounds) - (known == KNOWN_CORNERS ? 1u << rounds : known == KNOWN_ONE);
+}
+
+/* For up to two rounds. */
+INLINE unsigned unknown_point(known_points known, unsigned degree, unsigned index) {
+    if (known != KNOWN_CORNERS)
+        return index + (known == KNOWN_ONE && index > 0);
+    return index + (index < degree - 1 ? 2 : 4);
 }
 
 /* eq is kept as two factors, for the low half of the variables and for the rest, one after the other. */
@@ -105,7 +155,12 @@ INLINE bool needs_eq_factors(const table_pass *pass, size_t index) {
 /* The most rounds of a product whose sums fit the registers of ordinary cores. */
 INLINE unsigned ordinary_product_rounds(unsigned factors) { return factors <= 2 ? 2 : 1; }
 
-/* Elements that one thread of the interpreter keeps: a sum for each point, then the slots. */
-INLINE uint64_t interpreter_elements(const bytecode *code, unsigned rounds) {
-    return (uint64_t)grid_points(code->degree, rounds) + code->slots;
+INLINE bool has_program(const table_pass *pass) {
+    bool found = false;
+    for (size_t i = 0; i < pass->claim_count; i++)
+        found |= !is_product(&pass->claims[i].code);
+    return found;
 }
+
+/* Whether base columns still yield base values. */
+INLINE bool is_unfolded(const table_pass *pass) { return pass->columns.list && pass->fold.bits == 0; }

@@ -1,6 +1,7 @@
 /* SHA-256 on the host, by libcrypto. One hasher serves many messages, one after the other. */
 #pragma once
 
+#include "cubesum/status.h"
 #include "merkle.h"
 
 #include <openssl/evp.h>
@@ -17,3 +18,8 @@ void sha256_add(sha256 *hasher, const void *bytes, size_t count);
 digest sha256_finish(sha256 *hasher);
 /* False if anything failed. */
 bool sha256_close(sha256 *hasher);
+
+static inline cubesum_status close_hasher(sha256 *hasher, cubesum_error *error) {
+    return sha256_close(hasher) ? CUBESUM_OK
+                                : CUBESUM_FAIL(error, CUBESUM_FAILED, "libcrypto could not compute SHA-256");
+}

@@ -2,6 +2,7 @@
 
 #include "engine/clock.h"
 #include "engine/proof/instance.h"
+#include "engine/proof/prepare.h"
 #include "repeat.h"
 
 #include <stdlib.h>
@@ -90,6 +91,9 @@ static cubesum_status load_and_time(instance *job, cubesum_bench_result *result,
             CUBESUM_TRY(repeat_rows(&job->memory, &job->tables[i], repeats[i], error));
         result->input_bytes += job->tables[i].row_bytes * job->tables[i].share.rows;
     }
+    /* Without machine code the proofs are only slower. */
+    result->unprepared.status = CUBESUM_OK;
+    (void)statement_prepare(context, job->statement, false, &result->unprepared);
     CUBESUM_TRY(instance_load(job, error));
     context->most_bytes_held = context->bytes_held;
     cubesum_proof *first;

@@ -12,6 +12,7 @@ typedef struct cubesum_bench_result {
     double ms, read_ms; /* medians */
     unsigned runs;
     size_t input_bytes, workspace_bytes; /* of this rank */
+    cubesum_error unprepared; /* why this rank had no compiled code, unless its status is CUBESUM_OK */
 } cubesum_bench_result;
 
 /* Collective. Times proving from resident tables. The first proof is verified against them, and every later

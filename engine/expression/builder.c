@@ -139,6 +139,26 @@ cubesum_expr cubesum_expr_define(cubesum_builder *builder, cubesum_expr let, cub
     return let;
 }
 
+cubesum_expr cubesum_expr_next(cubesum_builder *builder, cubesum_expr column) {
+    if (!takes(builder, column))
+        return 0;
+    node of = builder->nodes[column];
+    if (of.kind != NODE_COLUMN)
+        return BUILDER_FAIL(builder, "only a column has a next row");
+    if (!of.next)
+        of.next =
+            append(builder, (node){.kind = NODE_NEXT, .number = of.number, .name = of.name, .type = of.type});
+    return builder->nodes[column].next = of.next;
+}
+
+cubesum_expr cubesum_expr_selector(cubesum_builder *builder, cubesum_selector selector) {
+    if (!is_working(builder))
+        return 0;
+    if ((unsigned)selector >= SELECTOR_COUNT)
+        return BUILDER_FAIL(builder, "%d is not a selector", (int)selector);
+    return append(builder, (node){.kind = NODE_SELECTOR, .number = selector});
+}
+
 cubesum_expr cubesum_expr_constant(cubesum_builder *builder, uint64_t value) {
     if (!is_working(builder))
         return 0;

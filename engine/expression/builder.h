@@ -3,6 +3,7 @@
 
 #include "cubesum/expression.h"
 #include "engine/arena.h"
+#include "kernels/bytecode.h"
 #include "kernels/field/ops.h"
 
 /* The values are hashed into statements, so they never change. */
@@ -15,15 +16,19 @@ typedef enum node_kind {
     NODE_SUB = 6,
     NODE_MUL = 7,
     NODE_NEG = 8,
-    NODE_POW = 9
+    NODE_POW = 9,
+    NODE_NEXT = 10,
+    NODE_SELECTOR = 11
 } node_kind;
 
 /* Operands come before their node. Only a let can point forward, to its value in `a`. */
 typedef struct node {
     node_kind kind;
     cubesum_expr a, b;
-    uint64_t number;  /* a constant, an exponent, or the index of a column or public */
-    const char *name; /* of a declaration, or NULL */
+    uint64_t number;   /* a constant, an exponent, a selector, or the index of a column or public */
+    const char *name;  /* of a declaration or of the column whose next row this is; or NULL */
+    const char *text;  /* that it was first parsed from, or NULL */
+    cubesum_expr next; /* of a column: its next row, once that is asked for */
     cubesum_type type;
     uint32_t walk, position; /* the last walk that reached it, and its place in that walk's order */
 } node;
@@ -54,7 +59,10 @@ cubesum_status check_name(const char *name, bool may_have_index, cubesum_error *
 /* The length of the C identifier that `text` begins with. */
 size_t identifier_length(const char *text);
 
-bool is_selector(const char *name);
+extern const char *const selector_names[SELECTOR_COUNT];
+
+/* SELECTOR_COUNT if the name is no selector's. */
+unsigned selector_named(const char *name);
 
 enum { MAX_NAME_BYTES = 255 };
 

@@ -1,167 +1,129 @@
-/* Expressions to bytecode. Each instruction first writes a slot of its own; slots are then shared out. */
+/* Expressions as written, to a program. */
 #include "builder.h"
 #include "engine/arguments.h"
-#include "program.h"
+#include "graph.h"
+#include "kernels/sha256.h"
+#include "terms.h"
 
 #include <stdlib.h>
 
 typedef struct lowered {
-    operand at;
-    value_level level;
+    uint32_t value;
     unsigned degree; /* as written; it stops counting above CUBESUM_MAX_DEGREE */
 } lowered;
 
-/* Running out of memory leaves the arrays as they were, and is noticed once, from the arena. */
-typedef struct compiler {
-    cubesum_program *program;
-    instruction *instructions;
-    uint32_t length;
-} compiler;
-
 static unsigned capped(uint64_t degree) { return (unsigned)min_u64(degree, CUBESUM_MAX_DEGREE + 1); }
 
-static lowered add_constant(compiler *self, constant added) {
-    cubesum_program *program = self->program;
-    lowered result = {operand_make(OPERAND_CONSTANT, (uint32_t)program->constant_count),
-                      added.kind == CONSTANT_LITERAL ? BASE_ALWAYS : BASE_NEVER, 0};
-    constant *grown = arena_grow(&program->memory, program->constants, program->constant_count, sizeof added);
-    if (grown)
-        (program->constants = grown)[program->constant_count++] = added;
-    return result;
-}
-
-static lowered add_column(compiler *self, column_use added) {
-    cubesum_program *program = self->program;
-    column_use *grown = arena_grow(&program->memory, program->uses, program->use_count, sizeof added);
-    if (grown)
-        (program->uses = grown)[program->use_count++] = added;
-    return (lowered){operand_make(OPERAND_COLUMN, added.index),
-                     added.type == CUBESUM_BASE ? BASE_UNTIL_FOLDED : BASE_NEVER, 1};
-}
-
-static lowered emit(compiler *self, opcode op, lowered a, lowered b) {
-    instruction added = {(uint8_t)op, (uint8_t)a.level, (uint8_t)b.level, self->length, a.at, b.at};
-    instruction *grown = arena_grow(&self->program->memory, self->instructions, self->length, sizeof added);
-    if (grown)
-        (self->instructions = grown)[self->length++] = added;
-    return (lowered){operand_make(OPERAND_SLOT, added.slot), (value_level)max_u64(a.level, b.level),
+static lowered apply(graph *values, opcode op, lowered a, lowered b) {
+    return (lowered){graph_apply(values, op, a.value, b.value),
                      capped(op == OP_MUL ? a.degree + b.degree : max_u64(a.degree, b.degree))};
 }
 
-static lowered emit_power(compiler *self, lowered base, uint64_t exponent) {
+static lowered power_of(graph *values, lowered base, uint64_t exponent) {
     if (exponent == 0)
-        return add_constant(self, (constant){CONSTANT_LITERAL, 1});
+        return (lowered){graph_literal(values, 1), 0};
     lowered power = base;
     for (int bit = 62 - __builtin_clzll(exponent); bit >= 0; bit--) {
-        power = emit(self, OP_MUL, power, power);
+        power = apply(values, OP_MUL, power, power);
         if (exponent >> bit & 1)
-            power = emit(self, OP_MUL, power, base);
+            power = apply(values, OP_MUL, power, base);
     }
     return power;
 }
 
-static lowered lower(compiler *self, const node *part, lowered a, lowered b) {
+static void note_use(cubesum_program *program, input_use **uses, size_t *count, const node *part) {
+    input_use added = {(uint32_t)part->number, part->type, part->kind == NODE_NEXT,
+                       part->name ? arena_copy_text(&program->memory, part->name) : NULL};
+    input_use *grown = arena_grow(&program->memory, *uses, *count, sizeof added);
+    if (grown)
+        (*uses = grown)[(*count)++] = added;
+}
+
+static lowered lower(graph *values, const node *part, lowered a, lowered b) {
+    cubesum_program *program = values->program;
+    uint32_t index = (uint32_t)part->number;
     switch (part->kind) {
     case NODE_CONSTANT:
-        return add_constant(self, (constant){CONSTANT_LITERAL, part->number});
+        return (lowered){graph_literal(values, part->number), 0};
     case NODE_PUBLIC:
-        return add_constant(self, (constant){CONSTANT_PUBLIC, part->number});
+        note_use(program, &program->publics, &program->public_uses, part);
+        return (lowered){graph_public(values, index), 0};
     case NODE_COLUMN:
-        return add_column(self, (column_use){(uint32_t)part->number, part->type});
+    case NODE_NEXT:
+        note_use(program, &program->columns, &program->column_uses, part);
+        return (lowered){
+            graph_input(values, part->kind == NODE_NEXT ? OP_NEXT : OP_COLUMN, index, part->type), 1};
+    case NODE_SELECTOR:
+        program->has_selectors = true;
+        return (lowered){graph_input(values, OP_SELECTOR, index, CUBESUM_BASE), 1};
     case NODE_ADD:
-        return emit(self, OP_ADD, a, b);
+        return apply(values, OP_ADD, a, b);
     case NODE_SUB:
-        return emit(self, OP_SUB, a, b);
+        return apply(values, OP_SUB, a, b);
     case NODE_MUL:
-        return emit(self, OP_MUL, a, b);
+        return apply(values, OP_MUL, a, b);
     case NODE_NEG:
-        return emit(self, OP_SUB, add_constant(self, (constant){CONSTANT_LITERAL, 0}), a);
+        return apply(values, OP_SUB, (lowered){graph_literal(values, 0), 0}, a);
     case NODE_POW:
-        return emit_power(self, a, part->number);
+        return power_of(values, a, part->number);
     default:
         return a;
     }
 }
 
-/* Each output joins the total as soon as it is known, so that its slot is free again. */
-static lowered lower_all(compiler *self, lowered *values, const cubesum_builder *builder, node_order order,
-                         const cubesum_expr *outputs, size_t output_count) {
+static cubesum_status lower_outputs(graph *values, uint32_t *roots, cubesum_builder *builder,
+                                    const cubesum_expr *outputs, cubesum_error *error) {
+    cubesum_program *program = values->program;
+    node_order order;
+    CUBESUM_TRY(builder_walk(builder, values->memory, &order, outputs, program->output_count, error));
+    lowered *results = ARENA_ARRAY(values->memory, lowered, order.count);
+    if (!results)
+        return OUT_OF_MEMORY(error);
     const node *nodes = builder->nodes;
-    lowered total = {0};
-    uint32_t done = 0;
-    for (size_t i = 0; i < output_count; i++) {
-        for (; done <= nodes[outputs[i]].position; done++) {
-            const node *part = &nodes[order.nodes[done]];
-            values[done] =
-                lower(self, part, values[nodes[part->a].position], values[nodes[part->b].position]);
-        }
-        lowered term = values[nodes[outputs[i]].position];
-        if (output_count > 1)
-            term = emit(self, OP_MUL, term, add_constant(self, (constant){CONSTANT_WEIGHT, i}));
-        total = i == 0 ? term : emit(self, OP_ADD, total, term);
+    for (uint32_t i = 0; i < order.count; i++) {
+        const node *part = &nodes[order.nodes[i]];
+        results[i] = lower(values, part, results[nodes[part->a].position], results[nodes[part->b].position]);
     }
-    return total;
+    program->code.degree = 1;
+    for (size_t i = 0; i < program->output_count; i++) {
+        const node *root = &nodes[outputs[i]];
+        if (results[root->position].degree > CUBESUM_MAX_DEGREE)
+            return program->output_count == 1
+                       ? INVALID(error, "the expression's degree is above the limit of %d",
+                                 CUBESUM_MAX_DEGREE)
+                       : INVALID(error, "the degree of expression %zu is above the limit of %d", i,
+                                 CUBESUM_MAX_DEGREE);
+        roots[i] = results[root->position].value;
+        program->code.degree = (unsigned)max_u64(program->code.degree, results[root->position].degree);
+        program->texts[i] = root->text ? arena_copy_text(&program->memory, root->text) : NULL;
+    }
+    return CUBESUM_OK;
 }
 
-typedef struct slot_pool {
-    uint32_t *readers; /* by instruction: the uses of its result that are still to come */
-    uint32_t *free, free_count;
-} slot_pool;
-
-static void count_reader(slot_pool *pool, operand value) {
-    if (operand_kind_of(value) == OPERAND_SLOT)
-        pool->readers[operand_index(value)]++;
-}
-
-static void read_slot(slot_pool *pool, const instruction *instructions, operand *value) {
-    if (operand_kind_of(*value) != OPERAND_SLOT)
-        return;
-    uint32_t writer = operand_index(*value), slot = instructions[writer].slot;
-    if (--pool->readers[writer] == 0)
-        pool->free[pool->free_count++] = slot;
-    *value = operand_make(OPERAND_SLOT, slot);
-}
-
-/* A slot is free again after its last reader, so there are only as many as values live at once. */
-static void share_slots(bytecode *code, instruction *instructions, slot_pool *pool) {
-    for (instruction *step = instructions; step < instructions + code->length; step++) {
-        count_reader(pool, step->a);
-        count_reader(pool, step->b);
-    }
-    count_reader(pool, code->result);
-    for (uint32_t at = 0; at < code->length; at++) {
-        instruction *step = &instructions[at];
-        read_slot(pool, instructions, &step->a);
-        read_slot(pool, instructions, &step->b);
-        step->slot = pool->free_count ? pool->free[--pool->free_count] : code->slots++;
-        if (pool->readers[at] == 0)
-            pool->free[pool->free_count++] = step->slot;
-    }
-    read_slot(pool, instructions, &code->result);
+static cubesum_status name_code(bytecode *code, cubesum_field field, cubesum_error *error) {
+    sha256 hasher = sha256_open();
+    uint32_t shape[] = {field, code->length};
+    sha256_add(&hasher, shape, sizeof shape);
+    sha256_add(&hasher, code->instructions, code->length * sizeof *code->instructions);
+    sha256_add(&hasher, code->pieces, code->piece_count * sizeof *code->pieces);
+    digest name = sha256_finish(&hasher);
+    memcpy(code->id, &name, sizeof code->id);
+    return close_hasher(&hasher, error);
 }
 
 static cubesum_status compile(cubesum_builder *builder, arena *scratch, cubesum_program *program,
                               const cubesum_expr *outputs, cubesum_error *error) {
-    node_order order;
-    CUBESUM_TRY(builder_walk(builder, scratch, &order, outputs, program->output_count, error));
-    lowered *values = ARENA_ARRAY(scratch, lowered, order.count);
-    compiler self = {program, ARENA_ARRAY(&program->memory, instruction, 0), 0};
-    if (!values || !self.instructions)
+    graph values;
+    uint32_t *roots = ARENA_ARRAY(scratch, uint32_t, program->output_count);
+    program->texts = ARENA_ARRAY(&program->memory, const char *, program->output_count);
+    if (!roots || !program->texts || !graph_open(&values, scratch, program))
         return OUT_OF_MEMORY(error);
-    lowered total = lower_all(&self, values, builder, order, outputs, program->output_count);
-    slot_pool pool = {ARENA_ARRAY(scratch, uint32_t, self.length),
-                      ARENA_ARRAY(scratch, uint32_t, self.length), 0};
-    if (!pool.readers || !pool.free || program->memory.is_exhausted)
+    CUBESUM_TRY(lower_outputs(&values, roots, builder, outputs, error));
+    instruction *instructions = graph_to_pieces(&values, roots);
+    if (!instructions || !assign_slots(scratch, &program->code, instructions))
         return OUT_OF_MEMORY(error);
-    if (total.degree > CUBESUM_MAX_DEGREE)
-        return INVALID(error, "the expression's degree is above the limit of %d", CUBESUM_MAX_DEGREE);
-    bytecode *code = &program->code;
-    *code = (bytecode){.instructions = self.instructions,
-                       .length = self.length,
-                       .result = total.at,
-                       .degree = (unsigned)max_u64(total.degree, 1)};
-    share_slots(code, self.instructions, &pool);
-    return CUBESUM_OK;
+    program->product_count = program_count_products(program);
+    return name_code(&program->code, program->field->id, error);
 }
 
 cubesum_status cubesum_program_compile(cubesum_builder *builder, cubesum_program **program,
@@ -178,7 +140,7 @@ cubesum_status cubesum_program_compile(cubesum_builder *builder, cubesum_program
         return OUT_OF_MEMORY(error);
     created->field = builder->field;
     created->public_count = builder->public_count;
-    created->output_count = output_count;
+    created->output_count = created->constant_count = output_count;
     arena scratch = {0};
     cubesum_status status = compile(builder, &scratch, created, outputs, error);
     arena_free(&scratch);

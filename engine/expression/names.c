@@ -10,9 +10,13 @@ size_t identifier_length(const char *text) {
     return strspn(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789");
 }
 
-bool is_selector(const char *name) {
-    return strcmp(name, "is_first") == 0 || strcmp(name, "is_last") == 0 ||
-           strcmp(name, "is_transition") == 0;
+const char *const selector_names[SELECTOR_COUNT] = {"is_first", "is_last", "is_transition"};
+
+unsigned selector_named(const char *name) {
+    unsigned selector = 0;
+    while (selector < SELECTOR_COUNT && strcmp(name, selector_names[selector]) != 0)
+        selector++;
+    return selector;
 }
 
 /* "[3]", with no leading zero so that a column has one spelling. */
@@ -28,7 +32,7 @@ cubesum_status check_name(const char *name, bool may_have_index, cubesum_error *
         return INVALID(error, "the name \"%.40s...\" is longer than %d bytes", name, MAX_NAME_BYTES);
     if (length == 0 || (name[length] && !(may_have_index && is_index(name + length))))
         return INVALID(error, "\"%s\" is not a name: use letters, digits and _, and no digit first", name);
-    if (is_selector(name))
+    if (selector_named(name) < SELECTOR_COUNT)
         return INVALID(error, "the name \"%s\" is kept for the selector", name);
     return CUBESUM_OK;
 }

@@ -4,7 +4,7 @@
  *   product  = signed {"*" signed}
  *   signed   = "-" signed | atom ["^" exponent]
  *   exponent = (integer | "(" exponent ")") ["^" exponent]
- *   atom     = integer | name ["[" integer "]"] | "(" sum ")"
+ *   atom     = integer | name ["[" integer "]"] ["'"] | "(" sum ")"
  */
 #include "builder.h"
 
@@ -95,14 +95,17 @@ static cubesum_expr parse_name(parser *self) {
     } else {
         snprintf(name, sizeof name, "%.*s", kept, start);
     }
-    if (is_selector(name))
-        return FAIL_AT(self, start, "this version has no selectors, such as %s", name);
-    cubesum_expr found = builder_find(self->builder, name);
+    unsigned selector = selector_named(name);
+    cubesum_expr found = selector < SELECTOR_COUNT
+                             ? cubesum_expr_selector(self->builder, (cubesum_selector)selector)
+                             : builder_find(self->builder, name);
     if (!found)
         return FAIL_AT(self, start, "unknown name \"%s\"", name);
-    if (accept(self, '\''))
-        return FAIL_AT(self, start, "this version has no next-row columns, such as %s'", name);
-    return found;
+    if (!accept(self, '\''))
+        return found;
+    if (self->builder->nodes[found].kind != NODE_COLUMN)
+        return FAIL_AT(self, start, "only a column has a next row, and \"%s\" is not one", name);
+    return cubesum_expr_next(self->builder, found);
 }
 
 static cubesum_expr parse_sum(parser *self);
@@ -165,5 +168,10 @@ cubesum_expr cubesum_expr_parse(cubesum_builder *builder, const char *text) {
     cubesum_expr value = parse_sum(&self);
     if (peek(&self))
         expected(&self, "an operator");
-    return has_failed(&self) ? 0 : value;
+    if (has_failed(&self))
+        return 0;
+    node *root = &builder->nodes[value];
+    if (!root->text && !(root->text = arena_copy_text(&builder->memory, text)))
+        (void)OUT_OF_MEMORY(&builder->error);
+    return root->text ? value : 0;
 }

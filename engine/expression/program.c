@@ -10,35 +10,57 @@ void cubesum_program_destroy(cubesum_program *program) {
 
 unsigned cubesum_program_degree(const cubesum_program *program) { return program->code.degree; }
 
-void program_constants(const cubesum_program *program, element *constants, const cubesum_value *publics,
-                       const cubesum_value *weights) {
-    const field_ops *field = program->field;
-    for (size_t i = 0; i < program->constant_count; i++) {
-        constant source = program->constants[i];
-        if (source.kind == CONSTANT_LITERAL)
-            constants[i] = field->from_integer(source.number);
-        else if (source.kind == CONSTANT_PUBLIC)
-            constants[i] = field->from_value(&publics[source.number]);
+void program_constants(const cubesum_program *program, element *constants, const cubesum_value *publics) {
+    element *made = constants + program->output_count;
+    for (size_t i = 0; i < program->recipe_count; i++) {
+        const recipe *next = &program->recipes[i];
+        if (next->op == OP_LITERAL)
+            *made++ = (element){.limbs = {next->a, next->b}};
+        else if (next->op == OP_CONSTANT)
+            *made++ = program->field->from_value(&publics[next->a]);
         else
-            constants[i] = weights ? field->from_value(&weights[source.number]) : field->one;
+            *made++ = field_apply(program->field, next->op, constants[next->a], constants[next->b]);
     }
 }
 
-static element fetch(const element *const *by_kind, operand value) {
-    const element *values = by_kind[operand_kind_of(value)];
-    return values ? values[operand_index(value)] : element_zero();
+element instruction_value(const cubesum_program *program, instruction step, const element *slots,
+                          const element *constants, const program_inputs *inputs) {
+    if (is_arithmetic(step.op))
+        return field_apply(program->field, step.op, slots[step.a], slots[step.b]);
+    if (step.op == OP_LITERAL)
+        return element_of_word(literal_word(step));
+    if (step.op == OP_CONSTANT)
+        return constants[step.a];
+    if (!inputs)
+        return element_zero();
+    if (step.op == OP_SELECTOR)
+        return inputs->selectors[step.a];
+    return inputs->columns[step.op == OP_NEXT ? inputs->next_places[step.a] : step.a];
 }
 
 element program_evaluate(const cubesum_program *program, element *slots, const element *constants,
-                         const element *columns) {
+                         const program_inputs *inputs) {
     const field_ops *field = program->field;
-    const element *by_kind[] = {
-        [OPERAND_SLOT] = slots, [OPERAND_COLUMN] = columns, [OPERAND_CONSTANT] = constants};
-    element (*const by_opcode[])(element, element) = {
-        [OP_ADD] = field->add, [OP_SUB] = field->sub, [OP_MUL] = field->mul};
+    element total = element_zero();
     for (uint32_t at = 0; at < program->code.length; at++) {
-        const instruction *step = &program->code.instructions[at];
-        slots[step->slot] = by_opcode[step->op](fetch(by_kind, step->a), fetch(by_kind, step->b));
+        instruction step = program->code.instructions[at];
+        if (step.op == OP_OUTPUT)
+            total = field->add(total, field->mul(slots[step.a], constants[step.b]));
+        else
+            slots[step.slot] = instruction_value(program, step, slots, constants, inputs);
     }
-    return fetch(by_kind, program->code.result);
+    return total;
+}
+
+void mark_next_columns(uint32_t *next_places, const cubesum_program *program) {
+    for (size_t i = 0; i < program->column_uses; i++)
+        next_places[program->columns[i].index] |= program->columns[i].is_next;
+}
+
+uint32_t place_next_columns(uint32_t *next_places, uint32_t column_count) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < column_count; i++)
+        if (next_places[i])
+            next_places[i] = column_count + count++;
+    return count;
 }

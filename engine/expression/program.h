@@ -6,32 +6,63 @@
 #include "kernels/bytecode.h"
 #include "kernels/field/ops.h"
 
-/* What a constant operand stands for. A claim supplies the publics and weights. */
-typedef struct constant {
-    enum { CONSTANT_LITERAL, CONSTANT_PUBLIC, CONSTANT_WEIGHT } kind;
+/* How a claim works out a value that is the same on all rows. With OP_CONSTANT, `a` is a public; otherwise
+ * it is an instruction whose slots are the earlier constants. */
+typedef struct recipe {
+    opcode op;
+    uint32_t a, b;
+} recipe;
 
-    uint64_t number; /* the literal, or the index of the public or output */
-} constant;
-
-typedef struct column_use {
+/* A column, next-row column or public that is named, even if it then cancels. */
+typedef struct input_use {
     uint32_t index;
     cubesum_type type;
-} column_use;
+    bool is_next;
+    const char *name; /* may be NULL */
+} input_use;
 
-/* With several outputs the code gives their weighted sum. A single output is left unweighted. */
+/* Its constants are a weight for each output, and then one for each recipe. */
 struct cubesum_program {
     arena memory;
     const field_ops *field;
     bytecode code;
-    constant *constants;
-    column_use *uses;
-    size_t constant_count, use_count, public_count, output_count;
+    recipe *recipes;
+    input_use *columns, *publics;
+    const char **texts; /* of the outputs; NULL where one was not parsed */
+    size_t output_count, recipe_count, constant_count, column_uses, public_uses;
+    size_t public_count;  /* declared */
+    size_t product_count; /* as terms.h counts them */
+    bool has_selectors;
 };
 
-/* Fills in a claim's constants. The values are valid; `weights` may be NULL. */
-void program_constants(const cubesum_program *program, element *constants, const cubesum_value *publics,
-                       const cubesum_value *weights);
+/* Works out the constants after the weights. The publics are valid. */
+void program_constants(const cubesum_program *program, element *constants, const cubesum_value *publics);
 
-/* `columns` NULL stands for all zero. `slots` is room for code.slots elements. */
+/* What a program reads. `columns` goes on with the next-row columns, at their `next_places`. */
+typedef struct program_inputs {
+    const element *columns, *selectors;
+    const uint32_t *next_places;
+} program_inputs;
+
+/* The weighted sum of the outputs. `inputs` NULL stands for all zero. `slots` is room for code.slots. */
 element program_evaluate(const cubesum_program *program, element *slots, const element *constants,
-                         const element *columns);
+                         const program_inputs *inputs);
+
+/* What an instruction other than OP_OUTPUT writes. */
+element instruction_value(const cubesum_program *program, instruction step, const element *slots,
+                          const element *constants, const program_inputs *inputs);
+
+/* A table's next-row columns follow its own, in their order. `next_places` starts zeroed and takes the marks
+ * of all the table's programs. Placing turns those into places, and gives their count. */
+void mark_next_columns(uint32_t *next_places, const cubesum_program *program);
+uint32_t place_next_columns(uint32_t *next_places, uint32_t column_count);
+
+/* One of OP_ADD, OP_SUB and OP_MUL. */
+static inline element field_apply(const field_ops *field, opcode op, element a, element b) {
+    return op == OP_ADD ? field->add(a, b) : op == OP_SUB ? field->sub(a, b) : field->mul(a, b);
+}
+
+/* The base element with this word in internal form. */
+static inline element element_of_word(uint64_t word) {
+    return (element){.limbs = {(uint32_t)word, (uint32_t)(word >> 32)}};
+}

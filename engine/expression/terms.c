@@ -1,7 +1,7 @@
 /* Runs the bytecode on small sparse polynomials. */
 #include "terms.h"
 
-enum { MAX_EXPANDED_SLOTS = 8 };
+enum { MAX_EXPANDED_SLOTS = 16, NEXT_ROW = CUBESUM_MAX_COLUMNS /* added to a column */ };
 
 typedef struct monomial {
     element coefficient;
@@ -40,15 +40,16 @@ static bool add_product(const field_ops *field, sparse *sum, const monomial *a, 
     return add_monomial(field, sum, &product);
 }
 
-static sparse fetch(const field_ops *field, const sparse *slots, const element *constants, operand value) {
-    switch (operand_kind_of(value)) {
-    case OPERAND_SLOT:
-        return slots[operand_index(value)];
-    case OPERAND_COLUMN:
-        return (sparse){{{field->one, 1, {operand_index(value)}}}, 1};
-    default:
-        return (sparse){{{constants[operand_index(value)], 0, {0}}}, 1};
-    }
+/* Without constants, any value will do. */
+static monomial constant_at(const element *constants, uint32_t index) {
+    return (monomial){constants ? constants[index] : element_zero(), 0, {0}};
+}
+
+static monomial leaf(const field_ops *field, instruction step, const element *constants) {
+    if (step.op == OP_COLUMN || step.op == OP_NEXT)
+        return (monomial){field->one, 1, {step.a + (step.op == OP_NEXT ? NEXT_ROW : 0)}};
+    return step.op == OP_LITERAL ? (monomial){element_of_word(literal_word(step)), 0, {0}}
+                                 : constant_at(constants, step.a);
 }
 
 static bool combine(const field_ops *field, sparse *result, opcode op, const sparse *a, const sparse *b) {
@@ -66,10 +67,11 @@ static bool combine(const field_ops *field, sparse *result, opcode op, const spa
     return fits;
 }
 
-static term term_of(const monomial *product, const cubesum_type *column_types) {
+static term term_of(const monomial *product, const cubesum_type *column_types, const uint32_t *next_places) {
     bytecode code = {.degree = product->degree};
     for (unsigned i = 0; i < product->degree; i++) {
         uint32_t index = product->columns[i];
+        index = index < NEXT_ROW ? index : next_places[index - NEXT_ROW];
         unsigned place = column_types[index] == CUBESUM_BASE ? code.base_factor_count++ : i;
         code.factors[code.factor_count++] = code.factors[place];
         code.factors[place] = index;
@@ -77,27 +79,41 @@ static term term_of(const monomial *product, const cubesum_type *column_types) {
     return (term){code, product->coefficient};
 }
 
-bool program_expand(const cubesum_program *program, term terms[MAX_CLAIM_TERMS], size_t *count,
-                    const element *constants, const cubesum_type *column_types) {
+static bool expand(const cubesum_program *program, sparse *total, const element *constants) {
     const field_ops *field = program->field;
-    const bytecode *code = &program->code;
-    if (code->slots > MAX_EXPANDED_SLOTS)
-        return false;
     sparse slots[MAX_EXPANDED_SLOTS] = {0};
-    for (uint32_t at = 0; at < code->length; at++) {
-        const instruction *next = &code->instructions[at];
-        sparse a = fetch(field, slots, constants, next->a), b = fetch(field, slots, constants, next->b);
-        if (!combine(field, &slots[next->slot], next->op, &a, &b))
-            return false;
+    bool fits = program->code.slots <= MAX_EXPANDED_SLOTS && !program->has_selectors;
+    for (uint32_t at = 0; fits && at < program->code.length; at++) {
+        instruction step = program->code.instructions[at];
+        if (step.op == OP_OUTPUT) {
+            monomial weight = constant_at(constants, step.b);
+            for (size_t i = 0; i < slots[step.a].count; i++)
+                fits &= add_product(field, total, &slots[step.a].monomials[i], &weight);
+        } else if (is_arithmetic(step.op)) {
+            sparse a = slots[step.a], b = slots[step.b];
+            fits = combine(field, &slots[step.slot], step.op, &a, &b);
+        } else {
+            slots[step.slot] = (sparse){{leaf(field, step, constants)}, 1};
+        }
     }
-    sparse total = fetch(field, slots, constants, code->result);
-    *count = 0;
-    for (const monomial *product = total.monomials; product < total.monomials + total.count; product++) {
-        if (product->degree == 0)
-            continue;
-        if (*count == MAX_CLAIM_TERMS)
-            return false;
-        terms[(*count)++] = term_of(product, column_types);
-    }
-    return true;
+    return fits;
+}
+
+size_t program_count_products(const cubesum_program *program) {
+    sparse total = {.count = 0};
+    if (!expand(program, &total, NULL))
+        return SIZE_MAX;
+    size_t count = 0;
+    for (size_t i = 0; i < total.count; i++)
+        count += total.monomials[i].degree > 0;
+    return count;
+}
+
+void program_expand(const cubesum_program *program, term terms[MAX_CLAIM_TERMS], const element *constants,
+                    const cubesum_type *column_types, const uint32_t *next_places) {
+    sparse total = {.count = 0};
+    expand(program, &total, constants);
+    for (const monomial *product = total.monomials; product < total.monomials + total.count; product++)
+        if (product->degree > 0)
+            *terms++ = term_of(product, column_types, next_places);
 }

@@ -3,14 +3,22 @@
 
 #include "program.h"
 
-enum { MAX_CLAIM_TERMS = 8 };
+/* A zerocheck of more products is faster as a program, which skips points and shares its launches. */
+enum { MAX_CLAIM_TERMS = 8, MAX_ZEROCHECK_TERMS = 2 };
 
 typedef struct term {
     bytecode code;
     element coefficient;
 } term;
 
-/* Multiplies a program out into products of columns, without its constant term. Which products there are does
- * not depend on the constants' values. False if they are too many or too long. */
-bool program_expand(const cubesum_program *program, term terms[MAX_CLAIM_TERMS], size_t *count,
-                    const element *constants, const cubesum_type *column_types);
+/* How many products of columns a program multiplies out to, besides its constant term; that does not depend
+ * on the constants' values. SIZE_MAX if they are too many or too long, or if it reads a selector. */
+size_t program_count_products(const cubesum_program *program);
+
+static inline bool program_runs_as_products(const cubesum_program *program, bool is_zerocheck) {
+    return program->product_count <= (is_zerocheck ? MAX_ZEROCHECK_TERMS : MAX_CLAIM_TERMS);
+}
+
+/* Those products, for a program that runs as them. */
+void program_expand(const cubesum_program *program, term terms[MAX_CLAIM_TERMS], const element *constants,
+                    const cubesum_type *column_types, const uint32_t *next_places);

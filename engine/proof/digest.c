@@ -14,11 +14,6 @@ void hash_text(sha256 *hasher, const char *text) {
     sha256_add(hasher, text, strlen(text));
 }
 
-cubesum_status close_hasher(sha256 *hasher, cubesum_error *error) {
-    return sha256_close(hasher) ? CUBESUM_OK
-                                : CUBESUM_FAIL(error, CUBESUM_FAILED, "libcrypto could not compute SHA-256");
-}
-
 typedef struct digester {
     const cubesum_statement *statement;
     sha256 whole, part;
@@ -48,7 +43,7 @@ static digest *hash_nodes(digester *self, const cubesum_builder *builder) {
             sha256_add(&self->part, &digests[part->a], sizeof(digest));
         if (part->b)
             sha256_add(&self->part, &digests[part->b], sizeof(digest));
-        if (part->kind == NODE_CONSTANT || part->kind == NODE_COLUMN || part->kind == NODE_POW)
+        if (part->kind == NODE_POW || (!part->a && part->kind != NODE_PUBLIC && part->kind != NODE_LET))
             hash_number(&self->part, part->number);
         digests[i] = sha256_finish(&self->part);
     }
@@ -72,11 +67,8 @@ static node *hash_count_of(digester *self, size_t *count, const cubesum_builder 
     return found;
 }
 
-static void hash_table(digester *self, const statement_table *table) {
+static void hash_table(digester *self, const statement_table *table, const digest *digests) {
     sha256 *whole = &self->whole;
-    const digest *digests = hash_nodes(self, table->builder);
-    if (!digests)
-        return;
     hash_text(whole, table->name);
     hash_number(whole, table->height);
     hash_number(whole, table->next);
@@ -100,6 +92,26 @@ static void hash_table(digester *self, const statement_table *table) {
     }
 }
 
+static void hash_tables(digester *self) {
+    const cubesum_statement *statement = self->statement;
+    const digest **digests = ARENA_ARRAY(&self->scratch, const digest *, statement->table_count);
+    hash_number(&self->whole, statement->table_count);
+    for (size_t i = 0; i < statement->table_count; i++) {
+        if (!digests || !(digests[i] = hash_nodes(self, statement->tables[i].builder)))
+            return;
+        hash_table(self, &statement->tables[i], digests[i]);
+    }
+    if (statement->most_constraints == 0)
+        return;
+    hash_text(&self->whole, "zero");
+    for (size_t i = 0; i < statement->table_count; i++) {
+        const statement_table *table = &statement->tables[i];
+        hash_number(&self->whole, table->constraint_count);
+        for (size_t k = 0; k < table->constraint_count; k++)
+            sha256_add(&self->whole, &digests[i][table->constraints[k]], sizeof(digest));
+    }
+}
+
 cubesum_status statement_digest(const cubesum_statement *statement, digest *result, cubesum_error *error) {
     digester self = {statement, sha256_open(), sha256_open(), {0}};
     hash_text(&self.whole, "cubesum statement");
@@ -112,9 +124,7 @@ cubesum_status statement_digest(const cubesum_statement *statement, digest *resu
         hash_text(&self.whole, publics[i].name);
         hash_values(&self, &statement->publics[publics[i].number], 1);
     }
-    hash_number(&self.whole, statement->table_count);
-    for (size_t i = 0; i < statement->table_count; i++)
-        hash_table(&self, &statement->tables[i]);
+    hash_tables(&self);
     *result = sha256_finish(&self.whole);
     self.whole.works &= sha256_close(&self.part);
     cubesum_status status = close_hasher(&self.whole, error);

@@ -4,6 +4,7 @@
 
 #include "engine/arguments.h"
 
+#include <endian.h>
 #include <stdlib.h>
 
 static const uint8_t magic[8] = "CUBESUM";
@@ -28,12 +29,12 @@ owned_proof *proof_allocate(const cubesum_statement *statement, const digest *bi
     if (!proof)
         return NULL;
     size_t round_values = (size_t)statement->round_count * statement->round_coefficients;
-    size_t values = statement->sum_count + round_values + statement->column_count;
+    size_t values = statement->sum_count + round_values + statement->evaluation_count;
     size_t byte_count = HEADER_BYTES + SECTION_COUNT * SECTION_HEADER_BYTES +
                         values * field_value_bytes(statement->field, true);
     proof->sums = ARENA_ARRAY(&proof->memory, cubesum_value, statement->sum_count);
     proof->rounds = ARENA_ARRAY(&proof->memory, cubesum_value, round_values);
-    proof->evaluations = ARENA_ARRAY(&proof->memory, cubesum_value, statement->column_count);
+    proof->evaluations = ARENA_ARRAY(&proof->memory, cubesum_value, statement->evaluation_count);
     proof->bytes = ARENA_ARRAY(&proof->memory, uint8_t, byte_count);
     if (!proof->bytes) {
         cubesum_proof_destroy(&proof->view);
@@ -50,16 +51,17 @@ owned_proof *proof_allocate(const cubesum_statement *statement, const digest *bi
                                   .round_count = statement->round_count,
                                   .round_coefficients = statement->round_coefficients,
                                   .evaluations = proof->evaluations,
-                                  .evaluation_count = statement->column_count};
+                                  .evaluation_count = statement->evaluation_count};
     memcpy(proof->view.statement_digest, &statement->digest, sizeof(digest));
     memcpy(proof->view.binding, binding, sizeof(digest));
     return proof;
 }
 
+/* Of 4 or 8 bytes. */
 static uint8_t *put_number(uint8_t *at, uint64_t number, unsigned bytes) {
-    for (unsigned i = 0; i < bytes; i++, number >>= 8)
-        *at++ = (uint8_t)number;
-    return at;
+    uint64_t little = htole64(number);
+    return bytes == sizeof little ? mempcpy(at, &little, sizeof little)
+                                  : mempcpy(at, &little, sizeof(uint32_t));
 }
 
 static uint8_t *put_section(uint8_t *at, const cubesum_field_info *field, unsigned tag,

@@ -2,6 +2,7 @@
 
 #include "engine/arguments.h"
 #include "engine/fingerprint.h"
+#include "engine/session/session.h"
 
 /* Counts the sources from `first` on that make up the table's columns. */
 static cubesum_status count_sources(const cubesum_data *data, size_t *count, size_t first,
@@ -65,31 +66,63 @@ cubesum_status instance_load(instance *job, cubesum_error *error) {
     return instance_end_phase(job, comm_agree(job->context->comm, status, 0, error));
 }
 
-cubesum_status instance_session(instance *job, cubesum_session **session, bool has_claims,
-                                cubesum_error *error) {
+static cubesum_claim session_claim_of(instance *job, const statement_claim *claim, const dialogue *drawn) {
+    cubesum_claim made = {.size = sizeof made,
+                          .program = claim->program,
+                          .publics = job->statement->publics,
+                          .eq = claim->sum ? claim->sum->eq : NULL,
+                          .is_zero = !claim->sum};
+    const statement_table *table = &job->statement->tables[claim->table];
+    cubesum_value *point = made.is_zero ? ARENA_ARRAY(&job->memory, cubesum_value, table->variables) : NULL;
+    if (point) {
+        dialogue_eq_point(drawn, point, table);
+        made.eq = point;
+    }
+    return made;
+}
+
+cubesum_status instance_session(instance *job, cubesum_session **session, const dialogue *drawn,
+                                bool only_evaluates, cubesum_error *error) {
     const cubesum_statement *statement = job->statement;
     cubesum_table *tables = ARENA_ARRAY(&job->memory, cubesum_table, statement->table_count);
-    cubesum_claim *claims = ARENA_ARRAY(&job->memory, cubesum_claim, statement->sum_count);
+    cubesum_claim *claims = ARENA_ARRAY(&job->memory, cubesum_claim, statement->claim_count);
     if (!tables || !claims)
         return OUT_OF_MEMORY(error);
-    for (size_t i = 0; i < statement->sum_count; i++)
-        claims[i] = (cubesum_claim){.size = sizeof *claims,
-                                    .program = statement->sums[i].program,
-                                    .publics = statement->publics,
-                                    .eq = statement->sums[i].eq};
-    for (size_t i = 0; i < statement->table_count; i++)
+    for (size_t i = 0, first = 0; i < statement->table_count; i++) {
+        const statement_table *table = &statement->tables[i];
         tables[i] = (cubesum_table){.size = sizeof *tables,
-                                    .height = statement->tables[i].height,
+                                    .height = table->height,
                                     .sources = job->tables[i].sources,
                                     .source_count = job->tables[i].source_count,
-                                    .claims = claims + statement->tables[i].first_sum,
-                                    .claim_count = has_claims ? statement->tables[i].sum_count : 0};
+                                    .claims = claims + first,
+                                    .claim_count = table->sum_count + (drawn && table->zerocheck),
+                                    .name = table->name,
+                                    .next = table->next};
+        for (size_t k = first; k < first + tables[i].claim_count; k++)
+            claims[k] = session_claim_of(job, &statement->claims[k], drawn);
+        first += table->sum_count + (table->zerocheck != NULL);
+    }
+    if (job->memory.is_exhausted)
+        return OUT_OF_MEMORY(error);
     cubesum_session_config config = {.size = sizeof config,
                                      .field = statement->field->id,
                                      .order = statement->order,
                                      .tables = tables,
                                      .table_count = statement->table_count};
-    return cubesum_session_create(job->context, session, &config, error);
+    session_extras extras = {drawn ? drawn->constraint_weights : NULL, only_evaluates};
+    return session_create(job->context, session, &config, extras, error);
+}
+
+cubesum_status instance_evaluations(const instance *job, cubesum_value *evaluations,
+                                    const cubesum_session *session, cubesum_error *error) {
+    for (size_t i = 0; i < job->statement->table_count; i++) {
+        const statement_table *table = &job->statement->tables[i];
+        cubesum_value *own = evaluations + table->first_evaluation;
+        CUBESUM_TRY(cubesum_session_evaluations(session, own, i, error));
+        CUBESUM_TRY(
+            cubesum_session_next_evaluations(session, own + table->column_count, NULL, NULL, i, error));
+    }
+    return CUBESUM_OK;
 }
 
 cubesum_status instance_finish(instance *job, cubesum_status status, cubesum_error *cause,
@@ -115,7 +148,7 @@ cubesum_status cubesum_session_from_statement(cubesum_context *context, cubesum_
     if (status == CUBESUM_OK)
         status = instance_agree(&job, 'S', &cause);
     if (status == CUBESUM_OK)
-        status = instance_session(&job, session, true, &cause);
+        status = instance_session(&job, session, NULL, false, &cause);
     status = instance_finish(&job, status, &cause, error);
     if (status != CUBESUM_OK) {
         cubesum_session_destroy(*session);

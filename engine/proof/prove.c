@@ -2,33 +2,29 @@
 #include "dialogue.h"
 #include "engine/arguments.h"
 #include "engine/clock.h"
+#include "engine/expression/explain.h"
+#include "engine/session/session.h"
 #include "format.h"
 #include "instance.h"
 
-#include <inttypes.h>
-
-typedef struct value_text {
-    char text[CUBESUM_MAX_COEFFICIENTS * 22 + 1];
-} value_text;
-
-static value_text describe(const field_ops *field, const cubesum_value *value) {
-    value_text shown;
-    char *at = shown.text;
-    for (unsigned k = 0; k < field->info.degree; k++)
-        at += sprintf(at, "%s%" PRIu64, k ? ", " : "", value->coefficients[k]);
-    return shown;
-}
-
+/* A failing constraint is reported before a false sum, as some schedules find it before there are sums. */
 static cubesum_status take_sums(const cubesum_statement *statement, cubesum_value *sums,
-                                const cubesum_session *session, cubesum_error *error) {
-    for (size_t i = 0; i < statement->sum_count; i++) {
-        const statement_sum *sum = &statement->sums[i];
-        const statement_table *table = &statement->tables[sum->table];
-        CUBESUM_TRY(cubesum_session_sum(session, &sums[i], i, error));
-        if (sum->equals && memcmp(sum->equals, &sums[i], sizeof *sums) != 0)
-            return REJECTED(error, "table \"%s\", sum %zu: the claim is false: the sum is [%s], not [%s]",
-                            table->name, i - table->first_sum, describe(statement->field, &sums[i]).text,
-                            describe(statement->field, sum->equals).text);
+                                cubesum_session *session, cubesum_error *error) {
+    for (size_t i = 0; i < statement->claim_count; i++) {
+        const statement_sum *sum = statement->claims[i].sum;
+        const statement_table *table = &statement->tables[statement->claims[i].table];
+        if (!sum)
+            continue;
+        size_t index = (size_t)(sum - statement->sums);
+        CUBESUM_TRY(cubesum_session_sum(session, &sums[index], i, error));
+        if (!sum->equals || memcmp(sum->equals, &sums[index], sizeof *sums) == 0)
+            continue;
+        if (statement->most_constraints > 0)
+            CUBESUM_TRY(session_diagnose(session, error));
+        return REJECTED(error, "table \"%s\", sum %zu: the claim is false: the sum is %s, not %s",
+                        table->name, index - table->first_sum,
+                        describe_value(statement->field, &sums[index], false).text,
+                        describe_value(statement->field, sum->equals, false).text);
     }
     return CUBESUM_OK;
 }
@@ -40,7 +36,7 @@ static cubesum_status batch_round(const cubesum_statement *statement, cubesum_va
                                   cubesum_error *error) {
     const field_ops *field = statement->field;
     element batched[CUBESUM_MAX_ROUND_COEFFICIENTS] = {0};
-    for (size_t i = 0; i < statement->sum_count; i++) {
+    for (size_t i = 0; i < statement->claim_count; i++) {
         cubesum_value own[CUBESUM_MAX_ROUND_COEFFICIENTS];
         size_t count;
         CUBESUM_TRY(cubesum_session_polynomial(session, own, &count, i, error));
@@ -57,39 +53,38 @@ static cubesum_status batch_round(const cubesum_statement *statement, cubesum_va
     return CUBESUM_OK;
 }
 
-static cubesum_status play(const cubesum_statement *statement, owned_proof *proof, cubesum_session *session,
-                           element *weights, cubesum_error *error) {
+static cubesum_status play(instance *job, owned_proof *proof, cubesum_session **session,
+                           cubesum_error *error) {
+    const cubesum_statement *statement = job->statement;
     const field_ops *field = statement->field;
-    cubesum_transcript transcript;
-    CUBESUM_TRY(take_sums(statement, proof->sums, session, error));
-    dialogue_open(&transcript, weights, field, &proof->view);
+    dialogue talk;
+    CUBESUM_TRY(dialogue_open(&talk, &job->memory, statement, &proof->view, error));
+    CUBESUM_TRY(instance_session(job, session, &talk, false, error));
+    CUBESUM_TRY(take_sums(statement, proof->sums, *session, error));
+    dialogue_weigh_claims(&talk);
+    element *weights = talk.claim_weights;
     for (size_t round = 0; round < statement->round_count; round++) {
         cubesum_value *message = proof->rounds + round * statement->round_coefficients;
-        CUBESUM_TRY(batch_round(statement, message, session, weights, error));
-        cubesum_value challenge = dialogue_round(&transcript, &proof->view, round);
-        CUBESUM_TRY(cubesum_session_bind(session, &challenge, error));
-        for (size_t i = 0; i < statement->sum_count; i++)
-            if (round >= statement->tables[statement->sums[i].table].variables)
+        CUBESUM_TRY(batch_round(statement, message, *session, weights, error));
+        cubesum_value challenge = dialogue_round(&talk, round);
+        CUBESUM_TRY(cubesum_session_bind(*session, &challenge, error));
+        for (size_t i = 0; i < statement->claim_count; i++)
+            if (round >= statement->tables[statement->claims[i].table].variables)
                 weights[i] = field->mul(weights[i], field->from_value(&challenge));
     }
-    for (size_t i = 0; i < statement->table_count; i++)
-        CUBESUM_TRY(cubesum_session_evaluations(
-            session, proof->evaluations + statement->tables[i].first_column, i, error));
+    CUBESUM_TRY(instance_evaluations(job, proof->evaluations, *session, error));
     proof_encode(proof);
     return CUBESUM_OK;
 }
 
 cubesum_status instance_prove(instance *job, cubesum_proof **proof, const digest *binding,
                               cubesum_error *error) {
-    element *weights = ARENA_ARRAY(&job->memory, element, job->statement->sum_count);
-    owned_proof *made = weights ? proof_allocate(job->statement, binding) : NULL;
+    owned_proof *made = proof_allocate(job->statement, binding);
     if (!made)
         return OUT_OF_MEMORY(error);
     cubesum_session *session = NULL;
     instance_begin_phase(job, "prove");
-    cubesum_status status = instance_session(job, &session, true, error);
-    if (status == CUBESUM_OK)
-        status = play(job->statement, made, session, weights, error);
+    cubesum_status status = play(job, made, &session, error);
     cubesum_session_destroy(session);
     if (status == CUBESUM_OK)
         *proof = &made->view;

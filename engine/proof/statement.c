@@ -29,14 +29,16 @@ void cubesum_statement_destroy(cubesum_statement *statement) {
         return;
     for (size_t i = 0; i < statement->sum_count; i++)
         cubesum_program_destroy(statement->sums[i].program);
-    for (size_t i = 0; i < statement->table_count; i++)
+    for (size_t i = 0; i < statement->table_count; i++) {
+        cubesum_program_destroy(statement->tables[i].zerocheck);
         cubesum_builder_destroy(statement->tables[i].builder);
+    }
     cubesum_builder_destroy(statement->public_names);
     arena_free(&statement->memory);
     free(statement);
 }
 
-static cubesum_status check_open(const cubesum_statement *statement, cubesum_error *error) {
+cubesum_status check_open(const cubesum_statement *statement, cubesum_error *error) {
     REQUIRE(statement, error);
     return statement->is_finished ? INVALID(error, "the statement is finished") : CUBESUM_OK;
 }
@@ -74,8 +76,7 @@ static cubesum_status check_table(const cubesum_statement *statement, const cube
     for (size_t i = 0; i < statement->table_count; i++)
         if (strcmp(statement->tables[i].name, table->name) == 0)
             return INVALID(error, "two tables are named \"%s\"", table->name);
-    if ((unsigned)table->next > CUBESUM_NEXT_REPEAT)
-        return INVALID(error, "%d is not a rule for the next row", (int)table->next);
+    CUBESUM_TRY(check_next(table->next, error));
     return check_height(table->height, error);
 }
 
@@ -124,8 +125,8 @@ cubesum_status cubesum_statement_add_sum(cubesum_statement *statement, const cub
         return INVALID(error, "a sum needs a table");
     if (statement->sum_count == MAX_SUMS)
         return INVALID(error, "a statement has at most %d sums", MAX_SUMS);
-    statement_sum added = {.table = statement->table_count - 1, .of = spec.of};
-    statement_table *table = &statement->tables[added.table];
+    statement_sum added = {.of = spec.of};
+    statement_table *table = &statement->tables[statement->table_count - 1];
     CUBESUM_TRY(copy_optional(statement, &added.eq, spec.eq, table->variables, "eq", error));
     CUBESUM_TRY(copy_optional(statement, &added.equals, spec.equals, 1, "equals", error));
     statement_sum *sums = arena_grow(&statement->memory, statement->sums, statement->sum_count, sizeof *sums);
@@ -138,53 +139,21 @@ cubesum_status cubesum_statement_add_sum(cubesum_statement *statement, const cub
     return CUBESUM_OK;
 }
 
-/* Also the lets that no sum uses, since the digest covers them. */
-static cubesum_status check_lets(cubesum_builder *builder, cubesum_error *error) {
-    arena scratch = {0};
-    cubesum_expr *lets = ARENA_ARRAY(&scratch, cubesum_expr, builder->node_count);
-    if (!lets)
-        return OUT_OF_MEMORY(error);
-    size_t count = 0;
-    for (cubesum_expr i = 1; i < builder->node_count; i++)
-        if (builder->nodes[i].kind == NODE_LET)
-            lets[count++] = i;
-    node_order order;
-    cubesum_status status = builder_walk(builder, &scratch, &order, lets, count, error);
-    arena_free(&scratch);
-    return status;
-}
-
-static cubesum_status finish_table(cubesum_statement *statement, statement_table *table,
-                                   cubesum_error *error) {
-    const cubesum_builder *builder = table->builder;
-    CUBESUM_TRY(check_lets(table->builder, error));
-    if (builder->public_count != statement->public_count)
-        return INVALID(error, "a public was declared in its builder, and so has no value");
-    table->types = ARENA_ARRAY(&statement->memory, cubesum_type, builder->column_count);
-    if (!table->types)
-        return OUT_OF_MEMORY(error);
-    for (const node *part = builder->nodes; part < builder->nodes + builder->node_count; part++)
-        if (part->kind == NODE_COLUMN)
-            table->types[part->number] = part->type;
-    table->first_column = statement->column_count;
-    table->column_count = builder->column_count;
-    statement->column_count += table->column_count;
-    statement->round_count = (unsigned)max_u64(statement->round_count, table->variables);
-    return CUBESUM_OK;
-}
-
-cubesum_status cubesum_statement_finish(cubesum_statement *statement, cubesum_error *error) {
+cubesum_status cubesum_statement_add_zero(cubesum_statement *statement, cubesum_expr constraint,
+                                          cubesum_error *error) {
     CUBESUM_TRY(check_open(statement, error));
-    if (statement->sum_count == 0)
-        return INVALID(error, "the statement claims nothing: no table has a sum");
-    statement->column_count = 0;
-    for (statement_table *table = statement->tables; table < statement->tables + statement->table_count;
-         table++)
-        TRY_AT(finish_table(statement, table, error), error, "table \"%s\"", table->name);
-    for (const statement_sum *sum = statement->sums; sum < statement->sums + statement->sum_count; sum++)
-        statement->round_coefficients =
-            (unsigned)max_u64(statement->round_coefficients, sum->program->code.degree + (sum->eq ? 2 : 1));
-    CUBESUM_TRY(statement_digest(statement, &statement->digest, error));
-    statement->is_finished = true;
+    if (statement->table_count == 0)
+        return INVALID(error, "a constraint needs a table");
+    statement_table *table = &statement->tables[statement->table_count - 1];
+    CUBESUM_TRY(cubesum_builder_status(table->builder, error));
+    if (constraint == 0 || constraint >= table->builder->node_count)
+        return INVALID(error, "%u is not an expression of this builder", constraint);
+    if (table->constraint_count == CUBESUM_MAX_COLUMNS)
+        return INVALID(error, "a table has at most %d constraints", CUBESUM_MAX_COLUMNS);
+    cubesum_expr *constraints =
+        arena_grow(&statement->memory, table->constraints, table->constraint_count, sizeof constraint);
+    if (!constraints)
+        return OUT_OF_MEMORY(error);
+    (table->constraints = constraints)[table->constraint_count++] = constraint;
     return CUBESUM_OK;
 }

@@ -4,21 +4,26 @@
 
 typedef struct carver {
     site *site;
+    site_id id;
     workspace used;
+    workspace presets; /* the host's image of the block's start, which goes up in one piece */
 } carver;
 
 /* NULL while the block is only being sized. */
 static void *carve(carver *self, uint64_t count, uint64_t item_bytes) {
     size_t offset = workspace_reserve(&self->used, count, item_bytes);
-    return self->site->memory.bytes ? self->site->memory.bytes + offset : NULL;
+    return self->site->memory.bytes ? self->site->memory.bytes + self->site->preset_bytes + offset : NULL;
 }
 
-static const void *carve_copy(carver *self, const void *items, uint64_t count, uint64_t item_bytes) {
-    void *copy = carve(self, count, item_bytes);
-    backend *holder = self->site->backend;
-    if (copy && count > 0)
-        holder->ops->upload(holder, copy, 0, items, 0, count * item_bytes, 1);
-    return copy;
+static const void *carve_preset(carver *self, const void *items, uint64_t count, uint64_t item_bytes) {
+    if (self->id == SITE_HOST)
+        return items;
+    size_t offset = workspace_reserve(&self->presets, count, item_bytes);
+    if (!self->presets.bytes)
+        return NULL;
+    if (count > 0)
+        memcpy(self->presets.bytes + offset, items, count * item_bytes);
+    return self->site->memory.bytes + offset;
 }
 
 /* The most that any of a table's steps needs at a site. */
@@ -28,73 +33,119 @@ typedef struct needs {
 
 static void raise_to(uint64_t *most, uint64_t need) { *most = max_u64(*most, need); }
 
+static void add_claim_needs(needs *most, const session_claim *claim, const backend *runner,
+                            const step *next) {
+    share rest = share_folded(next->input, next->fold_bits + next->rounds);
+    /* A diagnosis interprets a zerocheck, whatever its terms are. */
+    if (claim->is_zero || !claim->is_expanded)
+        raise_to(&most->scratch_bytes, runner->ops->scratch_bytes(runner, &claim->program->code, rest.rows));
+    if (next->rounds > 0)
+        raise_to(&most->eq_entries, eq_factor_entries(rest.variables));
+}
+
 static needs needs_of(const session_table *table, site_id id, const backend *runner) {
     needs most = {0};
     for (const step *next = table->steps; next < table->steps + table->step_count; next++) {
-        share folded = share_folded(next->input, next->fold_bits), rest = share_folded(folded, next->rounds);
-        if (next->fate == FOLD_GATHERED && id == SITE_HOST)
-            raise_to(&most.buffer_rows[next->buffer], folded.height);
+        share folded = share_folded(next->input, next->fold_bits);
+        if (next->fate == FOLD_GATHERED && next->gathered_at == id)
+            raise_to(&most.buffer_rows[next->buffer], id == SITE_HOST ? folded.height : next[1].input.rows);
         if (next->site != id)
             continue;
         if (next->fate == FOLD_KEPT)
             raise_to(&most.buffer_rows[next->buffer], folded.rows);
         raise_to(&most.result_words, step_result_words(table, next));
-        for (size_t i = 0; next->rounds > 0 && i < table->claim_count; i++) {
-            const session_claim *claim = &table->claims[i];
-            for (const session_term *part = claim->terms; part < claim->terms + claim->term_count; part++)
-                raise_to(&most.scratch_bytes,
-                         runner->ops->scratch_bytes(runner, &part->code, next->rounds, rest.rows));
-            raise_to(&most.eq_entries, eq_factor_entries(rest.variables));
-        }
+        for (size_t i = 0; i < table->claim_count; i++)
+            add_claim_needs(&most, &table->claims[i], runner, next);
     }
     return most;
 }
 
-/* While sizing, `passes` is NULL. */
-static void carve_claims(carver *self, claim_pass *passes, const session_table *table, uint64_t eq_entries) {
-    for (size_t i = 0; i < table->claim_count; i++) {
-        const session_claim *claim = &table->claims[i];
-        element *eq_factors = carve(self, claim->eq ? eq_entries : 0, sizeof(element));
-        for (const session_term *part = claim->terms; part < claim->terms + claim->term_count; part++) {
-            claim_pass pass = {.code = part->code, .eq_factors = eq_factors};
-            if (!is_product(&part->code)) {
-                pass.code.instructions =
-                    carve_copy(self, pass.code.instructions, pass.code.length, sizeof(instruction));
-                pass.constants =
-                    carve_copy(self, claim->constants, claim->program->constant_count, sizeof(element));
-                pass.at_zero = claim->at_zero;
-            }
-            if (passes)
-                *passes++ = pass;
-        }
+static uint64_t next_column_elements(const session_table *table, uint32_t index) {
+    size_t bytes = field_value_bytes(table->data.field, table->types[index] == CUBESUM_EXT);
+    return table->next_places[index] ? divide_up(table->data.share.rows * bytes, sizeof(element)) : 0;
+}
+
+static bool are_uniform(const column *columns, uint32_t count, size_t word_bytes) {
+    bool are_alike = true;
+    for (const column *each = columns; each < columns + count; each++)
+        are_alike &= !each->is_ext && each->stride == word_bytes &&
+                     (uintptr_t)each->data % sizeof(element) == 0 &&
+                     each->is_canonical == columns->is_canonical;
+    return are_alike;
+}
+
+/* Next-row columns are copies, and lie in the buffer that the second kept fold will take. */
+static void list_columns(session_table *table) {
+    const element *copy = table->sites[SITE_MAIN].buffers[1];
+    table_data_columns(&table->data, table->columns);
+    for (uint32_t i = 0; table->next_count > 0 && i < table->data.column_count; i++) {
+        uint32_t place = table->next_places[i];
+        if (!place)
+            continue;
+        column source = table->columns[place + table->next_count] = table->columns[i];
+        table->columns[place] =
+            (column){(const char *)copy, field_value_bytes(table->data.field, source.is_ext), source.is_ext,
+                     source.is_ext, source.is_canonical};
+        copy += next_column_elements(table, i);
+    }
+    table->unfolded = (column_set){
+        .count = table->width,
+        .is_uniform = are_uniform(table->columns, table->width, field_value_bytes(table->data.field, false)),
+        .is_canonical = table->width > 0 && table->columns->is_canonical};
+}
+
+static void carve_table(carver *self, session_table *table, const needs *most) {
+    table_site *kept = &table->sites[self->id];
+    uint64_t next_elements = 0;
+    for (uint32_t i = 0; self->id == SITE_MAIN && table->next_count > 0 && i < table->data.column_count; i++)
+        next_elements += next_column_elements(table, i);
+    kept->buffers[0] = carve(self, most->buffer_rows[0] * table->width, sizeof(element));
+    kept->buffers[1] =
+        carve(self, max_u64(most->buffer_rows[1] * table->width, next_elements), sizeof(element));
+    kept->next_places = carve_preset(self, table->next_places,
+                                     table->next_count ? table->data.column_count : 0, sizeof(uint32_t));
+    if (self->id == SITE_MAIN) {
+        if (table->columns)
+            list_columns(table);
+        table->unfolded.list =
+            carve_preset(self, table->columns, table->width + table->next_count, sizeof(column));
+        table->stored = table->unfolded;
+    }
+    for (session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
+        struct claim_site *own = &claim->sites[self->id];
+        own->constants =
+            carve_preset(self, claim->constants, claim->program->constant_count, sizeof(element));
+        own->eq = carve_preset(self, claim->eq, claim->eq ? table->variables : 0, sizeof(element));
+        own->eq_factors = carve(self, claim->eq ? most->eq_entries : 0, sizeof(element));
     }
 }
 
-/* Returns the size. Until this runs on real memory, a table's stored columns are listed on the host. */
-static size_t carve_site(cubesum_session *session, site_id id) {
-    site *place = &session->sites[id];
-    carver self = {place, {0}};
-    uint64_t scratch_bytes = 0;
-    place->result_words = 0;
+static void carve_site(cubesum_session *session, carver *self) {
+    site *place = self->site;
+    place->result_words = place->scratch_bytes = 0;
     for (session_table *table = session->tables; table < session->tables + session->table_count; table++) {
-        needs most = needs_of(table, id, place->backend);
-        uint32_t columns = table->data.column_count;
-        if (id == SITE_MAIN)
-            table->stored.list = carve_copy(&self, table->stored.list, columns, sizeof(column));
-        for (int i = 0; i < 2; i++)
-            table->sites[id].buffers[i] = carve(&self, most.buffer_rows[i] * columns, sizeof(element));
-        carve_claims(&self, table->sites[id].passes, table, most.eq_entries);
+        needs most = needs_of(table, self->id, place->backend);
+        carve_table(self, table, &most);
+        /* A diagnosis takes a word a claim, and a flag. */
+        if (self->id == SITE_MAIN)
+            raise_to(&most.result_words,
+                     max_u64(next_row_result_words(table, session->ranks), table->claim_count + 1));
         place->result_words += most.result_words;
-        raise_to(&scratch_bytes, most.scratch_bytes);
+        raise_to(&place->scratch_bytes, most.scratch_bytes);
     }
-    place->results = carve(&self, place->result_words, sizeof(uint64_t));
-    place->scratch = carve(&self, scratch_bytes, 1);
-    return self.used.size;
+    place->results = carve(self, place->result_words, sizeof(uint64_t));
+    place->scratch = carve(self, place->scratch_bytes, 1);
 }
 
 void session_measure(cubesum_session *session) {
-    for (site_id id = 0; id < SITE_COUNT; id++)
-        session->sites[id].memory.size = carve_site(session, id);
+    for (site_id id = 0; id < SITE_COUNT; id++) {
+        site *place = &session->sites[id];
+        carver sizer = {.site = place, .id = id};
+        carve_site(session, &sizer);
+        place->preset_bytes = sizer.presets.size;
+        workspace_reserve(&sizer.used, sizer.presets.size, 1);
+        place->memory.size = sizer.used.size;
+    }
 }
 
 static cubesum_status load_table(cubesum_session *session, session_table *table, cubesum_error *error) {
@@ -102,38 +153,41 @@ static cubesum_status load_table(cubesum_session *session, session_table *table,
     unsigned most_rounds = 0;
     for (unsigned i = 0; i < table->step_count; i++)
         most_rounds = (unsigned)max_u64(most_rounds, table->steps[i].rounds);
+    bool has_padding = table->data.share.height < power_of_two(table->variables);
     for (session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
         for (session_term *part = claim->terms; part < claim->terms + claim->term_count; part++)
             part->grid = ARENA_ARRAY(memory, element, grid_points(part->code.degree, most_rounds));
-        claim->at_zero = program_evaluate(claim->program, session->slots, claim->constants, NULL);
+        /* Products leave out the constant term. A program need leave out nothing unless there is padding. */
+        if (has_padding || claim->is_expanded)
+            claim->at_zero = program_evaluate(claim->program, session->slots, claim->constants, NULL);
     }
-    for (site_id id = 0; id < SITE_COUNT; id++)
-        table->sites[id].passes = ARENA_ARRAY(memory, claim_pass, table->term_count);
-    column *columns = ARENA_ARRAY(memory, column, table->data.column_count);
-    if (!columns)
-        return OUT_OF_MEMORY(error);
-    CUBESUM_TRY(table_data_load(session->context, &table->data, error));
-    table_data_columns(&table->data, columns);
-    table->stored = (column_set){.list = columns, .count = table->data.column_count};
-    return CUBESUM_OK;
+    table->passes = ARENA_ARRAY(memory, claim_pass, max_u64(table->term_count, table->claim_count));
+    table->columns = ARENA_ARRAY(memory, column, table->width + table->next_count);
+    return table->columns ? table_data_load(session->context, &table->data, error) : OUT_OF_MEMORY(error);
 }
 
 cubesum_status session_load(cubesum_session *session, cubesum_error *error) {
     site *main = &session->sites[SITE_MAIN], *host = &session->sites[SITE_HOST];
+    arena *memory = &session->memory;
     uint64_t slots = 0;
     for (size_t i = 0; i < session->claim_count; i++)
         raise_to(&slots, session->claims[i]->program->code.slots);
     CUBESUM_TRY(workspace_allocate(session->context, &main->memory, error));
-    host->memory.bytes = arena_take(&session->memory, host->memory.size, 1);
-    session->totals =
-        ARENA_ARRAY(&session->memory, uint64_t, max_u64(main->result_words, host->result_words));
-    session->slots = ARENA_ARRAY(&session->memory, element, slots);
+    host->memory.bytes = arena_take(memory, host->memory.size, 1);
+    char *presets = arena_take(memory, main->preset_bytes, 1);
+    session->totals = ARENA_ARRAY(memory, uint64_t, max_u64(main->result_words, host->result_words));
+    session->passes = ARENA_ARRAY(memory, table_pass, session->table_count);
+    session->fold_weights = arena_take(memory, session->table_count, sizeof *session->fold_weights);
+    session->copies = ARENA_ARRAY(memory, row_copy, 2 * session->table_count);
+    session->slots = ARENA_ARRAY(memory, element, slots);
     if (!session->slots)
         return OUT_OF_MEMORY(error);
     for (size_t i = 0; i < session->table_count; i++)
         CUBESUM_TRY(load_table(session, &session->tables[i], error));
-    for (site_id id = 0; id < SITE_COUNT; id++)
-        carve_site(session, id);
-    main->backend->ops->clear(main->backend, main->results, main->result_words * sizeof *main->results);
+    carve_site(session, &(carver){.site = main, .id = SITE_MAIN, .presets.bytes = presets});
+    carve_site(session, &(carver){.site = host, .id = SITE_HOST});
+    const backend_ops *holder = main->backend->ops;
+    holder->upload(main->backend, main->memory.bytes, 0, presets, 0, main->preset_bytes, 1);
+    holder->clear(main->backend, main->results, main->result_words * sizeof *main->results);
     return backend_status(main->backend, error);
 }

@@ -4,7 +4,7 @@
 
 /* A table's results: its bad-word flag, padded to an element; then its grids, or its gathered columns. Each
  * cell of those is written by one rank and zero on the others, so the sum over ranks is the gather. */
-enum { ELEMENT_WORDS = sizeof(element) / sizeof(uint64_t), FLAG_WORDS = ELEMENT_WORDS };
+enum { FLAG_WORDS = ELEMENT_WORDS };
 
 static size_t grid_words(const session_term *part, unsigned rounds) {
     return rounds ? (size_t)grid_points(part->code.degree, rounds) * ELEMENT_LIMBS : 0;
@@ -13,7 +13,7 @@ static size_t grid_words(const session_term *part, unsigned rounds) {
 size_t step_result_words(const session_table *table, const step *next) {
     size_t words = FLAG_WORDS;
     if (next->fate == FOLD_GATHERED)
-        words += share_folded(next->input, next->fold_bits).height * table->data.column_count * ELEMENT_WORDS;
+        words += share_folded(next->input, next->fold_bits).height * table->width * ELEMENT_WORDS;
     for (const session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++)
         for (size_t i = 0; i < claim->term_count; i++)
             words += grid_words(&claim->terms[i], next->rounds);
@@ -39,67 +39,89 @@ static void fold_weights(const cubesum_session *session, element *weights, const
 static void aim_claims(const cubesum_session *session, session_table *table, const step *next,
                        uint64_t *sums) {
     unsigned first_rest_bit = session->order == CUBESUM_LOW ? table->bound + next->rounds : 0;
-    claim_pass *pass = table->sites[next->site].passes;
-    for (const session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
-        for (size_t i = 0; i < claim->term_count; i++, pass++) {
-            pass->eq_point = claim->eq ? claim->eq + first_rest_bit : NULL;
-            pass->sums = sums;
-            sums += grid_words(&claim->terms[i], next->rounds);
+    claim_pass *pass = table->passes;
+    for (session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
+        const struct claim_site *own = &claim->sites[next->site];
+        claim->known = claim_known_points(session, claim, next);
+        for (const session_term *part = claim->terms; part < claim->terms + claim->term_count; part++) {
+            *pass++ = (claim_pass){.code = part->code,
+                                   .constants = own->constants,
+                                   .at_zero = claim->at_zero,
+                                   .known = claim->known,
+                                   .eq_point = claim->eq ? own->eq + first_rest_bit : NULL,
+                                   .eq_factors = own->eq_factors,
+                                   .sums = sums};
+            sums += grid_words(part, next->rounds);
         }
     }
 }
 
-static void start_step(const cubesum_session *session, session_table *table, const step *next,
-                       uint64_t *results) {
-    if (next->input.rows == 0 || (next->fate == FOLD_DROPPED && table->term_count == 0))
-        return;
+table_pass table_pass_of(const cubesum_session *session, const session_table *table, const step *next) {
     const site *place = &session->sites[next->site];
     share folded = share_folded(next->input, next->fold_bits), rest = share_folded(folded, next->rounds);
-    element weights[1 << MAX_FOLD_BITS];
-    fold_weights(session, weights, table, next->fold_bits);
-    aim_claims(session, table, next, results + FLAG_WORDS);
     table_pass pass = {
         .columns = table->stored,
         .fold = share_grouping(next->input, next->fold_bits),
-        .weights = weights,
         .folds_on_tensor_cores = next->folds_on_tensor_cores,
         .look = share_grouping(folded, next->rounds),
         .rest = rest.map,
         .rest_variables = rest.variables,
-        .claims = table->sites[next->site].passes,
-        .claim_count = next->rounds ? table->term_count : 0,
-        .saw_bad_word = results,
+        .next_places = table->sites[next->site].next_places,
+        .claims = table->passes,
+        .always_runs_compiled = session->context->tuning.always_runs_compiled,
         .scratch = place->scratch,
+        .scratch_bytes = place->scratch_bytes,
     };
+    if (table->has_selectors)
+        selectors_on_rows(session->field, &pass.selectors, &table->selectors, folded,
+                          table->data.share.height, table->bound);
+    return pass;
+}
+
+/* Makes pass number `index` of the batch. False if this rank has nothing to do in it. */
+static bool aim_step(const cubesum_session *session, size_t index, session_table *table, const step *next,
+                     uint64_t *results) {
+    if (next->rounds > 0)
+        aim_claims(session, table, next, results + FLAG_WORDS);
+    if (next->input.rows == 0 || (next->fate == FOLD_DROPPED && table->term_count == 0))
+        return false;
+    share folded = share_folded(next->input, next->fold_bits);
+    table_pass *pass = &session->passes[index];
+    *pass = table_pass_of(session, table, next);
+    fold_weights(session, session->fold_weights[index], table, next->fold_bits);
+    pass->weights = session->fold_weights[index];
+    pass->claim_count = next->rounds ? table->term_count : 0;
+    pass->saw_bad_word = results;
     if (next->fate == FOLD_KEPT) {
-        pass.out = table->sites[next->site].buffers[next->buffer];
-        pass.out_pitch = folded.rows;
+        pass->out = table->sites[next->site].buffers[next->buffer];
+        pass->out_pitch = folded.rows;
     } else if (next->fate == FOLD_GATHERED) {
-        pass.out = (element *)(results + FLAG_WORDS) + folded.map.first;
-        pass.out_pitch = folded.height;
+        pass->out = (element *)(results + FLAG_WORDS) + folded.map.first;
+        pass->out_pitch = folded.height;
     }
-    place->backend->ops->kernels[session->field->id]->run_pass(place->backend, &pass);
+    return true;
 }
 
 static void finish_step(const cubesum_session *session, session_table *table, const step *next,
                         const uint64_t *totals) {
     share folded = share_folded(next->input, next->fold_bits);
-    uint32_t columns = table->data.column_count;
     totals += FLAG_WORDS;
     if (next->fate == FOLD_KEPT) {
         table->stored =
-            (column_set){NULL, table->sites[next->site].buffers[next->buffer], folded.rows, columns};
+            folded_columns(table->sites[next->site].buffers[next->buffer], folded.rows, table->width);
     } else if (next->fate == FOLD_GATHERED) {
-        element *tail = table->sites[SITE_HOST].buffers[next->buffer];
-        memcpy(tail, totals, folded.height * columns * sizeof *tail);
-        table->stored = (column_set){NULL, tail, folded.height, columns};
+        backend *holder = session->sites[next->gathered_at].backend;
+        element *rest = table->sites[next->gathered_at].buffers[next->buffer];
+        if (next->gathered_at == SITE_HOST || next[1].input.rows > 0)
+            holder->ops->upload(holder, rest, 0, totals, 0, folded.height * table->width * sizeof *rest, 1);
+        table->stored = folded_columns(rest, folded.height, table->width);
     }
     table->steps_done++;
     table->grid_rounds = next->rounds;
     for (size_t i = 0; next->rounds > 0 && i < table->claim_count; i++) {
         const session_claim *claim = &table->claims[i];
         for (session_term *part = claim->terms; part < claim->terms + claim->term_count; part++) {
-            term_take_grid(session, part, next->rounds, totals);
+            term_take_grid(session, claim, part, next->rounds, totals);
             totals += grid_words(part, next->rounds);
         }
     }
@@ -107,24 +129,18 @@ static void finish_step(const cubesum_session *session, session_table *table, co
 
 static cubesum_status run_due_steps(cubesum_session *session, site_id id, cubesum_error *error) {
     site *place = &session->sites[id];
-    session_table *end = session->tables + session->table_count;
-    size_t words = 0;
-    for (session_table *table = session->tables; table < end; table++)
-        if (due_step(table, id))
-            words += step_result_words(table, due_step(table, id));
-    if (words == 0)
-        return CUBESUM_OK;
-
     const backend_ops *runner = place->backend->ops;
+    session_table *end = session->tables + session->table_count;
+    size_t words = 0, pass_count = 0;
     runner->open_span("cubesum pass");
-    uint64_t *results = place->results;
     for (session_table *table = session->tables; table < end; table++) {
         const step *next = due_step(table, id);
         if (next) {
-            start_step(session, table, next, results);
-            results += step_result_words(table, next);
+            pass_count += aim_step(session, pass_count, table, next, place->results + words);
+            words += step_result_words(table, next);
         }
     }
+    runner->kernels[session->field->id]->run_passes(place->backend, session->passes, pass_count);
     uint64_t *totals = session->totals;
     cubesum_status status = id == SITE_MAIN
                                 ? context_collect(session->context, totals, place->results, words, error)
@@ -144,7 +160,16 @@ static cubesum_status run_due_steps(cubesum_session *session, site_id id, cubesu
     return CUBESUM_OK;
 }
 
+static bool is_any_step_due(const cubesum_session *session, site_id id) {
+    for (size_t i = 0; i < session->table_count; i++)
+        if (due_step(&session->tables[i], id))
+            return true;
+    return false;
+}
+
 cubesum_status session_advance(cubesum_session *session, cubesum_error *error) {
-    CUBESUM_TRY(run_due_steps(session, SITE_MAIN, error));
-    return run_due_steps(session, SITE_HOST, error);
+    for (site_id id = 0; id < SITE_COUNT; id++)
+        while (is_any_step_due(session, id))
+            CUBESUM_TRY(run_due_steps(session, id, error));
+    return CUBESUM_OK;
 }

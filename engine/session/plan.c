@@ -4,17 +4,17 @@
 #include "session.h"
 
 static cubesum_status check_program(const cubesum_session *session, const session_table *table,
-                                    const cubesum_type *types, const cubesum_program *program,
-                                    cubesum_error *error) {
+                                    const cubesum_program *program, cubesum_error *error) {
     REQUIRE(program, error);
     if (program->field != session->field)
         return INVALID(error, "the program is for %s, and the session for %s", program->field->info.name,
                        session->field->info.name);
-    for (const column_use *use = program->uses; use < program->uses + program->use_count; use++) {
+    for (size_t i = 0; i < program->column_uses; i++) {
+        const input_use *use = &program->columns[i];
         if (use->index >= table->data.column_count)
             return INVALID(error, "the program reads column %u, and the table has %u", use->index,
                            table->data.column_count);
-        if (use->type != types[use->index])
+        if (use->type != table->types[use->index])
             return INVALID(error, "column %u is base in one of program and table, and ext in the other",
                            use->index);
     }
@@ -26,28 +26,33 @@ static cubesum_status plan_claim(cubesum_session *session, session_claim *claim,
     const field_ops *field = session->field;
     const cubesum_program *program = claim->program = given->program;
     unsigned variables = claim->table->variables;
+    if (given->is_zero && !given->eq)
+        return INVALID(error, "a zerocheck needs an eq point");
+    claim->is_zero = given->is_zero;
+    claim->scale = field->one;
     claim->eq = given->eq ? ARENA_ARRAY(&session->memory, element, variables) : NULL;
     claim->constants = ARENA_ARRAY(&session->memory, element, program->constant_count);
     if (!claim->constants)
         return OUT_OF_MEMORY(error);
     CUBESUM_TRY(read_values(field, NULL, given->publics, program->public_count, "publics", error));
     if (given->weights)
-        CUBESUM_TRY(read_values(field, NULL, given->weights, program->output_count, "weights", error));
-    if (given->eq)
-        CUBESUM_TRY(read_values(field, claim->eq, given->eq, variables, "eq", error));
-    program_constants(program, claim->constants, given->publics, given->weights);
-    claim->scale =
-        given->weights && program->output_count == 1 ? field->from_value(given->weights) : field->one;
-    return CUBESUM_OK;
+        CUBESUM_TRY(
+            read_values(field, claim->constants, given->weights, program->output_count, "weights", error));
+    const element *shared_weights = given->is_zero ? session->extras.zero_weights : NULL;
+    for (size_t i = 0; !given->weights && i < program->output_count; i++)
+        claim->constants[i] = shared_weights ? shared_weights[i] : field->one;
+    program_constants(program, claim->constants, given->publics);
+    return given->eq ? read_values(field, claim->eq, given->eq, variables, "eq", error) : CUBESUM_OK;
 }
 
-static cubesum_status plan_terms(cubesum_session *session, session_claim *claim, const cubesum_type *types,
-                                 bool may_expand, cubesum_error *error) {
-    term terms[MAX_CLAIM_TERMS];
-    if (!may_expand || !program_expand(claim->program, terms, &claim->term_count, claim->constants, types)) {
-        terms[0] = (term){claim->program->code, session->field->one};
-        claim->term_count = 1;
-    }
+static cubesum_status plan_terms(cubesum_session *session, session_claim *claim, bool may_expand,
+                                 cubesum_error *error) {
+    term terms[MAX_CLAIM_TERMS] = {{claim->program->code, session->field->one}};
+    const session_table *table = claim->table;
+    claim->is_expanded = may_expand && program_runs_as_products(claim->program, claim->is_zero);
+    claim->term_count = claim->is_expanded ? claim->program->product_count : 1;
+    if (claim->is_expanded)
+        program_expand(claim->program, terms, claim->constants, table->types, table->next_places);
     claim->terms = ARENA_ARRAY(&session->memory, session_term, claim->term_count);
     if (!claim->terms)
         return OUT_OF_MEMORY(error);
@@ -58,21 +63,33 @@ static cubesum_status plan_terms(cubesum_session *session, session_claim *claim,
 
 static cubesum_status plan_claims(const cubesum_context *context, cubesum_session *session,
                                   session_table *table, const cubesum_table *given, cubesum_error *error) {
-    table->claim_count = given->claim_count;
-    table->claims = ARENA_ARRAY(&session->memory, session_claim, given->claim_count);
-    cubesum_type *types = ARENA_ARRAY(&session->memory, cubesum_type, table->data.column_count);
-    if (!table->claims || !types)
+    uint32_t columns = table->data.column_count;
+    table->claim_count = session->extras.only_evaluates ? 0 : given->claim_count;
+    table->claims = ARENA_ARRAY(&session->memory, session_claim, table->claim_count);
+    table->next_places = ARENA_ARRAY(&session->memory, uint32_t, columns);
+    table->types = ARENA_ARRAY(&session->memory, cubesum_type, (size_t)2 * columns);
+    if (!table->types)
         return OUT_OF_MEMORY(error);
-    table_data_types(&table->data, types);
+    table_data_types(&table->data, table->types);
     for (size_t i = 0; i < given->claim_count; i++) {
         cubesum_claim claim;
-        table->claims[i].table = table;
         CUBESUM_TRY(READ_SIZED(cubesum_claim, &claim, given->claims, i, error));
-        TRY_AT(check_program(session, table, types, claim.program, error), error, "claim %zu", i);
+        TRY_AT(check_program(session, table, claim.program, error), error, "claim %zu", i);
+        mark_next_columns(table->next_places, claim.program);
+        if (session->extras.only_evaluates)
+            continue;
+        table->claims[i].table = table;
+        table->has_selectors |= claim.program->has_selectors;
         TRY_AT(plan_claim(session, &table->claims[i], &claim, error), error, "claim %zu", i);
-        CUBESUM_TRY(
-            plan_terms(session, &table->claims[i], types, !context->tuning.avoids_tuned_kernels, error));
-        table->term_count += table->claims[i].term_count;
+    }
+    table->next_count = place_next_columns(table->next_places, columns);
+    table->width = columns + table->next_count;
+    for (uint32_t i = 0; table->next_count > 0 && i < columns; i++)
+        if (table->next_places[i])
+            table->types[table->next_places[i]] = table->types[i];
+    for (session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
+        CUBESUM_TRY(plan_terms(session, claim, !context->tuning.avoids_tuned_kernels, error));
+        table->term_count += claim->term_count;
     }
     return CUBESUM_OK;
 }
@@ -80,6 +97,10 @@ static cubesum_status plan_claims(const cubesum_context *context, cubesum_sessio
 static cubesum_status plan_table(const cubesum_context *context, cubesum_session *session,
                                  session_table *table, const cubesum_table *given, cubesum_error *error) {
     CUBESUM_TRY(check_height(given->height, error));
+    CUBESUM_TRY(check_next(given->next, error));
+    table->name = given->name;
+    table->next = given->next;
+    table->selectors = selectors_start(session->field);
     unsigned fewest = variables_of(given->height);
     table->variables = given->variables ? given->variables : fewest;
     if (table->variables < fewest || table->variables > CUBESUM_MAX_VARIABLES)
@@ -96,11 +117,13 @@ static table_shape shape_of(const cubesum_session *session, const session_table 
     const table_data *data = &table->data;
     bool is_all_base = data->row_bytes == data->column_count * field_value_bytes(session->field, false);
     table_shape shape = {.share = data->share,
-                         .columns = data->column_count,
+                         .columns = table->width,
                          .row_bytes = data->row_bytes,
                          .widest_value_bytes = field_value_bytes(session->field, !is_all_base),
                          .first_round = table->first_round,
                          .has_company = session->table_count > 1};
+    for (uint32_t i = data->column_count; i < table->width; i++)
+        shape.row_bytes += field_value_bytes(session->field, table->types[i] == CUBESUM_EXT);
     for (const session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++)
         for (size_t i = 0; i < claim->term_count; i++)
             workload_add(&shape.work, &claim->terms[i].code, claim->eq != NULL);
@@ -112,7 +135,7 @@ static cubesum_status schedule(const cubesum_context *context, cubesum_session *
     session_claim **listed = session->claims =
         ARENA_ARRAY(&session->memory, session_claim *, session->claim_count);
     for (session_table *table = session->tables; table < session->tables + session->table_count; table++) {
-        table->steps = ARENA_ARRAY(&session->memory, step, table->variables + 2);
+        table->steps = ARENA_ARRAY(&session->memory, step, table->variables + 3);
         if (!table->steps || !listed)
             return OUT_OF_MEMORY(error);
         table->first_round = alignment == CUBESUM_END_TOGETHER ? session->round_count - table->variables : 0;
@@ -135,6 +158,7 @@ cubesum_status session_plan(const cubesum_context *context, cubesum_session *ses
     if (chosen.table_count == 0)
         return INVALID(error, "a session needs a table");
     session->order = chosen.order;
+    session->ranks = context->comm->ranks;
     session->sites[SITE_MAIN].backend = context->main;
     session->sites[SITE_HOST].backend = context->host;
     session->tables = ARENA_ARRAY(&session->memory, session_table, chosen.table_count);
@@ -156,8 +180,9 @@ uint64_t session_fingerprint(const cubesum_session *session) {
     uint64_t print = fingerprint_number(session->field->id, session->order);
     for (const session_table *table = session->tables; table < session->tables + session->table_count;
          table++) {
-        uint64_t shape[] = {table->data.share.height, table->variables,  table->first_round,
-                            table->data.row_bytes,    table->term_count, table->step_count};
+        uint64_t shape[] = {
+            table->data.share.height, table->variables,  table->first_round, table->data.row_bytes,
+            table->term_count,        table->step_count, table->width,       table->next};
         for (size_t i = 0; i < sizeof shape / sizeof *shape; i++)
             print = fingerprint_number(print, shape[i]);
         for (unsigned i = 0; i < table->step_count; i++)
@@ -166,7 +191,7 @@ uint64_t session_fingerprint(const cubesum_session *session) {
     for (size_t i = 0; i < session->claim_count; i++) {
         const session_claim *claim = session->claims[i];
         const bytecode *code = &claim->program->code;
-        print = fingerprint_number(fingerprint_number(print, code->degree), code->length);
+        print = fingerprint_number(fingerprint_number(print, code->degree + claim->is_zero), code->id[0]);
         print = fingerprint_bytes(print, claim->constants, claim->program->constant_count * sizeof(element));
         print =
             fingerprint_bytes(print, claim->eq, claim->eq ? claim->table->variables * sizeof(element) : 0);

@@ -1,4 +1,4 @@
-/* Playing rounds from a pass's grid. Nothing here divides by a coordinate or a challenge, so 0 and 1 work. */
+/* Playing rounds from a pass's grid. Coordinates and challenges of 0 and 1 work. */
 #include "engine/polynomial.h"
 #include "session.h"
 
@@ -13,15 +13,68 @@ static bit_weights summed_weights(const cubesum_session *session, const session_
     return claim->eq ? bit_weights_at(session->field, claim->eq[bit]) : (bit_weights){{one, one}};
 }
 
+/* The weight of each index bit in the claim's sum, with the bound ones at their challenges. */
+static void weigh_bits(const cubesum_session *session, bit_weights *bits, const session_claim *claim) {
+    const session_table *table = claim->table;
+    for (unsigned round = 0; round < table->variables; round++) {
+        unsigned bit = bit_of_round(session->order, table->variables, round);
+        bits[bit] = round < table->bound
+                        ? bit_weights_at(session->field, session->challenges[table->first_round + round])
+                        : summed_weights(session, claim, bit);
+    }
+}
+
+/* What the kernels leave out, where the next `rounds` variables are the bits of `corner`: C(0) times the
+ * extension of "row < height", whose sum has a closed form. */
+static element left_out_at(const cubesum_session *session, const session_claim *claim, bit_weights *bits,
+                           unsigned rounds, unsigned corner) {
+    const field_ops *field = session->field;
+    const session_table *table = claim->table;
+    for (unsigned axis = 0; axis < rounds; axis++)
+        bits[bit_ahead(session, table, axis)] =
+            bit_weights_at(field, field->from_integer(corner >> axis & 1));
+    return field->mul(claim->at_zero, weight_below(field, bits, table->variables, table->data.share.height));
+}
+
+/* A table's last pass sums every point, so that it shows a zerocheck whose known points were not true. */
+known_points claim_known_points(const cubesum_session *session, const session_claim *claim,
+                                const step *next) {
+    const session_table *table = claim->table;
+    if (claim->is_expanded || table->bound + next->rounds == table->variables)
+        return KNOWN_NONE;
+    if (table->bound == 0)
+        return claim->is_zero ? KNOWN_CORNERS : KNOWN_NONE;
+    element weight_of_one = summed_weights(session, claim, bit_ahead(session, table, 0)).of[1];
+    return next->rounds == 1 && !element_equal(weight_of_one, element_zero()) ? KNOWN_ONE : KNOWN_NONE;
+}
+
+static void fill_corners(const cubesum_session *session, const session_claim *claim, session_term *part,
+                         unsigned rounds) {
+    bit_weights bits[CUBESUM_MAX_VARIABLES];
+    weigh_bits(session, bits, claim);
+    for (unsigned corner = 0; corner < 1u << rounds; corner++)
+        part->grid[corner % 2 + corner / 2 * (part->code.degree + 1)] =
+            session->field->sub(element_zero(), left_out_at(session, claim, bits, rounds, corner));
+}
+
 /* The kernels order their axes by index bit, which in high order is the reverse of the rounds. */
-void term_take_grid(const cubesum_session *session, session_term *part, unsigned rounds,
-                    const uint64_t *totals) {
+void term_take_grid(const cubesum_session *session, const session_claim *claim, session_term *part,
+                    unsigned rounds, const uint64_t *totals) {
+    const field_ops *field = session->field;
+    element whole_sum = part->grid[0];
     unsigned line = part->code.degree + 1, points = grid_points(part->code.degree, rounds);
     for (unsigned point = 0; point < points; point++, totals += ELEMENT_LIMBS) {
         unsigned reversed = 0, digits = point;
         for (unsigned axis = 0; session->order == CUBESUM_HIGH && axis < rounds; axis++, digits /= line)
             reversed = reversed * line + digits % line;
-        part->grid[session->order == CUBESUM_LOW ? point : reversed] = session->field->from_limb_sums(totals);
+        part->grid[session->order == CUBESUM_LOW ? point : reversed] = field->from_limb_sums(totals);
+    }
+    if (claim->known == KNOWN_CORNERS && !element_equal(claim->at_zero, element_zero()))
+        fill_corners(session, claim, part, rounds);
+    if (claim->known == KNOWN_ONE) {
+        bit_weights ends = summed_weights(session, claim, bit_ahead(session, claim->table, 0));
+        part->grid[1] = field->mul(field->sub(whole_sum, field->mul(ends.of[0], part->grid[0])),
+                                   field->inverse(ends.of[1]));
     }
 }
 
@@ -58,38 +111,26 @@ static void add_terms(const cubesum_session *session, session_claim *claim) {
         add_term(session, claim, &claim->terms[i], weights);
 }
 
-/* The kernels sum C - C(0). The summand is that plus C(0) times the extension of "row < height", whose sum
- * has a closed form and is linear in this round's variable. */
+/* That part of the summand is linear in this round's variable. */
 static void add_constant_term(const cubesum_session *session, session_claim *claim) {
     const field_ops *field = session->field;
-    const session_table *table = claim->table;
     bit_weights bits[CUBESUM_MAX_VARIABLES];
-    for (unsigned round = 0; round < table->variables; round++) {
-        unsigned bit = bit_of_round(session->order, table->variables, round);
-        bits[bit] = round < table->bound
-                        ? bit_weights_at(field, session->challenges[table->first_round + round])
-                        : summed_weights(session, claim, bit);
-    }
-    element ends[2];
-    for (uint64_t t = 0; t < 2; t++) {
-        bits[bit_ahead(session, table, 0)] = bit_weights_at(field, field->from_integer(t));
-        ends[t] =
-            field->mul(claim->at_zero, weight_below(field, bits, table->variables, table->data.share.height));
-    }
+    weigh_bits(session, bits, claim);
+    element ends[2] = {left_out_at(session, claim, bits, 1, 0), left_out_at(session, claim, bits, 1, 1)};
     claim->polynomial[0] = field->add(claim->polynomial[0], ends[0]);
     claim->polynomial[1] = field->add(claim->polynomial[1], field->sub(ends[1], ends[0]));
 }
 
-void claim_open_round(const cubesum_session *session, session_claim *claim) {
+static element value_of_only_row(const cubesum_session *session, const session_claim *claim) {
+    element selectors[SELECTOR_COUNT];
+    selectors_at_end(selectors, &claim->table->selectors);
+    program_inputs inputs = {claim->table->stored.folded, selectors, claim->table->next_places};
+    return program_evaluate(claim->program, session->slots, claim->constants, &inputs);
+}
+
+static void find_polynomial(const cubesum_session *session, session_claim *claim) {
     const field_ops *field = session->field;
     const session_table *table = claim->table;
-    if (table->variables == 0) {
-        element value =
-            program_evaluate(claim->program, session->slots, claim->constants, table->stored.folded);
-        claim->sum = field->mul(claim->scale, value);
-    }
-    if (table->bound == table->variables)
-        return;
     size_t count = claim->program->code.degree + 1;
     memset(claim->polynomial, 0, sizeof claim->polynomial);
     add_terms(session, claim);
@@ -103,6 +144,15 @@ void claim_open_round(const cubesum_session *session, session_claim *claim) {
     }
     claim->coefficient_count = count;
     claim->sum = polynomial_boolean_sum(field, claim->polynomial, count);
+}
+
+bool claim_open_round(const cubesum_session *session, session_claim *claim) {
+    element expected = claim->sum;
+    if (claim->table->variables == 0)
+        claim->sum = value_of_only_row(session, claim);
+    else if (claim->table->bound < claim->table->variables)
+        find_polynomial(session, claim);
+    return !claim->is_zero || element_equal(claim->sum, expected);
 }
 
 static void bind_grid(const cubesum_session *session, session_term *part, unsigned later, element challenge) {
@@ -120,6 +170,8 @@ void claim_bind(const cubesum_session *session, session_claim *claim, element ch
         element coordinate = claim->eq[bit_ahead(session, claim->table, 0)];
         claim->scale = field->mul(claim->scale, eq_coordinate(field, coordinate, challenge));
     }
-    for (size_t i = 0; i < claim->term_count && claim->table->grid_rounds > 1; i++)
-        bind_grid(session, &claim->terms[i], claim->table->grid_rounds - 1, challenge);
+    /* A program's grid is bound down to its whole sum, from which the next pass can tell a point. */
+    unsigned later = claim->table->grid_rounds - 1;
+    for (size_t i = 0; i < claim->term_count && (later > 0 || !claim->is_expanded); i++)
+        bind_grid(session, &claim->terms[i], later, challenge);
 }

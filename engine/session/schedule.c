@@ -3,8 +3,10 @@
 enum {
     /* About as many field operations as the host does in the time of one more pass on a GPU. */
     TAIL_OPERATIONS = 4096,
-    /* Products run in vectors there, and the interpreter does not. */
-    INTERPRETER_SLOWDOWN = 2,
+    /* The same for a GPU's interpreter. */
+    SMALL_PASS_OPERATIONS = 1 << 25,
+    /* A tail has too few rows to fill the host's vectors, and the interpreter has more to do around them. */
+    INTERPRETER_SLOWDOWN = 8,
     /* Without terms nothing is summed, and a pass can fold many variables at once. */
     EVALUATION_ROUNDS = 4
 };
@@ -16,13 +18,13 @@ void workload_add(workload_shape *work, const bytecode *code, bool has_eq) {
         work->interpreted_degree = (unsigned)max_u64(work->interpreted_degree, code->degree);
     work->needs_ordinary_cores |= factors != 2 || has_eq;
     work->row_operations +=
-        (factors ? factors : INTERPRETER_SLOWDOWN * (code->length + 1ull)) * (code->degree + 1);
+        (factors ? factors : (uint64_t)INTERPRETER_SLOWDOWN * code->length) * (code->degree + 1);
 }
 
 typedef struct planner {
     const table_shape *table;
     tuning overrides;
-    bool has_tensor_cores;
+    bool is_on_gpu, has_tensor_cores;
     step *next;
     share stored;
     size_t stored_value_bytes; /* the widest */
@@ -30,15 +32,32 @@ typedef struct planner {
     unsigned next_buffer;      /* folds alternate, as one is read while the next is written */
 } planner;
 
-/* Each further round saves a sweep but multiplies the grid, so the interpreter takes more only when told. */
-static unsigned interpreted_rounds(const planner *plan, unsigned degree) {
-    unsigned rounds = min_u32(plan->overrides.rounds_per_pass, MAX_INTERPRETED_ROUNDS);
-    while (grid_points(degree, rounds) > MAX_INTERPRETED_POINTS)
-        rounds--;
-    return (unsigned)max_u64(rounds, 1);
+static share current(const planner *plan) { return share_folded(plan->stored, plan->pending); }
+
+static unsigned bound_variables(const planner *plan) {
+    return plan->table->share.variables - current(plan).variables;
 }
 
-/* The cost rule. A sweep costs more than the sums, so a pass takes all the rounds that its kernels can. */
+static bool has_less_work(const planner *plan, uint64_t operations) {
+    const table_shape *table = plan->table;
+    return current(plan).height <= operations / max_u64(table->columns + table->work.row_operations, 1);
+}
+
+/* A second round multiplies a program's points. That pays while they are in the base field, and in a pass
+ * that takes less time than waiting for it does. */
+static unsigned interpreted_rounds(const planner *plan, site_id site) {
+    const table_shape *table = plan->table;
+    if (grid_points(table->work.interpreted_degree, MAX_INTERPRETED_ROUNDS) > MAX_INTERPRETED_POINTS)
+        return 1;
+    bool is_mostly_base =
+        bound_variables(plan) == 0 && 2 * table->row_bytes <= table->columns * sizeof(element);
+    bool is_small = plan->is_on_gpu && has_less_work(plan, SMALL_PASS_OPERATIONS);
+    return plan->overrides.rounds_per_pass || (site == SITE_MAIN && (is_mostly_base || is_small))
+               ? MAX_INTERPRETED_ROUNDS
+               : 1;
+}
+
+/* The cost rule. A sweep costs more than a product's sums, so a pass takes all the rounds that it can. */
 static unsigned rounds_per_pass(const planner *plan, site_id site, size_t value_bytes) {
     const workload_shape *work = &plan->table->work;
     bool is_on_tensor_cores = site == SITE_MAIN && plan->has_tensor_cores;
@@ -46,33 +65,35 @@ static unsigned rounds_per_pass(const planner *plan, site_id site, size_t value_
     if (work->most_factors > 0 && (!is_on_tensor_cores || work->needs_ordinary_cores))
         rounds = ordinary_product_rounds(work->most_factors);
     if (work->interpreted_degree > 0)
-        rounds = min_u32(rounds, interpreted_rounds(plan, work->interpreted_degree));
+        rounds = min_u32(rounds, interpreted_rounds(plan, site));
     return plan->overrides.rounds_per_pass ? min_u32(rounds, plan->overrides.rounds_per_pass) : rounds;
 }
 
-static bool stays_on_main(const planner *plan, unsigned bound) {
-    const table_shape *table = plan->table;
-    if (bound == table->share.local_rounds)
-        return false;
-    uint64_t row_operations = max_u64(table->columns + table->work.row_operations, 1);
-    return table->share.is_interleaved || plan->overrides.avoids_host_tail ||
-           share_folded(table->share, bound).height > TAIL_OPERATIONS / row_operations;
+static bool suits_host(const planner *plan) {
+    return !plan->overrides.avoids_host_tail && has_less_work(plan, TAIL_OPERATIONS);
 }
 
-static unsigned main_rounds(const planner *plan, unsigned bound) {
+static unsigned main_rounds(const planner *plan) {
     const table_shape *table = plan->table;
+    unsigned bound = bound_variables(plan);
     unsigned rounds = rounds_per_pass(plan, SITE_MAIN, bound ? sizeof(element) : table->widest_value_bytes);
     /* After its first, largest pass a table falls into step with the others, to share collectives. */
     if (bound > 0 && table->has_company)
         rounds -= (table->first_round + bound) % rounds;
-    return min_u32(rounds, table->share.local_rounds - bound);
+    return min_u32(rounds, current(plan).local_rounds);
 }
 
-/* An early fold of base columns is as large as they are. A product kernel would rather read them again. */
+/* An early fold of base columns is as large as they are, or larger. A product kernel would rather read them
+ * again. A program does so only where that fold and the next would take over 1.6 times the table. */
 static bool drops_fold(const planner *plan, unsigned rounds) {
     const table_shape *table = plan->table;
-    return table->work.interpreted_degree == 0 && rounds < FEWEST_TENSOR_BITS &&
-           plan->pending + rounds <= MAX_FOLD_BITS &&
+    if (plan->stored.variables < table->share.variables)
+        return false;
+    if (table->work.interpreted_degree > 0)
+        return plan->pending <= MAX_INTERPRETED_ROUNDS &&
+               15.0 * (double)current(plan).height * table->columns * sizeof(element) >
+                   16.0 * (double)table->share.height * (double)table->row_bytes;
+    return rounds < FEWEST_TENSOR_BITS && plan->pending + rounds <= MAX_FOLD_BITS &&
            2 * sizeof(element) * table->columns > table->row_bytes << plan->pending;
 }
 
@@ -82,15 +103,25 @@ static void add_step(planner *plan, site_id site, unsigned rounds, fold_fate fat
     bool suits_tensor_cores = site == SITE_MAIN && plan->has_tensor_cores && fate != FOLD_DROPPED &&
                               plan->pending >= FEWEST_TENSOR_BITS &&
                               plan->pending <= TENSOR_BITS(plan->stored_value_bytes);
-    *plan->next++ =
-        (step){site, plan->stored, plan->pending, rounds, fate, plan->next_buffer, suits_tensor_cores};
+    *plan->next++ = (step){site, plan->stored, plan->pending,     rounds,
+                           fate, SITE_HOST,    plan->next_buffer, suits_tensor_cores};
     if (fate != FOLD_DROPPED) {
-        plan->stored = share_folded(plan->stored, plan->pending);
+        plan->stored = current(plan);
         plan->stored_value_bytes = sizeof(element);
         plan->pending = 0;
         plan->next_buffer ^= 1;
     }
     plan->pending += rounds;
+}
+
+static void add_main_steps(planner *plan) {
+    while (current(plan).local_rounds > 0 && (plan->stored.is_interleaved || !suits_host(plan))) {
+        unsigned rounds = main_rounds(plan);
+        add_step(plan, SITE_MAIN, rounds,
+                 plan->pending == 0 || drops_fold(plan, rounds) ? FOLD_DROPPED : FOLD_KEPT);
+    }
+    add_step(plan, SITE_MAIN, 0, FOLD_GATHERED);
+    plan->stored = share_gathered(plan->stored);
 }
 
 unsigned schedule_table(const cubesum_context *context, step *steps, const table_shape *table) {
@@ -99,17 +130,18 @@ unsigned schedule_table(const cubesum_context *context, step *steps, const table
         .overrides = context->tuning,
         .has_tensor_cores = context->main->has_tensor_cores && !context->comm->has_old_gpu &&
                             !context->tuning.avoids_tensor_cores,
+        .is_on_gpu = context->main->kind == CUBESUM_BACKEND_CUDA,
         .next = steps,
         .stored = table->share,
         .stored_value_bytes = table->widest_value_bytes,
     };
-    for (unsigned bound = 0, rounds; stays_on_main(&plan, bound); bound += rounds) {
-        rounds = main_rounds(&plan, bound);
-        bool is_dropped = plan.pending == 0 || (plan.pending == bound && drops_fold(&plan, rounds));
-        add_step(&plan, SITE_MAIN, rounds, is_dropped ? FOLD_DROPPED : FOLD_KEPT);
+    add_main_steps(&plan);
+    /* A program's rest is still too much for a host once it can no longer be split, so rank 0 goes on. */
+    if (table->work.interpreted_degree > 0 && plan.stored.variables > 0 && !suits_host(&plan)) {
+        plan.next[-1].gathered_at = SITE_MAIN;
+        plan.stored.rows = context->comm->rank == 0 ? plan.stored.rows : 0;
+        add_main_steps(&plan);
     }
-    add_step(&plan, SITE_MAIN, 0, FOLD_GATHERED);
-    plan.stored = share_gathered(plan.stored);
     for (unsigned left = plan.stored.variables, rounds; left > 0; left -= rounds) {
         rounds = min_u32(rounds_per_pass(&plan, SITE_HOST, sizeof(element)), left);
         add_step(&plan, SITE_HOST, rounds, plan.pending ? FOLD_KEPT : FOLD_DROPPED);

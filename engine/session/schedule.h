@@ -6,7 +6,7 @@
 #include "engine/share.h"
 
 /* A table starts on the main back end, split over the ranks. Once it is small it is gathered, and every rank
- * finishes it on the host. */
+ * finishes it on the host; or rank 0 on its main back end, if it is too much for a host. */
 typedef enum site_id { SITE_MAIN, SITE_HOST, SITE_COUNT } site_id;
 
 typedef enum fold_fate { FOLD_DROPPED, FOLD_KEPT, FOLD_GATHERED } fold_fate;
@@ -16,7 +16,8 @@ typedef struct step {
     share input;
     unsigned fold_bits, rounds;
     fold_fate fate;
-    unsigned buffer; /* which of a site's two takes the fold; a gathered one goes to the host's */
+    site_id gathered_at;
+    unsigned buffer; /* which of that site's two takes the fold */
     bool folds_on_tensor_cores;
 } step;
 
@@ -39,5 +40,5 @@ typedef struct table_shape {
     bool has_company; /* other tables share its collectives */
 } table_shape;
 
-/* `steps` has room for the table's variables plus 2. Returns how many there are. */
+/* `steps` has room for the table's variables plus 3. Returns how many there are. */
 unsigned schedule_table(const cubesum_context *context, step *steps, const table_shape *table);

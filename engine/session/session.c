@@ -2,6 +2,7 @@
 #include "session.h"
 
 #include "engine/arguments.h"
+#include "engine/polynomial.h"
 
 cubesum_status cubesum_session_workspace(const cubesum_context *context, size_t *bytes,
                                          const cubesum_session_config *config, cubesum_error *error) {
@@ -29,10 +30,11 @@ static void find_inverses(cubesum_session *session) {
 }
 
 /* A session lives in its own arena. */
-static cubesum_session *new_session(cubesum_context *context) {
+static cubesum_session *new_session(cubesum_context *context, session_extras extras) {
     cubesum_session *session = ARENA_ARRAY(&context->spare_memory, cubesum_session, 1);
     if (session) {
         session->context = context;
+        session->extras = extras;
         session->memory = context->spare_memory;
     }
     context->spare_memory = (arena){0};
@@ -53,25 +55,48 @@ static bool takes_part(const session_table *table, unsigned round) {
     return round >= table->first_round && round - table->first_round < table->variables;
 }
 
-cubesum_status cubesum_session_create(cubesum_context *context, cubesum_session **session,
-                                      const cubesum_session_config *config, cubesum_error *error) {
+/* Opens the round for the tables that have just been bound, or at the start for all. */
+static cubesum_status open_round(cubesum_session *session, cubesum_error *error) {
+    CUBESUM_TRY(session_advance(session, error));
+    bool holds = true;
+    for (size_t i = 0; i < session->claim_count; i++)
+        if (session->round == 0 || takes_part(session->claims[i]->table, session->round - 1))
+            holds &= claim_open_round(session, session->claims[i]);
+    if (holds)
+        return CUBESUM_OK;
+    CUBESUM_TRY(session_diagnose(session, error));
+    cubesum_error_set(
+        error, CUBESUM_FAILED,
+        "a zerocheck's sums are wrong though no row fails: the machine is faulty, or the columns changed");
+    if (error)
+        error->shared = true;
+    return CUBESUM_FAILED;
+}
+
+cubesum_status session_create(cubesum_context *context, cubesum_session **session,
+                              const cubesum_session_config *config, session_extras extras,
+                              cubesum_error *error) {
     REQUIRE(session, error);
     *session = NULL;
     REQUIRE(context, error);
-    cubesum_session *created = new_session(context);
+    cubesum_session *created = new_session(context, extras);
     cubesum_status status = prepare(context, created, config, error);
-    status =
-        comm_agree(context->comm, status, status == CUBESUM_OK ? session_fingerprint(created) : 0, error);
+    bool is_compared = status == CUBESUM_OK && context->comm->ranks > 1;
+    status = comm_agree(context->comm, status, is_compared ? session_fingerprint(created) : 0, error);
     if (status == CUBESUM_OK)
-        status = session_advance(created, error);
-    if (status != CUBESUM_OK) {
+        status = session_copy_next_rows(created, error);
+    if (status == CUBESUM_OK)
+        status = open_round(created, error);
+    if (status == CUBESUM_OK)
+        *session = created;
+    else
         cubesum_session_destroy(created);
-        return status;
-    }
-    for (size_t i = 0; i < created->claim_count; i++)
-        claim_open_round(created, created->claims[i]);
-    *session = created;
-    return CUBESUM_OK;
+    return status;
+}
+
+cubesum_status cubesum_session_create(cubesum_context *context, cubesum_session **session,
+                                      const cubesum_session_config *config, cubesum_error *error) {
+    return session_create(context, session, config, (session_extras){0}, error);
 }
 
 void cubesum_session_destroy(cubesum_session *session) {
@@ -132,29 +157,50 @@ cubesum_status cubesum_session_bind(cubesum_session *session, const cubesum_valu
             continue;
         for (size_t i = 0; i < table->claim_count; i++)
             claim_bind(session, &table->claims[i], session->challenges[round]);
-        table->bound++;
+        unsigned bit = bit_of_round(session->order, table->variables, table->bound++);
+        if (table->has_selectors)
+            selectors_bind(session->field, &table->selectors, session->order,
+                           (table->data.share.height - 1) >> bit & 1, session->challenges[round]);
         table->grid_rounds--;
     }
     session->round++;
-    cubesum_status status = session_advance(session, error);
+    cubesum_status status = open_round(session, error);
     session->has_failed = status != CUBESUM_OK;
-    for (size_t i = 0; status == CUBESUM_OK && i < session->claim_count; i++)
-        if (takes_part(session->claims[i]->table, round))
-            claim_open_round(session, session->claims[i]);
     return status;
+}
+
+static cubesum_status check_bound(const cubesum_session *session, size_t table, cubesum_error *error) {
+    CUBESUM_TRY(check_usable(session, error));
+    if (table >= session->table_count)
+        return INVALID(error, "there is no table %zu; the session has %zu", table, session->table_count);
+    unsigned left = session->tables[table].variables - session->tables[table].bound;
+    return left ? INVALID(error, "table %zu has %u variables left to bind", table, left) : CUBESUM_OK;
 }
 
 cubesum_status cubesum_session_evaluations(const cubesum_session *session, cubesum_value *evaluations,
                                            size_t table, cubesum_error *error) {
     REQUIRE(evaluations, error);
-    CUBESUM_TRY(check_usable(session, error));
-    if (table >= session->table_count)
-        return INVALID(error, "there is no table %zu; the session has %zu", table, session->table_count);
+    CUBESUM_TRY(check_bound(session, table, error));
     const session_table *chosen = &session->tables[table];
-    if (chosen->bound < chosen->variables)
-        return INVALID(error, "table %zu has %u variables left to bind", table,
-                       chosen->variables - chosen->bound);
-    for (uint32_t i = 0; i < chosen->stored.count; i++)
+    for (uint32_t i = 0; i < chosen->data.column_count; i++)
         evaluations[i] = session->field->to_value(chosen->stored.folded[i]);
+    return CUBESUM_OK;
+}
+
+cubesum_status cubesum_session_next_evaluations(const cubesum_session *session, cubesum_value *evaluations,
+                                                size_t *columns, size_t *count, size_t table,
+                                                cubesum_error *error) {
+    REQUIRE(evaluations, error);
+    CUBESUM_TRY(check_bound(session, table, error));
+    const session_table *chosen = &session->tables[table];
+    for (uint32_t i = 0, found = 0; found < chosen->next_count; i++) {
+        if (!chosen->next_places[i])
+            continue;
+        if (columns)
+            columns[found] = i;
+        evaluations[found++] = session->field->to_value(chosen->stored.folded[chosen->next_places[i]]);
+    }
+    if (count)
+        *count = chosen->next_count;
     return CUBESUM_OK;
 }

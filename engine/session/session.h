@@ -3,8 +3,11 @@
 
 #include "cubesum/session.h"
 #include "engine/expression/terms.h"
+#include "engine/selectors.h"
 #include "engine/table_data.h"
 #include "schedule.h"
+
+enum { ELEMENT_WORDS = sizeof(element) / sizeof(uint64_t) };
 
 typedef struct session_term {
     bytecode code;
@@ -15,12 +18,21 @@ typedef struct session_term {
 typedef struct session_claim {
     const cubesum_program *program;
     const struct session_table *table;
+    bool is_zero;
     element *constants;
-    element at_zero;
-    element *eq;         /* NULL, or a coordinate for each index bit */
-    element scale;       /* a single output's weight, times eq of the bound variables */
-    session_term *terms; /* products, or else the whole program */
+    element at_zero;  /* what the kernels leave out of every row's value */
+    element *eq;      /* NULL, or a coordinate for each index bit */
+    element scale;    /* eq of the bound variables */
+    bool is_expanded; /* into products; else its one term is the whole program */
+    session_term *terms;
     size_t term_count;
+    known_points known; /* of the last pass */
+
+    struct claim_site {
+        const element *constants, *eq;
+        element *eq_factors;
+    } sites[SITE_COUNT];
+
     element polynomial[CUBESUM_MAX_ROUND_COEFFICIENTS];
     size_t coefficient_count;
     element sum;
@@ -28,16 +40,28 @@ typedef struct session_claim {
 
 /* What a table keeps at one site. */
 typedef struct table_site {
-    claim_pass *passes; /* one for each term of each claim */
     element *buffers[2];
+    const uint32_t *next_places;
 } table_site;
 
 typedef struct session_table {
     table_data data;
+    const char *name;
     unsigned variables, first_round;
     session_claim *claims;
     size_t claim_count, term_count;
     table_site sites[SITE_COUNT];
+    claim_pass *passes; /* room for each term of each claim, and for each claim */
+
+    /* Next-row columns follow the declared ones, and are treated alike. */
+    cubesum_next next;
+    uint32_t *next_places; /* by column; 0 if its next row is not read */
+    uint32_t next_count, width;
+    cubesum_type *types;
+    column *columns;     /* `width` of them, and then the column that each next-row one is copied from */
+    column_set unfolded; /* the same, on the main site */
+    bool has_selectors;
+    selector_state selectors;
 
     step *steps;
     unsigned step_count, steps_done;
@@ -49,20 +73,33 @@ typedef struct session_table {
 typedef struct site {
     backend *backend;
     workspace memory;
-    uint64_t *results; /* zero between passes */
+    size_t preset_bytes; /* the start of the memory, which the host fills in */
+    uint64_t *results;   /* zero between passes */
     size_t result_words;
     void *scratch;
+    uint64_t scratch_bytes;
 } site;
+
+/* What the prover and the verifier ask beyond a configuration. Zeroed, nothing. */
+typedef struct session_extras {
+    const element *zero_weights; /* of every zerocheck's outputs */
+    bool only_evaluates;         /* the claims just name next-row columns */
+} session_extras;
 
 struct cubesum_session {
     arena memory;
     cubesum_context *context;
     const field_ops *field;
     cubesum_order order;
+    int ranks;
+    session_extras extras;
     session_table *tables;
     session_claim **claims;
     size_t table_count, claim_count;
     site sites[SITE_COUNT];
+    table_pass *passes; /* room for one a table, as are the weights */
+    element (*fold_weights)[1 << MAX_FOLD_BITS];
+    row_copy *copies; /* room for two a table */
     uint64_t *totals; /* a site's results; the main site's are summed over the ranks */
     element *slots;   /* for program_evaluate */
     element inverses[CUBESUM_MAX_DEGREE + 1];
@@ -71,21 +108,38 @@ struct cubesum_session {
     bool has_failed;
 };
 
+/* session.c: cubesum_session_create, with extras. */
+cubesum_status session_create(cubesum_context *context, cubesum_session **session,
+                              const cubesum_session_config *config, session_extras extras,
+                              cubesum_error *error);
+
 /* plan.c: checks the configuration and schedules its tables. Touches no back end. */
 cubesum_status session_plan(const cubesum_context *context, cubesum_session *session,
                             const cubesum_session_config *config, cubesum_error *error);
 uint64_t session_fingerprint(const cubesum_session *session);
 
-/* layout.c: sizes both sites' memory; then allocates it, and loads the tables and programs. */
+/* layout.c: sizes both sites' memory; then allocates it, and loads the tables. */
 void session_measure(cubesum_session *session);
 cubesum_status session_load(cubesum_session *session, cubesum_error *error);
+
+/* next_rows.c: fills in the next-row columns, which last until a table's second kept fold. Collective. */
+cubesum_status session_copy_next_rows(cubesum_session *session, cubesum_error *error);
+size_t next_row_result_words(const session_table *table, int ranks);
 
 /* passes.c: runs the next step of every table whose grids are used up. Collective. */
 cubesum_status session_advance(cubesum_session *session, cubesum_error *error);
 size_t step_result_words(const session_table *table, const step *next);
 
-/* rounds.c: the host's part of a round. */
-void term_take_grid(const cubesum_session *session, session_term *part, unsigned rounds,
-                    const uint64_t *totals);
-void claim_open_round(const cubesum_session *session, session_claim *claim);
+/* What every pass over a table at a site has in common, for the stored rows of `next`. */
+table_pass table_pass_of(const cubesum_session *session, const session_table *table, const step *next);
+
+/* rounds.c: the host's part of a round. Opening is false if a zerocheck's sum is not what it must be. */
+known_points claim_known_points(const cubesum_session *session, const session_claim *claim, const step *next);
+void term_take_grid(const cubesum_session *session, const session_claim *claim, session_term *part,
+                    unsigned rounds, const uint64_t *totals);
+bool claim_open_round(const cubesum_session *session, session_claim *claim);
 void claim_bind(const cubesum_session *session, session_claim *claim, element challenge);
+
+/* diagnose.c. Collective, and the end of the session. CUBESUM_REJECTED, with the first row that fails a
+ * zerocheck, if there is one. */
+cubesum_status session_diagnose(cubesum_session *session, cubesum_error *error);

@@ -16,6 +16,13 @@ typedef struct cubesum_program cubesum_program;
  * first error: every later call fails too, and cubesum_builder_status or compiling reports it. */
 typedef uint32_t cubesum_expr;
 
+/* 1 on the first row, on the last real row, or on every real row but the last; else 0. */
+typedef enum cubesum_selector {
+    CUBESUM_IS_FIRST = 0,
+    CUBESUM_IS_LAST = 1,
+    CUBESUM_IS_TRANSITION = 2
+} cubesum_selector;
+
 CUBESUM_API cubesum_status cubesum_builder_create(cubesum_builder **builder, cubesum_field field,
                                                   cubesum_error *error);
 CUBESUM_API void cubesum_builder_destroy(cubesum_builder *builder);
@@ -30,6 +37,10 @@ CUBESUM_API cubesum_expr cubesum_expr_public(cubesum_builder *builder, const cha
 CUBESUM_API cubesum_expr cubesum_expr_let(cubesum_builder *builder, const char *name);
 CUBESUM_API cubesum_expr cubesum_expr_define(cubesum_builder *builder, cubesum_expr let, cubesum_expr value);
 
+/* A column's value on the row after this one; each table has its rule for the last row. */
+CUBESUM_API cubesum_expr cubesum_expr_next(cubesum_builder *builder, cubesum_expr column);
+CUBESUM_API cubesum_expr cubesum_expr_selector(cubesum_builder *builder, cubesum_selector selector);
+
 /* `value` is below p. */
 CUBESUM_API cubesum_expr cubesum_expr_constant(cubesum_builder *builder, uint64_t value);
 CUBESUM_API cubesum_expr cubesum_expr_add(cubesum_builder *builder, cubesum_expr a, cubesum_expr b);
@@ -38,7 +49,8 @@ CUBESUM_API cubesum_expr cubesum_expr_mul(cubesum_builder *builder, cubesum_expr
 CUBESUM_API cubesum_expr cubesum_expr_neg(cubesum_builder *builder, cubesum_expr a);
 CUBESUM_API cubesum_expr cubesum_expr_pow(cubesum_builder *builder, cubesum_expr a, uint64_t exponent);
 
-/* Text with + - * ^, unary minus, parentheses, integers and declared names. */
+/* Text with + - * ^, unary minus, parentheses, integers, declared names, a' for a column's next row, and
+ * is_first, is_last and is_transition. */
 CUBESUM_API cubesum_expr cubesum_expr_parse(cubesum_builder *builder, const char *text);
 
 /* Compiles one or more outputs, which a claim combines with its weights. The program outlives the builder,

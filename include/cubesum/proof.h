@@ -28,16 +28,17 @@ typedef struct cubesum_proof {
     cubesum_order order;
     uint8_t statement_digest[CUBESUM_DIGEST_BYTES];
     uint8_t binding[CUBESUM_DIGEST_BYTES];
-    const cubesum_value *sums; /* one for each claim */
+    const cubesum_value *sums; /* one for each sum; constraints have none */
     size_t sum_count;
     const cubesum_value *rounds; /* round_count polynomials of round_coefficients each */
     size_t round_count, round_coefficients;
-    const cubesum_value *evaluations; /* of every column of every table */
+    /* Table by table: of every column, and then of the next-row columns that its claims name, ascending. */
+    const cubesum_value *evaluations;
     size_t evaluation_count;
     double load_ms, bind_ms, prove_ms; /* what cubesum_prove took on this rank; not part of the bytes */
 } cubesum_proof;
 
-/* Collective. CUBESUM_REJECTED if a sum differs from its `equals`. */
+/* Collective. CUBESUM_REJECTED if a sum differs from its `equals`, or a constraint fails on a row. */
 CUBESUM_API cubesum_status cubesum_prove(cubesum_context *context, cubesum_proof **proof,
                                          const cubesum_statement *statement, const cubesum_data *data,
                                          cubesum_error *error);
@@ -61,7 +62,7 @@ CUBESUM_API cubesum_status cubesum_verify_rounds(const cubesum_statement *statem
                                                  cubesum_error *error);
 
 /* Collective. A session on all of a statement's tables and sums, starting together, for the caller to drive.
- * The statement outlives it. The data is not bound, and no `equals` is checked. */
+ * The statement outlives it. The data is not bound, no `equals` is checked, and constraints are left out. */
 CUBESUM_API cubesum_status cubesum_session_from_statement(cubesum_context *context, cubesum_session **session,
                                                           const cubesum_statement *statement,
                                                           const cubesum_data *data, cubesum_error *error);

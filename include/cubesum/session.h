@@ -10,14 +10,19 @@ CUBESUM_BEGIN_DECLARATIONS
 
 typedef struct cubesum_session cubesum_session;
 
-/* The sum, over a table's real rows, of a program's outputs. Columns are zero on the padding rows, and the
- * summand is C(x) - C(0) * pad(x), with pad the multilinear extension of "row >= height". */
+/* The sum, over a table's real rows, of a program's outputs. Columns, next-row columns and selectors are zero
+ * on the padding rows, and the summand is C(x) - C(0) * pad(x), with pad the multilinear extension of
+ * "row >= height". */
 typedef struct cubesum_claim {
     size_t size;
     const cubesum_program *program; /* outlives the session; the values below are copied */
     const cubesum_value *publics;   /* one for each public that was declared */
     const cubesum_value *weights;   /* one for each output; NULL for all ones */
     const cubesum_value *eq;        /* one for each variable: multiplies row x by eq(point, x). May be NULL */
+    /* A zerocheck: every output vanishes on every real row, so the sum is 0 and less is computed. It needs
+     * `eq`. If eq, weights and challenges are random and a row fails, then creating the session or one of the
+     * table's binds returns CUBESUM_REJECTED, with the first such row and its output in the message. */
+    bool is_zero;
 } cubesum_claim;
 
 typedef struct cubesum_table {
@@ -28,6 +33,8 @@ typedef struct cubesum_table {
     size_t source_count;
     const cubesum_claim *claims; /* without any, the columns are only evaluated */
     size_t claim_count;
+    const char *name; /* for messages; may be NULL, and else outlives the session */
+    cubesum_next next;
 } cubesum_table;
 
 /* Which rounds a table with fewer variables than the tallest takes part in. */
@@ -41,6 +48,12 @@ typedef struct cubesum_session_config {
     const cubesum_table *tables;
     size_t table_count;
 } cubesum_session_config;
+
+/* Compiles a program to machine code for the context's GPU, or loads that from the disk cache, and waits for
+ * it. This is never needed, only faster; docs/library.md says what happens without. On the CPU it does
+ * nothing. CUBESUM_FAILED if NVRTC is missing. */
+CUBESUM_API cubesum_status cubesum_program_prepare(cubesum_context *context, const cubesum_program *program,
+                                                   cubesum_error *error);
 
 /* Exactly the bytes that a session asks of this rank's allocator. No column is read. */
 CUBESUM_API cubesum_status cubesum_session_workspace(const cubesum_context *context, size_t *bytes,
@@ -77,6 +90,13 @@ CUBESUM_API cubesum_status cubesum_session_bind(cubesum_session *session, const 
 CUBESUM_API cubesum_status cubesum_session_evaluations(const cubesum_session *session,
                                                        cubesum_value *evaluations, size_t table,
                                                        cubesum_error *error);
+
+/* The same for the next-row columns that the table's claims name: `count` of them, and their column numbers,
+ * ascending. The arrays need room for at most the table's columns. `columns` and `count` may be NULL. */
+CUBESUM_API cubesum_status cubesum_session_next_evaluations(const cubesum_session *session,
+                                                            cubesum_value *evaluations, size_t *columns,
+                                                            size_t *count, size_t table,
+                                                            cubesum_error *error);
 
 CUBESUM_END_DECLARATIONS
 #endif

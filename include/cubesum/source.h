@@ -12,6 +12,9 @@ CUBESUM_BEGIN_DECLARATIONS
 /* Which bit of the row index is bound first. Coordinate i of a point belongs to bit i in both orders. */
 typedef enum cubesum_order { CUBESUM_LOW = 0, CUBESUM_HIGH = 1 } cubesum_order;
 
+/* The row that follows the last real one: row 0, or itself. */
+typedef enum cubesum_next { CUBESUM_NEXT_WRAP = 0, CUBESUM_NEXT_REPEAT = 1 } cubesum_next;
+
 typedef enum cubesum_origin {
     CUBESUM_HOST = 0,   /* `data`: read in place by the CPU, copied to a GPU */
     CUBESUM_DEVICE = 1, /* `data`: read in place by the GPU */

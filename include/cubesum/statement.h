@@ -9,9 +9,6 @@ CUBESUM_BEGIN_DECLARATIONS
 
 typedef struct cubesum_statement cubesum_statement;
 
-/* The row that follows the last one. */
-typedef enum cubesum_next { CUBESUM_NEXT_WRAP = 0, CUBESUM_NEXT_REPEAT = 1 } cubesum_next;
-
 typedef struct cubesum_table_spec {
     size_t size;
     const char *name; /* not empty, and unique in the statement */
@@ -26,7 +23,7 @@ typedef struct cubesum_sum_spec {
     const cubesum_value *equals; /* NULL to let the prover find the sum */
 } cubesum_sum_spec;
 
-/* Add the publics, then the tables with their sums, then finish. Everything is copied. */
+/* Add the publics, then the tables with their claims, then finish. Everything is copied. */
 CUBESUM_API cubesum_status cubesum_statement_create(cubesum_statement **statement, cubesum_field field,
                                                     cubesum_order order, cubesum_error *error);
 CUBESUM_API void cubesum_statement_destroy(cubesum_statement *statement);
@@ -44,8 +41,17 @@ CUBESUM_API cubesum_status cubesum_statement_add_table(cubesum_statement *statem
 CUBESUM_API cubesum_status cubesum_statement_add_sum(cubesum_statement *statement,
                                                      const cubesum_sum_spec *sum, cubesum_error *error);
 
+/* Adds a constraint to that table: an expression that vanishes on every real row. */
+CUBESUM_API cubesum_status cubesum_statement_add_zero(cubesum_statement *statement, cubesum_expr constraint,
+                                                      cubesum_error *error);
+
 /* Checks the whole, which needs at least one claim. From here on the statement cannot change. */
 CUBESUM_API cubesum_status cubesum_statement_finish(cubesum_statement *statement, cubesum_error *error);
+
+/* cubesum_program_prepare for all the claims of a finished statement. */
+CUBESUM_API cubesum_status cubesum_statement_prepare(cubesum_context *context,
+                                                     const cubesum_statement *statement,
+                                                     cubesum_error *error);
 
 CUBESUM_END_DECLARATIONS
 #endif

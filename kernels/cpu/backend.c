@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { NODES_PER_THREAD = 1024 };
+enum { NODES_PER_THREAD = 1024, GROUPS_PER_SCRATCH = 4096 };
 
 static void *allocate(backend *self, size_t bytes) {
     return block_pool_take(&cpu_backend_of(self)->blocks, bytes);
@@ -47,10 +47,9 @@ static void open_span(const char *name) { (void)name; }
 
 static void close_span(void) {}
 
-static uint64_t scratch_bytes(const backend *self, const bytecode *code, unsigned rounds, uint64_t groups) {
-    if (is_product(code))
-        return 0;
-    return cpu_thread_elements(code, rounds) * sizeof(element) * (uint64_t)cpu_threads_for(self, groups);
+/* A thread for so many groups keeps the scratch to a few percent of the columns that fill it. */
+static uint64_t scratch_bytes(const backend *self, const bytecode *code, uint64_t groups) {
+    return cpu_thread_scratch(code) * (uint64_t)cpu_threads_for(self, groups / GROUPS_PER_SCRATCH);
 }
 
 void cpu_close_hasher(backend *self, sha256 *hasher) {

@@ -1,6 +1,6 @@
-/* Making and hashing whole columns on the CPU, and the table of this field's kernels. */
+/* Making, copying and hashing whole columns on the CPU, and the table of this field's kernels. */
 #include "field_kernels.h"
-#include "kernels/sweep/column.h"
+#include "kernels/sweep/copy.h"
 #include "kernels/sweep/random.h"
 
 #if __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
@@ -15,6 +15,17 @@ static void generate(backend *self, const random_columns *job) {
 #pragma omp for nowait
         for (uint64_t row = 0; row < job->rows; row++)
             random_store(job, index, row);
+    }
+}
+
+static void copy_rows(backend *self, const row_copy *jobs, size_t count) {
+    for (const row_copy *job = jobs; job < jobs + count; job++) {
+#pragma omp parallel num_threads(self->threads) if (job->rows * job->count >= WORK_FOR_ALL_THREADS)
+        for (uint32_t index = 0; index < job->count; index++) {
+#pragma omp for nowait
+            for (uint64_t row = 0; row < job->rows; row++)
+                copy_cell(job, index, row);
+        }
     }
 }
 
@@ -53,7 +64,8 @@ static void hash_leaves(backend *self, const merkle_leaves *job) {
 }
 
 const kernel_ops PER_FIELD(cpu_kernels) = {
-    .run_pass = PER_FIELD(cpu_run_pass),
+    .run_passes = PER_FIELD(cpu_run_passes),
+    .copy_rows = copy_rows,
     .generate = generate,
     .hash_leaves = hash_leaves,
 };

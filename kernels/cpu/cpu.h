@@ -16,9 +16,13 @@ static inline cpu_backend *cpu_backend_of(backend *self) { return (cpu_backend *
 
 extern const kernel_ops cpu_kernels_babybear, cpu_kernels_koalabear, cpu_kernels_goldilocks;
 
-/* One thread's scratch, in whole cache lines so that threads do not share any. */
-static inline uint64_t cpu_thread_elements(const bytecode *code, unsigned rounds) {
-    return (interpreter_elements(code, rounds) + 7) / 8 * 8;
+/* The interpreter's slot holds an element for each of a batch of points and each lane of the widest vector.
+ * Its slots lie on the stack while they are few. */
+enum { BATCH_POINTS = 12, SLOT_BYTES = BATCH_POINTS * sizeof(element) * 16, STACK_SLOTS = 48 };
+
+/* With a slot to spare for aligning the others. */
+static inline uint64_t cpu_thread_scratch(const bytecode *code) {
+    return code->slots <= STACK_SLOTS ? 0 : (code->slots + 1ull) * SLOT_BYTES;
 }
 
 /* Threads for `pieces` of work. */

@@ -38,6 +38,7 @@ const field_ops PER_FIELD(field_ops) = {
     .interpolate = ext_interpolate,
     .inverse = ext_inverse,
     .from_integer = from_integer,
+    .from_canonical = ext_from_canonical,
     .from_value = from_value,
     .to_value = to_value,
     .from_limb_sums = ext_from_limb_sums,

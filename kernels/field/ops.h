@@ -15,6 +15,7 @@ typedef struct field_ops {
     element (*interpolate)(element low, element high, element t);
     element (*inverse)(element a); /* zero gives zero */
     element (*from_integer)(uint64_t below_p);
+    element (*from_canonical)(element words);
     element (*from_value)(const cubesum_value *valid);
     cubesum_value (*to_value)(element a);
     element (*from_limb_sums)(const uint64_t *sums);

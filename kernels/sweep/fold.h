@@ -21,19 +21,16 @@ static inline void sweep_after(sweep *later, const sweep *first) {
     const table_pass *pass = &first->pass;
     if (!pass->out)
         return;
-    column_set written = {NULL, pass->out, pass->out_pitch, pass->columns.count};
+
     grouping unfolded = {pass->fold.groups, pass->fold.groups, 1, 1, 0};
-    later->pass.columns = written;
+    later->pass.columns = folded_columns(pass->out, pass->out_pitch, pass->columns.count);
     later->pass.fold = unfolded;
     later->pass.out = NULL;
 }
 
-/* Whether base columns still yield base values. */
-INLINE bool sweep_is_unfolded(const sweep *s) { return s->pass.columns.list && s->pass.fold.bits == 0; }
-
 /* How many leading factors of a product are still in the base field. */
 INLINE unsigned sweep_base_factors(const sweep *s, const claim_pass *claim) {
-    return sweep_is_unfolded(s) ? claim->code.base_factor_count : 0;
+    return is_unfolded(&s->pass) ? claim->code.base_factor_count : 0;
 }
 
 /* Loads `batch` rows before it uses the first, so that a GPU has several loads in flight. */

@@ -1,7 +1,7 @@
 #include "commands.h"
 
 static const char usage[] =
-    "cubesum proves sums over tables with the sumcheck protocol, on GPUs or CPUs.\n"
+    "cubesum proves sums and constraints over tables by sumcheck, on GPUs or CPUs.\n"
     "It runs alone, or with one rank a GPU under mpirun or srun.\n"
     "\n"
     "Usage:\n"
@@ -9,6 +9,7 @@ static const char usage[] =
     "  cubesum verify STATEMENT PROOF              check a proof against the tables\n"
     "  cubesum rounds STATEMENT --challenges FILE  replay the sums with given challenges\n"
     "  cubesum inspect PROOF                       show what a proof holds\n"
+    "  cubesum compile STATEMENT                   compile its expressions for the GPU ahead\n"
     "  cubesum bench WORKLOAD --vars N|FIRST..LAST[:STEP] [--field F] [--order low|high]\n"
     "  cubesum bench STATEMENT [--rows H [--period K]] [--order low|high]\n"
     "  cubesum --help | --version\n"

@@ -44,6 +44,11 @@ static void report_as_text(const proving *run) {
             print_value(run->input.field, sum++);
             putchar('\n');
         }
+        if (table->constraint_count > 0) {
+            print_text(stdout, table->name);
+            printf(": %zu constraint%s on every row\n", table->constraint_count,
+                   table->constraint_count == 1 ? " holds" : "s hold");
+        }
     }
     printf("wrote %s: %zu bytes, from %d %s rank%s in %.0f ms\n", run->output.name, run->proof->byte_count,
            run->ran_on.ranks, backend_name(run->ran_on.backend), run->ran_on.ranks == 1 ? "" : "s",

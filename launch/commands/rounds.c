@@ -56,22 +56,44 @@ static cubesum_status record_round(replay *run, cubesum_error *error) {
     return CUBESUM_OK;
 }
 
+/* `values` and `next_columns` have room for the table's columns. */
+static cubesum_status add_finals(const replay *run, json_t *finals, cubesum_value *values,
+                                 size_t *next_columns, size_t index, cubesum_error *error) {
+    const json_t *names = run->input.tables[index].column_names;
+    size_t next_count;
+    CUBESUM_TRY(cubesum_session_evaluations(run->session, values, index, error));
+    for (size_t i = 0; i < json_array_size(names); i++)
+        if (json_object_set_new(finals, json_string_value(json_array_get(names, i)),
+                                value_to_json(run->input.field, &values[i])) != 0)
+            return NO_MEMORY(error);
+    CUBESUM_TRY(
+        cubesum_session_next_evaluations(run->session, values, next_columns, &next_count, index, error));
+    for (size_t i = 0; i < next_count; i++) {
+        json_t *name = json_sprintf("%s'", json_string_value(json_array_get(names, next_columns[i])));
+        int failed =
+            json_object_set_new(finals, json_string_value(name), value_to_json(run->input.field, &values[i]));
+        json_decref(name);
+        if (failed)
+            return NO_MEMORY(error);
+    }
+    return CUBESUM_OK;
+}
+
 static cubesum_status record_finals(replay *run, size_t index, size_t first_claim, cubesum_error *error) {
     const file_table *table = &run->input.tables[index];
-    size_t columns = json_array_size(table->column_names);
+    size_t columns = json_array_size(table->column_names),
+           *next_columns = calloc(columns, sizeof *next_columns);
     cubesum_value *values = calloc(columns, sizeof *values);
     json_t *finals = json_object();
-    cubesum_status status =
-        values ? cubesum_session_evaluations(run->session, values, index, error) : NO_MEMORY(error);
-    for (size_t i = 0; status == CUBESUM_OK && i < columns; i++)
-        if (json_object_set_new(finals, json_string_value(json_array_get(table->column_names, i)),
-                                value_to_json(run->input.field, &values[i])) != 0)
-            status = NO_MEMORY(error);
+    cubesum_status status = values && next_columns
+                                ? add_finals(run, finals, values, next_columns, index, error)
+                                : NO_MEMORY(error);
     for (size_t i = 0; status == CUBESUM_OK && i < table->sum_count; i++)
         if (json_object_set(json_array_get(run->sums, first_claim + i), "finals", finals) != 0)
             status = NO_MEMORY(error);
     json_decref(finals);
     free(values);
+    free(next_columns);
     return status;
 }
 

@@ -18,7 +18,12 @@ static cubesum_status verify(job *self, statement_file *input, cubesum_proof **p
         return print_json(json_pack("{sbsssssi}", "verified", true, "backend", backend_name(ran_on->backend),
                                     "comm", ran_on->comm, "ranks", ran_on->ranks),
                           error);
-    printf("verified %s: %zu sum%s\n", proof_path, (*proof)->sum_count, (*proof)->sum_count == 1 ? "" : "s");
+    size_t sums = (*proof)->sum_count, constraints = input->constraint_count;
+    printf("verified %s: ", proof_path);
+    if (sums > 0)
+        printf("%zu sum%s%s", sums, sums == 1 ? "" : "s", constraints ? " and " : "\n");
+    if (constraints > 0)
+        printf("%zu constraint%s\n", constraints, constraints == 1 ? "" : "s");
     return CUBESUM_OK;
 }
 

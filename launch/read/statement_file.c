@@ -16,8 +16,9 @@ static cubesum_status refuse_unsupported(const json_t *object, const char *const
                                          cubesum_error *error) {
     for (; *keys; keys++)
         if (json_object_get(object, *keys))
-            return BAD_AT(where, error,
-                          "the key \"%s\" is not supported by this version, which proves \"sums\"", *keys);
+            return BAD_AT(
+                where, error,
+                "the key \"%s\" is not supported by this version, which proves \"sums\" and \"zero\"", *keys);
     return CUBESUM_OK;
 }
 
@@ -29,8 +30,7 @@ static cubesum_status check_keys(json_t *root, const place *where, cubesum_error
     CUBESUM_TRY(
         refuse_unsupported(root, (const char *const[]){"skip", "lookup_pow_bits", NULL}, where, error));
     for (size_t i = 0; i < json_array_size(tables); i++)
-        CUBESUM_TRY(refuse_unsupported(json_array_get(tables, i),
-                                       (const char *const[]){"zero", "lookups", NULL},
+        CUBESUM_TRY(refuse_unsupported(json_array_get(tables, i), (const char *const[]){"lookups", NULL},
                                        AT_INDEX(AT_KEY(where, "tables"), i), error));
     CUBESUM_TRY(json_expect_keys(root, "version, field, order, publics, tables", where, error));
     return json_expect(version, JSON_INTEGER, AT_KEY(where, "version"), error);

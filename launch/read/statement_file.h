@@ -8,7 +8,7 @@ typedef struct file_table {
     uint64_t height; /* of its sources */
     unsigned variables;
     json_t *column_names;
-    size_t sum_count;
+    size_t sum_count, constraint_count;
 } file_table;
 
 /* Starts zeroed, and is closed whatever happened to it. */
@@ -24,7 +24,7 @@ typedef struct statement_file {
     const cubesum_field_info *field;
     cubesum_statement *statement;
     file_table *tables;
-    size_t table_count;
+    size_t table_count, constraint_count;
     data_source *readers;
     cubesum_source *sources;
     cubesum_data data;

@@ -1,4 +1,4 @@
-/* One table of a statement file: its data, lets and sums. */
+/* One table of a statement file: its data, lets, sums and constraints. */
 #include "statement_file.h"
 
 #include <inttypes.h>
@@ -115,9 +115,24 @@ static cubesum_status read_sum(statement_file *self, const file_table *table, cu
     return at_place(where, cubesum_statement_add_sum(self->statement, &sum, error), error);
 }
 
+static cubesum_status read_constraints(statement_file *self, file_table *table, cubesum_builder *builder,
+                                       const json_t *texts, const place *where, cubesum_error *error) {
+    if (texts)
+        CUBESUM_TRY(json_expect(texts, JSON_ARRAY, where, error));
+    for (size_t i = 0; i < json_array_size(texts); i++) {
+        const place *item = AT_INDEX(where, i);
+        cubesum_expr constraint;
+        CUBESUM_TRY(read_expression(builder, &constraint, json_array_get(texts, i), item, error));
+        CUBESUM_TRY(at_place(item, cubesum_statement_add_zero(self->statement, constraint, error), error));
+    }
+    table->constraint_count = json_array_size(texts);
+    self->constraint_count += table->constraint_count;
+    return CUBESUM_OK;
+}
+
 cubesum_status read_table(statement_file *self, file_table *table, json_t *entry, const place *where,
                           cubesum_error *error) {
-    CUBESUM_TRY(json_expect_keys(entry, "name, data, let, sums, next", where, error));
+    CUBESUM_TRY(json_expect_keys(entry, "name, data, let, sums, zero, next", where, error));
     const json_t *name = json_object_get(entry, "name"), *data = json_object_get(entry, "data");
     const json_t *sums = json_object_get(entry, "sums");
     const data_source *sources = self->readers + self->data.source_count;
@@ -141,5 +156,6 @@ cubesum_status read_table(statement_file *self, file_table *table, json_t *entry
     for (size_t i = 0; i < table->sum_count; i++)
         CUBESUM_TRY(read_sum(self, table, builder, json_array_get(sums, i),
                              AT_INDEX(AT_KEY(where, "sums"), i), error));
-    return CUBESUM_OK;
+    return read_constraints(self, table, builder, json_object_get(entry, "zero"), AT_KEY(where, "zero"),
+                            error);
 }

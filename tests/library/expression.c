@@ -33,8 +33,10 @@ static uint64_t evaluate(cubesum_program *program) {
     element columns[] = {field->from_integer(3), field->from_integer(5)};
     element *constants = zeroed(program->constant_count, sizeof *constants);
     element *slots = zeroed(program->code.slots, sizeof *slots);
-    program_constants(program, constants, NULL, NULL);
-    uint64_t value = field->to_value(program_evaluate(program, slots, constants, columns)).coefficients[0];
+    constants[0] = field->one;
+    program_constants(program, constants, NULL);
+    program_inputs inputs = {.columns = columns};
+    uint64_t value = field->to_value(program_evaluate(program, slots, constants, &inputs)).coefficients[0];
     free(constants);
     free(slots);
     cubesum_program_destroy(program);
@@ -144,7 +146,7 @@ static void long_chains_of_lets_are_computed_once(void **state) {
     cubesum_expr_define(builder, let, cubesum_expr_parse(builder, "a"));
     cubesum_program *program;
     EXPECT_OK(compile(&program, builder, last));
-    assert_int_equal(program->code.length, LETS);
+    assert_int_equal(program->code.length, 1 + LETS + 1);
     assert_int_equal(program->code.slots, 1);
     assert_int_equal(evaluate(program), naive_pow(FIELD, naive_integer(2), LETS).coefficients[0] * 3 % P);
 }
@@ -188,7 +190,12 @@ static void check_sum_of_squares(cubesum_context *context, size_t columns, size_
     cubesum_program *program = sum_of_squares(columns, live);
     cubesum_source source = {.size = sizeof source, .columns = columns, .data = words};
     cubesum_claim claim = {.size = sizeof claim, .program = program};
-    cubesum_table table = {sizeof table, height, 0, &source, columns > 0, &claim, 1};
+    cubesum_table table = {.size = sizeof table,
+                           .height = height,
+                           .sources = &source,
+                           .source_count = columns > 0,
+                           .claims = &claim,
+                           .claim_count = 1};
     cubesum_session_config config = {
         .size = sizeof config, .field = FIELD, .tables = &table, .table_count = 1};
     cubesum_session *session;

@@ -66,7 +66,7 @@ static void sample_run(sample *self, instruction_set set) {
     if (self->pass.out)
         memset(self->pass.out, 0xff, PASS_COLUMNS * self->pass.out_pitch * sizeof(element));
     self->saw_bad_word = 0;
-    cpu->ops->kernels[self->field]->run_pass(cpu, &self->pass);
+    cpu->ops->kernels[self->field]->run_passes(cpu, &self->pass, 1);
 }
 
 static void check_pass(sample *self) {

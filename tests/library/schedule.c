@@ -19,7 +19,12 @@ static planned plan(cubesum_field field, const char *types, const char *summand,
     context->comm->has_old_gpu = ranks_have == ONE_OLD;
     pair job = pair_create(field, CUBESUM_LOW, 1 << 28, types, summand);
     cubesum_claim claim = {.size = sizeof claim, .program = job.program, .eq = has_eq ? point : NULL};
-    cubesum_table table = {sizeof table, job.height, 0, job.sources, 2, &claim, 1};
+    cubesum_table table = {.size = sizeof table,
+                           .height = job.height,
+                           .sources = job.sources,
+                           .source_count = 2,
+                           .claims = &claim,
+                           .claim_count = 1};
     cubesum_session_config config = {sizeof config, field, job.order, CUBESUM_START_TOGETHER, &table, 1};
     cubesum_session session = {0};
     EXPECT_OK(session_plan(context, &session, &config, &test_error));
@@ -55,7 +60,7 @@ static void rounds_follow_the_shape(void **state) {
         {"ee", "a * b", CUBESUM_KOALABEAR, true, "2222"},
         {"bb", "a * a - b", CUBESUM_KOALABEAR, true, "22'22"},
         {"bb", "a * a * b", CUBESUM_KOALABEAR, false, "11'1'1"},
-        {"bb", "(a + b)^5", CUBESUM_KOALABEAR, false, "1111"},
+        {"bb", "(a + b)^5", CUBESUM_KOALABEAR, false, "2111"},
     };
 
     for (size_t i = 0; i < COUNT_OF(cases); i++) {

@@ -1,15 +1,14 @@
 #include "kernels.h"
 
 #include "product.h"
+#include "program.h"
 
-static void keep_fold(const sweep *s, uint64_t first, uint64_t end) {
+static void keep_fold(const sweep *s, uint32_t index, uint64_t first, uint64_t end) {
     const table_pass *pass = &s->pass;
     packed seen = packed_broadcast(0);
-    for (uint32_t index = 0; index < pass->columns.count; index++) {
-        column source = column_at(&pass->columns, index);
-        for (uint64_t row = first; row < end; row += LANES)
-            keep_strip(pass->out + index * pass->out_pitch, s, &source, strip_from(row, end), &seen);
-    }
+    column source = column_at(&pass->columns, index);
+    for (uint64_t row = first; row < end; row += LANES)
+        keep_strip(pass->out + index * pass->out_pitch, s, &source, strip_from(row, end), &seen);
     report_words(pass->saw_bad_word, packed_largest_lane(seen));
 }
 
@@ -31,4 +30,4 @@ static void sum_product(ext *grid, const sweep *s, const claim_pass *claim, uint
     report_words(s->pass.saw_bad_word, packed_largest_lane(sums.seen));
 }
 
-const simd_kernels PER_SET(simd_kernels) = {keep_fold, sum_product};
+const simd_kernels PER_SET(simd_kernels) = {keep_fold, sum_product, run_program};

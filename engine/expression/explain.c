@@ -1,0 +1,153 @@
+#include "explain.h"
+
+#include "builder.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+/* These leave room for the table's name, and for the program's file name before it. */
+enum { MOST_TEXT_BYTES = 200, MOST_MESSAGE_BYTES = 800 };
+
+value_text describe_value(const field_ops *field, const cubesum_value *value, bool may_be_base) {
+    value_text shown;
+    bool is_base = may_be_base;
+    for (unsigned k = 1; k < field->info.degree; k++)
+        is_base &= value->coefficients[k] == 0;
+    char *at = shown.text;
+    for (unsigned k = 0; k < (is_base ? 1 : field->info.degree); k++)
+        at += sprintf(at, "%s%" PRIu64, k ? ", " : is_base ? "" : "[", value->coefficients[k]);
+    sprintf(at, "%s", is_base ? "" : "]");
+    return shown;
+}
+
+/* What an output reads, in the order in which that is listed. */
+typedef enum input_kind { INPUT_COLUMN, INPUT_NEXT, INPUT_SELECTOR, INPUT_PUBLIC } input_kind;
+
+typedef struct input {
+    input_kind kind;
+    uint32_t index;
+    element value;
+} input;
+
+typedef struct explanation {
+    const cubesum_program *program;
+    const element *constants;
+    const program_inputs *inputs;
+    bool *is_slot_read, *is_constant_read;
+    input *read;
+    size_t read_count;
+    char message[MOST_MESSAGE_BYTES + sizeof ", ..."];
+    size_t length;
+} explanation;
+
+/* Backwards from the output's instruction. */
+static void find_row_inputs(explanation *self, const instruction *last) {
+    static const input_kind kinds[] = {
+        [OP_COLUMN] = INPUT_COLUMN, [OP_NEXT] = INPUT_NEXT, [OP_SELECTOR] = INPUT_SELECTOR};
+    self->is_slot_read[last->a] = true;
+    for (const instruction *step = last; step-- > self->program->code.instructions;) {
+        if (step->op == OP_OUTPUT || !self->is_slot_read[step->slot])
+            continue;
+        self->is_slot_read[step->slot] = false;
+        if (is_arithmetic(step->op))
+            self->is_slot_read[step->a] = self->is_slot_read[step->b] = true;
+        else if (step->op == OP_CONSTANT)
+            self->is_constant_read[step->a] = true;
+        else if (step->op != OP_LITERAL)
+            self->read[self->read_count++] = (input){
+                kinds[step->op], step->a, instruction_value(self->program, *step, NULL, NULL, self->inputs)};
+    }
+}
+
+static void find_publics(explanation *self) {
+    const cubesum_program *program = self->program;
+    for (size_t i = program->constant_count; i-- > program->output_count;) {
+        recipe made = program->recipes[i - program->output_count];
+        if (self->is_constant_read[i] && is_arithmetic(made.op))
+            self->is_constant_read[made.a] = self->is_constant_read[made.b] = true;
+        else if (self->is_constant_read[i] && made.op == OP_CONSTANT)
+            self->read[self->read_count++] = (input){INPUT_PUBLIC, made.a, self->constants[i]};
+    }
+}
+
+static int in_listing_order(const void *a, const void *b) {
+    const input *x = a, *y = b;
+    return x->kind != y->kind ? (int)x->kind - (int)y->kind : (x->index > y->index) - (x->index < y->index);
+}
+
+static const char *name_of(const cubesum_program *program, const input *read) {
+    if (read->kind == INPUT_SELECTOR)
+        return selector_names[read->index];
+    const input_use *use = read->kind == INPUT_PUBLIC ? program->publics : program->columns;
+    while (use->index != read->index)
+        use++;
+    return use->name;
+}
+
+/* A part that does not fit ends the message with an ellipsis. */
+__attribute__((format(printf, 2, 3))) static bool say(explanation *self, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t room = MOST_MESSAGE_BYTES - self->length;
+    size_t length = (size_t)vsnprintf(self->message + self->length, room, format, arguments);
+    va_end(arguments);
+    if (length < room)
+        self->length += length;
+    else
+        memcpy(self->message + self->length, ", ...", sizeof ", ...");
+    return length < room;
+}
+
+static value_text describe(const field_ops *field, element value) {
+    cubesum_value shown = field->to_value(value);
+    return describe_value(field, &shown, true);
+}
+
+static void say_inputs(explanation *self) {
+    qsort(self->read, self->read_count, sizeof *self->read, in_listing_order);
+    bool fits = true;
+    for (const input *read = self->read; fits && read < self->read + self->read_count; read++) {
+        if (read > self->read && in_listing_order(read - 1, read) == 0)
+            continue;
+        char number[32];
+        snprintf(number, sizeof number, "column %u", read->index);
+        const char *name = name_of(self->program, read);
+        fits = say(self, ", %s%s%s = %s", read == self->read ? "where " : "", name ? name : number,
+                   read->kind == INPUT_NEXT ? "'" : "", describe(self->program->field, read->value).text);
+    }
+}
+
+static void explain(explanation *self, element *slots, uint32_t output) {
+    const cubesum_program *program = self->program;
+    const instruction *step = program->code.instructions;
+    for (; step->op != OP_OUTPUT || step->b != output; step++)
+        if (step->op != OP_OUTPUT)
+            slots[step->slot] = instruction_value(program, *step, slots, self->constants, self->inputs);
+    say(self, "constraint %u is %s, not 0", output, describe(program->field, slots[step->a]).text);
+    const char *text = program->texts[output];
+    if (text)
+        say(self, ": %.*s%s", MOST_TEXT_BYTES, text, strlen(text) > MOST_TEXT_BYTES ? "..." : "");
+    for (char *blank = self->message; (blank = strpbrk(blank, "\t\r\n"));)
+        *blank = ' ';
+    find_row_inputs(self, step);
+    find_publics(self);
+    say_inputs(self);
+}
+
+cubesum_status explain_output(const cubesum_program *program, uint32_t output, const element *constants,
+                              const program_inputs *inputs, cubesum_error *error) {
+    arena memory = {0};
+    explanation self = {.program = program,
+                        .constants = constants,
+                        .inputs = inputs,
+                        .is_slot_read = ARENA_ARRAY(&memory, bool, program->code.slots),
+                        .is_constant_read = ARENA_ARRAY(&memory, bool, program->constant_count),
+                        .read = ARENA_ARRAY(&memory, input, program->code.length + program->recipe_count)};
+    element *slots = ARENA_ARRAY(&memory, element, program->code.slots);
+    if (slots)
+        explain(&self, slots, output);
+    cubesum_status status =
+        slots ? CUBESUM_FAIL(error, CUBESUM_REJECTED, "%s", self.message) : OUT_OF_MEMORY(error);
+    arena_free(&memory);
+    return status;
+}
