@@ -12,9 +12,9 @@ endforeach()
 
 # The library's own objects, so that tests can reach what it hides.
 add_library(test_support STATIC
-  support/device.c support/example.c support/formula.c support/known_answers.c support/naive.c
-  support/naive_prover.c support/pair.c support/player.c support/probes.c support/scenario.c support/support.c
-  support/team.c)
+  support/constraints.c support/counters.c support/device.c support/example.c support/formula.c
+  support/known_answers.c support/ledger.c support/naive.c support/naive_prover.c support/pair.c support/player.c
+  support/probes.c support/scenario.c support/support.c support/team.c)
 target_link_libraries(test_support
   PUBLIC ${core_objects} cubesum_ranks ${probes} imported::cmocka imported::jansson)
 if(cubesum_has_cuda)
@@ -31,7 +31,8 @@ function(register name label)
   set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 900)
   set_property(TEST ${name} PROPERTY ENVIRONMENT
     CUBESUM_TEST_DATA=${CUBESUM_TEST_DATA} CUBESUM_PROGRAM=$<TARGET_FILE:cubesum_program>
-    CUBESUM_MPIRUN=${MPIEXEC_EXECUTABLE} OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1)
+    CUBESUM_MPIRUN=${MPIEXEC_EXECUTABLE} OMP_WAIT_POLICY=passive PYTHONDONTWRITEBYTECODE=1
+    CUBESUM_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/compiled_code)
 endfunction()
 
 foreach(name expression field fill plonky3_primitives plonky3_sumcheck rejection same_bytes session session_contract)
@@ -45,7 +46,7 @@ foreach(name instruction_sets other_version share transcript)
   register(${name} cpu test_${name})
 endforeach()
 
-foreach(name products warm_run)
+foreach(name diagnosis products warm_run zerocheck zerocheck_contract)
   add_test_program(library ${name})
   register(${name} cpu test_${name})
   register(gpu_${name} gpu test_${name} cuda)
@@ -67,6 +68,8 @@ foreach(tool memcheck racecheck initcheck synccheck)
   register(gpu_${tool}_products gpu ${sanitize} $<TARGET_FILE:test_products> cuda dense_*)
   register(gpu_${tool}_proofs gpu ${sanitize} $<TARGET_FILE:test_same_bytes> cuda wide_tables)
   register(gpu_${tool}_scratch gpu ${sanitize} $<TARGET_FILE:test_expression> cuda many_live_values)
+  register(gpu_${tool}_zerocheck gpu ${sanitize} $<TARGET_FILE:test_zerocheck> cuda brief_sample)
+  register(gpu_${tool}_diagnosis gpu ${sanitize} $<TARGET_FILE:test_zerocheck_contract> cuda a_diagnosis_*)
 endforeach()
 
 add_test_program(ranks placement)

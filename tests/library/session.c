@@ -92,8 +92,10 @@ static void challenges_and_coordinates_of_0_and_1(void **state) {
 }
 
 static void add_random_table(scenario *self, uint64_t tallest) {
-    char types[MAX_SCENARIO_COLUMNS + 1] = "";
-    for (uint64_t i = random_below(8) ? random_below(5) : MAX_SCENARIO_COLUMNS; i-- > 0;)
+    enum { WIDE = 20 };
+
+    char types[WIDE + 1] = "";
+    for (uint64_t i = random_below(8) ? random_below(5) : WIDE; i-- > 0;)
         types[i] = random_below(3) ? 'b' : 'e';
     uint64_t height = random_below(4) ? 1 + random_below(tallest) : (uint64_t)1 << random_below(10);
     scenario_table *table = scenario_add_table(self, height, random_below(6) ? 0 : 1 + (height < 300), types);
@@ -105,10 +107,7 @@ static void add_random_table(scenario *self, uint64_t tallest) {
 static void check_on_every_team(scenario *self) {
     scenario_solve(self);
     for (size_t i = 0; i < COUNT_OF(teams); i++) {
-        team_tune(teams[i], (tuning){.rounds_per_pass = (unsigned)random_below(MAX_PASS_ROUNDS + 1),
-                                     .avoids_tuned_kernels = !random_below(4),
-                                     .avoids_host_tail = random_below(2),
-                                     .avoids_tensor_cores = !random_below(4)});
+        team_tune(teams[i], random_tuning());
         scenario_check(self, teams[i]);
     }
     scenario_destroy(self);

@@ -1,5 +1,6 @@
 /* What <cubesum/session.h> promises about memory, streams and bad arguments. */
 #include "engine/context.h"
+#include "tests/support/ledger.h"
 #include "tests/support/naive.h"
 
 #include <stdlib.h>
@@ -96,32 +97,12 @@ static void expect_refusal(job *self, cubesum_status status, const char *phrase)
     reset(self);
 }
 
-typedef struct ledger {
-    size_t held, total;
-    unsigned requests, failing_request;
-} ledger;
-
-static void *allocate(void *user, size_t bytes) {
-    ledger *books = user;
-    if (++books->requests == books->failing_request)
-        return NULL;
-    books->held += bytes;
-    books->total += bytes;
-    return test_backend == CUBESUM_BACKEND_CUDA ? device_copy(NULL, bytes) : malloc(bytes);
-}
-
-static void release(void *user, void *block, size_t bytes) {
-    ((ledger *)user)->held -= bytes;
-    (test_backend == CUBESUM_BACKEND_CUDA ? device_free : free)(block);
-}
-
 static void the_workspace_query_is_exact(void **state) {
     job *self = *state;
     ledger books;
     cubesum_value sums[2], point[12] = {0};
     cubesum_program *interpreted = compiled(FIELD, CUBESUM_BASE, "(a + 1)^9 * (b - a)^20");
-    replace_context(self,
-                    (cubesum_context_options){.allocate = allocate, .release = release, .user = &books});
+    replace_context(self, ledger_options(&books));
     for (unsigned way = 0; way < 16; way++) {
         self->source.origin = way & 1 ? CUBESUM_RANDOM : CUBESUM_HOST;
         self->claim.program = way & 2 ? interpreted : self->program;
@@ -157,8 +138,7 @@ static void a_product_needs_less_workspace_than_its_tables(void **state) {
 static void memory_that_runs_out_is_an_error_and_no_leak(void **state) {
     job *self = *state;
     ledger books;
-    replace_context(self,
-                    (cubesum_context_options){.allocate = allocate, .release = release, .user = &books});
+    replace_context(self, ledger_options(&books));
     for (unsigned failing = 1; failing <= 2; failing++) {
         books = (ledger){.failing_request = failing};
         self->source.origin = CUBESUM_RANDOM;

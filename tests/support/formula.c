@@ -2,85 +2,154 @@
 
 #include <inttypes.h>
 
-static void add_term(formula *self, char kind, uint64_t number) {
+static void add_term(formula *self, term_kind kind, uint64_t number) {
+    assert_true(self->count < MAX_TERMS);
     self->terms[self->count].kind = kind;
     self->terms[self->count++].number = number;
 }
 
-static void add_text(formula *self, const char *before, const uint64_t *number, const char *after) {
-    size_t used = strlen(self->text);
-    if (number)
-        snprintf(self->text + used, sizeof self->text - used, "%s%" PRIu64 "%s", before, *number, after);
+__attribute__((format(printf, 2, 3))) static void set_text(formula *self, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vsnprintf(self->text, sizeof self->text, format, arguments);
+    va_end(arguments);
+    assert_true(length < MAX_FORMULA_TEXT);
+}
+
+formula formula_leaf(term_kind kind, uint64_t number) {
+    static const char *const selectors[] = {[CUBESUM_IS_FIRST] = "is_first",
+                                            [CUBESUM_IS_LAST] = "is_last",
+                                            [CUBESUM_IS_TRANSITION] = "is_transition"};
+    formula made = {.degree = kind != TERM_PUBLIC && kind != TERM_NUMBER};
+    add_term(&made, kind, number);
+    if (kind == TERM_COLUMN || kind == TERM_NEXT)
+        set_text(&made, "c[%" PRIu64 "]%s", number, kind == TERM_NEXT ? "'" : "");
+    else if (kind == TERM_NUMBER)
+        set_text(&made, "%" PRIu64, number);
     else
-        snprintf(self->text + used, sizeof self->text - used, "%s%s", before, after);
+        set_text(&made, "%s", kind == TERM_SELECTOR ? selectors[number] : "k");
+    return made;
 }
 
-static void add_column(formula *self, uint64_t index) {
-    add_text(self, "c[", &index, "]");
-    add_term(self, 'c', index);
+formula formula_let(const formula *lets, unsigned index) {
+    formula made = {.degree = lets[index].degree};
+    add_term(&made, TERM_LET, index);
+    set_text(&made, "t%u", index);
+    return made;
 }
 
-/* Returns the degree. A depth of 4 has at most 31 terms. */
-static unsigned grow(formula *self, cubesum_field field, unsigned columns, unsigned depth) {
-    char kind = "ccccnk++--***^~"[random_below(depth == 0 ? 6 : 15)];
-    uint64_t number = kind == '^' ? random_below(4) : random_base(field);
-    if (kind == 'c' && columns > 0) {
-        add_column(self, random_below(columns));
-        return 1;
-    }
-    if (strchr("cnk", kind)) {
-        add_text(self, kind == 'k' ? "k" : "", kind == 'k' ? NULL : &number, "");
-        add_term(self, kind == 'k' ? 'k' : 'n', number);
-        return 0;
-    }
-    add_text(self, kind == '~' ? "(-" : "(", NULL, "");
-    unsigned degree = grow(self, field, columns, depth - 1);
-    if (kind == '^') {
-        add_text(self, "^", &number, "");
-        degree *= (unsigned)number;
-    } else if (kind != '~') {
-        add_text(self, (char[]){kind, '\0'}, NULL, "");
-        unsigned other = grow(self, field, columns, depth - 1);
-        degree = kind == '*' ? degree + other : degree > other ? degree : other;
-    }
-    add_text(self, ")", NULL, "");
-    add_term(self, kind, number);
-    return degree;
+formula formula_join(formula left, term_kind operation, formula right) {
+    formula made = left;
+    for (unsigned i = 0; i < right.count; i++)
+        add_term(&made, right.terms[i].kind, right.terms[i].number);
+    add_term(&made, operation, 0);
+    set_text(&made, "(%s %c %s)", left.text, operation, right.text);
+    if (operation == TERM_MUL)
+        made.degree += right.degree;
+    else if (right.degree > left.degree)
+        made.degree = right.degree;
+    return made;
 }
 
-void formula_random(formula *made, cubesum_field field, unsigned columns) {
-    do {
-        *made = (formula){0};
-        made->degree = grow(made, field, columns, 4);
-    } while (made->degree > 6 || (made->count < 3 && random_below(4)));
+static formula negated(formula operand) {
+    formula made = operand;
+    add_term(&made, TERM_MINUS, 0);
+    set_text(&made, "(-%s)", operand.text);
+    return made;
 }
 
-void formula_product(formula *made, unsigned factors, unsigned first, unsigned columns) {
-    *made = (formula){.degree = factors};
-    for (unsigned i = 0; i < factors; i++) {
-        add_text(made, i ? " * " : "", NULL, "");
-        add_column(made, (first + i) % columns);
-        if (i > 0)
-            add_term(made, '*', 0);
+static formula raised(formula base, unsigned exponent) {
+    formula made = base;
+    add_term(&made, TERM_POWER, exponent);
+    set_text(&made, "(%s^%u)", base.text, exponent);
+    made.degree *= exponent;
+    return made;
+}
+
+static formula random_variable(const vocabulary *words) {
+    uint64_t choice = words->has_row_order ? random_below(6) : 5;
+    if (choice == 0)
+        return formula_leaf(TERM_SELECTOR, random_below(SELECTOR_COUNT));
+    if (words->columns == 0)
+        return formula_leaf(TERM_NUMBER, random_base(words->field));
+    return formula_leaf(choice < 3 ? TERM_NEXT : TERM_COLUMN, random_below(words->columns));
+}
+
+static formula grow(const vocabulary *words, unsigned depth) {
+    term_kind kind = (term_kind) "ccccnk++--***^~"[random_below(depth == 0 ? 6 : 15)];
+    if (kind == TERM_COLUMN && words->let_count > 0 && random_below(3) == 0)
+        return formula_let(words->lets, (unsigned)random_below(words->let_count));
+    if (kind == TERM_COLUMN)
+        return random_variable(words);
+    if (kind == TERM_NUMBER || kind == TERM_PUBLIC)
+        return formula_leaf(kind, random_base(words->field));
+    formula first = grow(words, depth - 1);
+    if (kind == TERM_MINUS)
+        return negated(first);
+    if (kind == TERM_POWER)
+        return raised(first, (unsigned)random_below(4));
+    return formula_join(first, kind, grow(words, depth - 1));
+}
+
+formula formula_random(const vocabulary *words, unsigned depth, unsigned most_degree) {
+    formula made;
+    do
+        made = grow(words, depth);
+    while (made.degree > most_degree || (made.count < 3 && random_below(4)));
+    return made;
+}
+
+formula formula_of_degree(const vocabulary *words, unsigned degree) {
+    formula made = formula_leaf(TERM_NUMBER, 1 + random_below(1000));
+    for (unsigned i = 0; i < degree; i++) {
+        made = formula_join(made, TERM_MUL, random_variable(words));
+        made = formula_join(made, random_below(2) ? TERM_ADD : TERM_SUB, formula_random(words, 0, 1));
+    }
+    return made;
+}
+
+formula formula_product(unsigned factors, unsigned first, unsigned columns) {
+    formula made = formula_leaf(TERM_COLUMN, first % columns);
+    for (unsigned i = 1; i < factors; i++)
+        made = formula_join(made, TERM_MUL, formula_leaf(TERM_COLUMN, (first + i) % columns));
+    return made;
+}
+
+static cubesum_value leaf_value(term_kind kind, uint64_t number, const formula_inputs *inputs) {
+    switch (kind) {
+    case TERM_COLUMN:
+        return inputs->columns[number];
+    case TERM_NEXT:
+        return inputs->next[number];
+    case TERM_SELECTOR:
+        return inputs->selectors[number];
+    case TERM_LET:
+        return inputs->lets[number];
+    case TERM_PUBLIC:
+        return inputs->public_value;
+    default:
+        return naive_integer(number);
     }
 }
 
-cubesum_value formula_value(const formula *self, cubesum_field field, const cubesum_value *columns,
-                            cubesum_value public_value) {
-    cubesum_value stack[MAX_TERMS + 2];
-    stack[0] = stack[1] = naive_integer(0);
-    cubesum_value *top = stack + 1;
-    for (unsigned i = 0; i < self->count; i++) {
-        uint64_t number = self->terms[i].number;
-        char kind = self->terms[i].kind;
-        if (kind == 'c' || kind == 'k' || kind == 'n') {
-            *++top = kind == 'c' ? columns[number] : kind == 'k' ? public_value : naive_integer(number);
-        } else if (kind == '^' || kind == '~') {
-            *top = kind == '^' ? naive_pow(field, *top, number) : naive_sub(field, naive_integer(0), *top);
-        } else if (top > stack) {
-            top--;
-            *top = (kind == '+' ? naive_add : kind == '-' ? naive_sub : naive_mul)(field, top[0], top[1]);
-        }
-    }
-    return *top;
+/* The value of the subexpression that ends before term `end`, which then moves to where it starts. */
+static cubesum_value value_before(const formula *self, unsigned *end, cubesum_field field,
+                                  const formula_inputs *inputs) {
+    --*end;
+    term_kind kind = self->terms[*end].kind;
+    uint64_t number = self->terms[*end].number;
+    if (!strchr("~^+-*", (int)kind))
+        return leaf_value(kind, number, inputs);
+    cubesum_value last = value_before(self, end, field, inputs);
+    if (kind == TERM_MINUS)
+        return naive_sub(field, naive_integer(0), last);
+    if (kind == TERM_POWER)
+        return naive_pow(field, last, number);
+    cubesum_value first = value_before(self, end, field, inputs);
+    return (kind == TERM_ADD ? naive_add : kind == TERM_SUB ? naive_sub : naive_mul)(field, first, last);
+}
+
+cubesum_value formula_value(const formula *self, cubesum_field field, const formula_inputs *inputs) {
+    unsigned end = self->count;
+    return value_before(self, &end, field, inputs);
 }

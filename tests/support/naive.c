@@ -6,6 +6,10 @@ static unsigned degree(cubesum_field field) { return cubesum_field_describe(fiel
 
 cubesum_value naive_integer(uint64_t below_p) { return (cubesum_value){{below_p}}; }
 
+bool is_base_value(cubesum_value value) {
+    return memcmp(&value, &(cubesum_value){{value.coefficients[0]}}, sizeof value) == 0;
+}
+
 cubesum_value naive_add(cubesum_field field, cubesum_value a, cubesum_value b) {
     for (unsigned k = 0, count = degree(field); k < count; k++)
         a.coefficients[k] = (uint64_t)(((__uint128_t)a.coefficients[k] + b.coefficients[k]) % modulus(field));

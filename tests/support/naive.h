@@ -4,6 +4,7 @@
 #include "support.h"
 
 cubesum_value naive_integer(uint64_t below_p);
+bool is_base_value(cubesum_value value);
 cubesum_value naive_add(cubesum_field field, cubesum_value a, cubesum_value b);
 cubesum_value naive_sub(cubesum_field field, cubesum_value a, cubesum_value b);
 cubesum_value naive_mul(cubesum_field field, cubesum_value a, cubesum_value b);

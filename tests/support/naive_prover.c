@@ -1,81 +1,114 @@
-/* The sumcheck by the book: whole padded tables, with pad and each eq as columns of their own. */
+/* The sumcheck by the book: whole padded tables, in which next rows, selectors, pad and each eq are columns
+ * of their own. */
 #include "scenario.h"
 
 #include <stdlib.h>
 
-enum { PAD = MAX_SCENARIO_COLUMNS, FIRST_EQ, WIDTH = FIRST_EQ + MAX_SCENARIO_CLAIMS };
-
-typedef struct naive_row {
-    cubesum_value cells[WIDTH];
-} naive_row;
+/* A row's cells. The table's columns are followed by all their next rows. */
+enum {
+    PAD = SELECTOR_COUNT,
+    FIRST_EQ,
+    FIRST_COLUMN = FIRST_EQ + MAX_SCENARIO_CLAIMS,
+    MAX_WIDTH = FIRST_COLUMN + 2 * MAX_SCENARIO_COLUMNS
+};
 
 typedef struct naive_table {
     const scenario *whole;
     const scenario_table *given;
-    naive_row *rows;
+    cubesum_value *cells;
     uint64_t count;
-    unsigned first_round;
+    unsigned first_round, first_next, width;
+    bool is_read[MAX_WIDTH];
     cubesum_value at_zero[MAX_SCENARIO_CLAIMS];
 } naive_table;
 
-static cubesum_value expression(const naive_table *table, unsigned index, const naive_row *row) {
+static cubesum_value *row_of(const naive_table *table, uint64_t row) {
+    return table->cells + row * table->width;
+}
+
+static cubesum_value expression(const naive_table *table, unsigned index, const cubesum_value *row) {
     cubesum_field field = table->whole->field;
     const scenario_claim *claim = &table->given->claims[index];
-    cubesum_value total = {{0}};
+    cubesum_value total = {{0}}, lets[MAX_LETS];
+    formula_inputs inputs = {row + FIRST_COLUMN, row + table->first_next, row, lets, claim->public_value};
+    claim_evaluate_lets(claim, lets, field, &inputs);
     for (size_t i = 0; i < claim->output_count; i++) {
-        cubesum_value output = formula_value(&claim->outputs[i], field, row->cells, claim->public_value);
+        cubesum_value output = formula_value(&claim->outputs[i], field, &inputs);
         total = naive_add(field, total, naive_mul(field, output, claim->weights[i]));
     }
     return total;
 }
 
-static cubesum_value summand(const naive_table *table, unsigned index, const naive_row *row) {
+static cubesum_value summand(const naive_table *table, unsigned index, const cubesum_value *row) {
     cubesum_field field = table->whole->field;
-    cubesum_value padding = naive_mul(field, table->at_zero[index], row->cells[PAD]);
-    return naive_mul(field, row->cells[FIRST_EQ + index],
-                     naive_sub(field, expression(table, index, row), padding));
+    cubesum_value padding = naive_mul(field, table->at_zero[index], row[PAD]);
+    return naive_mul(field, row[FIRST_EQ + index], naive_sub(field, expression(table, index, row), padding));
 }
 
 static void fill_eq(const naive_table *table, unsigned index) {
     cubesum_field field = table->whole->field;
     const scenario_claim *claim = &table->given->claims[index];
-    table->rows[0].cells[FIRST_EQ + index] = naive_integer(1);
+    row_of(table, 0)[FIRST_EQ + index] = naive_integer(1);
     for (uint64_t half = 1, bit = 0; half < table->count; half *= 2, bit++) {
         for (uint64_t row = 0; row < half; row++) {
-            cubesum_value *low = &table->rows[row].cells[FIRST_EQ + index];
+            cubesum_value *low = &row_of(table, row)[FIRST_EQ + index];
             cubesum_value high = claim->has_eq ? naive_mul(field, *low, claim->eq[bit]) : *low;
-            table->rows[row + half].cells[FIRST_EQ + index] = high;
+            row_of(table, row + half)[FIRST_EQ + index] = high;
             *low = claim->has_eq ? naive_sub(field, *low, high) : *low;
         }
     }
 }
 
-static naive_table expand(const scenario *whole, const scenario_table *given) {
-    uint64_t count = (uint64_t)1 << given->variables;
-    unsigned first_round =
-        whole->alignment == CUBESUM_END_TOGETHER ? whole->round_count - given->variables : 0;
-    naive_table table = {whole, given, zeroed(count, sizeof(naive_row)), count, first_round, {{{0}}}};
-    for (unsigned i = 0; i < given->claim_count; i++) {
-        table.at_zero[i] = expression(&table, i, &table.rows[0]);
-        fill_eq(&table, i);
+static void mark_reads(naive_table *table, const scenario_claim *claim, const formula *read,
+                       bool *has_seen_let) {
+    for (unsigned i = 0; i < read->count; i++) {
+        uint64_t number = read->terms[i].number;
+        if (read->terms[i].kind == TERM_NEXT) {
+            table->is_read[table->first_next + number] = true;
+        } else if (read->terms[i].kind == TERM_SELECTOR) {
+            table->is_read[number] = true;
+        } else if (read->terms[i].kind == TERM_LET && !has_seen_let[number]) {
+            has_seen_let[number] = true;
+            mark_reads(table, claim, &claim->lets[number], has_seen_let);
+        }
     }
-    for (uint64_t row = 0; row < count; row++) {
-        table.rows[row].cells[PAD] = naive_integer(row >= given->height);
-        for (unsigned i = 0; row < given->height && i < given->column_count; i++)
-            table.rows[row].cells[i] = given->columns[i].values[row];
+}
+
+static naive_table expand(const scenario *whole, const scenario_table *given) {
+    naive_table table = {.whole = whole,
+                         .given = given,
+                         .count = (uint64_t)1 << given->variables,
+                         .first_next = FIRST_COLUMN + given->column_count,
+                         .width = FIRST_COLUMN + 2 * given->column_count};
+    table.first_round = whole->alignment == CUBESUM_END_TOGETHER ? whole->round_count - given->variables : 0;
+    table.cells = zeroed(table.count * table.width, sizeof *table.cells);
+    for (unsigned i = PAD; i < table.first_next; i++)
+        table.is_read[i] = i < FIRST_EQ + given->claim_count || i >= FIRST_COLUMN;
+    for (unsigned index = 0; index < given->claim_count; index++) {
+        const scenario_claim *claim = &given->claims[index];
+        bool has_seen_let[MAX_LETS] = {0};
+        for (unsigned i = 0; i < claim->output_count; i++)
+            mark_reads(&table, claim, &claim->outputs[i], has_seen_let);
+        table.at_zero[index] = expression(&table, index, row_of(&table, 0));
+        fill_eq(&table, index);
+    }
+    for (uint64_t row = 0; row < table.count; row++) {
+        cubesum_value *cells = row_of(&table, row);
+        if (row < given->height)
+            scenario_read_row(given, cells + FIRST_COLUMN, cells + table.first_next, cells, row);
+        else
+            cells[PAD] = naive_integer(1);
     }
     return table;
 }
 
 /* Row `index` of the table with this round's variable at t. */
-static naive_row row_at(const naive_table *table, uint64_t index, cubesum_value t) {
+static void row_at(const naive_table *table, cubesum_value *out, uint64_t index, cubesum_value t) {
     bool is_low = table->whole->order == CUBESUM_LOW;
-    naive_row low = table->rows[is_low ? 2 * index : index];
-    const naive_row *high = &table->rows[is_low ? 2 * index + 1 : index + table->count / 2];
-    for (unsigned i = 0; i < FIRST_EQ + table->given->claim_count; i++)
-        if (i < table->given->column_count || i >= PAD)
-            low.cells[i] = naive_line(table->whole->field, low.cells[i], high->cells[i], t);
-    return low;
+    const cubesum_value *low = row_of(table, is_low ? 2 * index : index);
+    const cubesum_value *high = row_of(table, is_low ? 2 * index + 1 : index + table->count / 2);
+    for (unsigned i = 0; i < table->width; i++)
+        out[i] = table->is_read[i] ? naive_line(table->whole->field, low[i], high[i], t) : low[i];
 }
 
 static void trace_polynomial(trace *out, const naive_table *table, unsigned index) {
@@ -86,8 +119,9 @@ static void trace_polynomial(trace *out, const naive_table *table, unsigned inde
     for (unsigned t = 0; t <= degree + claim->has_eq; t++) {
         cubesum_value sum = {{0}};
         for (uint64_t pair = 0; pair < table->count / 2; pair++) {
-            naive_row row = row_at(table, pair, naive_integer(t));
-            sum = naive_add(table->whole->field, sum, summand(table, index, &row));
+            cubesum_value row[MAX_WIDTH];
+            row_at(table, row, pair, naive_integer(t));
+            sum = naive_add(table->whole->field, sum, summand(table, index, row));
         }
         trace_add(out, sum);
     }
@@ -98,9 +132,19 @@ static void trace_sums(trace *out, const naive_table *tables, unsigned table_cou
         for (unsigned index = 0; index < table->given->claim_count; index++) {
             cubesum_value sum = {{0}};
             for (uint64_t row = 0; row < table->count; row++)
-                sum = naive_add(table->whole->field, sum, summand(table, index, &table->rows[row]));
+                sum = naive_add(table->whole->field, sum, summand(table, index, row_of(table, row)));
             trace_add(out, sum);
         }
+    }
+}
+
+static void trace_evaluations(trace *out, const naive_table *table) {
+    for (unsigned i = FIRST_COLUMN; i < table->width; i++) {
+        if (!table->is_read[i])
+            continue;
+        if (i >= table->first_next)
+            trace_add(out, naive_integer(i - table->first_next));
+        trace_add(out, table->cells[i]);
     }
 }
 
@@ -119,14 +163,13 @@ void scenario_solve(scenario *self) {
             for (unsigned index = 0; index < table->given->claim_count; index++)
                 trace_polynomial(out, table, index);
             for (uint64_t pair = 0; pair < table->count / 2; pair++)
-                table->rows[pair] = row_at(table, pair, self->challenges[round]);
+                row_at(table, row_of(table, pair), pair, self->challenges[round]);
             table->count /= 2;
         }
         trace_sums(out, tables, table_count);
     }
     for (unsigned index = 0; index < table_count; index++) {
-        for (unsigned i = 0; i < tables[index].given->column_count; i++)
-            trace_add(out, tables[index].rows[0].cells[i]);
-        free(tables[index].rows);
+        trace_evaluations(out, &tables[index]);
+        free(tables[index].cells);
     }
 }

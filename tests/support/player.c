@@ -51,7 +51,7 @@ static cubesum_source hold_column(held_column *held, scenario_column *given, cub
     return source;
 }
 
-static cubesum_status deal(hand *own, scenario *self, const cubesum_context *context, cubesum_error *error) {
+static cubesum_status deal(hand *own, scenario *self, cubesum_context *context, cubesum_error *error) {
     for (unsigned t = 0; t < self->table_count; t++) {
         scenario_table *table = &self->tables[t];
         cubesum_rows rows;
@@ -60,11 +60,14 @@ static cubesum_status deal(hand *own, scenario *self, const cubesum_context *con
             own->sources[t][i] = hold_column(&own->held[t][i], &table->columns[i], rows);
         for (unsigned i = 0; i < table->claim_count; i++, own->claim_count++) {
             const scenario_claim *claim = &table->claims[i];
+            if (context->tuning.always_runs_compiled)
+                CUBESUM_TRY(cubesum_program_prepare(context, claim->program, error));
             own->claims[t][i] = (cubesum_claim){.size = sizeof(cubesum_claim),
                                                 .program = claim->program,
                                                 .publics = &claim->public_value,
                                                 .weights = claim->has_weights ? claim->weights : NULL,
-                                                .eq = claim->has_eq ? claim->eq : NULL};
+                                                .eq = claim->has_eq ? claim->eq : NULL,
+                                                .is_zero = claim->is_zero};
         }
         own->tables[t] = (cubesum_table){.size = sizeof(cubesum_table),
                                          .height = table->height,
@@ -72,7 +75,8 @@ static cubesum_status deal(hand *own, scenario *self, const cubesum_context *con
                                          .sources = own->sources[t],
                                          .source_count = table->column_count,
                                          .claims = own->claims[t],
-                                         .claim_count = table->claim_count};
+                                         .claim_count = table->claim_count,
+                                         .next = table->next};
     }
     return CUBESUM_OK;
 }
@@ -83,6 +87,21 @@ static cubesum_status trace_sums(trace *out, const cubesum_session *session, siz
         cubesum_value sum;
         CUBESUM_TRY(cubesum_session_sum(session, &sum, claim, error));
         trace_add(out, sum);
+    }
+    return CUBESUM_OK;
+}
+
+static cubesum_status trace_evaluations(trace *out, const scenario *self, const cubesum_session *session,
+                                        unsigned table, cubesum_error *error) {
+    cubesum_value values[MAX_SCENARIO_COLUMNS];
+    size_t columns[MAX_SCENARIO_COLUMNS], count;
+    CUBESUM_TRY(cubesum_session_evaluations(session, values, table, error));
+    for (unsigned i = 0; i < self->tables[table].column_count; i++)
+        trace_add(out, values[i]);
+    CUBESUM_TRY(cubesum_session_next_evaluations(session, values, columns, &count, table, error));
+    for (size_t i = 0; i < count; i++) {
+        trace_add(out, naive_integer(columns[i]));
+        trace_add(out, values[i]);
     }
     return CUBESUM_OK;
 }
@@ -101,11 +120,8 @@ static cubesum_status drive(trace *out, const scenario *self, cubesum_session *s
         CUBESUM_TRY(cubesum_session_bind(session, &self->challenges[round], error));
         CUBESUM_TRY(trace_sums(out, session, claims, error));
     }
-    for (unsigned t = 0; t < self->table_count; t++) {
-        CUBESUM_TRY(cubesum_session_evaluations(session, values, t, error));
-        for (unsigned i = 0; i < self->tables[t].column_count; i++)
-            trace_add(out, values[i]);
-    }
+    for (unsigned t = 0; t < self->table_count; t++)
+        CUBESUM_TRY(trace_evaluations(out, self, session, t, error));
     return CUBESUM_OK;
 }
 
@@ -133,17 +149,22 @@ static cubesum_status play(cubesum_context *context, void *argument, cubesum_err
 
 static void describe(const scenario *self, const team *ranks) {
     tuning used = ranks->members[0].context->tuning;
-    print_error("field %d, order %d, %d ranks, tuning %u %d %d %d\n", self->field, self->order, ranks->ranks,
-                used.rounds_per_pass, used.avoids_tuned_kernels, used.avoids_host_tail,
-                used.avoids_tensor_cores);
-    for (const scenario_table *table = self->tables; table < self->tables + self->table_count; table++)
+    print_error("field %d, order %d, alignment %d, %d ranks, tuning %u %d %d %d %d\n", self->field,
+                self->order, self->alignment, ranks->ranks, used.rounds_per_pass, used.avoids_tuned_kernels,
+                used.avoids_host_tail, used.avoids_tensor_cores, used.always_runs_compiled);
+    for (const scenario_table *table = self->tables; table < self->tables + self->table_count; table++) {
+        print_error("%zu rows, %u variables, %u columns, next rule %d\n", (size_t)table->height,
+                    table->variables, table->column_count, table->next);
         for (const scenario_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++)
-            print_error("%zu rows, eq %d: %s\n", (size_t)table->height, claim->has_eq,
-                        claim->outputs[0].text);
+            print_error("  eq %d, zero %d, %u outputs: %s\n", claim->has_eq, claim->is_zero,
+                        claim->output_count, claim->outputs[0].text);
+    }
 }
 
+cubesum_status scenario_play(scenario *self, team *ranks) { return team_run(ranks, play, self); }
+
 void scenario_check(scenario *self, team *ranks) {
-    EXPECT_OK(team_run(ranks, play, self));
+    EXPECT_OK(scenario_play(self, ranks));
     assert_true(self->expected.count < COUNT_OF(self->expected.values));
     for (const trace *played = self->played; played < self->played + ranks->ranks; played++) {
         assert_int_equal(played->count, self->expected.count);
@@ -156,25 +177,11 @@ void scenario_check(scenario *self, team *ranks) {
     }
 }
 
-static bool differs_from_earlier_ones(tuning forced) {
-    bool can_use_tensor_cores = test_backend == CUBESUM_BACKEND_CUDA && !forced.avoids_tuned_kernels;
-    if (forced.avoids_tensor_cores)
-        return can_use_tensor_cores && forced.rounds_per_pass == 0;
-    return can_use_tensor_cores || forced.rounds_per_pass <= MAX_INTERPRETED_ROUNDS;
-}
-
 void scenario_check_all_tunings(scenario *self, team *ranks) {
-    for (unsigned rounds = 0; rounds <= MAX_PASS_ROUNDS; rounds++) {
-        for (unsigned flags = 0; flags < 8; flags++) {
-            tuning forced = {.rounds_per_pass = rounds,
-                             .avoids_tuned_kernels = flags & 1,
-                             .avoids_host_tail = flags >> 1 & 1,
-                             .avoids_tensor_cores = flags >> 2};
-            if (!differs_from_earlier_ones(forced))
-                continue;
-            team_tune(ranks, forced);
-            scenario_check(self, ranks);
-        }
+    tuning all[MAX_TUNINGS];
+    for (size_t i = 0, count = list_tunings(all); i < count; i++) {
+        team_tune(ranks, all[i]);
+        scenario_check(self, ranks);
     }
     team_tune(ranks, (tuning){0});
 }

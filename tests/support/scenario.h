@@ -1,11 +1,18 @@
 /* A whole session with its data and challenges, played by the library and by a naive prover. Both write a
- * trace: the sums; each round's polynomials at 0, 1, ..., and the sums after it; then the evaluations. */
+ * trace: the sums; each round's polynomials at 0, 1, ..., and the sums after it; then the evaluations,
+ * those of next-row columns after their numbers. */
 #pragma once
 
 #include "formula.h"
 #include "team.h"
 
-enum { MAX_SCENARIO_TABLES = 3, MAX_SCENARIO_COLUMNS = 20, MAX_SCENARIO_CLAIMS = 3, MAX_OUTPUTS = 3 };
+enum {
+    MAX_SCENARIO_TABLES = 3,
+    MAX_SCENARIO_COLUMNS = 320,
+    MAX_SCENARIO_CLAIMS = 3,
+    MAX_OUTPUTS = 300,
+    MAX_LETS = 256
+};
 
 typedef enum storage { IN_HOST_MEMORY, IN_DEVICE_MEMORY, BY_CALLBACK, STORAGE_COUNT } storage;
 
@@ -19,9 +26,9 @@ typedef struct scenario_column {
 } scenario_column;
 
 typedef struct scenario_claim {
-    formula outputs[MAX_OUTPUTS];
-    size_t output_count;
-    bool has_weights, has_eq;
+    formula *outputs, *lets; /* a let names only those before it */
+    unsigned output_count, let_count;
+    bool has_weights, has_eq, is_zero;
     cubesum_value weights[MAX_OUTPUTS], eq[CUBESUM_MAX_VARIABLES], public_value;
     cubesum_program *program;
 } scenario_claim;
@@ -29,6 +36,7 @@ typedef struct scenario_claim {
 typedef struct scenario_table {
     uint64_t height;
     unsigned variables, column_count, claim_count;
+    cubesum_next next;
     scenario_column columns[MAX_SCENARIO_COLUMNS];
     scenario_claim claims[MAX_SCENARIO_CLAIMS];
 } scenario_table;
@@ -48,7 +56,7 @@ typedef struct scenario {
     trace expected, played[MAX_TEAM];
 } scenario;
 
-/* Challenges, eq points, weights and storage are random; a test changes what it cares about. */
+/* Challenges, eq points, weights, next rules and storage are random; a test changes what it cares about. */
 scenario *scenario_create(cubesum_field field, cubesum_order order);
 void scenario_destroy(scenario *self);
 
@@ -56,16 +64,36 @@ void scenario_destroy(scenario *self);
 scenario_table *scenario_add_table(scenario *self, uint64_t height, unsigned extra_variables,
                                    const char *types);
 
+scenario_column *scenario_add_column(scenario *self, scenario_table *table, cubesum_type type);
+
 /* A product of so many factors, or with 0 random outputs. */
 scenario_claim *scenario_add_claim(scenario *self, scenario_table *table, unsigned factors, bool has_eq);
+
+/* Or a claim piece by piece: start it, add lets and outputs, and finish it. A let comes back as its name. */
+scenario_claim *scenario_start_claim(scenario *self, scenario_table *table, bool has_eq);
+formula claim_add_let(scenario_claim *claim, formula value);
+void claim_add_output(const scenario *self, scenario_claim *claim, formula output);
+void scenario_finish_claim(const scenario *self, const scenario_table *table, scenario_claim *claim);
+
+/* What formulas read on a real row. */
+uint64_t scenario_next_row(const scenario_table *table, uint64_t row);
+bool scenario_selects(const scenario_table *table, cubesum_selector selector, uint64_t row);
+void scenario_read_row(const scenario_table *table, cubesum_value *columns, cubesum_value *next,
+                       cubesum_value *selectors, uint64_t row);
+/* `lets` is inputs->lets. */
+void claim_evaluate_lets(const scenario_claim *claim, cubesum_value *lets, cubesum_field field,
+                         const formula_inputs *inputs);
 
 /* naive_prover.c: fills in `expected`. */
 void scenario_solve(scenario *self);
 
-/* player.c: every rank of the team must play the expected trace. */
+/* player.c: fills in `played`. A team whose tuning always runs compiled code prepares the programs first. */
+cubesum_status scenario_play(scenario *self, team *ranks);
+
+/* Every rank of the team must play the expected trace. */
 void scenario_check(scenario *self, team *ranks);
 
-/* Also with every rounds-per-pass setting, with and without tuned kernels and the host's tail. */
+/* Also under each of the tunings that differ. */
 void scenario_check_all_tunings(scenario *self, team *ranks);
 
 static inline void trace_add(trace *self, cubesum_value value) {

@@ -68,3 +68,10 @@ cubesum_value random_value(cubesum_field field, cubesum_type type) {
         value.coefficients[k] = random_base(field);
     return value;
 }
+
+void draw_generic_values(cubesum_field field, cubesum_value *values, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        values[i] = random_value(field, CUBESUM_EXT);
+        values[i].coefficients[1] = 1 + random_below(1 << 30);
+    }
+}

@@ -43,6 +43,8 @@ uint64_t random_below(uint64_t limit);
 /* Now and then 0, 1 or p - 1. */
 uint64_t random_base(cubesum_field field);
 cubesum_value random_value(cubesum_field field, cubesum_type type);
+/* Outside the base field, so never 0 or 1, at which a false row can go unnoticed. */
+void draw_generic_values(cubesum_field field, cubesum_value *values, size_t count);
 
 /* A copy of host bytes in GPU memory, and a stream. For the CUDA back end only. */
 void *device_copy(const void *bytes, size_t count);

@@ -59,6 +59,49 @@ void team_tune(team *self, tuning overrides) {
         self->members[rank].context->tuning = overrides;
 }
 
+static team *shared_teams[MAX_TEAM + 1];
+
+team *shared_team(int ranks) {
+    if (!shared_teams[ranks])
+        shared_teams[ranks] = team_create(ranks);
+    return shared_teams[ranks];
+}
+
+int destroy_shared_teams(void **state) {
+    (void)state;
+    for (int ranks = 1; ranks <= MAX_TEAM; ranks++)
+        if (shared_teams[ranks])
+            team_destroy(shared_teams[ranks]);
+    return 0;
+}
+
+static bool differs_from_earlier_ones(tuning forced) {
+    bool can_use_tensor_cores = test_backend == CUBESUM_BACKEND_CUDA && !forced.avoids_tuned_kernels;
+    if (forced.avoids_tensor_cores)
+        return can_use_tensor_cores && forced.rounds_per_pass == 0;
+    return can_use_tensor_cores || forced.rounds_per_pass <= MAX_INTERPRETED_ROUNDS;
+}
+
+size_t list_tunings(tuning all[MAX_TUNINGS]) {
+    size_t count = 0;
+    for (unsigned i = 0; i < MAX_TUNINGS; i++) {
+        tuning forced = {.rounds_per_pass = i >> 3,
+                         .avoids_tuned_kernels = i & 1,
+                         .avoids_host_tail = i & 2,
+                         .avoids_tensor_cores = i & 4};
+        if (differs_from_earlier_ones(forced))
+            all[count++] = forced;
+    }
+    return count;
+}
+
+tuning random_tuning(void) {
+    return (tuning){.rounds_per_pass = (unsigned)random_below(MAX_PASS_ROUNDS + 1),
+                    .avoids_tuned_kernels = !random_below(4),
+                    .avoids_host_tail = random_below(2),
+                    .avoids_tensor_cores = !random_below(4)};
+}
+
 static void *run_member(void *argument) {
     member *self = argument;
     self->error = (cubesum_error){0};

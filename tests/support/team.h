@@ -39,6 +39,18 @@ team *team_create(int ranks);
 void team_destroy(team *self);
 void team_tune(team *self, tuning overrides);
 
+/* One team of each size for a whole test program, made when it is first asked for. The program gives
+ * destroy_shared_teams to cmocka as its teardown. */
+team *shared_team(int ranks);
+int destroy_shared_teams(void **state);
+
+enum { MAX_TUNINGS = 8 * (MAX_PASS_ROUNDS + 1) };
+
+/* Every rounds-per-pass setting, with and without tuned kernels, tensor cores and the host's tail, as far as
+ * that makes a difference on the test's back end. Gives their number. */
+size_t list_tunings(tuning all[MAX_TUNINGS]);
+tuning random_tuning(void);
+
 /* Checks that all ranks end alike, and gives their status, with the message in test_error. */
 cubesum_status team_run(team *self, rank_work work, void *argument);
 
