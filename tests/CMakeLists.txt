@@ -89,6 +89,13 @@ if(TARGET inner_product_session)
   set_tests_properties(session_example PROPERTIES PASS_REGULAR_EXPRESSION "the inner product is 333333000,")
 endif()
 
+if(TARGET zerocheck_session)
+  register(zerocheck_example cpu ${CMAKE_COMMAND} -E env CUDA_VISIBLE_DEVICES= $<TARGET_FILE:zerocheck_session>)
+  # The example would fall back to the host, so a test program that runs no test looks for the GPU first.
+  register(gpu_zerocheck_example gpu sh -c "\"$0\" cuda none && \"$1\" | grep 'accepted .* device memory'"
+    $<TARGET_FILE:test_zerocheck> $<TARGET_FILE:zerocheck_session>)
+endif()
+
 set(pytest ${CUBESUM_PYTHON} -m pytest -p no:cacheprovider -q ${CMAKE_CURRENT_SOURCE_DIR}/program)
 register(program cpu ${pytest} -m "not gpu")
 register(gpu_program gpu ${pytest} -m gpu)
