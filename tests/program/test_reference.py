@@ -7,11 +7,8 @@ from random import Random
 
 import pytest
 
+from agreement import agree, agree_on_rounds
 from reference.field import Field
-from reference.proof import Proof
-from reference.prover import Prover, replay
-from reference.statement import build, load
-from reference.verifier import verify as reference_verify
 from samples import (
     BABYBEAR,
     KOALABEAR,
@@ -27,17 +24,7 @@ from samples import (
     value,
     word,
 )
-from support import CPU, PROOF, STATEMENT, Json, execute, prove, run, verify, write
-
-
-def agree(document: Json) -> Proof:
-    """Both provers give the same bytes, and both verifiers accept them."""
-    data = prove(document)
-    parsed = load(Path(STATEMENT))
-    proof = reference_verify(parsed, data)
-    assert Prover(parsed).prove().encode() == data
-    assert verify(document, data).status == 0
-    return proof
+from support import PROOF, STATEMENT, Json, execute, prove, write
 
 
 def random_expression(rng: Random, field: Field, names: list[str], depth: int) -> str:
@@ -171,10 +158,7 @@ def test_rounds(rng: Random, field: Field, order: str, kind: str) -> None:
         "ones": [1] * 6,
         "mixed": [1, value(rng, field), 0, -1, 0, 1],
     }
-    printed = run("rounds", write(document), "--challenges", write(choices[kind], "r.json"), *CPU).json()
-    parsed = build(document, Path())
-    challenges = [field.parse(challenge) for challenge in choices[kind]]
-    assert printed == {"sums": [replay(claim, parsed.high, challenges) for claim in parsed.claims]}
+    agree_on_rounds(document, choices[kind])
 
 
 def test_reference_as_a_command() -> None:

@@ -7,23 +7,17 @@ from pathlib import Path
 
 import pytest
 
+from agreement import assert_rejected
+from cheats import CHEATS, FalseSums
 from reference.field import Field, Value
 from reference.polynomial import horner
-from reference.proof import HEADER, SECTION, Proof, Rejected, decode
+from reference.proof import HEADER, SECTION, Proof, decode
 from reference.prover import Prover
-from reference.statement import Statement, build
-from reference.verifier import final_summands, open_transcript
+from reference.statement import build
+from reference.verifier import Transcript, bound_sponge
 from reference.verifier import verify as reference_verify
 from samples import KOALABEAR, both_orders, every_field, generated, statement, table
-from support import PROOF, Json, prove, verify
-
-
-def assert_rejected(document: Json, proof: bytes, reason: str | None = None) -> None:
-    """The reason shows that a cheat got as far as the check that it is meant to test."""
-    with pytest.raises(Rejected, match=reason):
-        reference_verify(build(document, Path()), proof)
-    verify(document, proof).expect_failure(1, PROOF)
-
+from support import Json, prove, verify
 
 ORIGINAL = """{"version": 1, "field": "koalabear", "order": "low", "publics": {"k": 3, "idle": [1, 2, 3, 4]},
   "tables": [
@@ -75,7 +69,7 @@ def test_every_item_is_bound(change: str) -> None:
     # Verifying shows that the replayed challenge is the one that the program used.
     before, after = (reference_verify(build(document, Path()), prove(document)) for document in documents)
     assert before.sums == after.sums
-    assert open_transcript(before)[1] != open_transcript(after)[1]
+    assert bound_sponge(before).sample() != bound_sponge(after).sample()
     assert_rejected(documents[1], before.encode())
     assert_rejected(documents[1], replace(before, digest=after.digest, binding=after.binding).encode())
 
@@ -87,7 +81,7 @@ def test_every_cell_is_bound(order: str, row: int, column: int) -> None:
     document = statement(KOALABEAR, table("t", {"values": rows, "columns": ["c[34]"]}, "c[0]"), order=order)
     before = prove(document)
     rows[row][column] = 1
-    assert open_transcript(decode(prove(document)))[1] != open_transcript(decode(before))[1]
+    assert bound_sponge(decode(prove(document))).sample() != bound_sponge(decode(before)).sample()
     assert_rejected(document, before, "other tables")
 
 
@@ -149,42 +143,6 @@ def test_other_encoding_of_the_same_sum(field: Field) -> None:
     )
 
 
-class FalseSums(Prover):
-    """Adds errors to the sums, and is honest from there on."""
-
-    def __init__(self, parsed: Statement, *errors: Value) -> None:
-        super().__init__(parsed)
-        self.errors = errors
-
-    def send_sums(self, sums: list[Value]) -> list[Value]:
-        return [total + error for total, error in zip(sums, self.errors, strict=False)] + sums[
-            len(self.errors) :
-        ]
-
-
-class ConsistentRounds(FalseSums):
-    """Bends each round to add up to the false claim."""
-
-    def send_round(self, polynomial: list[Value]) -> list[Value]:
-        field = self.statement.field
-        gap = self.claim - horner(polynomial, field(0)) - horner(polynomial, field(1))
-        return [polynomial[0], polynomial[1] + gap, *polynomial[2:]]
-
-
-class MadeUpEvaluations(ConsistentRounds):
-    """Also solves the last check for the first evaluation, in which it must be linear."""
-
-    def send_evaluations(self, evaluations: list[Value]) -> list[Value]:
-        at_0, at_1 = (
-            horner(final_summands(self.statement, self.challenges, [x, *evaluations[1:]]), self.weight)
-            for x in (self.statement.field(0), self.statement.field(1))
-        )
-        return [(self.claim - at_0) / (at_1 - at_0), *evaluations[1:]]
-
-
-CHEATS = [(FalseSums, "round 0"), (ConsistentRounds, "last check"), (MadeUpEvaluations, "not the table's")]
-
-
 @every_field
 @both_orders
 @pytest.mark.parametrize(("cheat", "reason"), CHEATS)
@@ -213,8 +171,9 @@ def test_honest_proof_of_another_sum_than_the_claimed(field: Field) -> None:
 def test_errors_that_cancel_under_the_honest_weight(field: Field, order: str) -> None:
     document = sample(field, order)
     honest = decode(prove(document))
-    weight = open_transcript(honest)[1]
-    forged = FalseSums(build(document, Path()), -weight, field(1)).prove()
+    parsed = build(document, Path())
+    weight = Transcript(parsed, honest).weight
+    forged = FalseSums(parsed, -weight, field(1)).prove()
     assert forged.sums != honest.sums
     assert horner(forged.sums, weight) == horner(honest.sums, weight)
     assert_rejected(document, forged.encode(), "round 0")

@@ -2,10 +2,11 @@
 
 import hashlib
 
-from .expression import Node
+from .expression import NEXT, SELECTORS, Node
 from .field import Value
 from .sources import Column
-from .statement import Statement, Table
+from .statement import Statement
+from .table import Table
 
 GROUP_COLUMNS = 32
 RUN_ROWS = 64
@@ -35,8 +36,12 @@ def expression_hash(table: Table, node: Node) -> bytes:
         return sha(number(3), text(node.name))
     if node.name in table.lets:
         return sha(number(4), text(node.name))
+    if node.name in SELECTORS:
+        return sha(number(11), number(SELECTORS.index(node.name)))
+    if node.name.endswith(NEXT):
+        return sha(number(10), number(table.column_numbers[node.name.removesuffix(NEXT)]))
     if node.kind == "name":
-        return sha(number(2), number([column.name for column in table.columns].index(node.name)))
+        return sha(number(2), number(table.column_numbers[node.name]))
     operands = [expression_hash(table, operand) for operand in node.operands]
     return sha(number(OPERATOR_TAGS[node.kind]), *operands, number(node.number) if node.kind == "^" else b"")
 
@@ -51,12 +56,17 @@ def statement_digest(statement: Statement) -> bytes:
         parts += [text(column.name) + number(column.ext) for column in table.columns]
         parts.append(number(len(table.lets)))
         parts += [text(name) + expression_hash(table, table.lets[name]) for name in sorted(table.lets)]
-        claims = [claim for claim in statement.claims if claim.table is table]
+        claims = statement.sums_of(table)
         parts.append(number(len(claims)))
         for claim in claims:
-            parts.append(expression_hash(table, claim.of))
+            parts.append(expression_hash(table, claim.program.outputs[0]))
             parts += [number(0)] if claim.eq is None else [number(1), *map(value, claim.eq)]
             parts += [number(0)] if claim.equals is None else [number(1), value(claim.equals)]
+    if statement.has_constraints:
+        parts.append(text("zero"))
+        for table in statement.tables:
+            constraints = statement.constraints[table.name]
+            parts += [number(len(constraints)), *(expression_hash(table, node) for node in constraints)]
     return sha(*parts)
 
 

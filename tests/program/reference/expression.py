@@ -7,13 +7,19 @@ from dataclasses import dataclass
 
 from .field import parse_integer
 
+SELECTORS = ("is_first", "is_last", "is_transition")
+NEXT = "'"
+
 
 @dataclass(frozen=True)
 class Node:
     kind: str  # "integer", "name", "+", "-", "*", "negate" or "^"
     operands: tuple[Node, ...] = ()
     number: int = 0  # the integer, or the exponent
-    name: str = ""
+    name: str = ""  # a next-row column's ends in NEXT
+
+    def names(self) -> list[str]:
+        return [self.name] if self.name else [name for operand in self.operands for name in operand.names()]
 
 
 class Parser:
@@ -66,7 +72,7 @@ class Parser:
         if self.accept("["):
             token += f"[{parse_integer(self.tokens.pop())}]"
             self.expect("]")
-        return Node("name", name=token)
+        return Node("name", name=token + (self.accept(NEXT) or ""))
 
 
 def parse(source: str) -> Node:

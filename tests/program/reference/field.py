@@ -39,7 +39,7 @@ class Value:
 
     def __init__(self, field: Field, words: Iterable[int]) -> None:
         self.field = field
-        self.words = tuple(word % field.p for word in words)
+        self.words = tuple([word % field.p for word in words])
 
     def __repr__(self) -> str:
         return f"{self.field.name}{self.words}"

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from .binding import data_binding, statement_digest
 from .field import Value
-from .polynomial import bind, eq_table, horner, interpolate
+from .polynomial import bind, dot, eq_table, horner, interpolate
 from .proof import Proof
 from .statement import Claim, Statement
-from .verifier import open_transcript, true_evaluations
+from .verifier import Transcript, true_evaluations
 
 # Not identifiers, so no column has these names.
 EQ, PAD = "(eq)", "(pad)"
@@ -21,7 +21,7 @@ class ClaimProver:
         padding = 2**table.variables - table.height
         self.claim, self.field, self.high = claim, field, high
         self.scale = field(1)
-        self.vectors = {column.name: column.cells + [field(0)] * padding for column in table.columns}
+        self.vectors = {name: table.cells(name) + [field(0)] * padding for name in claim.program.inputs}
         self.vectors[PAD] = [field(0)] * table.height + [field(1)] * padding
         self.vectors[EQ] = [field(1)] * 2**table.variables if claim.eq is None else eq_table(field, claim.eq)
 
@@ -29,7 +29,7 @@ class ClaimProver:
         """The sum over the free variables, with the next one at x if that is given."""
         vectors = self.vectors if x is None else self.bound(x)
         rows = (dict(zip(vectors, cells, strict=True)) for cells in zip(*vectors.values(), strict=True))
-        summands = (self.claim.summand(row.__getitem__, row[EQ], row[PAD]) for row in rows)
+        summands = (self.claim.summand(row, row[EQ], row[PAD]) for row in rows)
         return self.scale * sum(summands, self.field(0))
 
     def bound(self, x: Value) -> dict[str, list[Value]]:
@@ -47,25 +47,28 @@ class ClaimProver:
             self.vectors = self.bound(challenge)
 
 
-def replay(claim: Claim, high: bool, challenges: Sequence[Value]) -> dict[str, object]:
-    """One claim on its own, in the form that `cubesum rounds` prints."""
-    prover = ClaimProver(claim, high)
+def replay(statement: Statement, claim: Claim, challenges: Sequence[Value]) -> dict[str, object]:
+    """One sum on its own, in the form that `cubesum rounds` prints."""
+    table, prover = claim.table, ClaimProver(claim, statement.high)
     total = prover.total()
     rounds = []
-    for challenge in challenges[: claim.table.variables]:
+    for challenge in challenges[: table.variables]:
         rounds.append([coefficient.json() for coefficient in prover.polynomial()])
         prover.take(challenge)
-    finals = {column.name: prover.vectors[column.name][0].json() for column in claim.table.columns}
-    return {"table": claim.table.name, "sum": total.json(), "rounds": rounds, "finals": finals}
+    weights = eq_table(table.field, statement.point(table, challenges))
+    names = statement.evaluated(table, with_constraints=False)
+    finals = {name: dot(table.field, table.cells(name), weights).json() for name in names}
+    return {"table": table.name, "sum": total.json(), "rounds": rounds, "finals": finals}
 
 
 class Prover:
-    """Honest as it stands. Each send_ method is given the true message, and a cheat overrides it."""
+    """Honest as it stands, but it goes on if a constraint is false. Each send_ method is given the true
+    message, and a cheat overrides it."""
+
+    transcript: Transcript  # once the sums are sent
 
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
-        self.challenges: list[Value] = []
-        self.weight = self.claim = statement.field(0)  # as the verifier has them, once the sums are sent
 
     def send_sums(self, sums: list[Value]) -> list[Value]:
         return sums
@@ -78,23 +81,20 @@ class Prover:
 
     def prove(self) -> Proof:
         statement, field = self.statement, self.statement.field
-        provers = [ClaimProver(claim, statement.high) for claim in statement.claims]
-        sums = self.send_sums([prover.total() for prover in provers])
-        digest, binding, width = statement_digest(statement), data_binding(statement), statement.degree + 1
-        proof = Proof(field, statement.high, digest, binding, sums, width, [], [])
-        sponge, self.weight = open_transcript(proof)
-        self.claim = horner(sums, self.weight)
+        sums = self.send_sums([ClaimProver(claim, statement.high).total() for claim in statement.sums])
+        digest, binding = statement_digest(statement), data_binding(statement)
+        proof = Proof(field, statement.high, digest, binding, sums, 0, [], [])
+        self.transcript = transcript = Transcript(statement, proof)
+        proof.round_width = width = transcript.round_width
+        provers = [ClaimProver(claim, statement.high) for claim in transcript.claims]
 
         for _ in range(statement.variables):
             parts = [prover.polynomial() + [field(0)] * width for prover in provers]
-            g = self.send_round([horner([part[k] for part in parts], self.weight) for k in range(width)])
-            proof.rounds.append(g)
-            sponge.observe(g)
-            challenge = sponge.sample()
-            self.challenges.append(challenge)
-            self.claim = horner(g, challenge)
+            g = [horner([part[k] for part in parts], transcript.weight) for k in range(width)]
+            proof.rounds.append(self.send_round(g))
+            challenge = transcript.take_round(proof.rounds[-1])
             for prover in provers:
                 prover.take(challenge)
 
-        proof.evaluations = self.send_evaluations(true_evaluations(statement, self.challenges))
+        proof.evaluations = self.send_evaluations(true_evaluations(statement, transcript.challenges))
         return proof

@@ -1,10 +1,9 @@
-"""A statement with its tables, and what its claims mean."""
+"""A statement and its claims."""
 
 from __future__ import annotations
 
 import json
-import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,71 +11,36 @@ from typing import Any
 
 from .expression import Node, parse
 from .field import FIELDS, Field, Value
-from .sources import Column, read_source
-
-OPERATORS: dict[str, Callable[..., Value]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "negate": operator.neg,
-}
-
-
-@dataclass
-class Table:
-    field: Field
-    publics: dict[str, Value]
-    name: str
-    repeat: bool
-    columns: list[Column]
-    lets: dict[str, Node]
-
-    @property
-    def height(self) -> int:
-        return len(self.columns[0].cells)
-
-    @property
-    def variables(self) -> int:
-        return (self.height - 1).bit_length()
-
-    def degree(self, node: Node) -> int:
-        if node.kind == "name":
-            if node.name in self.lets:
-                return self.degree(self.lets[node.name])
-            return 0 if node.name in self.publics else 1
-        degrees = [self.degree(operand) for operand in node.operands]
-        if node.kind == "^":
-            return node.number * degrees[0]
-        return sum(degrees) if node.kind == "*" else max(degrees, default=0)
-
-    def evaluate(self, node: Node, cell: Callable[[str], Value]) -> Value:
-        if node.kind == "integer":
-            return self.field(node.number)
-        if node.kind == "name":
-            if node.name in self.lets:
-                return self.evaluate(self.lets[node.name], cell)
-            return self.publics[node.name] if node.name in self.publics else cell(node.name)
-        operands = [self.evaluate(operand, cell) for operand in node.operands]
-        return operands[0] ** node.number if node.kind == "^" else OPERATORS[node.kind](*operands)
+from .polynomial import horner
+from .sources import read_source
+from .table import Program, Table
 
 
 @dataclass
 class Claim:
-    table: Table
-    of: Node
+    program: Program
     eq: list[Value] | None
     equals: Value | None
+    alpha: Value | None = None  # only a zero claim has one
+
+    @property
+    def table(self) -> Table:
+        return self.program.table
 
     @property
     def degree(self) -> int:
-        return max(self.table.degree(self.of), 1) + (self.eq is not None)
+        return max(self.program.degree, 1) + (self.eq is not None)
+
+    def expression(self, inputs: Mapping[str, Value]) -> Value:
+        outputs = self.program.evaluate(inputs)
+        return outputs[0] if self.alpha is None else horner(outputs, self.alpha)
 
     @cached_property
     def at_zero(self) -> Value:
-        return self.table.evaluate(self.of, lambda _: self.table.field(0))
+        return self.expression(dict.fromkeys(self.program.inputs, self.table.field(0)))
 
-    def summand(self, cell: Callable[[str], Value], eq: Value, pad: Value) -> Value:
-        return eq * (self.table.evaluate(self.of, cell) - self.at_zero * pad)
+    def summand(self, inputs: Mapping[str, Value], eq: Value, pad: Value) -> Value:
+        return eq * (self.expression(inputs) - self.at_zero * pad)
 
 
 @dataclass
@@ -85,25 +49,44 @@ class Statement:
     high: bool
     publics: dict[str, Value]
     tables: list[Table]
-    claims: list[Claim]
+    sums: list[Claim]
+    constraints: dict[str, list[Node]]  # by the table's name
 
     @property
     def variables(self) -> int:
         return max(table.variables for table in self.tables)
 
     @property
-    def degree(self) -> int:
-        return max(claim.degree for claim in self.claims)
+    def has_constraints(self) -> bool:
+        return any(self.constraints.values())
 
-    def final_point(self, table: Table, challenges: Sequence[Value]) -> list[Value]:
-        taken = list(challenges[: table.variables])
+    def point(self, table: Table, values: Sequence[Value]) -> list[Value]:
+        """The table's final point from the challenges, or its zero claim's eq point from z."""
+        taken = list(values[: table.variables])
         return taken[::-1] if self.high else taken
+
+    def sums_of(self, table: Table) -> list[Claim]:
+        return [claim for claim in self.sums if claim.table is table]
+
+    def claims(self, alpha: Value, z: Sequence[Value]) -> list[Claim]:
+        claims = []
+        for table in self.tables:
+            claims += self.sums_of(table)
+            if constraints := self.constraints[table.name]:
+                claims.append(Claim(Program(table, constraints), self.point(table, z), self.field(0), alpha))
+        return claims
+
+    def evaluated(self, table: Table, with_constraints: bool = True) -> list[str]:
+        """The columns and next-row columns whose evaluations a proof carries."""
+        nodes = [node for claim in self.sums_of(table) for node in claim.program.outputs]
+        nodes += self.constraints[table.name] if with_constraints else []
+        return [*table.column_numbers, *table.next_row_columns(nodes)]
 
 
 def build(document: Mapping[str, Any], folder: Path) -> Statement:
     field = FIELDS[document["field"]]
     publics = {name: field.parse(value) for name, value in document.get("publics", {}).items()}
-    statement = Statement(field, document.get("order") == "high", publics, [], [])
+    statement = Statement(field, document.get("order") == "high", publics, [], [], {})
     for entry in document["tables"]:
         columns = [column for source in entry["data"] for column in read_source(field, folder, source)]
         lets = {name: parse(text) for name, text in entry.get("let", {}).items()}
@@ -112,7 +95,8 @@ def build(document: Mapping[str, Any], folder: Path) -> Statement:
         for claim in entry.get("sums", []):
             eq = [field.parse(z) for z in claim["eq"]] if "eq" in claim else None
             equals = field.parse(claim["equals"]) if "equals" in claim else None
-            statement.claims.append(Claim(table, parse(claim["of"]), eq, equals))
+            statement.sums.append(Claim(Program(table, [parse(claim["of"])]), eq, equals))
+        statement.constraints[table.name] = [parse(text) for text in entry.get("zero", [])]
     return statement
 
 
