@@ -1,9 +1,29 @@
+import os
 import random
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("support", "jobs")
+pytest.register_assert_rewrite("agreement", "jobs", "support")
+
+from support import CUDA, run  # noqa: E402 (only later imports have their asserts rewritten)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def shared_cache(tmp_path_factory: pytest.TempPathFactory) -> Iterator[None]:
+    """No test reads or fills the user's cache of compiled code."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("CUBESUM_CACHE_DIR", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def gpu(shared_cache: None) -> None:
+    result = run("bench", "product-base", "--vars", 1, *CUDA)
+    if result.status == 3 and "CUBESUM_REQUIRE_GPU" not in os.environ:
+        pytest.skip(result.stderr.strip())
+    assert result.status == 0, result.stderr
 
 
 @pytest.fixture(autouse=True)

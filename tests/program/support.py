@@ -18,7 +18,7 @@ _named = os.environ.get("CUBESUM_PROGRAM", str(ROOT / "build" / "cubesum"))
 PROGRAM = os.path.abspath(shutil.which(_named) or _named)
 MPIRUN = shlex.split(os.environ.get("CUBESUM_MPIRUN", "mpirun"))
 TIMEOUT_S = 240
-CPU = ("--backend", "cpu")
+CPU, CUDA = ("--backend", "cpu"), ("--backend", "cuda")
 STATEMENT, PROOF = "statement.json", "out.proof"
 
 # A sanitizer's default of 1 would pass for a rejected proof.

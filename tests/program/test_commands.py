@@ -22,7 +22,8 @@ PROVE = f"prove {STATEMENT} -o {PROOF}"
 def test_help() -> None:
     result = run("--help")
     assert (result.status, result.stderr) == (0, "")
-    words = "prove verify rounds inspect bench --json --backend --comm --threads --timeout --memory-limit"
+    words = "prove verify rounds inspect bench compile"
+    words += " --json --backend --comm --threads --timeout --memory-limit"
     assert [word for word in words.split() if word not in result.stdout] == []
     assert run("prove", "--help") == result
 
@@ -149,6 +150,8 @@ def test_bad_challenges(challenges: object, words: list[str]) -> None:
         ("inspect missing.proof", "missing.proof"),
         (f"rounds {STATEMENT}", "--challenges"),
         (f"rounds {STATEMENT} --challenges missing.json --backend cpu", "missing.json"),
+        ("compile", "usage"),
+        ("compile missing.json", "missing.json"),
         ("bench", "usage"),
         ("bench r1cs", "--vars"),
         ("bench ntt --vars 3", "ntt"),

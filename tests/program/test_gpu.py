@@ -24,19 +24,9 @@ from samples import (
     statement,
     table,
 )
-from support import PROOF, STATEMENT, Json, command, folder_contents, prove, run, verify, write
+from support import CUDA, PROOF, STATEMENT, Json, command, folder_contents, prove, run, verify, write
 
 pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("gpu")]
-
-CUDA = ("--backend", "cuda")
-
-
-@pytest.fixture(scope="module")
-def gpu() -> None:
-    result = run("bench", "product-base", "--vars", 1, *CUDA)
-    if result.status == 3 and "CUBESUM_REQUIRE_GPU" not in os.environ:
-        pytest.skip(result.stderr.strip())
-    assert result.status == 0, result.stderr
 
 
 def rich_statement(rng: Random, field: Field, order: str) -> Json:

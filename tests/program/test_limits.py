@@ -41,6 +41,11 @@ LIMITS: dict[str, tuple[Callable[[int], Json], int, str]] = {
     "power": (lambda n: summing(f"a^{n}"), 32, "degree"),
     "factors": (lambda n: summing("*".join("a" * n)), 32, "degree"),
     "degree through a let": (lambda n: summing(f"u * u * a^{n - 30}", let={"u": "a^15"}), 32, "degree"),
+    "degree of a constraint": (
+        lambda n: summing("a", zero=["0", f"is_transition * a'^{n - 1}"]),
+        32,
+        "degree",
+    ),
     "parentheses": (lambda n: summing("(" * n + "a" + ")" * n), 1000, "nests"),
     "minus signs": (lambda n: summing("-" * n + "a"), 1000, "nests"),
     "declarations, integers and operators": (with_parts, 2**22, "4194304"),
