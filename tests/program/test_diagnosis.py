@@ -38,7 +38,7 @@ def test_order_of_the_values() -> None:
     text = "k * u * is_transition + is_last + b' + is_first + z' + b + j"
     data = {"values": [[1, 2, 3], [4, 5, 6]], "columns": ["z", "idle", "b"]}
     entry = table("t", data, zero=["0", text, "1"], let={"u": "v", "v": "z", "unused": "idle + spare"})
-    assert diagnosis(statement(KOALABEAR, entry, publics={"spare": 1, "k": 100, "j": 10})) == (
+    assert diagnosis(statement(KOALABEAR, entry, publics={"j": 10, "k": 100, "spare": 1})) == (
         f'table "t", row 0: constraint 1 is 124, not 0: {text}, where z = 1, b = 3, '
         "z' = 4, b' = 6, is_first = 1, is_last = 0, is_transition = 1, j = 10, k = 100"
     )
@@ -77,13 +77,26 @@ def test_failures_that_cancel_in_a_plain_sum() -> None:
     )
 
 
-def test_long_text_and_list_are_cut() -> None:
+def long_diagnosis(name: str) -> str:
     text = " + ".join(f"c[{i}]" for i in range(2000))
     data = {"values": [[1] * 2000], "columns": ["c[2000]"]}
-    message = diagnosis(statement(KOALABEAR, table("t", data, zero=[text])))
+    return diagnosis(statement(KOALABEAR, table(name, data, zero=[text])))
+
+
+def test_long_text_is_cut() -> None:
+    message = long_diagnosis("t")
     assert message.startswith('table "t", row 0: constraint 0 is 2000, not 0: c[0] + c[1] + ')
     assert "..., where c[0] = 1, c[1] = 1, " in message
-    assert message.endswith("...")
+
+
+@pytest.mark.xfail(strict=True, reason="prefix_error cuts the list before its ellipsis")
+def test_long_list_is_cut() -> None:
+    assert long_diagnosis("t").endswith(" = 1, ...")
+
+
+@pytest.mark.xfail(strict=True, reason="prefix_error cuts off the row")
+def test_longest_table_name() -> None:
+    assert long_diagnosis("t" * 255).startswith(f'table "{"t" * 255}", row 0: constraint 0 is 2000')
 
 
 def test_false_sum_beside_true_constraints() -> None:

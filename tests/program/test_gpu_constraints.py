@@ -22,7 +22,8 @@ def cold_cache(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
 
 
 def cached_files(folder: Path = CACHE) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.is_file())
+    """Without the empty file that is only there to be locked."""
+    return sorted(path for path in folder.rglob("*") if path.is_file() and path.stat().st_size > 0)
 
 
 def compile_ahead(ranks: int | None = None) -> None:

@@ -33,6 +33,7 @@ LIMITS: dict[str, tuple[Callable[[int], Json], int, str]] = {
     "columns": (with_columns, 2**20, "1048576 columns"),
     "tables": (with_tables, 4096, "4096 tables"),
     "sums": (lambda n: summing(*["a"] * n), 131072, "131072 sums"),
+    "constraints": (lambda n: summing("a", zero=["z"] * n, let={"z": "a - 2"}), 2**20, "1048576 constraints"),
     "publics": (
         lambda n: {**summing("a"), "publics": {f"k{i}": i for i in range(n)}},
         65536,
