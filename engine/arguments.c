@@ -64,11 +64,11 @@ void prefix_error(cubesum_status status, cubesum_error *error, const char *forma
     if (!error)
         return;
     cubesum_error cause = *error;
-    char place[256];
+    char place[320]; /* the longest name, and a number */
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(place, sizeof place, format, arguments);
     va_end(arguments);
-    cubesum_error_set(error, status, "%s: %.760s", place, cause.message);
+    cubesum_error_set(error, status, "%s: %.700s", place, cause.message);
     error->shared = cause.shared;
 }

@@ -36,7 +36,8 @@ static cubesum_status open_backends(cubesum_context *context, cubesum_error *err
     context->info.fallback = comm->fallback;
     if (comm->backend == CUBESUM_BACKEND_CPU)
         return CUBESUM_OK;
-    if (cuda_backend_create(&context->main, comm->device, options->stream, &context->fallback) == CUBESUM_OK)
+    if (cuda_backend_create(&context->main, comm->device, options->stream, threads, &context->fallback) ==
+        CUBESUM_OK)
         return CUBESUM_OK;
     if (comm->backend == CUBESUM_BACKEND_CUDA)
         return CUBESUM_FAIL(error, CUBESUM_FAILED, "no usable GPU: %.900s", context->fallback.message);

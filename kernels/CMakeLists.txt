@@ -3,18 +3,21 @@ target_link_libraries(cubesum_kernels PUBLIC cubesum_flags OpenMP::OpenMP_C Open
 
 set(per_field field/ops.c poseidon2/poseidon2.c cpu/columns.c cpu/pass.c cpu/program.c)
 if(cubesum_has_cuda)
-  target_sources(cubesum_kernels PRIVATE cuda/backend.cu cuda/merkle.cu cuda/transfer.cu)
+  target_sources(cubesum_kernels PRIVATE cuda/backend.cu cuda/board.cu cuda/merkle.cu cuda/transfer.cu
+    cuda/program/functions.c cuda/program/machine_code.cu cuda/program/shapes.c cuda/program/source.c
+    cuda/program/store.cu)
   target_link_libraries(cubesum_kernels PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
-  list(APPEND per_field cuda/columns.cu cuda/interpret.cu cuda/pass.cu cuda/product.cu cuda/tensor_fold.cu
-    cuda/tensor_product.cu)
+  list(APPEND per_field cuda/columns.cu cuda/pass.cu cuda/product.cu cuda/tensor_fold.cu cuda/tensor_product.cu
+    cuda/program/interpret.cu cuda/program/preamble.cu cuda/program/programs.cu)
 else()
   target_sources(cubesum_kernels PRIVATE cuda/absent.c)
 endif()
 
 if(cubesum_has_cuda)
   # What generated code may include.
-  set(embedded_headers portable.h field/element.h field/extension.h field/field.h field/goldilocks.h
-    field/montgomery31.h)
+  set(embedded_headers bytecode.h pass.h portable.h field/element.h field/extension.h field/field.h
+    field/goldilocks.h field/montgomery31.h sweep/column.h sweep/eq.h cuda/program/compiled.cuh
+    cuda/program/job.h cuda/program/point.cuh)
   list(TRANSFORM embedded_headers PREPEND kernels/ OUTPUT_VARIABLE names)
   set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
   add_custom_command(OUTPUT embedded_headers.c DEPENDS ${embed} ${embedded_headers} VERBATIM

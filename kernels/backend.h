@@ -80,7 +80,7 @@ struct backend {
     cubesum_backend kind;
     char name[256];
     size_t memory_bytes;
-    int threads;  /* the CPU's */
+    int threads;  /* on the host */
     void *stream; /* the GPU's */
     bool has_tensor_cores;
     cubesum_error fault;
@@ -89,7 +89,8 @@ struct backend {
 cubesum_status cpu_backend_create(backend **created, int threads, cubesum_error *error);
 
 /* CUBESUM_FAILED, with the reason, when there is no usable GPU or the build has no CUDA. */
-cubesum_status cuda_backend_create(backend **created, int device, void *stream, cubesum_error *error);
+cubesum_status cuda_backend_create(backend **created, int device, void *stream, int threads,
+                                   cubesum_error *error);
 
 static inline cubesum_status backend_status(const backend *self, cubesum_error *error) {
     if (self->fault.status != CUBESUM_OK && error)

@@ -38,7 +38,7 @@ typedef struct code_piece {
     uint32_t level; /* the largest of its values' */
 } code_piece;
 
-enum { MAX_PRODUCT_FACTORS = 4 };
+enum { MAX_PIECES = 1 << 16, MAX_PRODUCT_FACTORS = 4 };
 
 /* The weighted sum of the outputs. */
 typedef struct bytecode {

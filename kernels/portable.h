@@ -30,6 +30,14 @@ typedef unsigned long long uint64_t;
 
 INLINE uint32_t min_u32(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
+INLINE uint32_t mul_high_u32(uint32_t a, uint32_t b) {
+#if defined(__CUDACC_RTC__) && !defined(NOHI) /* which is slow to see that a 64-bit product is not needed */
+    return __umulhi(a, b);
+#else
+    return (uint32_t)((uint64_t)a * b >> 32);
+#endif
+}
+
 INLINE uint64_t min_u64(uint64_t a, uint64_t b) { return a < b ? a : b; }
 
 INLINE uint64_t max_u64(uint64_t a, uint64_t b) { return a > b ? a : b; }

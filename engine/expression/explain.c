@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-/* These leave room for the table's name, and for the program's file name before it. */
-enum { MOST_TEXT_BYTES = 200, MOST_MESSAGE_BYTES = 800 };
+/* These leave room for the table's name and the row. */
+enum { MOST_TEXT_BYTES = 200, MOST_MESSAGE_BYTES = 690 };
 
 value_text describe_value(const field_ops *field, const cubesum_value *value, bool may_be_base) {
     value_text shown;
@@ -27,6 +27,7 @@ typedef struct input {
     input_kind kind;
     uint32_t index;
     element value;
+    const char *public_name;
 } input;
 
 typedef struct explanation {
@@ -54,9 +55,16 @@ static void find_row_inputs(explanation *self, const instruction *last) {
         else if (step->op == OP_CONSTANT)
             self->is_constant_read[step->a] = true;
         else if (step->op != OP_LITERAL)
-            self->read[self->read_count++] = (input){
-                kinds[step->op], step->a, instruction_value(self->program, *step, NULL, NULL, self->inputs)};
+            self->read[self->read_count++] =
+                (input){kinds[step->op], step->a,
+                        instruction_value(self->program, *step, NULL, NULL, self->inputs), NULL};
     }
+}
+
+static const char *name_in(const input_use *uses, uint32_t index) {
+    while (uses->index != index)
+        uses++;
+    return uses->name;
 }
 
 static void find_publics(explanation *self) {
@@ -66,22 +74,22 @@ static void find_publics(explanation *self) {
         if (self->is_constant_read[i] && is_arithmetic(made.op))
             self->is_constant_read[made.a] = self->is_constant_read[made.b] = true;
         else if (self->is_constant_read[i] && made.op == OP_CONSTANT)
-            self->read[self->read_count++] = (input){INPUT_PUBLIC, made.a, self->constants[i]};
+            self->read[self->read_count++] =
+                (input){INPUT_PUBLIC, made.a, self->constants[i], name_in(program->publics, made.a)};
     }
 }
 
 static int in_listing_order(const void *a, const void *b) {
     const input *x = a, *y = b;
+    if (x->public_name && y->public_name)
+        return strcmp(x->public_name, y->public_name);
     return x->kind != y->kind ? (int)x->kind - (int)y->kind : (x->index > y->index) - (x->index < y->index);
 }
 
 static const char *name_of(const cubesum_program *program, const input *read) {
     if (read->kind == INPUT_SELECTOR)
         return selector_names[read->index];
-    const input_use *use = read->kind == INPUT_PUBLIC ? program->publics : program->columns;
-    while (use->index != read->index)
-        use++;
-    return use->name;
+    return read->public_name ? read->public_name : name_in(program->columns, read->index);
 }
 
 /* A part that does not fit ends the message with an ellipsis. */

@@ -146,8 +146,8 @@ static void append_output(cutter *self, uint32_t root, uint32_t output) {
 
 static bool should_end_piece(const cutter *self) {
     uint32_t length = self->length - self->current.first;
-    return length >= SHORT_PIECE && self->repeated <= self->fresh &&
-           (2 * self->wanted_later <= length || length >= LONG_PIECE);
+    return length >= SHORT_PIECE && self->graph->program->code.piece_count + 1 < MAX_PIECES &&
+           self->repeated <= self->fresh && (2 * self->wanted_later <= length || length >= LONG_PIECE);
 }
 
 instruction *graph_to_pieces(const graph *self, const uint32_t *outputs) {

@@ -40,6 +40,8 @@ static void destroy(backend *self) {
     cuda_backend *cuda = cuda_of(self);
     if (cuda->pool) {
         cuda_finish(self, NULL);
+        cuda_forget_programs(self);
+        cuda_close_board(self);
         cuda_close_transfers(self);
         cudaMemPoolDestroy(cuda->pool);
     }
@@ -52,8 +54,11 @@ static void open_span(const char *name) { nvtxRangePushA(name); }
 
 static void close_span(void) { nvtxRangePop(); }
 
-static uint64_t scratch_bytes(const backend *self, const bytecode *code, unsigned rounds, uint64_t groups) {
-    return is_product(code) ? 0 : plan_interpreter(self, code, rounds, groups).scratch_bytes;
+/* A thread for every 16 groups keeps the scratch to a few percent of the columns that fill it. */
+static uint64_t scratch_bytes(const backend *self, const bytecode *code, uint64_t groups) {
+    const uint64_t groups_a_block = 16 * INTERPRETER_THREADS,
+                   blocks_at_once = 4ull * cuda_of(self)->multiprocessors;
+    return spilled_block_bytes(code) * min_u64(groups / groups_a_block + 1, blocks_at_once);
 }
 
 static __device__ uint32_t read_sink;
@@ -88,6 +93,7 @@ static const backend_ops cuda_ops = {
     .open_span = open_span,
     .close_span = close_span,
     .scratch_bytes = scratch_bytes,
+    .prepare = cuda_prepare,
     .hash_level = cuda_hash_level,
     .read = read_block,
     .kernels = BY_FIELD(cuda_kernels),
@@ -110,7 +116,8 @@ static void open_stream_and_pool(cuda_backend *cuda) {
                    "to make a memory pool");
 }
 
-cubesum_status cuda_backend_create(backend **created, int device, void *stream, cubesum_error *error) {
+cubesum_status cuda_backend_create(backend **created, int device, void *stream, int threads,
+                                   cubesum_error *error) {
     cudaDeviceProp properties;
     cudaError_t found = cudaGetDeviceProperties(&properties, device);
     if (found != cudaSuccess) {
@@ -131,7 +138,9 @@ cubesum_status cuda_backend_create(backend **created, int device, void *stream, 
     snprintf(self->name, sizeof self->name, "%s", properties.name);
     self->memory_bytes = properties.totalGlobalMem;
     self->stream = stream;
+    self->threads = threads;
     cuda->device = device;
+    cuda->architecture = properties.major * 10 + properties.minor;
     cuda->multiprocessors = properties.multiProcessorCount;
     open_stream_and_pool(cuda);
     cuda_open_transfers(self);

@@ -1,5 +1,7 @@
-/* Making and hashing whole columns on the GPU, and the table of this field's kernels. */
+/* Making, copying and hashing whole columns on the GPU, and the table of this field's kernels. */
+#include "batch.cuh"
 #include "field_kernels.cuh"
+#include "kernels/sweep/copy.h"
 #include "kernels/sweep/random.h"
 #include "sha256.cuh"
 
@@ -10,6 +12,30 @@ static __global__ void generate_kernel(const __grid_constant__ random_columns jo
 
 static void generate(backend *self, const random_columns *job) {
     launch(self, generate_kernel, blocks_for(job->rows * job->count), 0, *job);
+}
+
+/* A block copies a tile of one column; or of many, where a job has few rows. */
+enum { COPY_TILE_CELLS = 16 * BLOCK_THREADS };
+
+static __global__ void copy_kernel(const posted_batch<row_copy> jobs) {
+    uint64_t block = blockIdx.x;
+    const row_copy job = jobs.job_of(&block);
+    uint64_t cell = block * COPY_TILE_CELLS + threadIdx.x, index = cell / job.rows, row = cell % job.rows;
+    for (unsigned done = 0; done < COPY_TILE_CELLS && index < job.count; done += BLOCK_THREADS) {
+        copy_cell(&job, index, row);
+        if ((row += BLOCK_THREADS) >= job.rows) {
+            index += row / job.rows;
+            row %= job.rows;
+        }
+    }
+}
+
+static void copy_rows(backend *self, const row_copy *jobs, size_t count) {
+    batch<row_copy> all = {};
+    for (size_t i = 0; i < count; i++)
+        batch_add(self, &all, jobs[i], divide_up(jobs[i].rows * jobs[i].count, COPY_TILE_CELLS));
+    cuda_board_post(self);
+    launch_grid(self, copy_kernel, all.blocks, BLOCK_THREADS, 0, posted(self, all));
 }
 
 /* Fills a block from `row` on, and gives the number of rows that it took. */
@@ -56,7 +82,8 @@ static void hash_leaves(backend *self, const merkle_leaves *job) {
 }
 
 const kernel_ops PER_FIELD(cuda_kernels) = {
-    .run_pass = PER_FIELD(cuda_run_pass),
+    .run_passes = PER_FIELD(cuda_run_passes),
+    .copy_rows = copy_rows,
     .generate = generate,
     .hash_leaves = hash_leaves,
 };

@@ -16,14 +16,37 @@ struct upload_stage {
     cudaEvent_t is_free;
 };
 
+/* Kernel arguments that are too many for a launch. The host fills its side, and posts that in one upload. */
+struct job_board {
+    char *host, *device;
+    size_t used, host_bytes, device_bytes;
+};
+
+enum { BOARD_ALIGNMENT = 16, SIDE_STREAMS = 5, PROGRAM_BUCKETS = 1024 };
+
+struct side_streams {
+    cudaStream_t streams[SIDE_STREAMS];
+    cudaEvent_t mark;
+    unsigned count, turns; /* since the fork */
+};
+
+struct program_store {
+    struct stored_program *buckets[PROGRAM_BUCKETS];
+    size_t count, instruction_count;
+    struct workshop *compiler;
+};
+
 struct cuda_backend {
     backend base;
-    int device, multiprocessors;
+    int device, architecture, multiprocessors;
     bool owns_stream;
     cudaMemPool_t pool;
     upload_stage stages[2];
     unsigned lent_stage;
     struct mailbox *mail;
+    job_board board;
+    side_streams sides;
+    program_store programs;
 };
 
 extern const kernel_ops cuda_kernels_babybear, cuda_kernels_koalabear, cuda_kernels_goldilocks;
@@ -37,6 +60,20 @@ void *cuda_next_stage(backend *self, size_t bytes);
 cubesum_status cuda_take(backend *self, uint64_t *host, uint64_t *words, size_t count, cubesum_error *error);
 cubesum_status cuda_finish(backend *self, cubesum_error *error);
 
+/* board.cu. Room comes in multiples of BOARD_ALIGNMENT, is valid until more is taken, and NULL after a fault.
+ * Launches between a fork and its join take the streams in turn, and may run at once. */
+void *cuda_board_take(backend *self, size_t bytes);
+void cuda_board_post(backend *self);
+void cuda_fork(backend *self, size_t launches);
+cudaStream_t cuda_next_stream(backend *self);
+void cuda_join(backend *self);
+void cuda_close_board(backend *self);
+
+/* program/ */
+cubesum_status cuda_prepare(backend *self, cubesum_field field, const bytecode *const *codes,
+                            const uint64_t *rows, size_t count, cubesum_error *error);
+void cuda_forget_programs(backend *self);
+
 void cuda_hash_level(backend *self, const merkle_level *job);
 
 static inline cuda_backend *cuda_of(const backend *self) { return (cuda_backend *)self; }
@@ -48,6 +85,13 @@ static inline bool cuda_check(backend *self, cudaError_t result, const char *doi
     return result == cudaSuccess;
 }
 
+/* For the back end's own needs, whose failure is a fault. */
+static inline void *cuda_allocate_own(backend *self, size_t bytes) {
+    void *block = self->ops->allocate(self, bytes);
+    cuda_check(self, block ? cudaSuccess : cudaErrorMemoryAllocation, "to allocate");
+    return block;
+}
+
 /* Makes the back end's device current, and gives its stream. */
 static inline cudaStream_t cuda_enter(backend *self) {
     cuda_check(self, cudaSetDevice(cuda_of(self)->device), "to become current");
@@ -57,14 +101,22 @@ static inline cudaStream_t cuda_enter(backend *self) {
 static inline uint64_t blocks_for(uint64_t threads) { return divide_up(threads, BLOCK_THREADS); }
 
 template <typename... Parameters>
-static void launch_grid(backend *self, void (*kernel)(Parameters...), unsigned blocks, unsigned threads,
-                        size_t shared_bytes, const Parameters &...arguments) {
-    cudaStream_t stream = cuda_enter(self);
+static void launch_on(backend *self, cudaStream_t stream, void (*kernel)(Parameters...), uint64_t blocks,
+                      unsigned threads, size_t shared_bytes, const Parameters &...arguments) {
     if (blocks == 0 || self->fault.status != CUBESUM_OK)
         return;
     void *pointers[] = {(void *)&arguments...};
-    cuda_check(self, cudaLaunchKernel((const void *)kernel, blocks, threads, pointers, shared_bytes, stream),
+    cuda_check(self,
+               blocks > INT32_MAX
+                   ? cudaErrorInvalidConfiguration
+                   : cudaLaunchKernel((const void *)kernel, blocks, threads, pointers, shared_bytes, stream),
                "to launch a kernel");
+}
+
+template <typename... Parameters>
+static void launch_grid(backend *self, void (*kernel)(Parameters...), uint64_t blocks, unsigned threads,
+                        size_t shared_bytes, const Parameters &...arguments) {
+    launch_on(self, cuda_enter(self), kernel, blocks, threads, shared_bytes, arguments...);
 }
 
 /* How many of `blocks` the GPU runs at once. */
@@ -100,19 +152,9 @@ static __device__ __forceinline__ uint64_t grid_warp() { return grid_thread() / 
 
 static __device__ __forceinline__ uint64_t grid_warps() { return grid_threads() / WARP_LANES; }
 
-/* The interpreter keeps its elements in shared memory while they fit, else in scratch of bounded size. */
-struct interpreter_plan {
-    uint64_t blocks, shared_bytes, scratch_bytes;
-};
+/* The interpreter keeps its first slots in shared memory, 48 KiB a block, and the others in scratch. */
+enum { INTERPRETER_THREADS = 64, SHARED_SLOTS = 48 };
 
-static inline interpreter_plan plan_interpreter(const backend *self, const bytecode *code, unsigned rounds,
-                                                uint64_t groups) {
-    const uint64_t shared_limit = 40 << 10, scratch_limit = 256 << 20, blocks_per_multiprocessor = 4;
-    uint64_t block_bytes = interpreter_elements(code, rounds) * sizeof(element) * BLOCK_THREADS;
-    if (block_bytes <= shared_limit)
-        return {blocks_for(groups), block_bytes, 0};
-    uint64_t most = min_u64(cuda_of(self)->multiprocessors * blocks_per_multiprocessor,
-                            max_u64(1, scratch_limit / block_bytes));
-    uint64_t blocks = min_u64(blocks_for(groups), most);
-    return {blocks, 0, blocks * block_bytes};
+static inline uint64_t spilled_block_bytes(const bytecode *code) {
+    return (code->slots - min_u32(code->slots, SHARED_SLOTS)) * sizeof(element) * INTERPRETER_THREADS;
 }

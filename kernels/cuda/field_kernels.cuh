@@ -4,11 +4,14 @@
 #include "cuda.cuh"
 #include "kernels/sweep/fold.h"
 
-void PER_FIELD(cuda_run_pass)(backend *self, const table_pass *pass);
+void PER_FIELD(cuda_run_passes)(backend *self, const table_pass *passes, size_t count);
 
-/* Each sums one claim. If the sweep has an `out`, it also folds and writes back every column. */
+/* The sums of all programs, and the folds that preamble_takes_fold names. Other kept folds have been queued.
+ */
+void PER_FIELD(cuda_run_programs)(backend *self, const table_pass *passes, size_t count);
+
+/* Sums one product. If the sweep has an `out`, it also folds and writes back every column. */
 void PER_FIELD(cuda_sum_product)(backend *self, const sweep *s, const claim_pass *claim);
-void PER_FIELD(cuda_sum_interpreted)(backend *self, const sweep *s, const claim_pass *claim);
 
 /* On the tensor cores, the fold and the sums are launches of their own. */
 void PER_FIELD(cuda_fold_on_tensor_cores)(backend *self, const sweep *s);

@@ -1,32 +1,12 @@
-/* A pass on the GPU: a launch a term. The first also folds, unless the fold is a launch of its own. */
-#include "cubesum/source.h"
+/* Passes on the GPU. Programs share their launches; a product has its own, and a table's first also folds,
+ * unless the fold is a launch of its own. */
 #include "field_kernels.cuh"
+#include "kernels/sweep/eq.h"
+#include "program/preamble.cuh"
 
-struct eq_point {
-    ext coordinates[CUBESUM_MAX_VARIABLES];
-    unsigned variables;
-};
-
-/* `entry` is below eq_factor_entries(variables). */
-static __device__ ext eq_factor_entry(const ext *point, unsigned variables, uint64_t entry) {
-    unsigned low_bits = variables / 2;
-    bool is_high = entry >= power_of_two(low_bits);
-    uint64_t bits = is_high ? entry - power_of_two(low_bits) : entry;
-    ext one = ext_from_base(FP_ONE), product = one;
-    for (unsigned i = is_high ? low_bits : 0; i < (is_high ? variables : low_bits); i++, bits >>= 1)
-        product = ext_mul(product, bits & 1 ? point[i] : ext_sub(one, point[i]));
-    return product;
-}
-
-static __global__ void eq_kernel(ext *factors, const __grid_constant__ eq_point point) {
-    for (uint64_t entry = grid_thread(); entry < eq_factor_entries(point.variables); entry += grid_threads())
-        factors[entry] = eq_factor_entry(point.coordinates, point.variables, entry);
-}
-
-static void build_eq_factors(backend *self, const claim_pass *claim, unsigned variables) {
-    eq_point point = {{}, variables};
-    memcpy(point.coordinates, claim->eq_point, variables * sizeof(ext));
-    launch(self, eq_kernel, blocks_for(eq_factor_entries(variables)), 0, claim->eq_factors, point);
+static __global__ void eq_kernel(ext *factors, const ext *point, unsigned variables) {
+    for (uint64_t entry = grid_thread(); entry < eq_factor_entries(variables); entry += grid_threads())
+        factors[entry] = eq_factor_entry(point, variables, entry);
 }
 
 /* The fold alone, a thread a folded cell. */
@@ -54,28 +34,40 @@ static void fold(backend *self, const sweep *s) {
         launch(self, fold_kernel, blocks_for(s->pass.fold.groups * s->pass.columns.count), 0, *s);
 }
 
-static void sum(backend *self, const sweep *s, const claim_pass *claim) {
-    if (!is_product(&claim->code))
-        PER_FIELD(cuda_sum_interpreted)(self, s, claim);
-    else if (s->pass.look.bits >= FEWEST_TENSOR_BITS)
-        PER_FIELD(cuda_sum_on_tensor_cores)(self, s, claim);
-    else
-        PER_FIELD(cuda_sum_product)(self, s, claim);
-}
-
-void PER_FIELD(cuda_run_pass)(backend *self, const table_pass *pass) {
+static void run_products(backend *self, const table_pass *pass, bool is_folded) {
     sweep first, later;
     sweep_prepare(&first, pass);
     sweep_after(&later, &first);
-    const sweep *next = &first;
-    if (pass->out && folds_apart(pass)) {
+    if (!is_folded && pass->out && folds_apart(pass)) {
         fold(self, &first);
-        next = &later;
+        is_folded = true;
     }
-    for (size_t i = 0; i < pass->claim_count; i++, next = &later) {
+    for (size_t i = 0; i < pass->claim_count; i++) {
         const claim_pass *claim = &pass->claims[i];
+        if (!is_product(&claim->code))
+            continue;
         if (needs_eq_factors(pass, i))
-            build_eq_factors(self, claim, pass->rest_variables);
-        sum(self, next, claim);
+            launch(self, eq_kernel, blocks_for(eq_factor_entries(pass->rest_variables)), 0, claim->eq_factors,
+                   claim->eq_point, pass->rest_variables);
+        (pass->look.bits >= FEWEST_TENSOR_BITS
+             ? PER_FIELD(cuda_sum_on_tensor_cores)
+             : PER_FIELD(cuda_sum_product))(self, is_folded ? &later : &first, claim);
+        is_folded = true;
     }
+}
+
+void PER_FIELD(cuda_run_passes)(backend *self, const table_pass *passes, size_t count) {
+    bool has_programs = false;
+    for (const table_pass *pass = passes; pass < passes + count; pass++) {
+        has_programs |= has_program(pass);
+        if (has_program(pass) && pass->out && !preamble_takes_fold(pass)) {
+            sweep prepared;
+            sweep_prepare(&prepared, pass);
+            fold(self, &prepared);
+        }
+    }
+    if (has_programs)
+        PER_FIELD(cuda_run_programs)(self, passes, count);
+    for (const table_pass *pass = passes; pass < passes + count; pass++)
+        run_products(self, pass, has_program(pass) || (has_programs && preamble_takes_fold(pass)));
 }

@@ -32,7 +32,7 @@ INLINE fp_sum fp_sum_trim(fp_sum sum) {
 /* The sum is trim. Subtracting q * p clears its low word, and what is left lies between -p and p. */
 INLINE fp fp_sum_reduce(fp_sum sum) {
     uint32_t q = (uint32_t)sum * FP_MODULUS_INVERSE;
-    return fp_sub((uint32_t)(sum >> 32), (uint32_t)((uint64_t)q * FP_MODULUS >> 32));
+    return fp_sub((uint32_t)(sum >> 32), mul_high_u32(q, FP_MODULUS));
 }
 
 INLINE fp fp_mul(fp a, fp b) { return fp_sum_reduce((uint64_t)a * b); }

@@ -4,9 +4,23 @@
 #include "kernels/field/field.h"
 #include "kernels/pass.h"
 
+INLINE ext eq_at(const ext *factors, unsigned variables, uint64_t index) {
+    unsigned low_bits = variables / 2;
+    uint64_t low_entries = power_of_two(low_bits);
+    return ext_mul(factors[index & (low_entries - 1)], factors[low_entries + (index >> low_bits)]);
+}
+
 INLINE ext eq_of_group(const table_pass *pass, const claim_pass *claim, uint64_t group) {
-    unsigned low_bits = pass->rest_variables / 2;
-    uint64_t index = row_map_at(pass->rest, group), low_entries = power_of_two(low_bits);
-    return ext_mul(claim->eq_factors[index & (low_entries - 1)],
-                   claim->eq_factors[low_entries + (index >> low_bits)]);
+    return eq_at(claim->eq_factors, pass->rest_variables, row_map_at(pass->rest, group));
+}
+
+/* `entry` is below eq_factor_entries(variables). */
+INLINE ext eq_factor_entry(const ext *point, unsigned variables, uint64_t entry) {
+    unsigned low_bits = variables / 2;
+    bool is_high = entry >= power_of_two(low_bits);
+    uint64_t bits = is_high ? entry - power_of_two(low_bits) : entry;
+    ext one = ext_from_base(FP_ONE), product = one;
+    for (unsigned i = is_high ? low_bits : 0; i < (is_high ? variables : low_bits); i++, bits >>= 1)
+        product = ext_mul(product, bits & 1 ? point[i] : ext_sub(one, point[i]));
+    return product;
 }

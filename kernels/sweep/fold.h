@@ -34,9 +34,8 @@ INLINE unsigned sweep_base_factors(const sweep *s, const claim_pass *claim) {
 }
 
 /* Loads `batch` rows before it uses the first, so that a GPU has several loads in flight. */
-INLINE ext fold_batches(const sweep *s, const column *source, uint64_t row, bool is_ext, bool is_aligned,
-                        unsigned batch, fp *largest) {
-    const grouping *fold = &s->pass.fold;
+INLINE ext fold_batches(const grouping *fold, const ext_factor *weights, const column *source, uint64_t row,
+                        bool is_ext, bool is_aligned, unsigned batch, fp *largest) {
     ext_sum sum = ext_sum_zero();
     for (unsigned first = 0; first < 1u << fold->bits; first += batch) {
         ext stored[4];
@@ -47,23 +46,28 @@ INLINE ext fold_batches(const sweep *s, const column *source, uint64_t row, bool
         UNROLL
         for (unsigned i = 0; i < batch; i++) {
             watch_words(largest, stored[i]);
-            ext_sum_add_terms(&sum, stored[i], is_ext ? EXT_DEGREE : 1, &s->weights[first + i]);
+            ext_sum_add_terms(&sum, stored[i], is_ext ? EXT_DEGREE : 1, &weights[first + i]);
         }
     }
     return column_convert(source, ext_sum_reduce(&sum), true);
 }
 
 /* `row` is below fold.groups. */
-INLINE ext fold_row(const sweep *s, const column *source, uint64_t row, fp *largest) {
-    unsigned bits = s->pass.fold.bits;
+INLINE ext fold_row_by(const grouping *fold, const ext_factor *weights, const column *source, uint64_t row,
+                       fp *largest) {
+    unsigned bits = fold->bits;
     if (bits == 0) {
         ext stored = column_load_as(source, row, source->is_ext, source->is_aligned);
         watch_words(largest, stored);
         return column_convert(source, stored, source->is_ext);
     }
     if (bits == 1 || (source->is_ext && !source->is_aligned))
-        return source->is_ext ? fold_batches(s, source, row, true, source->is_aligned, 2, largest)
-                              : fold_batches(s, source, row, false, false, 2, largest);
-    return source->is_ext ? fold_batches(s, source, row, true, true, 4, largest)
-                          : fold_batches(s, source, row, false, false, 4, largest);
+        return source->is_ext ? fold_batches(fold, weights, source, row, true, source->is_aligned, 2, largest)
+                              : fold_batches(fold, weights, source, row, false, false, 2, largest);
+    return source->is_ext ? fold_batches(fold, weights, source, row, true, true, 4, largest)
+                          : fold_batches(fold, weights, source, row, false, false, 4, largest);
+}
+
+INLINE ext fold_row(const sweep *s, const column *source, uint64_t row, fp *largest) {
+    return fold_row_by(&s->pass.fold, s->weights, source, row, largest);
 }

@@ -89,12 +89,10 @@ def test_long_text_is_cut() -> None:
     assert "..., where c[0] = 1, c[1] = 1, " in message
 
 
-@pytest.mark.xfail(strict=True, reason="prefix_error cuts the list before its ellipsis")
 def test_long_list_is_cut() -> None:
     assert long_diagnosis("t").endswith(" = 1, ...")
 
 
-@pytest.mark.xfail(strict=True, reason="prefix_error cuts off the row")
 def test_longest_table_name() -> None:
     assert long_diagnosis("t" * 255).startswith(f'table "{"t" * 255}", row 0: constraint 0 is 2000')
 

@@ -1,0 +1,37 @@
+/* A program's part in a pass, as its kernels see it. A thread takes one point of the grid for some groups,
+ * and some of the pieces. */
+#pragma once
+
+#include "kernels/pass.h"
+
+enum { MAX_CORNERS = 1 << MAX_INTERPRETED_ROUNDS, COMPILED_BLOCK_THREADS = 128 };
+
+/* How compiled code reads its columns. There is one version of it for each. */
+typedef enum column_access {
+    ACCESS_FOLDED, /* in a pass of one round */
+    ACCESS_STORED, /* unfolded */
+    ACCESS_QUADS,  /* unfolded and uniform, and a group is four adjacent rows, none of them padding */
+    ACCESS_COUNT
+} column_access;
+
+/* Thread (slice * points + point) * 2^lane_bits + lane starts at group first_group + slice * 2^lane_bits +
+ * lane, and strides on over all slices. So a warp reads adjacent rows, and the next warps read them again. */
+typedef struct thread_plan {
+    uint64_t first_group, end_group;
+    unsigned lane_bits, points, slices;
+    unsigned blocks; /* that these threads take */
+} thread_plan;
+
+typedef struct program_job {
+    column_set columns;
+    const uint32_t *next_places;
+    grouping look;
+    row_map rest;
+    unsigned rest_variables, degree;
+    known_points known;
+    thread_plan threads;
+    const element *constants, *eq_factors; /* the latter NULL without eq */
+    uint64_t *sums, *saw_bad_word;
+    element at_zero;
+    selector_set selectors;
+} program_job;

@@ -1,0 +1,152 @@
+/* When a program gets machine code. A pass never waits for NVRTC: only `prepare` does. */
+#include "store.cuh"
+
+#include <stdlib.h>
+
+/* Interpreting and compiling both take time in proportion to the program. So many threads take about a tenth
+ * of the compile time, which a short job thus never starts, and never has to wait for when it ends. */
+static const uint64_t THREADS_WORTH_COMPILING = 1ull << 29;
+
+static workshop *compiler_of(backend *self) {
+    cuda_backend *cuda = cuda_of(self);
+    if (!cuda->programs.compiler)
+        cuda->programs.compiler = workshop_create(cuda->architecture, self->threads);
+    return cuda->programs.compiler;
+}
+
+/* Builds that are under way belong to the workshop. */
+void machine_code_unload(machine_code *version) {
+    for (size_t i = 0; i < version->module_count; i++)
+        if (version->modules[i].library)
+            cudaLibraryUnload(version->modules[i].library);
+    free(version->modules);
+    *version = {};
+}
+
+/* Takes the bytes. A failure is no fault, as the interpreter can stand in. */
+static cubesum_status load(backend *self, loaded_module *each, cubin code, cubesum_error *error) {
+    cuda_enter(self);
+    cudaError_t result = cudaLibraryLoadData(&each->library, code.bytes, NULL, NULL, 0, NULL, NULL, 0);
+    if (result == cudaSuccess)
+        result = cudaLibraryGetKernel(&each->kernel, each->library, "sum_parts");
+    cudaFuncAttributes attributes;
+    if (result == cudaSuccess) /* or else the driver would put off loading, and fail in a launch */
+        result = cudaFuncGetAttributes(&attributes, (const void *)each->kernel);
+    free(code.bytes);
+    if (result == cudaSuccess)
+        return CUBESUM_OK;
+    cudaGetLastError();
+    return CUBESUM_FAIL(error, CUBESUM_FAILED, "the GPU cannot load compiled code: %s",
+                        cudaGetErrorString(result));
+}
+
+static bool seek_module(backend *self, loaded_module *each, const module_text *text, bool may_compile) {
+    cubin found;
+    each->parts = text->parts;
+    if (each->kernel)
+        return true;
+    if (may_compile)
+        return (each->job = workshop_start(compiler_of(self), text->text)) != NULL;
+    return workshop_find(compiler_of(self), &found, text->text) &&
+           load(self, each, found, NULL) == CUBESUM_OK;
+}
+
+/* Loads the modules from the disk cache as far as they are there, or starts to compile those that are
+ * missing. */
+static void seek(backend *self, machine_code *version, cubesum_field field, const bytecode *code,
+                 column_access access, bool may_compile) {
+    program_text text;
+    bool is_whole = write_program(&text, field, code, access) && compiler_of(self);
+    if (is_whole && !version->modules &&
+        (version->modules = (loaded_module *)calloc(text.count, sizeof(loaded_module))))
+        version->module_count = text.count;
+    is_whole &= version->modules != NULL;
+    version->parts = 0;
+    for (size_t i = 0; is_whole && i < text.count; i++) {
+        is_whole = seek_module(self, &version->modules[i], &text.modules[i], may_compile);
+        version->parts += text.modules[i].parts;
+    }
+    program_text_free(&text);
+    version->state = may_compile ? (is_whole ? CODE_BUILDING : CODE_GIVEN_UP)
+                     : is_whole  ? CODE_READY
+                                 : CODE_MISSING;
+}
+
+static bool is_built(const machine_code *version) {
+    for (size_t i = 0; i < version->module_count; i++)
+        if (version->modules[i].job && !build_is_done(version->modules[i].job))
+            return false;
+    return true;
+}
+
+static cubesum_status finish_builds(backend *self, machine_code *version, cubesum_error *error) {
+    version->state = CODE_GIVEN_UP;
+    for (loaded_module *each = version->modules; each < version->modules + version->module_count; each++) {
+        cubin made;
+        build *job = each->job;
+        each->job = NULL;
+        if (!job)
+            continue;
+        CUBESUM_TRY(build_finish(compiler_of(self), job, &made, error));
+        CUBESUM_TRY(load(self, each, made, error));
+    }
+    version->state = CODE_READY;
+    return CUBESUM_OK;
+}
+
+void cuda_want_machine_code(backend *self, cubesum_field field, const bytecode *code, column_access access,
+                            uint64_t threads) {
+    stored_program *program = code->slots <= MAX_COMPILED_SLOTS ? cuda_find_program(self, code) : NULL;
+    if (!program)
+        return;
+    machine_code *version = &program->versions[access];
+    if (version->state == CODE_UNSOUGHT)
+        seek(self, version, field, code, access, false);
+    if (version->state == CODE_MISSING &&
+        (version->threads_interpreted += threads) >= THREADS_WORTH_COMPILING)
+        seek(self, version, field, code, access, true);
+    if (version->state == CODE_BUILDING && is_built(version))
+        (void)finish_builds(self, version, NULL);
+}
+
+static bool reads_ext_column(const bytecode *code) {
+    bool found = false;
+    for (const instruction *step = code->instructions; step < code->instructions + code->length; step++)
+        found |= (step->op == OP_COLUMN || step->op == OP_NEXT) && step->level == BASE_NEVER;
+    return found;
+}
+
+/* A table's first pass has a thread for each point of four rows, and its second for each of eight. */
+static bool is_wanted(const bytecode *code, uint64_t rows, column_access access) {
+    uint64_t groups = access == ACCESS_FOLDED ? rows / 8 : rows / 4;
+    unsigned points = grid_points(code->degree, access == ACCESS_FOLDED ? 1 : 2);
+    return code->slots <= MAX_COMPILED_SLOTS && groups >= FEWEST_COMPILED_THREADS / points &&
+           (access != ACCESS_QUADS || !reads_ext_column(code));
+}
+
+static cubesum_status prepare_version(backend *self, cubesum_field field, const bytecode *code,
+                                      column_access access, bool waits, cubesum_error *error) {
+    stored_program *program = cuda_find_program(self, code);
+    CUBESUM_TRY(backend_status(self, error));
+    machine_code *version = &program->versions[access];
+    if (waits && version->state == CODE_GIVEN_UP)
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of host memory");
+    if (waits)
+        return version->state == CODE_BUILDING ? finish_builds(self, version, error) : CUBESUM_OK;
+    if (version->state == CODE_GIVEN_UP)
+        machine_code_unload(version);
+    if (version->state < CODE_BUILDING)
+        seek(self, version, field, code, access, true);
+    return CUBESUM_OK;
+}
+
+/* All builds start before the first is waited for. */
+cubesum_status cuda_prepare(backend *self, cubesum_field field, const bytecode *const *codes,
+                            const uint64_t *rows, size_t count, cubesum_error *error) {
+    for (int waits = 0; waits < 2; waits++)
+        for (size_t i = 0; i < count; i++)
+            for (int access = 0; access < ACCESS_COUNT; access++)
+                if (is_wanted(codes[i], rows[i], (column_access)access))
+                    CUBESUM_TRY(prepare_version(self, field, codes[i], (column_access)access, waits, error));
+    return CUBESUM_OK;
+}

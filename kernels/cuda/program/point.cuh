@@ -1,0 +1,148 @@
+/* What the interpreter and compiled code share: a thread's point, reading columns there, and adding up. */
+#pragma once
+
+#include "job.h"
+#include "kernels/sweep/column.h"
+#include "kernels/sweep/eq.h"
+
+#define DEVICE static __device__ __forceinline__
+
+/* A column's value at a point is the weighted sum of a group's members. Padding weighs nothing. */
+struct point {
+    uint64_t first_row;
+    unsigned members; /* that are not padding */
+    fp weights[MAX_CORNERS];
+};
+
+/* For small `factor` only. */
+DEVICE fp fp_from_signed(int factor) {
+    return fp_from_canonical(factor < 0 ? FP_MODULUS - (fp)-factor : (fp)factor);
+}
+
+DEVICE point point_of(const program_job *job, unsigned index) {
+    int s = index % (job->degree + 1), t = index / (job->degree + 1);
+    return {0,
+            0,
+            {fp_from_signed((1 - s) * (1 - t)), fp_from_signed(s * (1 - t)), fp_from_signed((1 - s) * t),
+             fp_from_signed(s * t)}};
+}
+
+DEVICE point point_in_group(const program_job *job, point at, uint64_t group) {
+    at.first_row = grouping_row(&job->look, group, 0);
+    UNROLL
+    for (unsigned i = 0; i < MAX_CORNERS; i++) {
+        bool is_real = i < 1u << job->look.bits && grouping_row(&job->look, group, i) < job->look.rows;
+        at.members += is_real;
+        at.weights[i] = is_real ? at.weights[i] : 0;
+    }
+    return at;
+}
+
+/* A new sum takes four products before it must be trimmed. */
+template <unsigned CORNERS> DEVICE fp weigh(const fp *corners, const fp *weights) {
+    fp_sum sum = fp_sum_zero();
+    UNROLL
+    for (unsigned i = 0; i < CORNERS; i++)
+        sum = fp_sum_add_product(sum, corners[i], weights[i]);
+    return fp_sum_reduce(CORNERS > 2 ? fp_sum_trim(sum) : sum);
+}
+
+template <unsigned CORNERS> DEVICE ext weigh(const ext *corners, const fp *weights) {
+    ext value;
+    UNROLL
+    for (int k = 0; k < EXT_DEGREE; k++) {
+        fp words[CORNERS];
+        UNROLL
+        for (unsigned i = 0; i < CORNERS; i++)
+            words[i] = ext_get(corners[i], k);
+        ext_set(&value, k, weigh<CORNERS>(words, weights));
+    }
+    return value;
+}
+
+DEVICE ext load_element(const ext *address) {
+    uint4 limbs = __ldg((const uint4 *)address);
+    return ext{{limbs.x, limbs.y, limbs.z, limbs.w}};
+}
+
+template <unsigned CORNERS> DEVICE ext read_folded(const program_job *job, const point &at, uint32_t index) {
+    const ext *first = job->columns.folded + at.first_row + index * job->columns.pitch;
+    ext corners[CORNERS];
+    UNROLL
+    for (unsigned i = 0; i < CORNERS; i++)
+        corners[i] = load_element(first + (i < at.members ? i * job->look.member_step : 0));
+    return weigh<CORNERS>(corners, at.weights);
+}
+
+template <bool IS_EXT>
+DEVICE ext read_stored(const program_job *job, const point &at, uint32_t index, fp *largest) {
+    __builtin_assume(__isGlobal(job->columns.list));
+    column source = job->columns.list[index];
+    source.data += at.first_row * source.stride;
+    source.stride *= job->look.member_step;
+    ext corners[MAX_CORNERS];
+    UNROLL
+    for (unsigned i = 0; i < MAX_CORNERS; i++) {
+        corners[i] = column_load_below(&source, i, at.members, IS_EXT, source.is_aligned);
+        watch_words(largest, corners[i]);
+    }
+    return column_convert(&source, weigh<MAX_CORNERS>(corners, at.weights), IS_EXT);
+}
+
+DEVICE ext read_selector(const program_job *job, const point &at, unsigned selector) {
+    ext_sum sum = ext_sum_zero();
+#pragma unroll 1
+    for (unsigned i = 0; i < at.members; i++)
+        ext_sum_add_scaled(&sum,
+                           selector_at(&job->selectors, selector, at.first_row + i * job->look.member_step),
+                           EXT_DEGREE,
+                           i < 2    ? (i == 0 ? at.weights[0] : at.weights[1])
+                           : i == 2 ? at.weights[2]
+                                    : at.weights[3]);
+    return ext_sum_reduce(&sum);
+}
+
+DEVICE void add_output(ext_sum *total, const program_job *job, fp value, uint32_t output) {
+    ext_sum_add_scaled(total, load_element(job->constants + output), EXT_DEGREE, value);
+}
+
+DEVICE void add_output(ext_sum *total, const program_job *job, ext value, uint32_t output) {
+    ext_factor weight = ext_prepare(load_element(job->constants + output));
+    ext_sum_add_terms(total, value, EXT_DEGREE, &weight);
+}
+
+/* Adds evaluate(point, group) over the thread's groups to its point's sums. Whole warps call this. A slice
+ * adds one limb to each word. */
+template <typename Evaluate>
+DEVICE void sum_over_groups(const program_job *job, unsigned thread, bool has_first_piece,
+                            Evaluate evaluate) {
+    const thread_plan *plan = &job->threads;
+    unsigned lanes = 1u << plan->lane_bits, lane = thread % lanes,
+             slice = (thread >> plan->lane_bits) / plan->points;
+    unsigned index = unknown_point(job->known, job->degree, (thread >> plan->lane_bits) % plan->points);
+    point at = point_of(job, index);
+    ext sum = element_zero();
+    uint64_t group =
+        slice < plan->slices ? plan->first_group + (uint64_t)slice * lanes + lane : plan->end_group;
+    for (; group < plan->end_group; group += (uint64_t)plan->slices * lanes) {
+        ext value = evaluate(point_in_group(job, at, group), group);
+        if (has_first_piece)
+            value = ext_sub(value, job->at_zero);
+        if (job->eq_factors)
+            value = ext_mul(value, eq_at(job->eq_factors, job->rest_variables, row_map_at(job->rest, group)));
+        sum = ext_add(sum, value);
+    }
+    for (unsigned distance = lanes / 2; distance > 0; distance /= 2) {
+        ext other;
+        UNROLL
+        for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++)
+            other.limbs[limb] = __shfl_xor_sync(~0u, sum.limbs[limb], distance);
+        sum = ext_add(sum, other);
+    }
+    for (unsigned limb = lane; limb < ELEMENT_LIMBS && slice < plan->slices && job->look.bits > 0;
+         limb += lanes)
+        atomicAdd((unsigned long long *)&job->sums[index * ELEMENT_LIMBS + limb],
+                  limb < 2    ? (limb == 0 ? sum.limbs[0] : sum.limbs[1])
+                  : limb == 2 ? sum.limbs[2]
+                              : sum.limbs[3]);
+}

@@ -1,0 +1,39 @@
+/* What comes before the programs' sums: the kept folds and the eq factors of all their tables, in one launch.
+ */
+#pragma once
+
+#include "job.h"
+#include "kernels/cuda/batch.cuh"
+#include "kernels/field/field.h"
+
+struct fold_job {
+    column_set columns;
+    grouping fold;
+    ext_factor weights[MAX_CORNERS];
+    ext *out;
+    uint64_t out_pitch;
+    uint64_t *saw_bad_word;
+    unsigned lane_bits; /* 2^lane_bits threads share a column of a block's tile */
+};
+
+struct eq_job {
+    ext *factors;
+    const ext *point;
+    unsigned variables;
+};
+
+struct preamble {
+    batch<fold_job> folds;
+    batch<eq_job> eqs;
+};
+
+/* A fold of more bits than a job holds, or before products alone, is left to their kernels. */
+static inline bool preamble_takes_fold(const table_pass *pass) {
+    return pass->out && pass->fold.bits <= MAX_INTERPRETED_ROUNDS &&
+           (pass->claim_count == 0 || has_program(pass));
+}
+
+preamble PER_FIELD(cuda_plan_preamble)(backend *self, const table_pass *passes, size_t count);
+
+/* After the board is posted. */
+void PER_FIELD(cuda_run_preamble)(backend *self, const preamble *planned);

@@ -1,0 +1,167 @@
+/* The programs of a pass, of all its tables. Each tall one runs its machine code, if there is any, in
+ * launches beside the others; the rest share one launch of the interpreter. */
+#include "interpret.cuh"
+#include "kernels/cuda/field_kernels.cuh"
+#include "preamble.cuh"
+#include "store.cuh"
+
+/* Enough for several waves of warps, so that the last is a small part. It also bounds a program's slices
+ * times its pieces or parts, and thus the limbs that it adds to a word: those are 2^16 at most, or one slice
+ * each. */
+#define MOST_WARPS (getenv("K_WARPS") ? (uint64_t)atoi(getenv("K_WARPS")) : 1u << 15)
+
+static thread_plan plan_threads(const table_pass *pass, const claim_pass *claim, uint64_t first, uint64_t end,
+                                uint64_t pieces, unsigned block_threads) {
+    thread_plan plan = {first, end, 0, unknown_point_count(claim->known, claim->code.degree, pass->look.bits),
+                        0,     0};
+    if (first == end || plan.points == 0)
+        return plan;
+    while (1u << plan.lane_bits < min_u64(end - first, WARP_LANES))
+        plan.lane_bits++;
+    uint64_t tiles = divide_up(end - first, WARP_LANES),
+             turns = divide_up(tiles * pieces * plan.points, MOST_WARPS);
+    plan.slices = (unsigned)divide_up(tiles, turns);
+    plan.blocks = (unsigned)divide_up((uint64_t)plan.slices * plan.points << plan.lane_bits, block_threads);
+    return plan;
+}
+
+static program_job job_of(const table_pass *pass, const claim_pass *claim, thread_plan threads) {
+    column_set columns =
+        pass->out ? folded_columns(pass->out, pass->out_pitch, pass->columns.count) : pass->columns;
+    return {columns,
+            pass->next_places,
+            pass->look,
+            pass->rest,
+            pass->rest_variables,
+            claim->code.degree,
+            claim->known,
+            threads,
+            claim->constants,
+            claim->eq_point ? claim->eq_factors : NULL,
+            claim->sums,
+            pass->saw_bad_word,
+            claim->at_zero,
+            pass->selectors};
+}
+
+static uint64_t thread_count(const table_pass *pass, const claim_pass *claim) {
+    return pass->look.groups * unknown_point_count(claim->known, claim->code.degree, pass->look.bits);
+}
+
+/* ACCESS_COUNT for a pass that machine code does not serve. */
+static column_access access_of(const table_pass *pass, const claim_pass *claim) {
+    const grouping *look = &pass->look;
+    if (look->bits == 0 ||
+        (thread_count(pass, claim) < FEWEST_COMPILED_THREADS && !pass->always_runs_compiled))
+        return ACCESS_COUNT;
+    if (pass->out || (!pass->columns.list && pass->fold.bits == 0))
+        return look->bits == 1 ? ACCESS_FOLDED : ACCESS_COUNT;
+    if (!is_unfolded(pass))
+        return ACCESS_COUNT;
+    return pass->columns.is_uniform && look->group_step == MAX_CORNERS ? ACCESS_QUADS : ACCESS_STORED;
+}
+
+/* The machine code that is ready for a pass, and how many of the groups it takes. */
+struct compiled_share {
+    const machine_code *code;
+    uint64_t groups;
+};
+
+static compiled_share compiled_share_of(backend *self, const table_pass *pass, const claim_pass *claim) {
+    column_access access = access_of(pass, claim);
+    const stored_program *program = access < ACCESS_COUNT ? cuda_find_program(self, &claim->code) : NULL;
+    if (!program || program->versions[access].state != CODE_READY)
+        return {};
+    return {&program->versions[access],
+            access == ACCESS_QUADS ? pass->look.rows / MAX_CORNERS : pass->look.groups};
+}
+
+static void add_interpreted(backend *self, interpreter_launch *launch, const table_pass *pass,
+                            const claim_pass *claim) {
+    const bytecode *code = &claim->code;
+    uint64_t first_group = compiled_share_of(self, pass, claim).groups;
+    thread_plan threads =
+        plan_threads(pass, claim, first_group, pass->look.groups, code->piece_count, INTERPRETER_THREADS);
+    const stored_program *program = threads.blocks ? cuda_find_program(self, code) : NULL;
+    if (!program)
+        return;
+    interpreter_job job = {job_of(pass, claim, threads),
+                           program->instructions,
+                           (const code_piece *)(program->instructions + code->length),
+                           pass->fold,
+                           {}};
+    if (pass->out)
+        job.fold = {pass->fold.groups, pass->fold.groups, 1, 1, 0};
+    for (unsigned i = 0; job.fold.bits > 0 && i < 1u << job.fold.bits; i++)
+        job.fold_weights[i] = ext_prepare(pass->weights[i]);
+    size_t value_bytes =
+        is_unfolded(pass) && !pass->out && code->level < BASE_NEVER ? sizeof(fp) : sizeof(ext);
+    launch->shared_bytes =
+        max_u64(launch->shared_bytes, min_u64(code->slots, SHARED_SLOTS) * value_bytes * INTERPRETER_THREADS);
+    batch_add(self, &launch->jobs, job, (uint64_t)threads.blocks * code->piece_count);
+}
+
+/* Calls visit(pass, claim) for each program. */
+template <typename Visit> static void for_each_program(const table_pass *passes, size_t count, Visit visit) {
+    for (const table_pass *pass = passes; pass < passes + count; pass++)
+        for (const claim_pass *claim = pass->claims; claim < pass->claims + pass->claim_count; claim++)
+            if (!is_product(&claim->code))
+                visit(pass, claim);
+}
+
+static interpreter_launch plan_interpreter(backend *self, const table_pass *passes, size_t count,
+                                           bool spills) {
+    interpreter_launch launch = {{}, 0, NULL, INT32_MAX};
+    for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
+        uint64_t block_bytes = spilled_block_bytes(&claim->code);
+        if (spills != (block_bytes > 0))
+            return;
+        add_interpreted(self, &launch, pass, claim);
+        if (spills) {
+            launch.scratch = (ext *)pass->scratch;
+            launch.most_blocks = min_u64(launch.most_blocks, pass->scratch_bytes / block_bytes);
+        }
+    });
+    return launch;
+}
+
+static void launch_compiled(backend *self, const table_pass *pass, const claim_pass *claim) {
+    compiled_share share = compiled_share_of(self, pass, claim);
+    if (!share.code)
+        return;
+    program_job job = job_of(
+        pass, claim, plan_threads(pass, claim, 0, share.groups, share.code->parts, COMPILED_BLOCK_THREADS));
+    for (size_t i = 0; job.threads.blocks > 0 && i < share.code->module_count; i++) {
+        const loaded_module *module = &share.code->modules[i];
+        launch_on(self, cuda_next_stream(self), (void (*)(program_job, bool))module->kernel,
+                  (uint64_t)job.threads.blocks * module->parts, COMPILED_BLOCK_THREADS, 0, job, i == 0);
+    }
+}
+
+void PER_FIELD(cuda_run_programs)(backend *self, const table_pass *passes, size_t count) {
+    cuda_trim_programs(self);
+    for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
+        column_access access = access_of(pass, claim);
+        if (access < ACCESS_COUNT)
+            cuda_want_machine_code(self, FIELD_ID, &claim->code, access, thread_count(pass, claim));
+    });
+    preamble first = PER_FIELD(cuda_plan_preamble)(self, passes, count);
+    interpreter_launch interpreted[] = {plan_interpreter(self, passes, count, false),
+                                        plan_interpreter(self, passes, count, true)};
+    cuda_board_post(self);
+    PER_FIELD(cuda_run_preamble)(self, &first);
+
+    size_t launches = (interpreted[0].jobs.count > 0) + (interpreted[1].jobs.count > 0);
+    for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
+        const machine_code *code = compiled_share_of(self, pass, claim).code;
+        launches += code ? code->module_count : 0;
+    });
+    cuda_fork(self, launches);
+    for (const interpreter_launch &launch : interpreted)
+        if (launch.jobs.count > 0)
+            PER_FIELD(cuda_interpret)(self, cuda_next_stream(self), &launch);
+    for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
+        launch_compiled(self, pass, claim);
+    });
+    cuda_join(self);
+}

@@ -1,0 +1,20 @@
+/* Constraint systems repeat themselves. Pieces that differ only in their arguments have one shape, and share
+ * their machine code. */
+#pragma once
+
+#include "kernels/bytecode.h"
+
+/* What may differ: a column, a constant, an output, or a literal's word. 0 for an instruction without. */
+static inline uint64_t argument_of(instruction step) {
+    return step.op == OP_OUTPUT ? step.b : step.op < OP_SELECTOR ? literal_word(step) : 0;
+}
+
+typedef struct shaped_piece {
+    const instruction *steps;
+    uint32_t length;
+    const instruction *shape; /* the steps of the first piece that is like it */
+} shaped_piece;
+
+/* All pieces, those of one shape together and otherwise in their order. The caller frees them; NULL without
+ * memory. */
+shaped_piece *pieces_by_shape(const bytecode *code);

@@ -1,0 +1,27 @@
+/* A program as CUDA source. The text is made of fixed words and numbers alone. */
+#pragma once
+
+#include "cubesum/field.h"
+#include "job.h"
+
+CUBESUM_BEGIN_DECLARATIONS
+
+/* A thread would need too much local memory for more. */
+enum { MAX_COMPILED_SLOTS = 256 };
+
+/* One text for NVRTC. Its kernel gives each part, of one or more pieces, to blocks of its own. */
+typedef struct module_text {
+    char *text;
+    unsigned parts;
+} module_text;
+
+typedef struct program_text {
+    module_text *modules;
+    size_t count;
+} program_text;
+
+/* False without memory. The text is freed either way. */
+bool write_program(program_text *text, cubesum_field field, const bytecode *code, column_access access);
+void program_text_free(program_text *text);
+
+CUBESUM_END_DECLARATIONS
