@@ -17,7 +17,7 @@ if(cubesum_has_cuda)
   # What generated code may include.
   set(embedded_headers bytecode.h pass.h portable.h field/element.h field/extension.h field/field.h
     field/goldilocks.h field/montgomery31.h sweep/column.h sweep/eq.h cuda/program/compiled.cuh
-    cuda/program/job.h cuda/program/point.cuh)
+    cuda/program/job.h cuda/program/point.cuh cuda/program/values.cuh)
   list(TRANSFORM embedded_headers PREPEND kernels/ OUTPUT_VARIABLE names)
   set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
   add_custom_command(OUTPUT embedded_headers.c DEPENDS ${embed} ${embedded_headers} VERBATIM

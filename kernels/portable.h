@@ -28,10 +28,16 @@ typedef unsigned long long uint64_t;
 #define UNROLL
 #endif
 
-INLINE uint32_t min_u32(uint32_t a, uint32_t b) { return a < b ? a : b; }
+INLINE uint32_t min_u32(uint32_t a, uint32_t b) {
+#ifdef __CUDACC_RTC__
+    return min(a, b);
+#else
+    return a < b ? a : b;
+#endif
+}
 
 INLINE uint32_t mul_high_u32(uint32_t a, uint32_t b) {
-#if defined(__CUDACC_RTC__) && !defined(NOHI) /* which is slow to see that a 64-bit product is not needed */
+#ifdef __CUDACC_RTC__ /* which is slow to see that a 64-bit product is not needed */
     return __umulhi(a, b);
 #else
     return (uint32_t)((uint64_t)a * b >> 32);

@@ -1,4 +1,4 @@
-/* The generated functions of one shape. */
+/* The generated function of one shape. */
 #pragma once
 
 #include "shapes.h"
@@ -12,6 +12,5 @@ typedef struct shape {
     unsigned number; /* within its module */
 } shape;
 
-/* Writes `ext shapeN(job, point, slots, piece)`, which gives the weighted outputs of one of those pieces.
- * False without memory. */
-bool write_shape(FILE *out, shape alike, value_level base_up_to);
+/* Writes `shapeN(machine, piece)`, which runs one of those pieces. */
+void write_shape(FILE *out, shape alike, value_level base_up_to);

@@ -96,11 +96,11 @@ static cubesum_status finish_builds(backend *self, machine_code *version, cubesu
 
 void cuda_want_machine_code(backend *self, cubesum_field field, const bytecode *code, column_access access,
                             uint64_t threads) {
-    stored_program *program = code->slots <= MAX_COMPILED_SLOTS ? cuda_find_program(self, code) : NULL;
+    stored_program *program = cuda_find_program(self, code);
     if (!program)
         return;
     machine_code *version = &program->versions[access];
-    if (version->state == CODE_UNSOUGHT)
+    if (version->state == CODE_UNSOUGHT && can_compile(code))
         seek(self, version, field, code, access, false);
     if (version->state == CODE_MISSING &&
         (version->threads_interpreted += threads) >= THREADS_WORTH_COMPILING)
@@ -120,7 +120,7 @@ static bool reads_ext_column(const bytecode *code) {
 static bool is_wanted(const bytecode *code, uint64_t rows, column_access access) {
     uint64_t groups = access == ACCESS_FOLDED ? rows / 8 : rows / 4;
     unsigned points = grid_points(code->degree, access == ACCESS_FOLDED ? 1 : 2);
-    return code->slots <= MAX_COMPILED_SLOTS && groups >= FEWEST_COMPILED_THREADS / points &&
+    return can_compile(code) && groups >= FEWEST_COMPILED_THREADS / points &&
            (access != ACCESS_QUADS || !reads_ext_column(code));
 }
 

@@ -6,6 +6,8 @@
 #include "kernels/sweep/eq.h"
 
 #define DEVICE static __device__ __forceinline__
+#define METHOD __device__ __forceinline__
+#define CALLED static __device__ __noinline__
 
 /* A column's value at a point is the weighted sum of a group's members. Padding weighs nothing. */
 struct point {
@@ -65,50 +67,28 @@ DEVICE ext load_element(const ext *address) {
     return ext{{limbs.x, limbs.y, limbs.z, limbs.w}};
 }
 
-template <unsigned CORNERS> DEVICE ext read_folded(const program_job *job, const point &at, uint32_t index) {
-    const ext *first = job->columns.folded + at.first_row + index * job->columns.pitch;
-    ext corners[CORNERS];
-    UNROLL
-    for (unsigned i = 0; i < CORNERS; i++)
-        corners[i] = load_element(first + (i < at.members ? i * job->look.member_step : 0));
-    return weigh<CORNERS>(corners, at.weights);
+/* An index that is not constant would move the array out of its registers. */
+template <typename Word> DEVICE Word one_of_four(const Word *words, unsigned index) {
+    return index < 2 ? (index == 0 ? words[0] : words[1]) : index == 2 ? words[2] : words[3];
 }
 
-template <bool IS_EXT>
-DEVICE ext read_stored(const program_job *job, const point &at, uint32_t index, fp *largest) {
-    __builtin_assume(__isGlobal(job->columns.list));
-    column source = job->columns.list[index];
-    source.data += at.first_row * source.stride;
-    source.stride *= job->look.member_step;
-    ext corners[MAX_CORNERS];
-    UNROLL
-    for (unsigned i = 0; i < MAX_CORNERS; i++) {
-        corners[i] = column_load_below(&source, i, at.members, IS_EXT, source.is_aligned);
-        watch_words(largest, corners[i]);
-    }
-    return column_convert(&source, weigh<MAX_CORNERS>(corners, at.weights), IS_EXT);
-}
-
-DEVICE ext read_selector(const program_job *job, const point &at, unsigned selector) {
+CALLED ext read_selector(const program_job *job, point at, unsigned selector) {
     ext_sum sum = ext_sum_zero();
 #pragma unroll 1
     for (unsigned i = 0; i < at.members; i++)
         ext_sum_add_scaled(&sum,
                            selector_at(&job->selectors, selector, at.first_row + i * job->look.member_step),
-                           EXT_DEGREE,
-                           i < 2    ? (i == 0 ? at.weights[0] : at.weights[1])
-                           : i == 2 ? at.weights[2]
-                                    : at.weights[3]);
+                           EXT_DEGREE, one_of_four(at.weights, i));
     return ext_sum_reduce(&sum);
 }
 
-DEVICE void add_output(ext_sum *total, const program_job *job, fp value, uint32_t output) {
-    ext_sum_add_scaled(total, load_element(job->constants + output), EXT_DEGREE, value);
+DEVICE void add_weighted(ext_sum *total, fp value, ext weight) {
+    ext_sum_add_scaled(total, weight, EXT_DEGREE, value);
 }
 
-DEVICE void add_output(ext_sum *total, const program_job *job, ext value, uint32_t output) {
-    ext_factor weight = ext_prepare(load_element(job->constants + output));
-    ext_sum_add_terms(total, value, EXT_DEGREE, &weight);
+DEVICE void add_weighted(ext_sum *total, ext value, ext weight) {
+    ext_factor factor = ext_prepare(weight);
+    ext_sum_add_terms(total, value, EXT_DEGREE, &factor);
 }
 
 /* Adds evaluate(point, group) over the thread's groups to its point's sums. Whole warps call this. A slice

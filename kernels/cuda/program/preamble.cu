@@ -1,67 +1,78 @@
-#include "kernels/sweep/column.h"
 #include "kernels/sweep/eq.h"
+#include "kernels/sweep/fold.h"
 #include "preamble.cuh"
 
-/* A thread loads this many groups of a column before it uses the first. */
-enum { THREAD_CELLS = 4, BLOCK_BITS = 7 };
+/* A block takes a tile of one column, in steps that each have several groups a thread in flight. Where a job
+ * has too few rows for that, a thread takes one cell. */
+enum { STEP_CELLS = 4, STEP_ROWS = STEP_CELLS * BLOCK_THREADS, TILE_ROWS = 4 * STEP_ROWS };
 
-static_assert(1 << BLOCK_BITS == BLOCK_THREADS);
+enum member_layout { EXT_PAIRS, BASE_QUADS, BASE_APART };
 
-static __host__ __device__ uint64_t row_tiles(const fold_job *job) {
-    return (job->fold.groups + (THREAD_CELLS << job->lane_bits) - 1) >> job->lane_bits >> 2;
-}
-
-template <bool IS_EXT, unsigned MEMBERS, unsigned CELLS>
-static __device__ __forceinline__ void fold_cells(const fold_job *job, const column *source, ext *out,
-                                                  uint64_t first, fp *largest) {
-    const grouping fold = job->fold;
-    unsigned lanes = 1u << job->lane_bits;
-    ext stored[CELLS][MEMBERS];
+/* A step in which no member is padding. */
+template <member_layout LAYOUT>
+static __device__ __forceinline__ void fold_step(const fold_job *job, const column *source, ext *out,
+                                                 uint64_t first, fp *largest) {
+    constexpr unsigned members = LAYOUT == EXT_PAIRS ? 2 : MAX_CORNERS;
+    column rows = *source;
+    rows.data += first * job->fold.group_step * source->stride;
+    uint64_t cell_step = BLOCK_THREADS * job->fold.group_step * source->stride;
+    rows.stride = LAYOUT == BASE_QUADS ? sizeof(ext) : job->fold.member_step * source->stride;
+    ext stored[STEP_CELLS][members];
     UNROLL
-    for (unsigned cell = 0; cell < CELLS; cell++) {
-        uint64_t group = first + cell * lanes, rows = group < fold.groups ? fold.rows : 0;
+    for (unsigned cell = 0; cell < STEP_CELLS; cell++, rows.data += cell_step) {
         UNROLL
-        for (unsigned i = 0; i < MEMBERS; i++)
-            stored[cell][i] = column_load_below(source, grouping_row(&fold, group, i),
-                                                i < 1u << fold.bits ? rows : 0, IS_EXT, source->is_aligned);
+        for (unsigned i = 0; i < (LAYOUT == BASE_QUADS ? members / EXT_DEGREE : members); i++)
+            stored[cell][i] = column_load_as(&rows, i, LAYOUT != BASE_APART, true);
     }
+    const ext_factor *weights = source->is_canonical ? job->converting_weights : job->weights;
     UNROLL
-    for (unsigned cell = 0; cell < CELLS; cell++) {
+    for (unsigned cell = 0; cell < STEP_CELLS; cell++) {
         ext_sum sum = ext_sum_zero();
         UNROLL
-        for (unsigned i = 0; i < MEMBERS; i++) {
-            watch_words(largest, stored[cell][i]);
-            ext_sum_add_terms(&sum, stored[cell][i], IS_EXT ? EXT_DEGREE : 1, &job->weights[i]);
+        for (unsigned i = 0; i < members; i++) {
+            ext member = LAYOUT == BASE_QUADS
+                             ? ext_from_base(ext_get(stored[cell][i / EXT_DEGREE], i % EXT_DEGREE))
+                             : stored[cell][i];
+            watch_words(largest, member);
+            ext_sum_add_terms(&sum, member, LAYOUT == EXT_PAIRS ? EXT_DEGREE : 1, &weights[i]);
         }
-        if (first + cell * lanes < fold.groups)
-            out[first + cell * lanes] = column_convert(source, ext_sum_reduce(&sum), true);
+        out[first + cell * BLOCK_THREADS] = ext_sum_reduce(&sum);
     }
 }
 
 static __device__ __forceinline__ void fold_tile(const fold_job *job, uint64_t block) {
-    uint64_t tiles = row_tiles(job), lanes = 1u << job->lane_bits;
-    uint32_t column_tile = tiles >> 32 ? block / tiles : (uint32_t)block / (uint32_t)tiles;
-    uint32_t index = (column_tile << BLOCK_BITS | threadIdx.x) >> job->lane_bits;
+    const grouping *fold = &job->fold;
+    bool is_tiled = fold->groups >= STEP_ROWS;
+    uint64_t tiles = (fold->groups + TILE_ROWS - 1) / TILE_ROWS, cell = block * BLOCK_THREADS + threadIdx.x;
+    uint32_t index = is_tiled ? (uint32_t)block / (uint32_t)tiles : (uint32_t)cell / (uint32_t)fold->groups;
     if (index >= job->columns.count)
         return;
-    uint64_t first = (block - column_tile * tiles) * THREAD_CELLS * lanes + (threadIdx.x & (lanes - 1));
+    uint64_t row = is_tiled ? (block - index * tiles) * TILE_ROWS + threadIdx.x : cell - index * fold->groups;
+    uint64_t end = is_tiled ? min_u64(fold->groups, row - threadIdx.x + TILE_ROWS) : row + 1;
     column source = column_at(&job->columns, index);
     ext *out = job->out + index * job->out_pitch;
     fp largest = 0;
-    if (!source.is_ext) {
-        fold_cells<false, MAX_CORNERS, THREAD_CELLS>(job, &source, out, first, &largest);
-    } else if (job->fold.bits < 2) {
-        fold_cells<true, 2, THREAD_CELLS>(job, &source, out, first, &largest);
-    } else {
+    bool has_steps = source.is_ext ? fold->bits == 1 && source.is_aligned : fold->bits == 2;
 #pragma unroll 1
-        for (unsigned cell = 0; cell < THREAD_CELLS; cell += 2)
-            fold_cells<true, MAX_CORNERS, 2>(job, &source, out, first + cell * lanes, &largest);
+    for (; has_steps; row += STEP_ROWS) {
+        uint64_t last = row + STEP_ROWS - BLOCK_THREADS;
+        if (last >= end || grouping_row(fold, last, (1u << fold->bits) - 1) >= fold->rows)
+            break;
+        if (source.is_ext)
+            fold_step<EXT_PAIRS>(job, &source, out, row, &largest);
+        else if (job->columns.is_uniform && fold->group_step == MAX_CORNERS)
+            fold_step<BASE_QUADS>(job, &source, out, row, &largest);
+        else
+            fold_step<BASE_APART>(job, &source, out, row, &largest);
     }
+#pragma unroll 1
+    for (; row < end; row += BLOCK_THREADS)
+        out[row] = fold_row_by(fold, job->weights, &source, row, &largest);
     report_words(job->saw_bad_word, largest);
 }
 
 /* The eq factors come first, as their chains of products are the longest wait. */
-static __global__ void __launch_bounds__(BLOCK_THREADS, 4)
+static __global__ void __launch_bounds__(BLOCK_THREADS, 6)
     preamble_kernel(const posted_batch<eq_job> eqs, const posted_batch<fold_job> folds) {
     uint64_t block = blockIdx.x;
     if (block >= eqs.blocks) {
@@ -77,13 +88,15 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 4)
 }
 
 static void add_fold(backend *self, preamble *plan, const table_pass *pass) {
-    fold_job job = {pass->columns, pass->fold, {}, pass->out, pass->out_pitch, pass->saw_bad_word, 0};
-    for (unsigned i = 0; i < 1u << pass->fold.bits; i++)
-        job.weights[i] = ext_prepare(pass->fold.bits ? pass->weights[i] : ext_from_base(FP_ONE));
-    while (job.lane_bits < BLOCK_BITS && (uint64_t)THREAD_CELLS << job.lane_bits < pass->fold.groups)
-        job.lane_bits++;
+    fold_job job = {pass->columns, pass->fold, {}, {}, pass->out, pass->out_pitch, pass->saw_bad_word};
+    for (unsigned i = 0; pass->fold.bits > 0 && i < 1u << pass->fold.bits; i++) {
+        job.weights[i] = ext_prepare(pass->weights[i]);
+        if (pass->columns.list)
+            job.converting_weights[i] = ext_prepare(ext_from_canonical(pass->weights[i]));
+    }
+    uint64_t rows = pass->fold.groups, columns = pass->columns.count;
     batch_add(self, &plan->folds, job,
-              row_tiles(&job) * blocks_for((uint64_t)pass->columns.count << job.lane_bits));
+              rows >= STEP_ROWS ? divide_up(rows, TILE_ROWS) * columns : blocks_for(rows * columns));
 }
 
 preamble PER_FIELD(cuda_plan_preamble)(backend *self, const table_pass *passes, size_t count) {

@@ -10,10 +10,10 @@ struct fold_job {
     column_set columns;
     grouping fold;
     ext_factor weights[MAX_CORNERS];
+    ext_factor converting_weights[MAX_CORNERS]; /* which take a canonical column to the internal form */
     ext *out;
     uint64_t out_pitch;
     uint64_t *saw_bad_word;
-    unsigned lane_bits; /* 2^lane_bits threads share a column of a block's tile */
 };
 
 struct eq_job {

@@ -87,15 +87,14 @@ static void add_interpreted(backend *self, interpreter_launch *launch, const tab
         return;
     interpreter_job job = {job_of(pass, claim, threads),
                            program->instructions,
-                           (const code_piece *)(program->instructions + code->length),
+                           (const stored_piece *)(program->instructions + code->length),
                            pass->fold,
                            {}};
     if (pass->out)
         job.fold = {pass->fold.groups, pass->fold.groups, 1, 1, 0};
     for (unsigned i = 0; job.fold.bits > 0 && i < 1u << job.fold.bits; i++)
         job.fold_weights[i] = ext_prepare(pass->weights[i]);
-    size_t value_bytes =
-        is_unfolded(pass) && !pass->out && code->level < BASE_NEVER ? sizeof(fp) : sizeof(ext);
+    size_t value_bytes = launch->kind == BASE_INTERPRETER ? sizeof(fp) : sizeof(ext);
     launch->shared_bytes =
         max_u64(launch->shared_bytes, min_u64(code->slots, SHARED_SLOTS) * value_bytes * INTERPRETER_THREADS);
     batch_add(self, &launch->jobs, job, (uint64_t)threads.blocks * code->piece_count);
@@ -109,17 +108,26 @@ template <typename Visit> static void for_each_program(const table_pass *passes,
                 visit(pass, claim);
 }
 
+static bool has_work_for(interpreter_kind kind, const table_pass *pass, const bytecode *code) {
+    bool has_base_values = is_unfolded(pass) && !pass->out;
+    if (code->slots > SHARED_SLOTS)
+        return kind == SPILLING_INTERPRETER;
+    return kind == BASE_INTERPRETER
+               ? has_base_values
+               : kind == WIDE_INTERPRETER && (!has_base_values || code->level == BASE_NEVER);
+}
+
 static interpreter_launch plan_interpreter(backend *self, const table_pass *passes, size_t count,
-                                           bool spills) {
-    interpreter_launch launch = {{}, 0, NULL, INT32_MAX};
+                                           interpreter_kind kind) {
+    interpreter_launch launch = {kind, {}, 0, NULL, INT32_MAX};
     for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
-        uint64_t block_bytes = spilled_block_bytes(&claim->code);
-        if (spills != (block_bytes > 0))
+        if (!has_work_for(kind, pass, &claim->code))
             return;
         add_interpreted(self, &launch, pass, claim);
-        if (spills) {
+        if (kind == SPILLING_INTERPRETER) {
             launch.scratch = (ext *)pass->scratch;
-            launch.most_blocks = min_u64(launch.most_blocks, pass->scratch_bytes / block_bytes);
+            launch.most_blocks =
+                min_u64(launch.most_blocks, pass->scratch_bytes / spilled_block_bytes(&claim->code));
         }
     });
     return launch;
@@ -146,12 +154,15 @@ void PER_FIELD(cuda_run_programs)(backend *self, const table_pass *passes, size_
             cuda_want_machine_code(self, FIELD_ID, &claim->code, access, thread_count(pass, claim));
     });
     preamble first = PER_FIELD(cuda_plan_preamble)(self, passes, count);
-    interpreter_launch interpreted[] = {plan_interpreter(self, passes, count, false),
-                                        plan_interpreter(self, passes, count, true)};
+    interpreter_launch interpreted[INTERPRETER_KINDS];
+    size_t launches = 0;
+    for (int kind = 0; kind < INTERPRETER_KINDS; kind++) {
+        interpreted[kind] = plan_interpreter(self, passes, count, (interpreter_kind)kind);
+        launches += interpreted[kind].jobs.count > 0;
+    }
     cuda_board_post(self);
     PER_FIELD(cuda_run_preamble)(self, &first);
 
-    size_t launches = (interpreted[0].jobs.count > 0) + (interpreted[1].jobs.count > 0);
     for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
         const machine_code *code = compiled_share_of(self, pass, claim).code;
         launches += code ? code->module_count : 0;

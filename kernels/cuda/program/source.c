@@ -24,46 +24,44 @@ static shape first_shape(piece_range pieces, unsigned number) {
 }
 
 /* Writes shapes until the module is full, and ends `pieces` there. */
-static bool write_shapes(FILE *out, piece_range *pieces, column_access access) {
+static void write_shapes(FILE *out, piece_range *pieces, column_access access) {
     piece_range left = *pieces;
-    for (uint64_t number = 0, length = 0; left.first < left.end && length < MODULE_LENGTH; number++) {
-        shape alike = first_shape(left, (unsigned)number);
-        if (!write_shape(out, alike, access == ACCESS_FOLDED ? BASE_ALWAYS : BASE_UNTIL_FOLDED))
-            return false;
+    for (unsigned number = 0, length = 0; left.first < left.end && length < MODULE_LENGTH; number++) {
+        shape alike = first_shape(left, number);
+        write_shape(out, alike, access == ACCESS_FOLDED ? BASE_ALWAYS : BASE_UNTIL_FOLDED);
         length += alike.pieces->length;
         left.first += alike.piece_count;
     }
     pieces->end = left.first;
-    return true;
+}
+
+static void write_dispatch(FILE *out, piece_range pieces) {
+    fputs("DEVICE void run_piece(machine &m, unsigned piece) {\n", out);
+    for (uint32_t number = 0, first = 0; pieces.first < pieces.end; number++) {
+        uint32_t count = first_shape(pieces, number).piece_count;
+        fprintf(out, "if (piece < %u) return shape%u(m, piece - %u);\n", first + count, number, first);
+        first += count;
+        pieces.first += count;
+    }
+    fputs("}\n", out);
 }
 
 /* Gives the number of parts. */
-static unsigned write_parts(FILE *out, piece_range pieces, uint32_t slots) {
-    fprintf(out,
-            "DEVICE ext run_part(const program_job *job, point at, unsigned part) {\n"
-            "ext slots[%u], total = element_zero();\nswitch (part) {\ncase 0:\n",
-            slots);
-    unsigned parts = 1;
-    for (uint32_t number = 0, length = 0; pieces.first < pieces.end; number++) {
-        shape alike = first_shape(pieces, number);
-        for (uint32_t done = 0, count; done < alike.piece_count; done += count) {
-            if (length >= PART_LENGTH) {
-                fprintf(out, "break;\ncase %u:\n", parts++);
-                length = 0;
-            }
-            count = min_u32(alike.piece_count - done,
-                            (uint32_t)divide_up(PART_LENGTH - length, alike.pieces->length));
-            fprintf(out, "EACH_PIECE(%u, %u) total = add(total, shape%u(job, at, slots, piece));\n", done,
-                    done + count, number);
-            length += count * alike.pieces->length;
-        }
-        pieces.first += alike.piece_count;
+static unsigned write_parts(FILE *out, piece_range pieces) {
+    unsigned parts = 0, length = 0;
+    fputs("static __device__ const unsigned part_starts[] = {0", out);
+    for (const shaped_piece *each = pieces.first; each < pieces.end; each++) {
+        if ((length += each->length) < PART_LENGTH && each + 1 < pieces.end)
+            continue;
+        fprintf(out, ", %td", each + 1 - pieces.first);
+        length = 0;
+        parts++;
     }
-    fputs("}\nreturn total;\n}\n", out);
+    fputs("};\nDEVICE unsigned first_piece_of(unsigned part) { return __ldg(part_starts + part); }\n", out);
     return parts;
 }
 
-static bool write_module(module_text *module, piece_range *pieces, cubesum_field field, uint32_t slots,
+static bool write_module(module_text *module, piece_range *pieces, cubesum_field field,
                          column_access access) {
     static const char *const fields[] = {[CUBESUM_BABYBEAR] = "BABYBEAR",
                                          [CUBESUM_KOALABEAR] = "KOALABEAR",
@@ -76,11 +74,18 @@ static bool write_module(module_text *module, piece_range *pieces, cubesum_field
         fprintf(out, "%s\n", getenv("K_DEF"));
     fprintf(out, "#define FIELD_%s\n#define ACCESS %d\n#include \"kernels/cuda/program/compiled.cuh\"\n",
             fields[field], (int)access);
-    bool is_whole = write_shapes(out, pieces, access);
-    if (is_whole)
-        module->parts = write_parts(out, *pieces, slots);
-    is_whole &= !ferror(out);
+    write_shapes(out, pieces, access);
+    write_dispatch(out, *pieces);
+    module->parts = write_parts(out, *pieces);
+    bool is_whole = !ferror(out);
     return fclose(out) == 0 && module->text && is_whole;
+}
+
+bool can_compile(const bytecode *code) {
+    bool fits = code->slots <= MAX_COMPILED_SLOTS;
+    for (uint32_t i = 0; i < code->piece_count; i++)
+        fits &= code->pieces[i].end - code->pieces[i].first <= MAX_COMPILED_PIECE;
+    return fits;
 }
 
 bool write_program(program_text *text, cubesum_field field, const bytecode *code, column_access access) {
@@ -89,7 +94,7 @@ bool write_program(program_text *text, cubesum_field field, const bytecode *code
     bool is_whole = pieces && text->modules;
     for (const shaped_piece *first = pieces; is_whole && first < pieces + code->piece_count;) {
         piece_range taken = {first, pieces + code->piece_count};
-        is_whole = write_module(&text->modules[text->count++], &taken, field, code->slots, access);
+        is_whole = write_module(&text->modules[text->count++], &taken, field, access);
         first = taken.end;
     }
     free(pieces);

@@ -6,8 +6,11 @@
 
 CUBESUM_BEGIN_DECLARATIONS
 
-/* A thread would need too much local memory for more. */
-enum { MAX_COMPILED_SLOTS = 256 };
+/* Beyond these a thread would need too much local memory, and NVRTC's time would grow faster than the
+ * program. */
+enum { MAX_COMPILED_SLOTS = 256, MAX_COMPILED_PIECE = 8192 };
+
+bool can_compile(const bytecode *code);
 
 /* One text for NVRTC. Its kernel gives each part, of one or more pieces, to blocks of its own. */
 typedef struct module_text {

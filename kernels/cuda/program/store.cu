@@ -5,22 +5,37 @@
 /* Well above a statement's 4096 tables, and 256 MiB of instructions. */
 enum { MOST_PROGRAMS = 1 << 14, MOST_INSTRUCTIONS = 1 << 24 };
 
+static void link_reads(instruction *steps, stored_piece *pieces, const bytecode *code) {
+    memcpy(steps, code->instructions, code->length * sizeof *steps);
+    for (const code_piece *part = code->pieces; part < code->pieces + code->piece_count; part++) {
+        uint32_t read = NO_READ;
+        for (instruction *step = steps + part->end; step-- > steps + part->first;) {
+            if (step->op == OP_COLUMN || step->op == OP_NEXT) {
+                step->b = read;
+                read = column_read(*step);
+            }
+        }
+        *pieces++ = {part->first, part->end, part->level, read};
+    }
+}
+
 static stored_program *add_program(backend *self, stored_program **bucket, const bytecode *code) {
     program_store *store = &cuda_of(self)->programs;
-    size_t code_bytes = code->length * sizeof(instruction),
-           piece_bytes = code->piece_count * sizeof(code_piece);
+    size_t bytes = code->length * sizeof(instruction) + code->piece_count * sizeof(stored_piece);
     stored_program *added = (stored_program *)calloc(1, sizeof *added);
-    if (!added) {
+    instruction *linked = (instruction *)malloc(bytes);
+    if (!added || !linked)
         cuda_check(self, cudaErrorMemoryAllocation, "to get host memory");
-        return NULL;
-    }
-    added->instructions = (instruction *)cuda_allocate_own(self, code_bytes + piece_bytes);
-    if (!added->instructions) {
+    else
+        added->instructions = (instruction *)cuda_allocate_own(self, bytes);
+    if (!added || !added->instructions) {
         free(added);
+        free(linked);
         return NULL;
     }
-    cuda_upload(self, added->instructions, 0, code->instructions, 0, code_bytes, 1);
-    cuda_upload(self, added->instructions + code->length, 0, code->pieces, 0, piece_bytes, 1);
+    link_reads(linked, (stored_piece *)(linked + code->length), code);
+    cuda_upload(self, added->instructions, 0, linked, 0, bytes, 1);
+    free(linked);
     memcpy(added->id, code->id, sizeof added->id);
     added->next = *bucket;
     store->count++;

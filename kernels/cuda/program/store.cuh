@@ -27,10 +27,21 @@ struct machine_code {
     unsigned parts; /* of all modules */
 };
 
+/* On the GPU a read of a column names the piece's next read in its `b`. */
+enum : uint32_t { READS_NEXT_ROW = 1u << 31, NO_READ = ~0u };
+
+static __host__ __device__ inline uint32_t column_read(instruction step) {
+    return step.op == OP_NEXT ? step.a | READS_NEXT_ROW : step.a;
+}
+
+struct alignas(instruction) stored_piece {
+    uint32_t first, end, level, first_read;
+};
+
 struct stored_program {
     stored_program *next; /* in its bucket */
     uint64_t id[2];
-    instruction *instructions; /* followed by the pieces */
+    instruction *instructions; /* followed by the pieces, which the interpreter may also fetch as one more */
     machine_code versions[ACCESS_COUNT];
 };
 
