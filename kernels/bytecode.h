@@ -38,6 +38,9 @@ typedef struct code_piece {
     uint32_t level; /* the largest of its values' */
 } code_piece;
 
+/* One thread takes longer to interpret such a piece than a pass otherwise waits. */
+enum { SLOW_PIECE = 512 };
+
 enum { MAX_PIECES = 1 << 16, MAX_PRODUCT_FACTORS = 4 };
 
 /* The weighted sum of the outputs. */
@@ -45,7 +48,7 @@ typedef struct bytecode {
     const instruction *instructions; /* host, as are the pieces */
     const code_piece *pieces;
     uint64_t id[2]; /* a hash of those, by which a back end finds what it has made of them */
-    uint32_t length, piece_count, slots;
+    uint32_t length, piece_count, longest_piece, slots;
     value_level level; /* the largest of the pieces' */
     unsigned degree;
     /* A product of columns lists those, base columns first, in place of instructions. */

@@ -168,6 +168,7 @@ instruction *graph_to_pieces(const graph *self, const uint32_t *outputs) {
             continue;
         job.current.end = job.length;
         pieces[code->piece_count++] = job.current;
+        code->longest_piece = (uint32_t)max_u64(code->longest_piece, job.length - job.current.first);
         code->level = (value_level)max_u64(code->level, job.current.level);
         job.current = (code_piece){.first = job.length};
         job.fresh = job.repeated = job.wanted_later = 0;

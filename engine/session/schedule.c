@@ -16,6 +16,7 @@ void workload_add(workload_shape *work, const bytecode *code, bool has_eq) {
     work->most_factors = (unsigned)max_u64(work->most_factors, factors);
     if (factors == 0)
         work->interpreted_degree = (unsigned)max_u64(work->interpreted_degree, code->degree);
+    work->has_slow_piece |= code->longest_piece >= SLOW_PIECE;
     work->needs_ordinary_cores |= factors != 2 || has_eq;
     work->row_operations +=
         (factors ? factors : (uint64_t)INTERPRETER_SLOWDOWN * code->length) * (code->degree + 1);
@@ -44,14 +45,15 @@ static bool has_less_work(const planner *plan, uint64_t operations) {
 }
 
 /* A second round multiplies a program's points. That pays while they are in the base field, and in a pass
- * that takes less time than waiting for it does. */
+ * that takes less time than waiting for it does; such a pass is always interpreted. */
 static unsigned interpreted_rounds(const planner *plan, site_id site) {
     const table_shape *table = plan->table;
     if (grid_points(table->work.interpreted_degree, MAX_INTERPRETED_ROUNDS) > MAX_INTERPRETED_POINTS)
         return 1;
     bool is_mostly_base =
         bound_variables(plan) == 0 && 2 * table->row_bytes <= table->columns * sizeof(element);
-    bool is_small = plan->is_on_gpu && has_less_work(plan, SMALL_PASS_OPERATIONS);
+    bool is_small =
+        plan->is_on_gpu && !table->work.has_slow_piece && has_less_work(plan, SMALL_PASS_OPERATIONS);
     return plan->overrides.rounds_per_pass || (site == SITE_MAIN && (is_mostly_base || is_small))
                ? MAX_INTERPRETED_ROUNDS
                : 1;

@@ -26,6 +26,7 @@ typedef struct workload_shape {
     unsigned most_factors;       /* of a product */
     unsigned interpreted_degree; /* the highest; 0 if all terms are products */
     bool needs_ordinary_cores;   /* some term is not f * g without eq */
+    bool has_slow_piece;
     uint64_t row_operations;
 } workload_shape;
 

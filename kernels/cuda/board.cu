@@ -1,6 +1,7 @@
 /* What running many tables at once takes: a board for their jobs, and streams beside the back end's own. */
 #include "cuda.cuh"
 
+#include <initializer_list>
 #include <stdlib.h>
 
 void *cuda_board_take(backend *self, size_t bytes) {
@@ -32,37 +33,43 @@ void cuda_board_post(backend *self) {
     board->used = 0;
 }
 
+/* They have the highest priority, or their short launches would wait for the end of a long one. */
 static void open_side_streams(backend *self, side_streams *sides) {
-    cuda_check(self, cudaEventCreateWithFlags(&sides->mark, cudaEventDisableTiming), "to make an event");
+    int lowest = 0, highest = 0;
+    cuda_check(self, cudaDeviceGetStreamPriorityRange(&lowest, &highest), "to make a stream");
+    for (cudaEvent_t *event : {&sides->forked, &sides->joined})
+        cuda_check(self, cudaEventCreateWithFlags(event, cudaEventDisableTiming), "to make an event");
     for (cudaStream_t &stream : sides->streams)
-        cuda_check(self, cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "to make a stream");
+        cuda_check(self, cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, highest),
+                   "to make a stream");
 }
 
 void cuda_fork(backend *self, size_t launches) {
     side_streams *sides = &cuda_of(self)->sides;
-    sides->count = launches > 0 ? min_u64(launches - 1, SIDE_STREAMS) : 0;
-    sides->turns = 0;
-    if (sides->count == 0)
-        return;
     cudaStream_t own = cuda_enter(self);
-    if (!sides->mark)
+    sides->turns = 0;
+    sides->are_used = launches > 1;
+    if (sides->are_used && !sides->forked)
         open_side_streams(self, sides);
-    cuda_check(self, cudaEventRecord(sides->mark, own), "to order its streams");
-    for (unsigned i = 0; i < sides->count; i++)
-        cuda_check(self, cudaStreamWaitEvent(sides->streams[i], sides->mark), "to order its streams");
+    if (sides->are_used)
+        cuda_check(self, cudaEventRecord(sides->forked, own), "to order its streams");
 }
 
 cudaStream_t cuda_next_stream(backend *self) {
     side_streams *sides = &cuda_of(self)->sides;
-    unsigned turn = sides->turns++ % (sides->count + 1);
-    return turn == 0 ? (cudaStream_t)self->stream : sides->streams[turn - 1];
+    if (!sides->are_used)
+        return (cudaStream_t)self->stream;
+    cudaStream_t stream = sides->streams[sides->turns % SIDE_STREAMS];
+    if (sides->turns++ < SIDE_STREAMS)
+        cuda_check(self, cudaStreamWaitEvent(stream, sides->forked), "to order its streams");
+    return stream;
 }
 
 void cuda_join(backend *self) {
     side_streams *sides = &cuda_of(self)->sides;
-    for (unsigned i = 0; i < sides->count; i++) {
-        cuda_check(self, cudaEventRecord(sides->mark, sides->streams[i]), "to order its streams");
-        cuda_check(self, cudaStreamWaitEvent((cudaStream_t)self->stream, sides->mark),
+    for (unsigned i = 0; i < min_u32(sides->turns, SIDE_STREAMS); i++) {
+        cuda_check(self, cudaEventRecord(sides->joined, sides->streams[i]), "to order its streams");
+        cuda_check(self, cudaStreamWaitEvent((cudaStream_t)self->stream, sides->joined),
                    "to order its streams");
     }
 }
@@ -75,6 +82,7 @@ void cuda_close_board(backend *self) {
     for (cudaStream_t stream : cuda->sides.streams)
         if (stream)
             cudaStreamDestroy(stream);
-    if (cuda->sides.mark)
-        cudaEventDestroy(cuda->sides.mark);
+    for (cudaEvent_t event : {cuda->sides.forked, cuda->sides.joined})
+        if (event)
+            cudaEventDestroy(event);
 }

@@ -22,12 +22,13 @@ struct job_board {
     size_t used, host_bytes, device_bytes;
 };
 
-enum { BOARD_ALIGNMENT = 16, SIDE_STREAMS = 5, PROGRAM_BUCKETS = 1024 };
+enum { BOARD_ALIGNMENT = 16, SIDE_STREAMS = 7, PROGRAM_BUCKETS = 1024 };
 
 struct side_streams {
     cudaStream_t streams[SIDE_STREAMS];
-    cudaEvent_t mark;
-    unsigned count, turns; /* since the fork */
+    cudaEvent_t forked, joined;
+    bool are_used; /* since the fork, as are the turns */
+    unsigned turns;
 };
 
 struct program_store {

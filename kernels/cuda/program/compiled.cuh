@@ -1,4 +1,5 @@
-/* The frame of generated code, which defines ACCESS and its field first. */
+/* The frame of generated code, which first defines its field, DEGREE, ACCESS, and BLOCKS for its launch
+ * bounds. */
 #pragma once
 
 #include "values.cuh"
@@ -19,6 +20,8 @@ template <bool IS_EXT> CALLED wide read_stored(const program_job *job, point at,
     return wide_of(column_convert(&source, weigh<MAX_CORNERS>(corners, at.weights), IS_EXT));
 }
 
+constexpr bool ADDS = DEGREE <= 3; /* see on_line */
+
 /* A thread at one group. */
 struct machine {
     const program_job *job;
@@ -29,11 +32,13 @@ struct machine {
     uint64_t pitch_bytes;
     fp quad_weights[MAX_CORNERS]; /* which also bring a value to the internal form */
     ext_sum total = ext_sum_zero();
-    fp largest = 0;
+    fp third_point_mask, largest = 0;
 
     METHOD machine(const program_job *shared, point own) : job(shared), at(own) {
-        members[0] = (const char *)(job->columns.folded + at.first_row);
-        members[1] = members[0] + (at.members > 1 ? job->look.member_step * sizeof(ext) : 0);
+        const ext *low = job->columns.folded + at.first_row, *high = low + job->look.member_step;
+        members[0] = (const char *)(ADDS && at.weights[1] == FP_ONE ? high : low);
+        members[1] = (const char *)(ADDS && at.weights[1] == 0 ? low : high);
+        third_point_mask = at.weights[1] == FP_CONSTANT(3) ? ~(fp)0 : 0;
         UNROLL
         for (unsigned i = 0; i < MAX_CORNERS; i++)
             quad_weights[i] = job->columns.is_canonical ? fp_from_canonical(at.weights[i]) : at.weights[i];
@@ -52,15 +57,23 @@ struct machine {
 
     METHOD wide selector(unsigned index) { return wide_of(read_selector(job, at, index)); }
 
+    /* Low degrees go by additions: point 2 is one slope past the high
+     * member, and point 3 two. At 0 and 1 both members are the same one. */
+    METHOD fp on_line(fp low, fp high) {
+        if constexpr (!ADDS)
+            return fp_sum_reduce(
+                plus_product(plus_product(fp_sum_zero(), low, at.weights[0]), high, at.weights[1]));
+        fp slope = fp_sub(high, low), value = fp_add(high, slope);
+        return DEGREE < 3 ? value : fp_add(value, slope & third_point_mask);
+    }
+
     METHOD wide ext_column(uint32_t index) {
         if constexpr (ACCESS != ACCESS_FOLDED) {
             return read_stored<true>(job, at, index);
         } else {
             wide low = load_wide((const ext *)(members[0] + index * pitch_bytes));
             wide high = load_wide((const ext *)(members[1] + index * pitch_bytes));
-#define OF(k)                                                                                                \
-    fp_sum_reduce(                                                                                           \
-        plus_product(plus_product(fp_sum_zero(), low.c[k], at.weights[0]), high.c[k], at.weights[1]))
+#define OF(k) on_line(low.c[k], high.c[k])
             return {EACH_COEFFICIENT(OF)};
 #undef OF
         }
@@ -106,10 +119,7 @@ DEVICE ext run_part(const program_job *job, point at, unsigned part) {
     return ext_sum_reduce(&m.total);
 }
 
-#ifndef MIN_BLOCKS
-#define MIN_BLOCKS 4
-#endif
-extern "C" __global__ void __launch_bounds__(COMPILED_BLOCK_THREADS, MIN_BLOCKS)
+extern "C" __global__ void __launch_bounds__(COMPILED_BLOCK_THREADS, BLOCKS)
     sum_parts(const __grid_constant__ program_job job, bool is_first_module) {
     unsigned part = blockIdx.x / job.threads.blocks, block = blockIdx.x % job.threads.blocks;
     sum_over_groups(

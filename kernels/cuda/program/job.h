@@ -8,7 +8,7 @@ enum { MAX_CORNERS = 1 << MAX_INTERPRETED_ROUNDS, COMPILED_BLOCK_THREADS = 128 }
 
 /* How compiled code reads its columns. There is one version of it for each. */
 typedef enum column_access {
-    ACCESS_FOLDED, /* in a pass of one round */
+    ACCESS_FOLDED, /* in a pass of one round, and no member is padding */
     ACCESS_STORED, /* unfolded */
     ACCESS_QUADS,  /* unfolded and uniform, and a group is four adjacent rows, none of them padding */
     ACCESS_COUNT

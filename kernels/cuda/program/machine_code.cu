@@ -120,7 +120,7 @@ static bool reads_ext_column(const bytecode *code) {
 static bool is_wanted(const bytecode *code, uint64_t rows, column_access access) {
     uint64_t groups = access == ACCESS_FOLDED ? rows / 8 : rows / 4;
     unsigned points = grid_points(code->degree, access == ACCESS_FOLDED ? 1 : 2);
-    return can_compile(code) && groups >= FEWEST_COMPILED_THREADS / points &&
+    return can_compile(code) && groups >= FEWEST_SEEKING_THREADS / points &&
            (access != ACCESS_QUADS || !reads_ext_column(code));
 }
 

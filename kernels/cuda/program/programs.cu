@@ -5,10 +5,12 @@
 #include "preamble.cuh"
 #include "store.cuh"
 
-/* Enough for several waves of warps, so that the last is a small part. It also bounds a program's slices
- * times its pieces or parts, and thus the limbs that it adds to a word: those are 2^16 at most, or one slice
- * each. */
-#define MOST_WARPS (getenv("K_WARPS") ? (uint64_t)atoi(getenv("K_WARPS")) : 1u << 15)
+/* Many short blocks keep the last wave small. This also bounds a program's slices times its pieces or parts,
+ * and thus the limbs that it adds to a word, by MOST_WARPS + MAX_PIECES. */
+enum { MOST_WARPS = 1 << 18 };
+
+/* Blocks a multiprocessor, from which on a launch fills the GPU by itself. */
+enum { FILLING_BLOCKS = 32 };
 
 static thread_plan plan_threads(const table_pass *pass, const claim_pass *claim, uint64_t first, uint64_t end,
                                 uint64_t pieces, unsigned block_threads) {
@@ -51,14 +53,22 @@ static uint64_t thread_count(const table_pass *pass, const claim_pass *claim) {
 /* ACCESS_COUNT for a pass that machine code does not serve. */
 static column_access access_of(const table_pass *pass, const claim_pass *claim) {
     const grouping *look = &pass->look;
-    if (look->bits == 0 ||
-        (thread_count(pass, claim) < FEWEST_COMPILED_THREADS && !pass->always_runs_compiled))
+    bool is_small =
+        thread_count(pass, claim) < FEWEST_COMPILED_THREADS && claim->code.longest_piece < SLOW_PIECE;
+    if (look->bits == 0 || (is_small && !pass->always_runs_compiled))
         return ACCESS_COUNT;
     if (pass->out || (!pass->columns.list && pass->fold.bits == 0))
         return look->bits == 1 ? ACCESS_FOLDED : ACCESS_COUNT;
     if (!is_unfolded(pass))
         return ACCESS_COUNT;
     return pass->columns.is_uniform && look->group_step == MAX_CORNERS ? ACCESS_QUADS : ACCESS_STORED;
+}
+
+/* They come first. */
+static uint64_t groups_without_padding(const grouping *split) {
+    uint64_t last_member = grouping_row(split, 0, (1u << split->bits) - 1);
+    return min_u64(split->groups,
+                   divide_up(split->rows - min_u64(split->rows, last_member), split->group_step));
 }
 
 /* The machine code that is ready for a pass, and how many of the groups it takes. */
@@ -73,7 +83,7 @@ static compiled_share compiled_share_of(backend *self, const table_pass *pass, c
     if (!program || program->versions[access].state != CODE_READY)
         return {};
     return {&program->versions[access],
-            access == ACCESS_QUADS ? pass->look.rows / MAX_CORNERS : pass->look.groups};
+            access == ACCESS_STORED ? pass->look.groups : groups_without_padding(&pass->look)};
 }
 
 static void add_interpreted(backend *self, interpreter_launch *launch, const table_pass *pass,
@@ -133,16 +143,21 @@ static interpreter_launch plan_interpreter(backend *self, const table_pass *pass
     return launch;
 }
 
-static void launch_compiled(backend *self, const table_pass *pass, const claim_pass *claim) {
+/* Queues either the launches that fill the GPU, one after the other, or the rest, which slip in beside them.
+ */
+static void launch_compiled(backend *self, const table_pass *pass, const claim_pass *claim, bool fills) {
     compiled_share share = compiled_share_of(self, pass, claim);
     if (!share.code)
         return;
     program_job job = job_of(
         pass, claim, plan_threads(pass, claim, 0, share.groups, share.code->parts, COMPILED_BLOCK_THREADS));
     for (size_t i = 0; job.threads.blocks > 0 && i < share.code->module_count; i++) {
-        const loaded_module *module = &share.code->modules[i];
-        launch_on(self, cuda_next_stream(self), (void (*)(program_job, bool))module->kernel,
-                  (uint64_t)job.threads.blocks * module->parts, COMPILED_BLOCK_THREADS, 0, job, i == 0);
+        const loaded_module *each = &share.code->modules[i];
+        uint64_t blocks = (uint64_t)job.threads.blocks * each->parts;
+        if (fills == (blocks >= (uint64_t)FILLING_BLOCKS * cuda_of(self)->multiprocessors))
+            launch_on(self, fills ? (cudaStream_t)self->stream : cuda_next_stream(self),
+                      (void (*)(program_job, bool))each->kernel, blocks, COMPILED_BLOCK_THREADS, 0, job,
+                      i == 0);
     }
 }
 
@@ -150,7 +165,8 @@ void PER_FIELD(cuda_run_programs)(backend *self, const table_pass *passes, size_
     cuda_trim_programs(self);
     for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
         column_access access = access_of(pass, claim);
-        if (access < ACCESS_COUNT)
+        if (access < ACCESS_COUNT &&
+            (thread_count(pass, claim) >= FEWEST_SEEKING_THREADS || pass->always_runs_compiled))
             cuda_want_machine_code(self, FIELD_ID, &claim->code, access, thread_count(pass, claim));
     });
     preamble first = PER_FIELD(cuda_plan_preamble)(self, passes, count);
@@ -168,11 +184,15 @@ void PER_FIELD(cuda_run_programs)(backend *self, const table_pass *passes, size_
         launches += code ? code->module_count : 0;
     });
     cuda_fork(self, launches);
+    auto launch_all_compiled = [&](bool fills) {
+        for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
+            launch_compiled(self, pass, claim, fills);
+        });
+    };
+    launch_all_compiled(true);
     for (const interpreter_launch &launch : interpreted)
         if (launch.jobs.count > 0)
             PER_FIELD(cuda_interpret)(self, cuda_next_stream(self), &launch);
-    for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
-        launch_compiled(self, pass, claim);
-    });
+    launch_all_compiled(false);
     cuda_join(self);
 }

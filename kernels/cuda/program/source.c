@@ -6,10 +6,9 @@
 
 /* In instructions. A module's shapes take NVRTC a few seconds. A part is long enough to pay for its thread's
  * start and end, and its shapes still fit the instruction cache. */
-static unsigned knob(const char *n, unsigned d) { return getenv(n) ? (unsigned)atoi(getenv(n)) : d; }
+enum { MODULE_LENGTH = 800, PART_LENGTH = 400 };
 
-#define PART_LENGTH knob("K_PART", 400)
-#define MODULE_LENGTH knob("K_MOD", 800)
+enum { MANY_SLOTS = 24 };
 
 typedef struct piece_range {
     const shaped_piece *first, *end;
@@ -61,7 +60,7 @@ static unsigned write_parts(FILE *out, piece_range pieces) {
     return parts;
 }
 
-static bool write_module(module_text *module, piece_range *pieces, cubesum_field field,
+static bool write_module(module_text *module, piece_range *pieces, cubesum_field field, const bytecode *code,
                          column_access access) {
     static const char *const fields[] = {[CUBESUM_BABYBEAR] = "BABYBEAR",
                                          [CUBESUM_KOALABEAR] = "KOALABEAR",
@@ -70,22 +69,17 @@ static bool write_module(module_text *module, piece_range *pieces, cubesum_field
     FILE *out = open_memstream(&module->text, &bytes);
     if (!out)
         return false;
-    if (getenv("K_DEF"))
-        fprintf(out, "%s\n", getenv("K_DEF"));
-    fprintf(out, "#define FIELD_%s\n#define ACCESS %d\n#include \"kernels/cuda/program/compiled.cuh\"\n",
-            fields[field], (int)access);
+    /* Three blocks a multiprocessor leave a thread 168 registers, and four 128. */
+    int blocks = access == ACCESS_FOLDED && code->slots > MANY_SLOTS ? 3 : 4;
+    fprintf(out,
+            "#define FIELD_%s\n#define DEGREE %u\n#define ACCESS %d\n#define BLOCKS %d\n"
+            "#include \"kernels/cuda/program/compiled.cuh\"\n",
+            fields[field], code->degree, (int)access, blocks);
     write_shapes(out, pieces, access);
     write_dispatch(out, *pieces);
     module->parts = write_parts(out, *pieces);
     bool is_whole = !ferror(out);
     return fclose(out) == 0 && module->text && is_whole;
-}
-
-bool can_compile(const bytecode *code) {
-    bool fits = code->slots <= MAX_COMPILED_SLOTS;
-    for (uint32_t i = 0; i < code->piece_count; i++)
-        fits &= code->pieces[i].end - code->pieces[i].first <= MAX_COMPILED_PIECE;
-    return fits;
 }
 
 bool write_program(program_text *text, cubesum_field field, const bytecode *code, column_access access) {
@@ -94,7 +88,7 @@ bool write_program(program_text *text, cubesum_field field, const bytecode *code
     bool is_whole = pieces && text->modules;
     for (const shaped_piece *first = pieces; is_whole && first < pieces + code->piece_count;) {
         piece_range taken = {first, pieces + code->piece_count};
-        is_whole = write_module(&text->modules[text->count++], &taken, field, access);
+        is_whole = write_module(&text->modules[text->count++], &taken, field, code, access);
         first = taken.end;
     }
     free(pieces);

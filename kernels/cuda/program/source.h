@@ -10,7 +10,9 @@ CUBESUM_BEGIN_DECLARATIONS
  * program. */
 enum { MAX_COMPILED_SLOTS = 256, MAX_COMPILED_PIECE = 8192 };
 
-bool can_compile(const bytecode *code);
+static inline bool can_compile(const bytecode *code) {
+    return code->slots <= MAX_COMPILED_SLOTS && code->longest_piece <= MAX_COMPILED_PIECE;
+}
 
 /* One text for NVRTC. Its kernel gives each part, of one or more pieces, to blocks of its own. */
 typedef struct module_text {

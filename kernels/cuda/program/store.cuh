@@ -6,8 +6,10 @@
 #include "kernels/cuda/nvrtc/workshop.h"
 #include "source.h"
 
-/* With fewer threads than this a pass is interpreted, in a launch that it shares. */
-#define FEWEST_COMPILED_THREADS (getenv("K_MIN") ? (uint64_t)atoi(getenv("K_MIN")) : 4096u)
+/* A pass with fewer threads than the first does not pay for loading or compiling machine code. With fewer
+ * than the second it is interpreted even if there is some, in a launch that it shares, unless it has a slow
+ * piece. */
+enum { FEWEST_SEEKING_THREADS = 2048, FEWEST_COMPILED_THREADS = 512 };
 
 struct loaded_module {
     build *job; /* while it is being compiled */
