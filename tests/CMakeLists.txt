@@ -41,7 +41,7 @@ foreach(name expression field fill plonky3_primitives plonky3_sumcheck rejection
   register(gpu_${name} gpu test_${name} cuda)
 endforeach()
 
-foreach(name instruction_sets other_version share transcript)
+foreach(name compiler instruction_sets other_version share transcript)
   add_test_program(library ${name})
   register(${name} cpu test_${name})
 endforeach()
@@ -58,8 +58,10 @@ add_test_program(library schedule)
 register(schedule cpu test_schedule)
 
 if(cubesum_has_cuda)
-  add_test_program(library code_cache)
-  register(code_cache cpu test_code_cache)
+  foreach(name code_cache generated_code)
+    add_test_program(library ${name})
+    register(${name} cpu test_${name})
+  endforeach()
 endif()
 
 foreach(tool memcheck racecheck initcheck synccheck)

@@ -166,29 +166,36 @@ static void lets_need_values_and_no_cycles(void **state) {
     }
 }
 
-/* The sum over the columns of column^2, nested so that `live` terms wait at once. */
+/* 7 plus the columns' squares. The first `live` partial sums are then added again from the last one back, so
+ * they all wait at once. */
 static cubesum_program *sum_of_squares(size_t columns, size_t live) {
     cubesum_builder *builder;
     cubesum_program *program;
     EXPECT_OK(cubesum_builder_create(&builder, FIELD, &test_error));
-    cubesum_expr total = cubesum_expr_constant(builder, 7);
+    cubesum_expr total = cubesum_expr_constant(builder, 7), *partial = zeroed(columns, sizeof *partial);
     for (size_t i = 0; i < columns; i++) {
         cubesum_expr square = cubesum_expr_pow(builder, cubesum_expr_column(builder, NULL, CUBESUM_BASE), 2);
-        total = i + live >= columns ? cubesum_expr_add(builder, square, total)
-                                    : cubesum_expr_add(builder, total, square);
+        partial[i] = total = cubesum_expr_add(builder, total, square);
     }
+    for (size_t i = live; i-- > 0;)
+        total = cubesum_expr_add(builder, total, partial[i]);
     EXPECT_OK(compile(&program, builder, total));
+    free(partial);
     return program;
 }
 
-static void check_sum_of_squares(cubesum_context *context, size_t columns, size_t live, uint64_t height) {
+static uint64_t times_added(size_t column, size_t live) { return 1 + (column < live ? live - column : 0); }
+
+/* Gives the program's slots. */
+static uint32_t check_sum_of_squares(cubesum_context *context, size_t columns, size_t live, uint64_t height) {
     uint32_t *words = zeroed(columns * height, sizeof *words);
-    uint64_t expected = 7 * height;
+    uint64_t constant = 7 * (1 + live), expected = constant * height;
     for (size_t i = 0; i < columns * height; i++) {
         words[i] = (uint32_t)random_base(FIELD);
-        expected = (expected + (uint64_t)words[i] * words[i]) % P;
+        expected = (expected + (uint64_t)words[i] * words[i] % P * times_added(i / height, live)) % P;
     }
     cubesum_program *program = sum_of_squares(columns, live);
+    uint32_t slots = program->code.slots;
     cubesum_source source = {.size = sizeof source, .columns = columns, .data = words};
     cubesum_claim claim = {.size = sizeof claim, .program = program};
     cubesum_table table = {.size = sizeof table,
@@ -200,7 +207,7 @@ static void check_sum_of_squares(cubesum_context *context, size_t columns, size_
     cubesum_session_config config = {
         .size = sizeof config, .field = FIELD, .tables = &table, .table_count = 1};
     cubesum_session *session;
-    cubesum_value sum, *evaluations = zeroed(columns, sizeof *evaluations), last = naive_integer(7);
+    cubesum_value sum, *evaluations = zeroed(columns, sizeof *evaluations), last = naive_integer(constant);
     EXPECT_OK(cubesum_session_create(context, &session, &config, &test_error));
     EXPECT_OK(cubesum_session_sum(session, &sum, 0, &test_error));
     assert_value_equal(sum, naive_integer(expected));
@@ -210,13 +217,16 @@ static void check_sum_of_squares(cubesum_context *context, size_t columns, size_
     }
     EXPECT_OK(cubesum_session_sum(session, &sum, 0, &test_error));
     EXPECT_OK(cubesum_session_evaluations(session, evaluations, 0, &test_error));
-    for (size_t i = 0; i < columns; i++)
-        last = naive_add(FIELD, last, naive_mul(FIELD, evaluations[i], evaluations[i]));
+    for (size_t i = 0; i < columns; i++) {
+        cubesum_value square = naive_mul(FIELD, evaluations[i], evaluations[i]);
+        last = naive_add(FIELD, last, naive_mul(FIELD, square, naive_integer(times_added(i, live))));
+    }
     assert_value_equal(sum, last);
     cubesum_session_destroy(session);
     cubesum_program_destroy(program);
     free(evaluations);
     free(words);
+    return slots;
 }
 
 static void zero_one_and_65536_columns(void **state) {
@@ -228,12 +238,12 @@ static void zero_one_and_65536_columns(void **state) {
     cubesum_context_destroy(context);
 }
 
-/* More than shared memory holds on a GPU; and rows enough for its fold to stay in the round kernel. */
+/* More than the 48 that a GPU's interpreter keeps in shared memory; and fewer, on many rows. */
 static void many_live_values(void **state) {
     (void)state;
     cubesum_context *context = test_context((cubesum_context_options){0});
-    check_sum_of_squares(context, 300, 300, 1024);
-    check_sum_of_squares(context, 24, 24, 1 << 16);
+    assert_true(check_sum_of_squares(context, 300, 300, 1024) > 48);
+    assert_in_range(check_sum_of_squares(context, 24, 24, 1 << 16), 16, 48);
     cubesum_context_destroy(context);
 }
 
