@@ -62,6 +62,8 @@ if(cubesum_has_cuda)
     add_test_program(library ${name})
     register(${name} cpu test_${name})
   endforeach()
+  add_test_program(library background_code)
+  register(gpu_background_code gpu test_background_code cuda)
 endif()
 
 foreach(tool memcheck racecheck initcheck synccheck)

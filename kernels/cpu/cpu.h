@@ -5,6 +5,7 @@
 #include "instruction_set.h"
 #include "kernels/backend.h"
 #include "kernels/sha256.h"
+#include "slots.h"
 
 typedef struct cpu_backend {
     backend base;
@@ -15,15 +16,6 @@ typedef struct cpu_backend {
 static inline cpu_backend *cpu_backend_of(backend *self) { return (cpu_backend *)self; }
 
 extern const kernel_ops cpu_kernels_babybear, cpu_kernels_koalabear, cpu_kernels_goldilocks;
-
-/* The interpreter's slot holds an element for each of a batch of points and each lane of the widest vector.
- * Its slots lie on the stack while they are few. */
-enum { BATCH_POINTS = 12, SLOT_BYTES = BATCH_POINTS * sizeof(element) * 16, STACK_SLOTS = 48 };
-
-/* With a slot to spare for aligning the others. */
-static inline uint64_t cpu_thread_scratch(const bytecode *code) {
-    return code->slots <= STACK_SLOTS ? 0 : (code->slots + 1ull) * SLOT_BYTES;
-}
 
 /* Threads for `pieces` of work. */
 static inline int cpu_threads_for(const backend *self, uint64_t pieces) {

@@ -1,6 +1,7 @@
 /* The CPU's kernels for the field that is being compiled. */
 #pragma once
 
+#include "cpu.h"
 #include "simd/kernels.h"
 
 /* In words read and products summed: some tens of microseconds, which pay for waking the other threads. Then

@@ -1,7 +1,7 @@
 /* The parts of a pass that are compiled once per field and instruction set. */
 #pragma once
 
-#include "kernels/cpu/cpu.h"
+#include "kernels/cpu/slots.h"
 #include "kernels/sweep/fold.h"
 
 /* With at most EXT_DEGREE additions a group, this stays within what a packed_total takes. */

@@ -3,9 +3,13 @@
 
 #include <stdlib.h>
 
-/* Interpreting and compiling both take time in proportion to the program. So many threads take about a tenth
- * of the compile time, which a short job thus never starts, and never has to wait for when it ends. */
-static const uint64_t THREADS_WORTH_COMPILING = 1ull << 29;
+/* Ending a context may have to wait for a module that is being compiled. So compiling starts only once
+ * interpreting has taken about as long: NVRTC takes 5 ms an instruction, in which the GPU interprets it for
+ * 2^30 threads or more, and has the fixed cost of some 200. */
+static bool is_worth_compiling(const bytecode *code, uint64_t threads_interpreted) {
+    uint64_t longest_module = max_u64(min_u64(code->length, LONG_MODULE), code->longest_piece);
+    return threads_interpreted >= ((longest_module + 200) << 30) / code->length;
+}
 
 static workshop *compiler_of(backend *self) {
     cuda_backend *cuda = cuda_of(self);
@@ -102,8 +106,7 @@ void cuda_want_machine_code(backend *self, cubesum_field field, const bytecode *
     machine_code *version = &program->versions[access];
     if (version->state == CODE_UNSOUGHT && can_compile(code))
         seek(self, version, field, code, access, false);
-    if (version->state == CODE_MISSING &&
-        (version->threads_interpreted += threads) >= THREADS_WORTH_COMPILING)
+    if (version->state == CODE_MISSING && is_worth_compiling(code, version->threads_interpreted += threads))
         seek(self, version, field, code, access, true);
     if (version->state == CODE_BUILDING && is_built(version))
         (void)finish_builds(self, version, NULL);

@@ -14,6 +14,10 @@ static inline bool can_compile(const bytecode *code) {
     return code->slots <= MAX_COMPILED_SLOTS && code->longest_piece <= MAX_COMPILED_PIECE;
 }
 
+/* In instructions of distinct shapes. Modules compile at once; but each is a launch, so a long program has
+ * longer ones. */
+enum { SHORT_MODULE = 800, LONG_MODULE = 2400 };
+
 /* One text for NVRTC. Its kernel gives each part, of one or more pieces, to blocks of its own. */
 typedef struct module_text {
     char *text;
