@@ -21,7 +21,7 @@ static const void *carve_preset(carver *self, const void *items, uint64_t count,
     size_t offset = workspace_reserve(&self->presets, count, item_bytes);
     if (!self->presets.bytes)
         return NULL;
-    if (count > 0)
+    if (items)
         memcpy(self->presets.bytes + offset, items, count * item_bytes);
     return self->site->memory.bytes + offset;
 }
