@@ -45,6 +45,13 @@ typedef struct kernel_ops {
     void (*hash_leaves)(backend *self, const merkle_leaves *job);
 } kernel_ops;
 
+/* A program, and what is known of the tables that it will run on. */
+typedef struct code_request {
+    const bytecode *code;
+    uint64_t most_rows;
+    bool in_low_order, in_high_order;
+} code_request;
+
 typedef struct backend_ops {
     void *(*allocate)(backend *self, size_t bytes); /* NULL if there is no room, which is not a fault */
     void (*release)(backend *self, void *block);
@@ -67,9 +74,9 @@ typedef struct backend_ops {
     void (*close_span)(void);
 
     uint64_t (*scratch_bytes)(const backend *self, const bytecode *code, uint64_t groups);
-    /* Has machine code for each program ready, if passes over that many `rows` would use it. May be NULL. */
-    cubesum_status (*prepare)(backend *self, cubesum_field field, const bytecode *const *codes,
-                              const uint64_t *rows, size_t count, cubesum_error *error);
+    /* Has machine code for each program ready, if its passes would use that. May be NULL. */
+    cubesum_status (*prepare)(backend *self, cubesum_field field, const code_request *requests, size_t count,
+                              cubesum_error *error);
     void (*hash_level)(backend *self, const merkle_level *job);
     void (*read)(backend *self, const void *block, size_t bytes); /* for timing; both multiples of 16 */
     const kernel_ops *kernels[FIELD_ID_LIMIT];

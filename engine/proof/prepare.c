@@ -6,18 +6,17 @@
 #include "engine/expression/terms.h"
 
 static cubesum_status prepare_codes(cubesum_context *context, cubesum_field field,
-                                    const bytecode *const *codes, const uint64_t *rows, size_t count,
-                                    cubesum_error *error) {
+                                    const code_request *requests, size_t count, cubesum_error *error) {
     backend *main = context->main;
-    return main->ops->prepare ? main->ops->prepare(main, field, codes, rows, count, error) : CUBESUM_OK;
+    return main->ops->prepare ? main->ops->prepare(main, field, requests, count, error) : CUBESUM_OK;
 }
 
 cubesum_status cubesum_program_prepare(cubesum_context *context, const cubesum_program *program,
                                        cubesum_error *error) {
     REQUIRE(context, error);
     REQUIRE(program, error);
-    const bytecode *code = &program->code;
-    return prepare_codes(context, program->field->id, &code, &(uint64_t){UINT64_MAX}, 1, error);
+    code_request anywhere = {&program->code, UINT64_MAX, true, true};
+    return prepare_codes(context, program->field->id, &anywhere, 1, error);
 }
 
 cubesum_status statement_prepare(cubesum_context *context, const cubesum_statement *statement,
@@ -25,18 +24,18 @@ cubesum_status statement_prepare(cubesum_context *context, const cubesum_stateme
     REQUIRE(context, error);
     CUBESUM_TRY(check_finished(statement, error));
     arena memory = {0};
-    const bytecode **codes = ARENA_ARRAY(&memory, const bytecode *, statement->claim_count);
-    uint64_t *rows = ARENA_ARRAY(&memory, uint64_t, statement->claim_count);
+    code_request *requests = ARENA_ARRAY(&memory, code_request, statement->claim_count);
+    bool is_low = statement->order == CUBESUM_LOW;
     size_t count = 0;
-    for (size_t i = 0; rows && i < statement->claim_count; i++) {
+    for (size_t i = 0; requests && i < statement->claim_count; i++) {
         const statement_claim *claim = &statement->claims[i];
         if (program_runs_as_products(claim->program, !claim->sum))
             continue;
-        codes[count] = &claim->program->code;
-        rows[count++] = for_any_height ? UINT64_MAX : statement->tables[claim->table].height;
+        uint64_t rows = for_any_height ? UINT64_MAX : statement->tables[claim->table].height;
+        requests[count++] = (code_request){&claim->program->code, rows, is_low, !is_low};
     }
-    cubesum_status status =
-        rows ? prepare_codes(context, statement->field->id, codes, rows, count, error) : OUT_OF_MEMORY(error);
+    cubesum_status status = requests ? prepare_codes(context, statement->field->id, requests, count, error)
+                                     : OUT_OF_MEMORY(error);
     arena_free(&memory);
     return status;
 }

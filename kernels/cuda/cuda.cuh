@@ -71,8 +71,8 @@ void cuda_join(backend *self);
 void cuda_close_board(backend *self);
 
 /* program/ */
-cubesum_status cuda_prepare(backend *self, cubesum_field field, const bytecode *const *codes,
-                            const uint64_t *rows, size_t count, cubesum_error *error);
+cubesum_status cuda_prepare(backend *self, cubesum_field field, const code_request *requests, size_t count,
+                            cubesum_error *error);
 void cuda_forget_programs(backend *self);
 
 void cuda_hash_level(backend *self, const merkle_level *job);

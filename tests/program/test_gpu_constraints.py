@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from reference.field import FIELDS
-from samples import KOALABEAR, statement, table
+from samples import KOALABEAR, generated, statement, table
 from support import CUDA, STATEMENT, Json, prove, run, try_prove, write
 from systems import counter, random_system, spoil
 
@@ -49,6 +49,17 @@ def test_same_bytes_as_the_cpu(rng: Random, field: str, order: str) -> None:
     assert gpu_proof() == expected
     compile_ahead()
     assert cached_files()
+    assert gpu_proof() == expected
+
+
+@pytest.mark.parametrize("order", ["low", "high"])
+@pytest.mark.parametrize("field", ["babybear", "goldilocks"])
+def test_dense_base_columns(field: str, order: str) -> None:
+    """They have code of their own in each order, which leaves padded groups to other code."""
+    summand = "is_transition * (a' - 5) * b + a * b"
+    tables = [table(f"t{rows}", generated(rows, "a", "b"), summand) for rows in (2**13, 2**13 - 3)]
+    expected = prove(statement(FIELDS[field], *tables, counter(FIELDS[field], "c", 2**13), order=order))
+    compile_ahead()
     assert gpu_proof() == expected
 
 

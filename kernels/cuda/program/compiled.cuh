@@ -29,13 +29,14 @@ struct machine {
     const ext *constants;
     const column *list;
     const char *members[2]; /* of folded column 0 */
-    uint64_t pitch_bytes;
+    uint64_t pitch_bytes, member_step;
     fp quad_weights[MAX_CORNERS]; /* which also bring a value to the internal form */
     ext_sum total = ext_sum_zero();
     fp third_point_mask, largest = 0;
 
-    METHOD machine(const program_job *shared, point own) : job(shared), at(own) {
-        const ext *low = job->columns.folded + at.first_row, *high = low + job->look.member_step;
+    METHOD machine(const program_job *shared, point own)
+        : job(shared), at(own), member_step(job->look.member_step) {
+        const ext *low = job->columns.folded + at.first_row, *high = low + member_step;
         members[0] = (const char *)(ADDS && at.weights[1] == FP_ONE ? high : low);
         members[1] = (const char *)(ADDS && at.weights[1] == 0 ? low : high);
         third_point_mask = at.weights[1] == FP_CONSTANT(3) ? ~(fp)0 : 0;
@@ -79,22 +80,27 @@ struct machine {
         }
     }
 
-    METHOD fp_sum plus_members(fp_sum sum, wide words, const fp *weights) {
-#define OF(k) (largest = max(largest, words.c[k]), sum = plus_product(sum, words.c[k], weights[k]))
+    /* EXT_DEGREE of a group's members, from member `first` on. */
+    METHOD fp_sum plus_members(fp_sum sum, const fp *group, unsigned first) {
+#define OF(k) __ldg(group + (first + k) * member_step)
+        wide words =
+            ACCESS == ACCESS_QUADS ? load_wide((const ext *)(group + first)) : wide{EACH_COEFFICIENT(OF)};
+#undef OF
+#define OF(k)                                                                                                \
+    (largest = max(largest, words.c[k]), sum = plus_product(sum, words.c[k], quad_weights[first + k]))
         EACH_COEFFICIENT(OF);
 #undef OF
         return sum;
     }
 
     METHOD fp base_column(uint32_t index) {
-        if constexpr (ACCESS != ACCESS_QUADS) {
+        if constexpr (ACCESS == ACCESS_STORED) {
             return narrow(read_stored<false>(job, at, index));
         } else {
-            const ext *quad =
-                (const ext *)((const fp *)__ldg((const uint64_t *)&list[index].data) + at.first_row);
-            fp_sum sum = plus_members(fp_sum_zero(), load_wide(quad), quad_weights);
+            const fp *group = (const fp *)__ldg((const uint64_t *)&list[index].data) + at.first_row;
+            fp_sum sum = plus_members(fp_sum_zero(), group, 0);
             if constexpr (EXT_DEGREE < MAX_CORNERS)
-                sum = plus_members(sum, load_wide(quad + 1), quad_weights + EXT_DEGREE);
+                sum = plus_members(sum, group, EXT_DEGREE);
             return fp_sum_reduce(fp_sum_trim(sum));
         }
     }

@@ -11,6 +11,7 @@ typedef enum column_access {
     ACCESS_FOLDED, /* in a pass of one round, and no member is padding */
     ACCESS_STORED, /* unfolded */
     ACCESS_QUADS,  /* unfolded and uniform, and a group is four adjacent rows, none of them padding */
+    ACCESS_APART,  /* the same, but the four lie apart, as in high order */
     ACCESS_COUNT
 } column_access;
 

@@ -120,11 +120,15 @@ static bool reads_ext_column(const bytecode *code) {
 }
 
 /* A table's first pass has a thread for each point of four rows, and its second for each of eight. */
-static bool is_wanted(const bytecode *code, uint64_t rows, column_access access) {
-    uint64_t groups = access == ACCESS_FOLDED ? rows / 8 : rows / 4;
-    unsigned points = grid_points(code->degree, access == ACCESS_FOLDED ? 1 : 2);
-    return can_compile(code) && groups >= FEWEST_SEEKING_THREADS / points &&
-           (access != ACCESS_QUADS || !reads_ext_column(code));
+static bool is_wanted(code_request request, column_access access) {
+    uint64_t groups = request.most_rows / (access == ACCESS_FOLDED ? 8 : 4);
+    unsigned points = grid_points(request.code->degree, access == ACCESS_FOLDED ? 1 : 2);
+    if (!can_compile(request.code) || groups < FEWEST_SEEKING_THREADS / points)
+        return false;
+    if (access == ACCESS_FOLDED || access == ACCESS_STORED)
+        return true;
+    return (access == ACCESS_QUADS ? request.in_low_order : request.in_high_order) &&
+           !reads_ext_column(request.code);
 }
 
 static cubesum_status prepare_version(backend *self, cubesum_field field, const bytecode *code,
@@ -144,12 +148,13 @@ static cubesum_status prepare_version(backend *self, cubesum_field field, const 
 }
 
 /* All builds start before the first is waited for. */
-cubesum_status cuda_prepare(backend *self, cubesum_field field, const bytecode *const *codes,
-                            const uint64_t *rows, size_t count, cubesum_error *error) {
+cubesum_status cuda_prepare(backend *self, cubesum_field field, const code_request *requests, size_t count,
+                            cubesum_error *error) {
     for (int waits = 0; waits < 2; waits++)
         for (size_t i = 0; i < count; i++)
             for (int access = 0; access < ACCESS_COUNT; access++)
-                if (is_wanted(codes[i], rows[i], (column_access)access))
-                    CUBESUM_TRY(prepare_version(self, field, codes[i], (column_access)access, waits, error));
+                if (is_wanted(requests[i], (column_access)access))
+                    CUBESUM_TRY(
+                        prepare_version(self, field, requests[i].code, (column_access)access, waits, error));
     return CUBESUM_OK;
 }

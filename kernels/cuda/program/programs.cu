@@ -61,7 +61,11 @@ static column_access access_of(const table_pass *pass, const claim_pass *claim) 
         return look->bits == 1 ? ACCESS_FOLDED : ACCESS_COUNT;
     if (!is_unfolded(pass))
         return ACCESS_COUNT;
-    return pass->columns.is_uniform && look->group_step == MAX_CORNERS ? ACCESS_QUADS : ACCESS_STORED;
+    /* Padding in high order may leave few whole groups. */
+    bool is_apart = look->group_step == 1 && look->rows == look->groups * MAX_CORNERS;
+    if (!pass->columns.is_uniform || look->bits < 2 || (look->group_step == 1 && !is_apart))
+        return ACCESS_STORED;
+    return is_apart ? ACCESS_APART : ACCESS_QUADS;
 }
 
 /* They come first. */
