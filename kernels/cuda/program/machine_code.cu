@@ -7,7 +7,7 @@
  * interpreting has taken about as long: NVRTC takes 5 ms an instruction, in which the GPU interprets it for
  * 2^30 threads or more, and has the fixed cost of some 200. */
 static bool is_worth_compiling(const bytecode *code, uint64_t threads_interpreted) {
-    uint64_t longest_module = max_u64(min_u64(code->length, LONG_MODULE), code->longest_piece);
+    uint64_t longest_module = max_u64(min_u64(code->length, MODULE_LENGTH), code->longest_piece);
     return threads_interpreted >= ((longest_module + 200) << 30) / code->length;
 }
 

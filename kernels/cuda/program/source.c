@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* A part has instructions enough to pay for its thread's start and end. */
-enum { WANTED_MODULES = 16, PART_LENGTH = 400, MANY_SLOTS = 24 };
+enum { PART_LENGTH = 400, MANY_SLOTS = 24 };
 
 typedef struct piece_range {
     const shaped_piece *first, *end;
@@ -20,9 +20,9 @@ static shape first_shape(piece_range pieces, unsigned number) {
 }
 
 /* Writes shapes until the module is full, and ends `pieces` there. */
-static void write_shapes(FILE *out, piece_range *pieces, uint64_t full_length, column_access access) {
+static void write_shapes(FILE *out, piece_range *pieces, column_access access) {
     piece_range left = *pieces;
-    for (unsigned number = 0, length = 0; left.first < left.end && length < full_length; number++) {
+    for (unsigned number = 0, length = 0; left.first < left.end && length < MODULE_LENGTH; number++) {
         shape alike = first_shape(left, number);
         write_shape(out, alike, access == ACCESS_FOLDED ? BASE_ALWAYS : BASE_UNTIL_FOLDED);
         length += alike.pieces->length;
@@ -57,8 +57,8 @@ static unsigned write_parts(FILE *out, piece_range pieces) {
     return parts;
 }
 
-static bool write_module(module_text *module, piece_range *pieces, uint64_t full_length, cubesum_field field,
-                         const bytecode *code, column_access access) {
+static bool write_module(module_text *module, piece_range *pieces, cubesum_field field, const bytecode *code,
+                         column_access access) {
     static const char *const fields[] = {[CUBESUM_BABYBEAR] = "BABYBEAR",
                                          [CUBESUM_KOALABEAR] = "KOALABEAR",
                                          [CUBESUM_GOLDILOCKS] = "GOLDILOCKS"};
@@ -72,28 +72,20 @@ static bool write_module(module_text *module, piece_range *pieces, uint64_t full
             "#define FIELD_%s\n#define DEGREE %u\n#define ACCESS %d\n#define BLOCKS %d\n"
             "#include \"kernels/cuda/program/compiled.cuh\"\n",
             fields[field], code->degree, (int)access, blocks);
-    write_shapes(out, pieces, full_length, access);
+    write_shapes(out, pieces, access);
     write_dispatch(out, *pieces);
     module->parts = write_parts(out, *pieces);
     bool is_whole = !ferror(out);
     return fclose(out) == 0 && module->text && is_whole;
 }
 
-static uint64_t module_length(const shaped_piece *pieces, uint32_t count) {
-    uint64_t of_shapes = 0;
-    for (const shaped_piece *each = pieces; each < pieces + count; each++)
-        of_shapes += each->shape == each->steps ? each->length : 0;
-    return min_u64(max_u64(of_shapes / WANTED_MODULES, SHORT_MODULE), LONG_MODULE);
-}
-
 bool write_program(program_text *text, cubesum_field field, const bytecode *code, column_access access) {
     *text = (program_text){calloc(code->piece_count, sizeof *text->modules), 0};
     shaped_piece *pieces = pieces_by_shape(code);
     bool is_whole = pieces && text->modules;
-    uint64_t full_length = pieces ? module_length(pieces, code->piece_count) : 0;
     for (const shaped_piece *first = pieces; is_whole && first < pieces + code->piece_count;) {
         piece_range taken = {first, pieces + code->piece_count};
-        is_whole = write_module(&text->modules[text->count++], &taken, full_length, field, code, access);
+        is_whole = write_module(&text->modules[text->count++], &taken, field, code, access);
         first = taken.end;
     }
     free(pieces);

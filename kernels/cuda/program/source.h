@@ -14,9 +14,8 @@ static inline bool can_compile(const bytecode *code) {
     return code->slots <= MAX_COMPILED_SLOTS && code->longest_piece <= MAX_COMPILED_PIECE;
 }
 
-/* In instructions of distinct shapes. Modules compile at once; but each is a launch, so a long program has
- * longer ones. */
-enum { SHORT_MODULE = 800, LONG_MODULE = 2400 };
+/* In instructions of distinct shapes, which take NVRTC some seconds. Modules compile at once. */
+enum { MODULE_LENGTH = 800 };
 
 /* One text for NVRTC. Its kernel gives each part, of one or more pieces, to blocks of its own. */
 typedef struct module_text {
