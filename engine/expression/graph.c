@@ -95,7 +95,7 @@ uint32_t graph_input(graph *self, opcode op, uint32_t index, cubesum_type type) 
 }
 
 static element literal_at(const graph *self, uint32_t value) {
-    return (element){.limbs = {self->values[value].a, self->values[value].b}};
+    return literal_element(self->values[value].a, self->values[value].b);
 }
 
 static bool is_literal(const graph *self, uint32_t value) { return self->values[value].op == OP_LITERAL; }

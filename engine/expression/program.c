@@ -15,7 +15,7 @@ void program_constants(const cubesum_program *program, element *constants, const
     for (size_t i = 0; i < program->recipe_count; i++) {
         const recipe *next = &program->recipes[i];
         if (next->op == OP_LITERAL)
-            *made++ = (element){.limbs = {next->a, next->b}};
+            *made++ = literal_element(next->a, next->b);
         else if (next->op == OP_CONSTANT)
             *made++ = program->field->from_value(&publics[next->a]);
         else
@@ -28,7 +28,7 @@ element instruction_value(const cubesum_program *program, instruction step, cons
     if (is_arithmetic(step.op))
         return field_apply(program->field, step.op, slots[step.a], slots[step.b]);
     if (step.op == OP_LITERAL)
-        return element_of_word(literal_word(step));
+        return literal_element(step.a, step.b);
     if (step.op == OP_CONSTANT)
         return constants[step.a];
     if (!inputs)

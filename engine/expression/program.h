@@ -62,7 +62,5 @@ static inline element field_apply(const field_ops *field, opcode op, element a, 
     return op == OP_ADD ? field->add(a, b) : op == OP_SUB ? field->sub(a, b) : field->mul(a, b);
 }
 
-/* The base element with this word in internal form. */
-static inline element element_of_word(uint64_t word) {
-    return (element){.limbs = {(uint32_t)word, (uint32_t)(word >> 32)}};
-}
+/* From the `a` and `b` of an OP_LITERAL. */
+static inline element literal_element(uint32_t low, uint32_t high) { return (element){.limbs = {low, high}}; }
