@@ -126,3 +126,11 @@ def test_core_binding(launcher: list[str]) -> None:
     result = execute(command("prove", STATEMENT, "-o", "bound.proof", *CPU, ranks=2, launcher=launcher))
     assert result.status == 0, result.stderr
     assert Path("bound.proof").read_bytes() == alone
+
+
+def test_next_rows_that_cross_ranks_in_several_chunks() -> None:
+    """With 4 ranks and 512 next-row columns, a chunk holds 128 periods of 256 rows."""
+    summand = " + ".join(f"c[{i}]'" for i in range(512))
+    wide = table("t", generated(129 * 256 + 70, "c[512]"), summand)
+    document = statement(KOALABEAR, wide, order="high")
+    assert prove(document, ranks=4) == prove(document)
