@@ -112,7 +112,7 @@ def test_memory_limit_on_one_rank() -> None:
 
 def disturb_long_job(victim: int, how: signal.Signals) -> Result:
     # Seconds of work a rank, on little memory.
-    claims = [f"(a + {i})^32" for i in range(10)]
+    claims = [f"(a + {i})^32" for i in range(50)]
     write(statement(KOALABEAR, table("t", generated(2**18, "a"), *claims)))
     before = folder_contents()
     line = command("prove", STATEMENT, "-o", PROOF, *CPU, "--threads", 1, "--timeout", 2, ranks=2)
