@@ -162,5 +162,17 @@ INLINE bool has_program(const table_pass *pass) {
     return found;
 }
 
+/* The pass that sees the same folded rows once this one has kept its fold, if it does. */
+INLINE table_pass pass_after_fold(const table_pass *pass) {
+    table_pass later = *pass;
+    if (pass->out) {
+        grouping as_stored = {pass->fold.groups, pass->fold.groups, 1, 1, 0};
+        later.columns = folded_columns(pass->out, pass->out_pitch, pass->columns.count);
+        later.fold = as_stored;
+        later.out = NULL;
+    }
+    return later;
+}
+
 /* Whether base columns still yield base values. */
 INLINE bool is_unfolded(const table_pass *pass) { return pass->columns.list && pass->fold.bits == 0; }

@@ -140,7 +140,7 @@ cubesum_status cubesum_program_compile(cubesum_builder *builder, cubesum_program
         return OUT_OF_MEMORY(error);
     created->field = builder->field;
     created->public_count = builder->public_count;
-    created->output_count = created->constant_count = output_count;
+    created->output_count = output_count;
     arena scratch = {0};
     cubesum_status status = compile(builder, &scratch, created, outputs, error);
     arena_free(&scratch);

@@ -69,7 +69,7 @@ static const char *name_in(const input_use *uses, uint32_t index) {
 
 static void find_publics(explanation *self) {
     const cubesum_program *program = self->program;
-    for (size_t i = program->constant_count; i-- > program->output_count;) {
+    for (size_t i = program_constant_count(program); i-- > program->output_count;) {
         recipe made = program->recipes[i - program->output_count];
         if (self->is_constant_read[i] && is_arithmetic(made.op))
             self->is_constant_read[made.a] = self->is_constant_read[made.b] = true;
@@ -149,7 +149,7 @@ cubesum_status explain_output(const cubesum_program *program, uint32_t output, c
                         .constants = constants,
                         .inputs = inputs,
                         .is_slot_read = ARENA_ARRAY(&memory, bool, program->code.slots),
-                        .is_constant_read = ARENA_ARRAY(&memory, bool, program->constant_count),
+                        .is_constant_read = ARENA_ARRAY(&memory, bool, program_constant_count(program)),
                         .read = ARENA_ARRAY(&memory, input, program->code.length + program->recipe_count)};
     element *slots = ARENA_ARRAY(&memory, element, program->code.slots);
     if (slots)

@@ -40,7 +40,7 @@ static uint32_t add_recipe(cubesum_program *program, recipe added) {
     if (!grown)
         return 0;
     (program->recipes = grown)[program->recipe_count++] = added;
-    return (uint32_t)program->constant_count++;
+    return (uint32_t)program_constant_count(program) - 1;
 }
 
 static bool is_constant(graph_value value) { return value.op == OP_LITERAL || value.op == OP_CONSTANT; }

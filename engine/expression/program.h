@@ -21,7 +21,6 @@ typedef struct input_use {
     const char *name; /* may be NULL */
 } input_use;
 
-/* Its constants are a weight for each output, and then one for each recipe. */
 struct cubesum_program {
     arena memory;
     const field_ops *field;
@@ -29,11 +28,16 @@ struct cubesum_program {
     recipe *recipes;
     input_use *columns, *publics;
     const char **texts; /* of the outputs; NULL where one was not parsed */
-    size_t output_count, recipe_count, constant_count, column_uses, public_uses;
+    size_t output_count, recipe_count, column_uses, public_uses;
     size_t public_count;  /* declared */
     size_t product_count; /* as terms.h counts them */
     bool has_selectors;
 };
+
+/* A weight for each output, and then one for each recipe. */
+static inline size_t program_constant_count(const cubesum_program *program) {
+    return program->output_count + program->recipe_count;
+}
 
 /* Works out the constants after the weights. The publics are valid. */
 void program_constants(const cubesum_program *program, element *constants, const cubesum_value *publics);

@@ -100,7 +100,7 @@ static cubesum_status check_rounds(const cubesum_statement *statement, dialogue 
         return REJECTED(error, "the proof is for other data");
     size_t constants = 0, slots = 0;
     for (size_t i = 0; i < statement->claim_count; i++) {
-        constants = max_u64(constants, statement->claims[i].program->constant_count);
+        constants = max_u64(constants, program_constant_count(statement->claims[i].program));
         slots = max_u64(slots, statement->claims[i].program->code.slots);
     }
     CUBESUM_TRY(dialogue_open(talk, memory, statement, proof, error));

@@ -114,7 +114,7 @@ static void carve_table(carver *self, session_table *table, const needs *most) {
     for (session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
         struct claim_site *own = &claim->sites[self->id];
         own->constants =
-            carve_preset(self, claim->constants, claim->program->constant_count, sizeof(element));
+            carve_preset(self, claim->constants, program_constant_count(claim->program), sizeof(element));
         own->eq = carve_preset(self, claim->eq, claim->eq ? table->variables : 0, sizeof(element));
         own->eq_factors = carve(self, claim->eq ? most->eq_entries : 0, sizeof(element));
     }

@@ -31,7 +31,7 @@ static cubesum_status plan_claim(cubesum_session *session, session_claim *claim,
     claim->is_zero = given->is_zero;
     claim->scale = field->one;
     claim->eq = given->eq ? ARENA_ARRAY(&session->memory, element, variables) : NULL;
-    claim->constants = ARENA_ARRAY(&session->memory, element, program->constant_count);
+    claim->constants = ARENA_ARRAY(&session->memory, element, program_constant_count(program));
     if (!claim->constants)
         return OUT_OF_MEMORY(error);
     CUBESUM_TRY(read_values(field, NULL, given->publics, program->public_count, "publics", error));
@@ -192,7 +192,8 @@ uint64_t session_fingerprint(const cubesum_session *session) {
         const session_claim *claim = session->claims[i];
         const bytecode *code = &claim->program->code;
         print = fingerprint_number(fingerprint_number(print, code->degree + claim->is_zero), code->id[0]);
-        print = fingerprint_bytes(print, claim->constants, claim->program->constant_count * sizeof(element));
+        print = fingerprint_bytes(print, claim->constants,
+                                  program_constant_count(claim->program) * sizeof(element));
         print =
             fingerprint_bytes(print, claim->eq, claim->eq ? claim->table->variables * sizeof(element) : 0);
     }

@@ -113,8 +113,8 @@ static void fold_by_columns(const backend *self, tiled_pass *job) {
 static void run_pass(backend *self, const table_pass *pass) {
     tiled_pass job;
     job.simd = kernels_of_set[cpu_backend_of(self)->instructions];
-    sweep_prepare(&job.first, pass);
-    sweep_after(&job.later, &job.first);
+    sweep_prepare(&job.first, *pass);
+    sweep_prepare(&job.later, pass_after_fold(pass));
     for (size_t i = 0; i < pass->claim_count; i++)
         if (needs_eq_factors(pass, i))
             fill_eq_factors(&pass->claims[i], pass->rest_variables);

@@ -36,8 +36,8 @@ static void fold(backend *self, const sweep *s) {
 
 static void run_products(backend *self, const table_pass *pass, bool is_folded) {
     sweep first, later;
-    sweep_prepare(&first, pass);
-    sweep_after(&later, &first);
+    sweep_prepare(&first, *pass);
+    sweep_prepare(&later, pass_after_fold(pass));
     if (!is_folded && pass->out && folds_apart(pass)) {
         fold(self, &first);
         is_folded = true;
@@ -62,7 +62,7 @@ void PER_FIELD(cuda_run_passes)(backend *self, const table_pass *passes, size_t 
         has_programs |= has_program(pass);
         if (has_program(pass) && pass->out && !preamble_takes_fold(pass)) {
             sweep prepared;
-            sweep_prepare(&prepared, pass);
+            sweep_prepare(&prepared, *pass);
             fold(self, &prepared);
         }
     }

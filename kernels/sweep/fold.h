@@ -9,23 +9,10 @@ typedef struct sweep {
     ext_factor weights[1 << MAX_FOLD_BITS];
 } sweep;
 
-static inline void sweep_prepare(sweep *prepared, const table_pass *pass) {
-    prepared->pass = *pass;
-    for (unsigned i = 0; pass->fold.bits > 0 && i < 1u << pass->fold.bits; i++)
-        prepared->weights[i] = ext_prepare(pass->weights[i]);
-}
-
-/* The sweep that sees the same folded rows once `first` has passed over them. */
-static inline void sweep_after(sweep *later, const sweep *first) {
-    *later = *first;
-    const table_pass *pass = &first->pass;
-    if (!pass->out)
-        return;
-
-    grouping unfolded = {pass->fold.groups, pass->fold.groups, 1, 1, 0};
-    later->pass.columns = folded_columns(pass->out, pass->out_pitch, pass->columns.count);
-    later->pass.fold = unfolded;
-    later->pass.out = NULL;
+static inline void sweep_prepare(sweep *prepared, table_pass pass) {
+    prepared->pass = pass;
+    for (unsigned i = 0; pass.fold.bits > 0 && i < 1u << pass.fold.bits; i++)
+        prepared->weights[i] = ext_prepare(pass.weights[i]);
 }
 
 /* How many leading factors of a product are still in the base field. */

@@ -85,7 +85,7 @@ static void check_pieces_stand_alone(const bytecode *code) {
 static void check_weighted_sum(const draft *self, const cubesum_program *program) {
     const field_ops *field = program->field;
     element *row = zeroed(COLUMNS, sizeof *row);
-    element *constants = zeroed(program->constant_count, sizeof *constants);
+    element *constants = zeroed(program_constant_count(program), sizeof *constants);
     element *slots = zeroed(program->code.slots, sizeof *slots);
     cubesum_value expected = naive_integer(0), weight;
     for (size_t i = 0; i < COLUMNS; i++)

@@ -31,7 +31,7 @@ static cubesum_status compile_text(cubesum_program **program, const char *text) 
 static uint64_t evaluate(cubesum_program *program) {
     const field_ops *field = program->field;
     element columns[] = {field->from_integer(3), field->from_integer(5)};
-    element *constants = zeroed(program->constant_count, sizeof *constants);
+    element *constants = zeroed(program_constant_count(program), sizeof *constants);
     element *slots = zeroed(program->code.slots, sizeof *slots);
     constants[0] = field->one;
     program_constants(program, constants, NULL);

@@ -28,22 +28,13 @@ static thread_plan plan_threads(const table_pass *pass, const claim_pass *claim,
 }
 
 static program_job job_of(const table_pass *pass, const claim_pass *claim, thread_plan threads) {
-    column_set columns =
-        pass->out ? folded_columns(pass->out, pass->out_pitch, pass->columns.count) : pass->columns;
-    return {columns,
-            pass->next_places,
-            pass->look,
-            pass->rest,
-            pass->rest_variables,
-            claim->code.degree,
-            claim->known,
-            threads,
-            claim->constants,
-            claim->eq_point ? claim->eq_factors : NULL,
-            claim->sums,
-            pass->saw_bad_word,
-            claim->at_zero,
-            pass->selectors};
+    return {pass->columns,        pass->next_places,
+            pass->look,           pass->rest,
+            pass->rest_variables, claim->code.degree,
+            claim->known,         threads,
+            claim->constants,     claim->eq_point ? claim->eq_factors : NULL,
+            claim->sums,          pass->saw_bad_word,
+            claim->at_zero,       pass->selectors};
 }
 
 static uint64_t thread_count(const table_pass *pass, const claim_pass *claim) {
@@ -57,7 +48,7 @@ static column_access access_of(const table_pass *pass, const claim_pass *claim) 
         thread_count(pass, claim) < FEWEST_COMPILED_THREADS && claim->code.longest_piece < SLOW_PIECE;
     if (look->bits == 0 || (is_small && !pass->always_runs_compiled))
         return ACCESS_COUNT;
-    if (pass->out || (!pass->columns.list && pass->fold.bits == 0))
+    if (!pass->columns.list && pass->fold.bits == 0)
         return look->bits == 1 ? ACCESS_FOLDED : ACCESS_COUNT;
     if (!is_unfolded(pass))
         return ACCESS_COUNT;
@@ -104,8 +95,6 @@ static void add_interpreted(backend *self, interpreter_launch *launch, const tab
                            (const stored_piece *)(program->instructions + code->length),
                            pass->fold,
                            {}};
-    if (pass->out)
-        job.fold = {pass->fold.groups, pass->fold.groups, 1, 1, 0};
     for (unsigned i = 0; job.fold.bits > 0 && i < 1u << job.fold.bits; i++)
         job.fold_weights[i] = ext_prepare(pass->weights[i]);
     size_t value_bytes = launch->kind == BASE_INTERPRETER ? sizeof(fp) : sizeof(ext);
@@ -114,16 +103,18 @@ static void add_interpreted(backend *self, interpreter_launch *launch, const tab
     batch_add(self, &launch->jobs, job, (uint64_t)threads.blocks * code->piece_count);
 }
 
-/* Calls visit(pass, claim) for each program. */
+/* Calls visit(pass, claim) for each program. The pass is as the program sees it, after a kept fold. */
 template <typename Visit> static void for_each_program(const table_pass *passes, size_t count, Visit visit) {
-    for (const table_pass *pass = passes; pass < passes + count; pass++)
+    for (const table_pass *pass = passes; pass < passes + count; pass++) {
+        table_pass folded = pass_after_fold(pass);
         for (const claim_pass *claim = pass->claims; claim < pass->claims + pass->claim_count; claim++)
             if (!is_product(&claim->code))
-                visit(pass, claim);
+                visit(&folded, claim);
+    }
 }
 
 static bool has_work_for(interpreter_kind kind, const table_pass *pass, const bytecode *code) {
-    bool has_base_values = is_unfolded(pass) && !pass->out;
+    bool has_base_values = is_unfolded(pass);
     if (code->slots > SHARED_SLOTS)
         return kind == SPILLING_INTERPRETER;
     return kind == BASE_INTERPRETER
