@@ -91,6 +91,7 @@ struct backend {
     void *stream; /* the GPU's */
     bool has_tensor_cores;
     cubesum_error fault;
+    cubesum_error cache_failure; /* why `prepare` could not keep some code on disk, which is not a fault */
 };
 
 cubesum_status cpu_backend_create(backend **created, int threads, cubesum_error *error);

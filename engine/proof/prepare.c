@@ -8,13 +8,20 @@
 static cubesum_status prepare_codes(cubesum_context *context, cubesum_field field,
                                     const code_request *requests, size_t count, cubesum_error *error) {
     backend *main = context->main;
-    return main->ops->prepare ? main->ops->prepare(main, field, requests, count, error) : CUBESUM_OK;
+    if (!main->ops->prepare)
+        return CUBESUM_OK;
+    CUBESUM_TRY(main->ops->prepare(main, field, requests, count, error));
+    context->info.cache_failure =
+        main->cache_failure.status == CUBESUM_OK ? NULL : main->cache_failure.message;
+    return CUBESUM_OK;
 }
 
 cubesum_status cubesum_program_prepare(cubesum_context *context, const cubesum_program *program,
                                        cubesum_error *error) {
     REQUIRE(context, error);
     REQUIRE(program, error);
+    if (program_runs_as_products(program, true) && !context->tuning.avoids_tuned_kernels)
+        return CUBESUM_OK;
     code_request anywhere = {&program->code, UINT64_MAX, true, true};
     return prepare_codes(context, program->field->id, &anywhere, 1, error);
 }

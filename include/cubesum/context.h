@@ -41,6 +41,7 @@ typedef struct cubesum_context_info {
     const char *fallback;    /* why AUTO took the CPU, or NULL */
     const char *comm;        /* what joins the partial sums: "none", "mpi" or "nccl" */
     int rank, ranks, threads;
+    const char *cache_failure; /* why code that was prepared could not be kept on disk, or NULL */
 } cubesum_context_info;
 
 /* `options` may be NULL. A context keeps freed memory for its next job, until it is destroyed. */

@@ -7,8 +7,10 @@ static cubesum_status compile(job *self, statement_file *input, cubesum_error *e
     CUBESUM_TRY(job_open_context(self, error));
     double started = milliseconds_now();
     cubesum_status status = cubesum_statement_prepare(self->context, input->statement, error);
-    CUBESUM_TRY(cubesum_comm_agree(self->comm, status, error));
     const cubesum_context_info *ran_on = cubesum_context_describe(self->context);
+    if (status == CUBESUM_OK && ran_on->cache_failure)
+        status = CUBESUM_FAIL(error, CUBESUM_FAILED, "%.900s; set CUBESUM_CACHE_DIR", ran_on->cache_failure);
+    CUBESUM_TRY(cubesum_comm_agree(self->comm, status, error));
     double ms = milliseconds_now() - started;
     if (self->rank != 0)
         return CUBESUM_OK;

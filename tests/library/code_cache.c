@@ -78,10 +78,13 @@ static cubin finish(workshop *shop, build *job) {
     return made;
 }
 
-static void compile(const char *text) {
+/* Gives what the cache had to say. */
+static cubesum_error compile(const char *text) {
     workshop *shop = workshop_create(ARCHITECTURE, 1);
     free(finish(shop, workshop_start(shop, text)).bytes);
+    cubesum_error outcome = *workshop_cache_failure(shop);
     workshop_destroy(shop);
+    return outcome;
 }
 
 static bool is_cached_for(int architecture, const char *text) {
@@ -177,6 +180,7 @@ static void a_failed_write_leaves_nothing(void **state) {
     cubesum_status status = build_finish(shop, workshop_start(shop, tiny_text(0)), &made, &test_error);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
     EXPECT_OK(status);
+    assert_non_null(strstr(workshop_cache_failure(shop)->message, "File too large"));
     free(made.bytes);
     workshop_destroy(shop);
     assert_int_equal(count_files(NULL, "cache/*"), 1); /* the lock */
@@ -190,7 +194,7 @@ static void the_folder_comes_from_the_environment(void **state) {
     for (size_t i = 0; i < COUNT_OF(variables); i++)
         setenv(variables[i], variables[i], 1);
     for (size_t i = 0; i < COUNT_OF(variables); i++) {
-        compile(tiny_text(0));
+        assert_int_equal(compile(tiny_text(0)).status, CUBESUM_OK);
         assert_int_equal(count_files(NULL, entries[i]), 1);
         struct stat made;
         assert_int_equal(stat(variables[i], &made), 0);
@@ -207,9 +211,12 @@ static void an_unusable_folder_is_no_error(void **state) {
     memset(too_long, 'x', sizeof too_long - 1);
     write_at("file", 0, "not a folder");
     const char *folders[] = {"file", "file/cache", too_long};
+    const char *causes[] = {"folder file: Not a directory", "folder file/cache: Not a directory",
+                            "no usable cache folder"};
     for (size_t i = 0; i < COUNT_OF(folders); i++) {
         setenv("CUBESUM_CACHE_DIR", folders[i], 1);
-        compile(tiny_text(0));
+        cubesum_error outcome = compile(tiny_text(0));
+        assert_non_null(strstr(outcome.message, causes[i]));
         assert_false(is_cached(tiny_text(0)));
     }
     assert_int_equal(count_files(NULL, "*"), 1);

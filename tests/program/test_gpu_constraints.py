@@ -96,6 +96,7 @@ def test_cache_folder_that_cannot_be_made(monkeypatch: pytest.MonkeyPatch) -> No
     monkeypatch.setenv("CUBESUM_CACHE_DIR", f"{STATEMENT}/cache")  # under a file, which stops root too
     assert gpu_proof() == expected
     assert run("bench", STATEMENT, *CUDA, "--json").json()["checked"] is True
+    run("compile", STATEMENT, *CUDA).expect_failure(3, "cannot write to the cache folder")
 
 
 def test_changed_publics_need_no_new_code() -> None:

@@ -120,23 +120,38 @@ static bool replace(const char *path, const char *temporary) {
            (errno == EISDIR && rmdir(path) == 0 && rename(temporary, path) == 0);
 }
 
-/* There is no fsync, as the checksum catches what a crash leaves. */
-void code_cache_store(const code_cache *cache, const digest *key, cubin code) {
+/* Gives an errno, or 0. There is no fsync, as the checksum catches what a crash leaves. */
+static int write_entry(const code_cache *cache, const digest *key, cubin code) {
     entry_head head;
-    if (!cache->folder[0] || code.size > MAX_CUBIN_BYTES || !describe(&head, key, code))
-        return;
+    if (code.size > MAX_CUBIN_BYTES)
+        return EFBIG;
+    if (!describe(&head, key, code))
+        return ENOMEM;
     char path[PATH_MAX], temporary[PATH_MAX];
     entry_path(cache, path, key);
     snprintf(temporary, sizeof temporary, "%s/partial-XXXXXX", cache->folder);
     make_folder(cache);
     int descriptor = mkostemp(temporary, O_CLOEXEC);
     if (descriptor < 0)
-        return;
+        return errno;
     fchmod(descriptor, 0644); /* the folder decides who reads, so root can fill one for all users */
     bool is_written =
         write_all(descriptor, &head, sizeof head) && write_all(descriptor, code.bytes, code.size);
-    if (close(descriptor) != 0 || !is_written || !replace(path, temporary))
-        unlink(temporary);
+    if (close(descriptor) == 0 && is_written && replace(path, temporary))
+        return 0;
+    int cause = errno;
+    unlink(temporary);
+    return cause;
+}
+
+cubesum_status code_cache_store(const code_cache *cache, const digest *key, cubin code,
+                                cubesum_error *error) {
+    if (!cache->folder[0])
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "the environment names no usable cache folder");
+    int cause = write_entry(cache, key, code);
+    return cause ? CUBESUM_FAIL(error, CUBESUM_FAILED, "cannot write to the cache folder %.800s: %s",
+                                cache->folder, strerror(cause))
+                 : CUBESUM_OK;
 }
 
 /* A key locks one byte, far beyond the end of an empty file that serves all keys. The lock belongs to the

@@ -1,7 +1,8 @@
-/* Cubins on disk, one file a key. Any number of threads and processes may share a folder. Nothing here fails:
- * what cannot be read is a miss, and what cannot be written is not kept. */
+/* Cubins on disk, one file a key. Any number of threads and processes may share a folder. What cannot be read
+ * is a miss. */
 #pragma once
 
+#include "cubesum/status.h"
 #include "cubin.h"
 #include "kernels/merkle.h"
 
@@ -17,7 +18,7 @@ typedef struct code_cache {
 void code_cache_locate(code_cache *cache);
 
 bool code_cache_load(const code_cache *cache, cubin *found, const digest *key);
-void code_cache_store(const code_cache *cache, const digest *key, cubin code);
+cubesum_status code_cache_store(const code_cache *cache, const digest *key, cubin code, cubesum_error *error);
 
 /* Tells others that this key is being compiled, until it is released or the process ends. Never waits. False
  * only if another holds the key: where locks do not work, everyone gets it. Release it in either case. */

@@ -19,7 +19,7 @@ struct build {
     _Atomic build_stage stage;
     int64_t due, patient_until; /* 0 until it is put off */
     cubin made;                 /* empty after a failure */
-    cubesum_error failure;
+    cubesum_error failure;      /* with `made`, that of the cache */
     char source[];
 };
 
@@ -32,6 +32,7 @@ typedef struct worker {
 struct workshop {
     int architecture, threads;
     code_cache cache;
+    cubesum_error cache_failure;
     atomic_bool is_closing;
     pthread_mutex_t mutex; /* guards the list, the stages and who is working */
     pthread_cond_t changed;
@@ -65,7 +66,7 @@ static bool attempt(workshop *self, build *job) {
                    (job->patient_until && milliseconds() > job->patient_until);
     /* Its last holder may have stored it since the first look. */
     if (is_ours && !code_cache_load(&self->cache, &job->made, &key) && compile(self, job))
-        code_cache_store(&self->cache, &key, job->made);
+        (void)code_cache_store(&self->cache, &key, job->made, &job->failure);
     code_cache_release(reservation);
     return is_ours;
 }
@@ -196,6 +197,10 @@ cubesum_status build_finish(workshop *self, build *job, cubin *made, cubesum_err
     *made = job->made;
     if (!made->bytes && error)
         *error = job->failure;
+    if (made->bytes && job->failure.status != CUBESUM_OK)
+        self->cache_failure = job->failure;
     free(job);
     return made->bytes ? CUBESUM_OK : CUBESUM_FAILED;
 }
+
+const cubesum_error *workshop_cache_failure(const workshop *self) { return &self->cache_failure; }

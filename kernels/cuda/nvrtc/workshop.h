@@ -35,4 +35,7 @@ bool build_is_done(const build *job);
  * missing or the text does not compile. */
 cubesum_status build_finish(workshop *self, build *job, cubin *made, cubesum_error *error);
 
+/* Why some finished build is not in the disk cache, unless its status is CUBESUM_OK. */
+const cubesum_error *workshop_cache_failure(const workshop *self);
+
 CUBESUM_END_DECLARATIONS

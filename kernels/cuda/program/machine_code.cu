@@ -156,5 +156,7 @@ cubesum_status cuda_prepare(backend *self, cubesum_field field, const code_reque
                 if (is_wanted(requests[i], (column_access)access))
                     CUBESUM_TRY(
                         prepare_version(self, field, requests[i].code, (column_access)access, waits, error));
+    if (const workshop *compiler = cuda_of(self)->programs.compiler)
+        self->cache_failure = *workshop_cache_failure(compiler);
     return CUBESUM_OK;
 }
