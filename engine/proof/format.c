@@ -60,8 +60,11 @@ owned_proof *proof_allocate(const cubesum_statement *statement, const digest *bi
 /* Of 4 or 8 bytes. */
 static uint8_t *put_number(uint8_t *at, uint64_t number, unsigned bytes) {
     uint64_t little = htole64(number);
-    return bytes == sizeof little ? mempcpy(at, &little, sizeof little)
-                                  : mempcpy(at, &little, sizeof(uint32_t));
+    if (bytes == sizeof little)
+memcpy(at, &little, sizeof little);
+else
+memcpy(at, &little, sizeof(uint32_t));
+return at + bytes;
 }
 
 static uint8_t *put_section(uint8_t *at, const cubesum_field_info *field, unsigned tag,
@@ -69,9 +72,10 @@ static uint8_t *put_section(uint8_t *at, const cubesum_field_info *field, unsign
     at = put_number(at, tag, TAG_BYTES);
     at = put_number(at, rows, COUNT_BYTES);
     at = put_number(at, width, COUNT_BYTES);
-    for (size_t i = 0; i < rows * width; i++)
-        for (unsigned k = 0; k < field->degree; k++)
-            at = put_number(at, values[i].coefficients[k], field->word_bytes);
+    unsigned degree = field->degree, word_bytes = field->word_bytes;
+for (size_t i = 0; i < rows * width; i++)
+        for (unsigned k = 0; k < degree; k++)
+            at = put_number(at, values[i].coefficients[k], word_bytes);
     return at;
 }
 

@@ -48,8 +48,7 @@ static cubesum_status batch_round(const cubesum_statement *statement, cubesum_va
         for (size_t k = 0; k < count; k++)
             batched[k] = field->add(batched[k], field->mul(weights[i], field->from_value(&own[k])));
     }
-    for (size_t k = 0; k < statement->round_coefficients; k++)
-        message[k] = field->to_value(batched[k]);
+    field->to_values(message, batched, statement->round_coefficients);
     return CUBESUM_OK;
 }
 

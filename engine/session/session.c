@@ -140,8 +140,7 @@ cubesum_status cubesum_session_polynomial(const cubesum_session *session, cubesu
     CUBESUM_TRY(check_claim(session, claim, error));
     const session_claim *chosen = session->claims[claim];
     *count = takes_part(chosen->table, session->round) ? chosen->coefficient_count : 0;
-    for (size_t i = 0; i < *count; i++)
-        coefficients[i] = session->field->to_value(chosen->polynomial[i]);
+    session->field->to_values(coefficients, chosen->polynomial, *count);
     return CUBESUM_OK;
 }
 
@@ -182,8 +181,7 @@ cubesum_status cubesum_session_evaluations(const cubesum_session *session, cubes
     REQUIRE(evaluations, error);
     CUBESUM_TRY(check_bound(session, table, error));
     const session_table *chosen = &session->tables[table];
-    for (uint32_t i = 0; i < chosen->data.column_count; i++)
-        evaluations[i] = session->field->to_value(chosen->stored.folded[i]);
+    session->field->to_values(evaluations, chosen->stored.folded, chosen->data.column_count);
     return CUBESUM_OK;
 }
 

@@ -11,10 +11,15 @@ static element from_value(const cubesum_value *valid) {
     return ext_from_canonical(canonical);
 }
 
+static void to_values(cubesum_value *values, const element *elements, size_t count) {
+    for (size_t i = 0; i < count; i++)
+        for (int k = 0; k < CUBESUM_MAX_COEFFICIENTS; k++)
+            values[i].coefficients[k] = k < EXT_DEGREE ? fp_to_canonical(ext_get(elements[i], k)) : 0;
+}
+
 static cubesum_value to_value(element a) {
-    cubesum_value value = {{0}};
-    for (int i = 0; i < EXT_DEGREE; i++)
-        value.coefficients[i] = fp_to_canonical(ext_get(a, i));
+    cubesum_value value;
+    to_values(&value, &a, 1);
     return value;
 }
 
@@ -41,5 +46,6 @@ const field_ops PER_FIELD(field_ops) = {
     .from_canonical = ext_from_canonical,
     .from_value = from_value,
     .to_value = to_value,
+.to_values = to_values,
     .from_limb_sums = ext_from_limb_sums,
 };

@@ -18,7 +18,8 @@ typedef struct field_ops {
     element (*from_canonical)(element words);
     element (*from_value)(const cubesum_value *valid);
     cubesum_value (*to_value)(element a);
-    element (*from_limb_sums)(const uint64_t *sums);
+    void (*to_values)(cubesum_value *values, const element *elements, size_t count);
+element (*from_limb_sums)(const uint64_t *sums);
 } field_ops;
 
 extern const field_ops field_ops_babybear, field_ops_koalabear, field_ops_goldilocks;
