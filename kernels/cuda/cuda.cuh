@@ -22,13 +22,21 @@ struct job_board {
     size_t used, host_bytes, device_bytes;
 };
 
-enum { BOARD_ALIGNMENT = 16, SIDE_STREAMS = 7, PROGRAM_BUCKETS = 1024 };
+enum { BOARD_ALIGNMENT = 16, PROGRAM_BUCKETS = 1024 };
+
+/* A narrow launch cannot fill the GPU. The two kinds have their own streams, so neither queues behind the
+ * other. */
+enum launch_width { NARROW_LAUNCH, WIDE_LAUNCH, LAUNCH_WIDTHS };
+
+/* With the back end's own, which takes wide launches too, these are as many as the driver has queues by
+ * default. */
+enum { NARROW_STREAMS = 5, SIDE_STREAMS = 7 };
 
 struct side_streams {
-    cudaStream_t streams[SIDE_STREAMS];
+    cudaStream_t streams[SIDE_STREAMS]; /* the narrow ones first */
     cudaEvent_t forked, joined;
-    bool are_used; /* since the fork, as are the turns */
-    unsigned turns;
+    bool may_be_used, is_used[SIDE_STREAMS]; /* since the fork, as are the turns */
+    unsigned turns[LAUNCH_WIDTHS];
 };
 
 struct program_store {
@@ -66,7 +74,7 @@ cubesum_status cuda_finish(backend *self, cubesum_error *error);
 void *cuda_board_take(backend *self, size_t bytes);
 void cuda_board_post(backend *self);
 void cuda_fork(backend *self, size_t launches);
-cudaStream_t cuda_next_stream(backend *self);
+cudaStream_t cuda_next_stream(backend *self, launch_width width);
 void cuda_join(backend *self);
 void cuda_close_board(backend *self);
 

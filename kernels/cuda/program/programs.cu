@@ -5,12 +5,14 @@
 #include "preamble.cuh"
 #include "store.cuh"
 
+#include <initializer_list>
+
 /* Many short blocks keep the last wave small. This also bounds a program's slices times its pieces or parts,
  * and thus the limbs that it adds to a word, by MOST_WARPS + MAX_PIECES. */
 enum { MOST_WARPS = 1 << 18 };
 
-/* Blocks a multiprocessor, from which on a launch fills the GPU by itself. */
-enum { FILLING_BLOCKS = 32 };
+/* From about so many groups on, the launch of one module fills the GPU. */
+enum { WIDE_GROUPS = 4096 };
 
 static thread_plan plan_threads(const table_pass *pass, const claim_pass *claim, uint64_t first, uint64_t end,
                                 uint64_t pieces, unsigned block_threads) {
@@ -138,9 +140,11 @@ static interpreter_launch plan_interpreter(backend *self, const table_pass *pass
     return launch;
 }
 
-/* Queues either the launches that fill the GPU, one after the other, or the rest, which slip in beside them.
- */
-static void launch_compiled(backend *self, const table_pass *pass, const claim_pass *claim, bool fills) {
+static launch_width width_of(const table_pass *pass) {
+    return pass->look.groups >= WIDE_GROUPS ? WIDE_LAUNCH : NARROW_LAUNCH;
+}
+
+static void launch_compiled(backend *self, const table_pass *pass, const claim_pass *claim) {
     compiled_share share = compiled_share_of(self, pass, claim);
     if (!share.code)
         return;
@@ -148,11 +152,8 @@ static void launch_compiled(backend *self, const table_pass *pass, const claim_p
         pass, claim, plan_threads(pass, claim, 0, share.groups, share.code->parts, COMPILED_BLOCK_THREADS));
     for (size_t i = 0; job.threads.blocks > 0 && i < share.code->module_count; i++) {
         const loaded_module *each = &share.code->modules[i];
-        uint64_t blocks = (uint64_t)job.threads.blocks * each->parts;
-        if (fills == (blocks >= (uint64_t)FILLING_BLOCKS * cuda_of(self)->multiprocessors))
-            launch_on(self, fills ? (cudaStream_t)self->stream : cuda_next_stream(self),
-                      (void (*)(program_job, bool))each->kernel, blocks, COMPILED_BLOCK_THREADS, 0, job,
-                      i == 0);
+        launch_on(self, cuda_next_stream(self, width_of(pass)), (void (*)(program_job, bool))each->kernel,
+                  (uint64_t)job.threads.blocks * each->parts, COMPILED_BLOCK_THREADS, 0, job, i == 0);
     }
 }
 
@@ -179,15 +180,13 @@ void PER_FIELD(cuda_run_programs)(backend *self, const table_pass *passes, size_
         launches += code ? code->module_count : 0;
     });
     cuda_fork(self, launches);
-    auto launch_all_compiled = [&](bool fills) {
-        for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
-            launch_compiled(self, pass, claim, fills);
-        });
-    };
-    launch_all_compiled(true);
     for (const interpreter_launch &launch : interpreted)
         if (launch.jobs.count > 0)
-            PER_FIELD(cuda_interpret)(self, cuda_next_stream(self), &launch);
-    launch_all_compiled(false);
+            PER_FIELD(cuda_interpret)(self, cuda_next_stream(self, WIDE_LAUNCH), &launch);
+    for (launch_width width : {WIDE_LAUNCH, NARROW_LAUNCH})
+        for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
+            if (width_of(pass) == width)
+                launch_compiled(self, pass, claim);
+        });
     cuda_join(self);
 }
