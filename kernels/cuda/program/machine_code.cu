@@ -3,6 +3,12 @@
 
 #include <stdlib.h>
 
+/* Loading a module takes about as long as interpreting it for 2^16 threads. That matters where a program may
+ * have many. */
+static bool is_worth_loading(const bytecode *code, uint64_t threads) {
+    return code->length <= 4 * MODULE_LENGTH || threads >= 1 << 16;
+}
+
 /* Ending a context may have to wait for a module that is being compiled. So compiling starts only once
  * interpreting has taken about as long: NVRTC takes 5 ms an instruction, in which the GPU interprets it for
  * 2^30 threads or more, and has the fixed cost of some 200. */
@@ -104,9 +110,11 @@ void cuda_want_machine_code(backend *self, cubesum_field field, const bytecode *
     if (!program)
         return;
     machine_code *version = &program->versions[access];
-    if (version->state == CODE_UNSOUGHT && can_compile(code))
+    version->threads_asked += threads;
+    if (version->state == CODE_UNSOUGHT && can_compile(code) &&
+        is_worth_loading(code, version->threads_asked))
         seek(self, version, field, code, access, false);
-    if (version->state == CODE_MISSING && is_worth_compiling(code, version->threads_interpreted += threads))
+    if (version->state == CODE_MISSING && is_worth_compiling(code, version->threads_asked))
         seek(self, version, field, code, access, true);
     if (version->state == CODE_BUILDING && is_built(version))
         (void)finish_builds(self, version, NULL);

@@ -23,7 +23,7 @@ enum code_state { CODE_UNSOUGHT, CODE_MISSING, CODE_BUILDING, CODE_READY, CODE_G
 /* A program's code for one kind of access. */
 struct machine_code {
     code_state state;
-    uint64_t threads_interpreted;
+    uint64_t threads_asked; /* of all the passes that wanted it */
     loaded_module *modules;
     size_t module_count;
     unsigned parts; /* of all modules */
@@ -53,8 +53,9 @@ stored_program *cuda_find_program(backend *self, const bytecode *code);
 /* Forgets all programs if they have become too many. */
 void cuda_trim_programs(backend *self);
 
-/* machine_code.cu: makes the code ready if it is in the disk cache, or has been compiled meanwhile. Otherwise
- * the caller will interpret that many threads; once those add up, the code is compiled in the background. */
+/* machine_code.cu: makes the code ready if it is in the disk cache and worth loading, or has been compiled
+ * meanwhile. Otherwise the caller will interpret that many threads; once those add up, the code is compiled
+ * in the background. */
 void cuda_want_machine_code(backend *self, cubesum_field field, const bytecode *code, column_access access,
                             uint64_t threads);
 void machine_code_unload(machine_code *version);
