@@ -1,6 +1,7 @@
 """Constraint systems with traces that satisfy them."""
 
 from collections.abc import Sequence
+from functools import reduce
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -11,9 +12,11 @@ from reference.expression import NEXT
 from reference.field import Field
 from reference.statement import build
 from reference.table import Program
-from samples import cells, generated, point, source, statement, table, value, word
+from samples import cells, generated, generated_cells, point, source, statement, table, value, word
 from support import Json
 from terms import Term, column, constant, selectors
+
+LARGE_CONSTRAINTS = 5000
 
 
 def fibonacci(field: Field, rows: int, name: str = "fib") -> Json:
@@ -120,6 +123,30 @@ def random_system(
     ]
     tables.insert(1, {"name": "idle", "data": [generated(1, "u")]})
     return statement(field, *tables, order=order, publics=publics)
+
+
+def large_system(rng: Random, field: Field, rows: int) -> Json:
+    """10,000 columns and 120,000 operations. Constraint i defines column i of y.npy."""
+    half, p, word_type = LARGE_CONSTRAINTS, field.p, "<u8" if field.word_bytes == 4 else object
+    inputs = generated_cells(field, rows, half).astype(word_type)
+    following, results = numpy.roll(inputs, -1, axis=0), numpy.zeros_like(inputs)
+    lets, zero, previous = {"u0": "1"}, [], numpy.ones(rows, dtype=word_type)
+    for i in range(half):
+        # 24 operations, and degree 7. Each let needs the one before it.
+        picks = [[rng.randrange(half) for _ in range(3)] for _ in range(7)]
+        text, values = [], []
+        for a, b, c in picks:
+            text.append(f"(x[{a}] + x[{b}]' - x[{c}])")
+            values.append((inputs[:, a] + following[:, b] + p - inputs[:, c]) % p)
+        lets[f"u{i + 1}"] = f"u{i} + x[{i}] * {i + 2}"
+        previous = (previous + inputs[:, i] * (i + 2)) % p
+        zero.append(f"{' * '.join(text)} + u{i + 1} - y[{i}]")
+        results[:, i] = (reduce(lambda a, b: a * b % p, values) + previous) % p
+    data = [
+        source("npy", array.astype("<u8"), f"{name}[{half}]", stem=name)
+        for name, array in (("x", inputs), ("y", results))
+    ]
+    return statement(field, table("large", data, let=lets, zero=zero))
 
 
 def first_failure(document: Json) -> str | None:

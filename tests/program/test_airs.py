@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-from functools import reduce
 from pathlib import Path
 from random import Random
 
@@ -14,9 +13,9 @@ from reference.field import FIELDS
 from reference.proof import decode
 from reference.statement import build
 from reference.verifier import verify as reference_verify
-from samples import BABYBEAR, generated_cells, source, statement, table
+from samples import BABYBEAR
 from support import CPU, STATEMENT, Json, prove, run, try_prove, verify, write
-from systems import first_failure, spoil
+from systems import LARGE_CONSTRAINTS, first_failure, large_system, spoil
 
 TRACE = "trace.npy"
 KECCAK_PERIOD = 120  # five permutations of 24 rounds
@@ -65,24 +64,7 @@ def test_wrong_cell(name: str, column: int) -> None:
 
 
 def test_10000_columns_and_120000_operations(rng: Random) -> None:
-    rows, half, p = 5, 5000, BABYBEAR.p
-    inputs = generated_cells(BABYBEAR, rows, half).astype("<u8")
-    following, results = numpy.roll(inputs, -1, axis=0), numpy.zeros_like(inputs)
-    lets, zero, previous = {"u0": "1"}, [], numpy.ones(rows, dtype="<u8")
-    for i in range(half):
-        # 24 operations, and degree 7. Each let needs the one before it.
-        picks = [[rng.randrange(half) for _ in range(3)] for _ in range(7)]
-        text, values = [], []
-        for a, b, c in picks:
-            text.append(f"(x[{a}] + x[{b}]' - x[{c}])")
-            values.append((inputs[:, a] + following[:, b] + p - inputs[:, c]) % p)
-        lets[f"u{i + 1}"] = f"u{i} + x[{i}] * {i + 2}"
-        previous = (previous + inputs[:, i] * (i + 2)) % p
-        zero.append(f"{' * '.join(text)} + u{i + 1} - y[{i}]")
-        results[:, i] = (reduce(lambda a, b: a * b % p, values) + previous) % p
-    data = [source("npy", inputs, f"x[{half}]", stem="x"), source("npy", results, f"y[{half}]", stem="y")]
-    document = statement(BABYBEAR, table("large", data, let=lets, zero=zero))
-
+    document, half, p = large_system(rng, BABYBEAR, rows=5), LARGE_CONSTRAINTS, BABYBEAR.p
     proof = prove(document)
     assert decode(proof).round_width == 9
     assert verify(document, proof).status == 0

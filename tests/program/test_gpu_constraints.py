@@ -8,7 +8,7 @@ import pytest
 from reference.field import FIELDS
 from samples import KOALABEAR, generated, statement, table
 from support import CUDA, STATEMENT, Json, prove, run, try_prove, write
-from systems import counter, random_system, spoil
+from systems import counter, large_system, random_system, spoil
 
 pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("gpu")]
 
@@ -66,6 +66,12 @@ def test_dense_base_columns(field: str, order: str) -> None:
 def test_ragged_batch_on_three_ranks(rng: Random) -> None:
     expected = prove(random_system(rng, KOALABEAR, "high", [2049, 257, 700, 1, 2, 3], [1, 3, 7], sums=2))
     assert gpu_proof(ranks=3) == expected
+
+
+@pytest.mark.parametrize("field", FIELDS)
+def test_10000_columns_and_120000_operations(rng: Random, field: str) -> None:
+    expected = prove(large_system(rng, FIELDS[field], rows=67))
+    assert gpu_proof() == expected
 
 
 def test_damaged_cache() -> None:
