@@ -61,10 +61,10 @@ owned_proof *proof_allocate(const cubesum_statement *statement, const digest *bi
 static uint8_t *put_number(uint8_t *at, uint64_t number, unsigned bytes) {
     uint64_t little = htole64(number);
     if (bytes == sizeof little)
-memcpy(at, &little, sizeof little);
-else
-memcpy(at, &little, sizeof(uint32_t));
-return at + bytes;
+        memcpy(at, &little, sizeof little);
+    else
+        memcpy(at, &little, sizeof(uint32_t));
+    return at + bytes;
 }
 
 static uint8_t *put_section(uint8_t *at, const cubesum_field_info *field, unsigned tag,
@@ -73,7 +73,7 @@ static uint8_t *put_section(uint8_t *at, const cubesum_field_info *field, unsign
     at = put_number(at, rows, COUNT_BYTES);
     at = put_number(at, width, COUNT_BYTES);
     unsigned degree = field->degree, word_bytes = field->word_bytes;
-for (size_t i = 0; i < rows * width; i++)
+    for (size_t i = 0; i < rows * width; i++)
         for (unsigned k = 0; k < degree; k++)
             at = put_number(at, values[i].coefficients[k], word_bytes);
     return at;

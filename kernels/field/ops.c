@@ -46,6 +46,6 @@ const field_ops PER_FIELD(field_ops) = {
     .from_canonical = ext_from_canonical,
     .from_value = from_value,
     .to_value = to_value,
-.to_values = to_values,
+    .to_values = to_values,
     .from_limb_sums = ext_from_limb_sums,
 };

@@ -19,7 +19,7 @@ typedef struct field_ops {
     element (*from_value)(const cubesum_value *valid);
     cubesum_value (*to_value)(element a);
     void (*to_values)(cubesum_value *values, const element *elements, size_t count);
-element (*from_limb_sums)(const uint64_t *sums);
+    element (*from_limb_sums)(const uint64_t *sums);
 } field_ops;
 
 extern const field_ops field_ops_babybear, field_ops_koalabear, field_ops_goldilocks;

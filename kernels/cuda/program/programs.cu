@@ -30,13 +30,20 @@ static thread_plan plan_threads(const table_pass *pass, const claim_pass *claim,
 }
 
 static program_job job_of(const table_pass *pass, const claim_pass *claim, thread_plan threads) {
-    return {pass->columns,        pass->next_places,
-            pass->look,           pass->rest,
-            pass->rest_variables, claim->code.degree,
-            claim->known,         threads,
-            claim->constants,     claim->eq_point ? claim->eq_factors : NULL,
-            claim->sums,          pass->saw_bad_word,
-            claim->at_zero,       pass->selectors};
+    return {.columns = pass->columns,
+            .next_places = pass->next_places,
+            .look = pass->look,
+            .rest = pass->rest,
+            .rest_variables = pass->rest_variables,
+            .degree = claim->code.degree,
+            .known = claim->known,
+            .threads = threads,
+            .constants = claim->constants,
+            .eq_factors = claim->eq_point ? claim->eq_factors : NULL,
+            .sums = claim->sums,
+            .saw_bad_word = pass->saw_bad_word,
+            .at_zero = claim->at_zero,
+            .selectors = pass->selectors};
 }
 
 static uint64_t thread_count(const table_pass *pass, const claim_pass *claim) {
