@@ -122,12 +122,15 @@ cubesum_expr cubesum_expr_let(cubesum_builder *builder, const char *name) {
     return is_working(builder) ? declare(builder, (node){.kind = NODE_LET}, name) : 0;
 }
 
+cubesum_status check_expression(const cubesum_builder *builder, cubesum_expr expression,
+                                cubesum_error *error) {
+    if (expression == 0 || expression >= builder->node_count)
+        return INVALID(error, "%u is not an expression of this builder", expression);
+    return CUBESUM_OK;
+}
+
 static bool takes(cubesum_builder *builder, cubesum_expr operand) {
-    if (!is_working(builder))
-        return false;
-    if (operand == 0 || operand >= builder->node_count)
-        return BUILDER_FAIL(builder, "%u is not an expression of this builder", operand);
-    return true;
+    return is_working(builder) && check_expression(builder, operand, &builder->error) == CUBESUM_OK;
 }
 
 cubesum_expr cubesum_expr_define(cubesum_builder *builder, cubesum_expr let, cubesum_expr value) {

@@ -53,6 +53,9 @@ cubesum_expr builder_find(const cubesum_builder *builder, const char *name);
          : (void)0,                                                                                          \
      (cubesum_expr)0)
 
+cubesum_status check_expression(const cubesum_builder *builder, cubesum_expr expression,
+                                cubesum_error *error);
+
 /* Whether a name is one that a declaration can take. Only a column's may end in an index. */
 cubesum_status check_name(const char *name, bool may_have_index, cubesum_error *error);
 

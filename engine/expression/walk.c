@@ -61,8 +61,7 @@ cubesum_status builder_walk(cubesum_builder *builder, arena *memory, node_order 
         return OUT_OF_MEMORY(error);
     builder->walks++;
     for (size_t i = 0; i < root_count; i++) {
-        if (roots[i] == 0 || roots[i] >= builder->node_count)
-            return INVALID(error, "%u is not an expression of this builder", roots[i]);
+        CUBESUM_TRY(check_expression(builder, roots[i], error));
         CUBESUM_TRY(walk_from(&self, roots[i], error));
     }
     return CUBESUM_OK;

@@ -146,8 +146,7 @@ cubesum_status cubesum_statement_add_zero(cubesum_statement *statement, cubesum_
         return INVALID(error, "a constraint needs a table");
     statement_table *table = &statement->tables[statement->table_count - 1];
     CUBESUM_TRY(cubesum_builder_status(table->builder, error));
-    if (constraint == 0 || constraint >= table->builder->node_count)
-        return INVALID(error, "%u is not an expression of this builder", constraint);
+    CUBESUM_TRY(check_expression(table->builder, constraint, error));
     if (table->constraint_count == CUBESUM_MAX_COLUMNS)
         return INVALID(error, "a table has at most %d constraints", CUBESUM_MAX_COLUMNS);
     cubesum_expr *constraints =
