@@ -31,6 +31,11 @@ static void hash_optional_values(digester *self, const cubesum_value *values, si
     hash_values(self, values, values ? count : 0);
 }
 
+static bool has_hashed_number(node_kind kind) {
+    return kind == NODE_CONSTANT || kind == NODE_COLUMN || kind == NODE_POW || kind == NODE_NEXT ||
+           kind == NODE_SELECTOR;
+}
+
 /* A digest a node, from its operands' digests, so that shared parts cost nothing. A let is only its name. */
 static digest *hash_nodes(digester *self, const cubesum_builder *builder) {
     digest *digests = ARENA_ARRAY(&self->scratch, digest, builder->node_count);
@@ -43,7 +48,7 @@ static digest *hash_nodes(digester *self, const cubesum_builder *builder) {
             sha256_add(&self->part, &digests[part->a], sizeof(digest));
         if (part->b)
             sha256_add(&self->part, &digests[part->b], sizeof(digest));
-        if (part->kind == NODE_POW || (!part->a && part->kind != NODE_PUBLIC && part->kind != NODE_LET))
+        if (has_hashed_number(part->kind))
             hash_number(&self->part, part->number);
         digests[i] = sha256_finish(&self->part);
     }
