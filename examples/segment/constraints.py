@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 Cells = NDArray[Any]
 
-# The rows repeat after so many. It is prime, so that no index bit or rank sees the same rows as another.
+# A tall table's rows repeat after so many. It is prime, so that no index bit or rank sees another's rows.
 PERIOD = 1021
 NEARBY = 16
 MOST_NEW_INPUTS = 11
@@ -56,9 +56,11 @@ class Expression:
 class Air:
     """`width` columns c[0], c[1], ... and `count` constraints, of which the highest degree is `degree`."""
 
-    def __init__(self, modulus: int, height: int, width: int, count: int, degree: int, seed: str) -> None:
+    def __init__(
+        self, modulus: int, height: int, period: int, width: int, count: int, degree: int, seed: str
+    ) -> None:
         self.modulus, self.height, self.width, self.count, self.degree = modulus, height, width, count, degree
-        self.period = min(height, PERIOD)
+        self.period = period
         self.dtype = np.uint64 if modulus < 2**32 else object  # wider products need Python's integers
         self.choices = random.Random(seed)
         self.data = np.random.default_rng(self.choices.getrandbits(64))

@@ -1,0 +1,27 @@
+"""Running the scripts in examples/."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+from support import CPU, PROOF, ROOT, STATEMENT, Json, Result, run, try_prove
+
+MODULI = {"babybear": 2**31 - 2**27 + 1, "koalabear": 2**31 - 2**24 + 1, "goldilocks": 2**64 - 2**32 + 1}
+
+
+def make(example: str, *arguments: object) -> Result:
+    line = [sys.executable, "-B", str(ROOT / "examples" / example / "make.py"), *map(str, arguments)]
+    done = subprocess.run(line, capture_output=True, text=True, check=False)
+    return Result(done.returncode, done.stdout, done.stderr)
+
+
+def made(example: str, *arguments: object) -> Json:
+    result = make(example, *arguments)
+    assert result.status == 0, result.stderr
+    return json.loads(Path(STATEMENT).read_text())
+
+
+def expect_proof(ranks: int | None = None) -> None:
+    for result in (try_prove(ranks=ranks), run("verify", STATEMENT, PROOF, *CPU)):
+        assert result.status == 0, result.stderr
