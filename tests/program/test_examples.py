@@ -1,39 +1,12 @@
-"""The scripts in examples/, and what the program makes of their statements."""
+"""The small scripts in examples/, and what the program makes of their statements."""
 
-import json
-import os
-import random
-import re
-import subprocess
-import sys
-from collections.abc import Callable
-from itertools import pairwise
+import csv
 from pathlib import Path
 
-import numpy as np
 import pytest
 
-from support import CPU, PROOF, ROOT, STATEMENT, Json, Result, folder_contents, run, try_prove
-
-MODULI = {"babybear": 2**31 - 2**27 + 1, "koalabear": 2**31 - 2**24 + 1, "goldilocks": 2**64 - 2**32 + 1}
-SHAPES = "shapes.jsonl"
-
-
-def make(example: str, *arguments: object) -> Result:
-    line = [sys.executable, "-B", str(ROOT / "examples" / example / "make.py"), *map(str, arguments)]
-    done = subprocess.run(line, capture_output=True, text=True, check=False)
-    return Result(done.returncode, done.stdout, done.stderr)
-
-
-def made(example: str, *arguments: object) -> Json:
-    result = make(example, *arguments)
-    assert result.status == 0, result.stderr
-    return json.loads(Path(STATEMENT).read_text())
-
-
-def expect_proof(ranks: int | None = None) -> None:
-    for result in (try_prove(ranks=ranks), run("verify", STATEMENT, PROOF, *CPU)):
-        assert result.status == 0, result.stderr
+from scripts import MODULI, expect_proof, made, make
+from support import PROOF, try_prove, write
 
 
 @pytest.mark.parametrize(
@@ -64,108 +37,53 @@ def test_r1cs(field: str) -> None:
     try_prove().expect_failure(1, 'table "r1cs", row 2', "a * b - c", "c = 785")
 
 
-def air(height: int, width: int, constraints: int, degree: int) -> Json:
-    parts = {"preprocessed": None, "cached_mains": [width // 2], "common_main": width - width // 2}
-    return {
-        "air_name": "same name",
-        "height": height,
-        "width": parts | {"after_challenge": []},
-        "num_constraints": constraints,
-        "max_constraint_degree": degree,
-    }
+def machine_result(steps: int) -> tuple[int, int]:
+    a, b, carry = 3, 7, 0
+    for _ in range(steps // 3):
+        carry, total = divmod(a + b + carry, 256)
+        a, b = total ^ b, total
+    return a, b
 
 
-def write_shapes(*airs: Json) -> None:
-    Path(SHAPES).write_text(json.dumps({"segment_idx": 7, "airs": airs}) + "\n")
-
-
-def on_random_line(table: Json, width: int, rng: random.Random) -> Callable[[str, int], int]:
-    """Evaluates an expression with all its variables on one line, at a parameter."""
-    lines = [(rng.getrandbits(64), rng.getrandbits(64)) for _ in range(2 * width + 3)]
-    scopes = []
-    for t in range(12):
-        values = [start + t * slope for start, slope in lines]
-        scope = dict(zip(("is_first", "is_last", "is_transition"), values[-3:], strict=True))
-        scope |= {"c": values[:width], "next": values[width:]}
-        scopes.append(scope | {name: eval(text, {}, scope) for name, text in table.get("let", {}).items()})
-    return lambda text, t: eval(re.sub(r"c(\[\d+\])'", r"next\1", text), {}, scopes[t])
-
-
-def true_degree(text: str, evaluate: Callable[[str, int], int], most: int, modulus: int) -> int:
-    """By finite differences: -1 for the zero polynomial, and most + 1 for any degree above that."""
-    values, degree = [evaluate(text, t) % modulus for t in range(most + 2)], -1
-    while any(values):
-        values, degree = [(b - a) % modulus for a, b in pairwise(values)], degree + 1
-    return degree
-
-
-def expect_shapes(statement: Json, airs: list[Json], max_rows: int, rng: random.Random) -> None:
-    assert len({table["name"] for table in statement["tables"]}) == len(airs)
-    for table, shape in zip(statement["tables"], airs, strict=True):
-        width = sum(shape["width"]["cached_mains"]) + shape["width"]["common_main"]
-        assert np.load(table["data"][0]["file"]).shape == (min(shape["height"], max_rows), width)
-        constraints, degree = table.get("zero", []), shape["max_constraint_degree"]
-        assert len(set(constraints)) == len(constraints) == shape["num_constraints"]
-        evaluate = on_random_line(table, width, rng)
-        degrees = [true_degree(text, evaluate, degree, MODULI[statement["field"]]) for text in constraints]
-        assert not constraints or (min(degrees) >= 1 and max(degrees) == degree)
-
-
-@pytest.mark.parametrize("field", MODULI)
-def test_segment_of_odd_shapes(field: str, rng: random.Random) -> None:
-    airs = [air(1, 1, 1, 1), air(2, 1, 9, 5), air(3, 2, 40, 2), air(5, 9, 30, 1), air(7, 4, 0, 0)]
-    airs += [air(2500, 60, 90, 7), air(300, 200, 2, 3), air(1022, 30, 200, 3)]
-    write_shapes(*airs)
-    expect_shapes(made("segment", SHAPES, 7, ".", "--field", field), airs, 2500, rng)
+@pytest.mark.parametrize(("field", "rows"), [("babybear", 1), ("koalabear", 1000), ("goldilocks", 64)])
+def test_machine(field: str, rows: int) -> None:
+    publics = made("machine", ".", "--field", field, "--rows", rows)["publics"]
+    assert (publics["steps"], publics["last_a"], publics["last_b"]) == (rows - 1, *machine_result(rows - 1))
     expect_proof()
 
 
-@pytest.mark.parametrize("segment", [94, 208])
-def test_real_segment(segment: int, rng: random.Random) -> None:
-    data = os.environ.get("CUBESUM_TEST_DATA")
-    files = sorted(Path(data, "shapes").glob("*.jsonl")) if data else []
-    if not files:
-        pytest.skip("CUBESUM_TEST_DATA names no folder with shapes/")
-    statement = made("segment", files[0], segment, ".", "--max-rows", 300)
-    airs = json.loads(files[0].read_text().splitlines()[segment])["airs"]
-    expect_shapes(statement, airs, 300, rng)
-    constraints = [text for table in statement["tables"] for text in table.get("zero", [])]
-    assert 8 <= len(re.findall(r"[-+*]", "".join(constraints))) / len(constraints) <= 12
-    read = sum(len(set(re.findall(r"c\[\d+", str(table.get("zero"))))) for table in statement["tables"])
-    assert read > 0.9 * sum(np.load(table["data"][0]["file"]).shape[1] for table in statement["tables"])
-    expect_proof(ranks=3)
+def read_csv(name: str) -> list[dict[str, int]]:
+    rows = csv.DictReader(Path(name).read_text().splitlines())
+    return [{column: int(cell) for column, cell in row.items()} for row in rows]
 
 
-def test_leaving_out_short_tables_changes_no_other() -> None:
-    write_shapes(air(63, 9, 9, 3), air(64, 9, 9, 3), air(2, 9, 9, 3), air(100, 9, 9, 3))
-    whole, files = made("segment", SHAPES, 7, "."), folder_contents()
-    assert made("segment", SHAPES, 7, ".", "--min-rows", 64)["tables"] == whole["tables"][1::2]
-    assert folder_contents() | {STATEMENT: b""} == files | {STATEMENT: b""}
-    assert made("segment", SHAPES, 7, ".", "--seed", 1) != whole
+def change_row(name: str, index: int, **cells: int) -> None:
+    rows = read_csv(name)
+    rows[index] |= cells
+    lines = [rows[0].keys(), *(row.values() for row in rows)]
+    Path(name).write_text("".join(",".join(map(str, line)) + "\n" for line in lines))
 
 
-@pytest.mark.parametrize(
-    ("shapes", "words"),
-    [
-        ("", "has no segment 7: it is empty"),
-        ('{"segment_idx": 3}', "its segments run from 3 to 3"),
-        ("\n{", "line 2: not a segment's shapes"),
-        ("[]", "line 1: not a segment's shapes"),
-        ('{"segment_idx": 7}', "the key 'airs' is missing"),
-        (air(0, 2, 2, 2), "height is 0"),
-        (air(2, 0, 2, 2), "the total width is 0"),
-        (air(2, 2, 2, 0), "max_constraint_degree is 0"),
-        (air(2, 2, 0, 1), "has no constraints"),
-    ],
-)
-def test_bad_shapes_are_named(shapes: str | Json, words: str) -> None:
-    if isinstance(shapes, str):
-        Path(SHAPES).write_text(shapes)
-    else:
-        write_shapes(shapes)
-    result = make("segment", SHAPES, 7, "out")
-    assert result.status == 2 and words in result.stderr, result.stderr
-    assert not Path("out").exists()
+def test_only_a_lookup_catches_a_wrong_xor() -> None:
+    statement = made("machine", ".", "--wrong-row", 19)
+    a, b = (read_csv("cpu.csv")[19][register] for register in "ab")
+    words = ('bus "xor" is not balanced', f"({a}, {b}, {a ^ b ^ 1}) add up to 1", '"cpu", row 19, lookup 1')
+    try_prove().expect_failure(1, *words)
+    assert not Path(PROOF).exists()
+    write(statement | {"tables": [table | {"lookups": []} for table in statement["tables"]]})
+    expect_proof()
+
+
+def test_the_machine_cannot_drop_a_carry() -> None:
+    made("machine", ".", "--rows", 25)
+    last, listed = read_csv("cpu.csv")[-1], read_csv("bytes.csv")
+    out = last["out"]
+    assert last["overflow"] == 1 and listed[255]["uses"] == 0
+    change_row("cpu.csv", -1, out=out + 256, overflow=0)
+    change_row("bytes.csv", out, uses=listed[out]["uses"] - 1)
+    try_prove().expect_failure(1, 'bus "byte" is not balanced', f"({out + 256}) add up to 1")
+    change_row("bytes.csv", 255, value=out + 256, uses=1)
+    try_prove().expect_failure(1, 'table "bytes", row 254: constraint 1')
 
 
 @pytest.mark.parametrize(
@@ -175,6 +93,9 @@ def test_bad_shapes_are_named(shapes: str | Json, words: str) -> None:
         ("segment absent.jsonl 0 out --max-rows 0", "0 is not a positive"),
         ("fibonacci out --rows 0", "at least 1"),
         ("fibonacci out --rows 5 --wrong-row 5", "from 0 to 4"),
+        ("machine out --rows 0", "at least 1"),
+        ("machine out --wrong-row 3", "must have an xor"),
+        ("machine out --rows 4 --wrong-row 4", "below 4"),
         ("r1cs out --steps 0", "at least 1"),
         ("r1cs out --steps 1 --wrong-wire 4", "from 1 to 3"),
     ],
