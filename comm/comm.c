@@ -89,9 +89,9 @@ cubesum_status comm_share_outcome(cubesum_comm *comm, cubesum_status status, uin
     else if (is_unanimous(&total, (uint64_t)comm->ranks))
         return CUBESUM_OK;
     else
-        cubesum_error_set(
-            error, CUBESUM_INVALID,
-            "the ranks disagree: they differ in command, statement, file sizes, proof or version");
+        cubesum_error_set(error, CUBESUM_INVALID,
+                          "the ranks disagree: they differ in command, statement, the size or form of a "
+                          "table, proof or version");
     error->shared = true;
     return error->status;
 }

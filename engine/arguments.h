@@ -6,6 +6,8 @@
 
 #define INVALID(error, ...) CUBESUM_FAIL(error, CUBESUM_INVALID, __VA_ARGS__)
 
+#define REJECTED(error, ...) CUBESUM_FAIL(error, CUBESUM_REJECTED, __VA_ARGS__)
+
 #define REQUIRE(pointer, error)                                                                              \
     do {                                                                                                     \
         if (!(pointer))                                                                                      \

@@ -82,7 +82,8 @@ void cubesum_context_destroy(cubesum_context *context) {
         context->main->ops->destroy(context->main);
     if (context->host)
         context->host->ops->destroy(context->host);
-    arena_free(&context->spare_memory);
+    for (spare_id kind = 0; kind < SPARE_COUNT; kind++)
+        arena_free(&context->spare_memory[kind]);
     free(context);
 }
 
@@ -103,6 +104,18 @@ cubesum_status cubesum_context_rows(const cubesum_context *context, cubesum_rows
                 ? (cubesum_rows){part.map.first, part.map.run, part.map.stride, part.rows}
                 : (cubesum_rows){part.map.first, one_run, one_run, part.rows};
     return CUBESUM_OK;
+}
+
+arena context_lend_memory(cubesum_context *context, spare_id kind) {
+    arena lent = context->spare_memory[kind];
+    context->spare_memory[kind] = (arena){0};
+    return lent;
+}
+
+void context_keep_memory(cubesum_context *context, spare_id kind, arena used) {
+    arena_free(&context->spare_memory[kind]);
+    arena_rewind(&used);
+    context->spare_memory[kind] = used;
 }
 
 size_t workspace_reserve(workspace *plan, uint64_t count, uint64_t item_bytes) {
@@ -186,9 +199,7 @@ cubesum_status context_collect(cubesum_context *context, uint64_t *host_totals, 
                          collect(context->main, context->comm, host_totals, words, count, error));
 }
 
-cubesum_status bad_word_error(size_t table, cubesum_error *error) {
-    cubesum_error_set(error, CUBESUM_INVALID, "table %zu: a column holds a word that is not below p", table);
-    if (error)
-        error->shared = true;
-    return CUBESUM_INVALID;
+cubesum_status bad_word_error(const char *kind, size_t index, cubesum_error *error) {
+    return shared_error(INVALID(error, "%s %zu: a column holds a word that is not below p", kind, index),
+                        error);
 }

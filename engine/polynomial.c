@@ -1,5 +1,7 @@
 #include "polynomial.h"
 
+#include "kernels/pass.h"
+
 element polynomial_at(const field_ops *field, const element *coefficients, size_t count, element x) {
     element value = coefficients[count - 1];
     for (size_t i = count - 1; i-- > 0;)
@@ -70,6 +72,34 @@ void row_weights(const field_ops *field, element *weights, const bit_weights *bi
             weights[row] = field->mul(weights[row], bits[bit].of[0]);
         }
     }
+}
+
+void fold_weights(const field_ops *field, element *weights, cubesum_order order, const element *challenges,
+                  unsigned bits) {
+    bit_weights of_bits[MAX_FOLD_BITS];
+    for (unsigned round = 0; round < bits; round++)
+        of_bits[bit_of_round(order, bits, round)] = bit_weights_at(field, challenges[round]);
+    row_weights(field, weights, of_bits, bits);
+}
+
+/* The kernels order their axes by index bit, which in high order is the reverse of the rounds. */
+void grid_from_sums(const field_ops *field, element *grid, cubesum_order order, unsigned degree,
+                    unsigned rounds, const uint64_t *sums) {
+    unsigned line = degree + 1, points = rounds ? grid_points(degree, rounds) : 0;
+    for (unsigned point = 0; point < points; point++, sums += ELEMENT_LIMBS) {
+        unsigned reversed = 0, digits = point;
+        for (unsigned axis = 0; order == CUBESUM_HIGH && axis < rounds; axis++, digits /= line)
+            reversed = reversed * line + digits % line;
+        grid[order == CUBESUM_LOW ? point : reversed] = field->from_limb_sums(sums);
+    }
+}
+
+/* A doubling step's products do not wait for each other. */
+void fill_powers(const field_ops *field, element *powers, element base, size_t count) {
+    powers[0] = field->one;
+    for (size_t known = 1; known < count; known *= 2, base = field->mul(base, base))
+        for (size_t i = known; i < min_u64(2 * known, count); i++)
+            powers[i] = field->mul(powers[i - known], base);
 }
 
 /* Over the low bits seen so far, `all` weighs every index and `below` those under the height's low bits. */

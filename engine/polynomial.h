@@ -36,6 +36,17 @@ element eq_coordinate(const field_ops *field, element z, element x);
 /* The weights of all 2^variables rows. */
 void row_weights(const field_ops *field, element *weights, const bit_weights *bits, unsigned variables);
 
+/* Those of a fold by `bits` challenges, which come in the order of their rounds. */
+void fold_weights(const field_ops *field, element *weights, cubesum_order order, const element *challenges,
+                  unsigned bits);
+
+/* A pass's grid from its limb sums, with the first round's axis innermost. Without rounds there is none. */
+void grid_from_sums(const field_ops *field, element *grid, cubesum_order order, unsigned degree,
+                    unsigned rounds, const uint64_t *sums);
+
+/* From the power 0 on. */
+void fill_powers(const field_ops *field, element *powers, element base, size_t count);
+
 /* The total weight of the rows below `height`, which is at most 2^variables. */
 element weight_below(const field_ops *field, const bit_weights *bits, unsigned variables, uint64_t height);
 

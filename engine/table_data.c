@@ -12,6 +12,20 @@ static cubesum_origin origin_in_place(const backend *main) {
     return main->kind == CUBESUM_BACKEND_CUDA ? CUBESUM_DEVICE : CUBESUM_HOST;
 }
 
+static cubesum_form internal_form(const field_ops *field) {
+    return field->info.has_montgomery_form ? CUBESUM_MONTGOMERY : CUBESUM_CANONICAL;
+}
+
+cubesum_source source_in_place(const backend *main, const field_ops *field, const void *first,
+                               cubesum_type type, size_t columns) {
+    return (cubesum_source){.size = sizeof(cubesum_source),
+                            .origin = origin_in_place(main),
+                            .type = type,
+                            .form = internal_form(field),
+                            .columns = columns,
+                            .data = first};
+}
+
 /* Each column of a copy starts where a 16-byte load can. */
 static uint64_t copy_pitch(const table_data *data, const cubesum_source *source) {
     return divide_up(data->share.rows * value_bytes(data, source), sizeof(element)) * sizeof(element);
@@ -43,6 +57,8 @@ static cubesum_status check_source(const backend *main, const table_data *data, 
                        CUBESUM_MAX_COLUMNS, source->columns);
     if (source->origin == CUBESUM_DEVICE && main->kind != CUBESUM_BACKEND_CUDA)
         return INVALID(error, "it is device memory, and the back end is the CPU");
+    if (source->origin == CUBESUM_RANDOM)
+        source->form = internal_form(data->field);
     if (source->origin == CUBESUM_CALLBACK)
         REQUIRE(source->fill, error);
     return source->origin <= CUBESUM_DEVICE ? check_borrowed(data, source, error) : CUBESUM_OK;
@@ -80,7 +96,7 @@ static cubesum_status copy_source(cubesum_context *context, const table_data *da
                               data->share.height,
                               data->share.map};
         main->ops->kernels[data->field->id]->generate(main, &job);
-        source->form = data->field->info.has_montgomery_form ? CUBESUM_MONTGOMERY : CUBESUM_CANONICAL;
+
     } else {
         fill_job job = {source, value_bytes(data, source), data->share.map, data->share.rows, copy, pitch};
         CUBESUM_TRY(fill_columns(context, &job, error));
@@ -116,21 +132,27 @@ cubesum_status table_data_load(cubesum_context *context, table_data *data, cubes
     return backend_status(main, error);
 }
 
+static column column_of_source(const table_data *data, const cubesum_source *source, size_t index) {
+    const char *first = data->share.rows ? (const char *)source->data + index * source->column_stride : NULL;
+    return (column){
+        .data = first,
+        .stride = source->row_stride,
+        .is_ext = source->type == CUBESUM_EXT,
+        .is_aligned = ((uintptr_t)first | source->row_stride) % sizeof(element) == 0,
+        .is_canonical = source->form == CUBESUM_CANONICAL && data->field->info.has_montgomery_form,
+    };
+}
+
+column_run table_data_run(const table_data *data, size_t source) {
+    column_run run = {column_of_source(data, &data->sources[source], 0), data->sources[source].column_stride};
+    run.first.is_aligned &= run.pitch % sizeof(element) == 0;
+    return run;
+}
+
 void table_data_columns(const table_data *data, column *columns) {
-    for (const cubesum_source *source = data->sources; source < data->sources + data->source_count;
-         source++) {
-        for (size_t i = 0; i < source->columns; i++) {
-            const char *first =
-                data->share.rows ? (const char *)source->data + i * source->column_stride : NULL;
-            *columns++ = (column){
-                .data = first,
-                .stride = source->row_stride,
-                .is_ext = source->type == CUBESUM_EXT,
-                .is_aligned = ((uintptr_t)first | source->row_stride) % sizeof(element) == 0,
-                .is_canonical = source->form == CUBESUM_CANONICAL && data->field->info.has_montgomery_form,
-            };
-        }
-    }
+    for (const cubesum_source *source = data->sources; source < data->sources + data->source_count; source++)
+        for (size_t i = 0; i < source->columns; i++)
+            *columns++ = column_of_source(data, source, i);
 }
 
 void table_data_types(const table_data *data, cubesum_type *types) {

@@ -23,7 +23,14 @@ cubesum_status table_data_plan(const cubesum_context *context, arena *memory, ta
 /* Makes the copies. From then on every source is one that the back end reads in place. */
 cubesum_status table_data_load(cubesum_context *context, table_data *data, cubesum_error *error);
 
-/* Describes each column of loaded data. */
+/* Dense columns in internal form that kernels have written, as a source that is read in place. */
+cubesum_source source_in_place(const backend *main, const field_ops *field, const void *first,
+                               cubesum_type type, size_t columns);
+
+/* The columns of one source of loaded data. */
+column_run table_data_run(const table_data *data, size_t source);
+
+/* Describes each of its columns. */
 void table_data_columns(const table_data *data, column *columns);
 
 /* The type of each column. */

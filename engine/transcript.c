@@ -6,6 +6,8 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
+enum { MOST_RANGE_BITS = 24 };
+
 cubesum_transcript transcript_start(const field_ops *field, cubesum_sponge sponge) {
     static const poseidon2 *const permutations[FIELD_ID_LIMIT] = BY_FIELD(poseidon2);
     return (cubesum_transcript){.field = field, .permutation = permutations[field->id], .sponge = sponge};
@@ -13,7 +15,7 @@ cubesum_transcript transcript_start(const field_ops *field, cubesum_sponge spong
 
 static unsigned rate_of(const cubesum_transcript *transcript) { return transcript->permutation->width / 2; }
 
-static void duplex(cubesum_transcript *transcript) {
+static void absorb(cubesum_transcript *transcript) {
     unsigned rate = rate_of(transcript), count = transcript->pending_count;
     uint64_t *state = transcript->state;
     memcpy(state, transcript->pending, count * sizeof *state);
@@ -21,9 +23,13 @@ static void duplex(cubesum_transcript *transcript) {
         memset(state + count, 0, (rate - count) * sizeof *state);
         state[rate] = (state[rate] + count) % transcript->field->info.modulus; /* p + rate fits a word */
     }
-    transcript->permutation->permute(state);
+}
+
+static void duplex(cubesum_transcript *transcript) {
+    absorb(transcript);
+    transcript->permutation->permute(transcript->state);
     transcript->pending_count = 0;
-    transcript->available = rate;
+    transcript->available = rate_of(transcript);
 }
 
 void transcript_observe_word(cubesum_transcript *transcript, uint64_t word) {
@@ -90,6 +96,11 @@ cubesum_value cubesum_transcript_sample_value(cubesum_transcript *transcript) {
     return value;
 }
 
+element transcript_sample_element(cubesum_transcript *transcript) {
+    cubesum_value drawn = cubesum_transcript_sample_value(transcript);
+    return transcript->field->from_value(&drawn);
+}
+
 static cubesum_status check_bits(const cubesum_transcript *transcript, unsigned bits, cubesum_error *error) {
     REQUIRE(transcript, error);
     if (bits >= 64 || power_of_two(bits) >= transcript->field->info.modulus)
@@ -116,18 +127,40 @@ static bool takes_witness(cubesum_transcript *transcript, unsigned bits, uint64_
     return sample_low_bits(transcript, bits) == 0;
 }
 
+/* A witness and its sample always take one permutation. Ranges are searched in turn, so the least one wins.
+ */
+cubesum_status transcript_grind_on(backend *runner, cubesum_transcript *transcript, uint64_t *witness,
+                                   unsigned bits, uint64_t *word, cubesum_error *error) {
+    cubesum_transcript trial = *transcript;
+    grind_job job = {.place = trial.pending_count, .bits = bits, .found = word};
+    trial.pending[trial.pending_count++] = 0;
+    absorb(&trial);
+    memcpy(job.state, trial.state, sizeof job.state);
+    uint64_t modulus = transcript->field->info.modulus, found = bits ? 0 : UINT64_MAX;
+    for (uint64_t range = power_of_two(min_u32(bits + 1, MOST_RANGE_BITS)); !found && job.end < modulus;) {
+        job.first = job.end;
+        job.end += min_u64(range, modulus - job.end);
+        runner->ops->kernels[transcript->field->id]->grind(runner, &job);
+        CUBESUM_TRY(runner->ops->take(runner, &found, word, 1, error));
+    }
+    if (!found)
+        return INVALID(error, "no element of the field is a witness for %u bits here", bits);
+    *witness = ~found;
+    if (!takes_witness(transcript, bits, *witness))
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "%s gave a wrong proof-of-work witness", runner->name);
+    return CUBESUM_OK;
+}
+
 cubesum_status cubesum_transcript_grind(cubesum_transcript *transcript, uint64_t *witness, unsigned bits,
                                         cubesum_error *error) {
     REQUIRE(witness, error);
     CUBESUM_TRY(check_bits(transcript, bits, error));
-    for (*witness = 0; *witness < transcript->field->info.modulus; ++*witness) {
-        cubesum_transcript trial = *transcript;
-        if (takes_witness(&trial, bits, *witness)) {
-            *transcript = trial;
-            return CUBESUM_OK;
-        }
-    }
-    return INVALID(error, "no element of the field is a witness for %u bits here", bits);
+    backend *host;
+    uint64_t word = 0;
+    CUBESUM_TRY(cpu_backend_create(&host, 1, error));
+    cubesum_status status = transcript_grind_on(host, transcript, witness, bits, &word, error);
+    host->ops->destroy(host);
+    return status;
 }
 
 cubesum_status cubesum_transcript_check_witness(cubesum_transcript *transcript, unsigned bits,

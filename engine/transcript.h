@@ -2,8 +2,7 @@
 #pragma once
 
 #include "cubesum/transcript.h"
-#include "kernels/field/ops.h"
-#include "kernels/poseidon2/poseidon2.h"
+#include "kernels/backend.h"
 
 struct cubesum_transcript {
     const field_ops *field;
@@ -18,3 +17,10 @@ cubesum_transcript transcript_start(const field_ops *field, cubesum_sponge spong
 /* Unchecked: the inputs are canonical. */
 void transcript_observe_word(cubesum_transcript *transcript, uint64_t word);
 void transcript_observe_values(cubesum_transcript *transcript, const cubesum_value *values, size_t count);
+
+element transcript_sample_element(cubesum_transcript *transcript);
+
+/* cubesum_transcript_grind on a back end, for bits that the field can sample. `word` is one of the back
+ * end's, and zero. */
+cubesum_status transcript_grind_on(backend *runner, cubesum_transcript *transcript, uint64_t *witness,
+                                   unsigned bits, uint64_t *word, cubesum_error *error);

@@ -6,8 +6,11 @@
 
 #include "cubesum/context.h"
 #include "field/ops.h"
+#include "fractions.h"
 #include "merkle.h"
+#include "multiplicities.h"
 #include "pass.h"
+#include "poseidon2/poseidon2.h"
 
 CUBESUM_BEGIN_DECLARATIONS
 
@@ -43,6 +46,11 @@ typedef struct kernel_ops {
     void (*copy_rows)(backend *self, const row_copy *jobs, size_t count);
     void (*generate)(backend *self, const random_columns *job);
     void (*hash_leaves)(backend *self, const merkle_leaves *job);
+    void (*merge_fractions)(backend *self, const merge_job *jobs, size_t count);
+    void (*run_layer_pass)(backend *self, const layer_pass *pass); /* a GPU's has no rounds, or at least 2 */
+    void (*tally_leaves)(backend *self, const tally_job *job);
+    void (*count_indices)(backend *self, const count_job *job);
+    void (*grind)(backend *self, const grind_job *job);
 } kernel_ops;
 
 /* A program, and what is known of the tables that it will run on. */

@@ -48,6 +48,18 @@ typedef struct column {
     bool is_canonical; /* else in the field's internal form */
 } column;
 
+/* Like columns that lie `pitch` bytes apart. */
+typedef struct column_run {
+    column first;
+    uint64_t pitch;
+} column_run;
+
+INLINE column column_of_run(const column_run *run, uint64_t index) {
+    column chosen = run->first;
+    chosen.data += index * run->pitch;
+    return chosen;
+}
+
 /* Either a list of stored columns, or folded ones, which lie `pitch` elements apart. */
 typedef struct column_set {
     const column *list;
@@ -84,6 +96,14 @@ INLINE element selector_at(const selector_set *set, unsigned selector, uint64_t 
 /* Points of a program's grid that the host knows, and the kernels leave out. */
 typedef enum known_points { KNOWN_NONE, KNOWN_CORNERS, KNOWN_ONE /* of one round */ } known_points;
 
+/* The leaves of a table's lookups: a dense column of `rows` numerators, and one of denominators, for each. */
+typedef struct leaf_store {
+    char *numerators;
+    element *denominators;
+    uint64_t rows;
+    bool has_ext_numerators;
+} leaf_store;
+
 /* A claim's, or one of its terms', part in a pass of k rounds. The result is a grid of (degree + 1)^k points,
  * where point t_0 + t_1 * (degree + 1) + ... gives bit i of a group's member index the value t_i. At each
  * point it is the sum, over the groups, of eq(group) * (expression - at_zero). */
@@ -95,6 +115,7 @@ typedef struct claim_pass {
     const element *eq_point; /* a coordinate for each bit of a group's index, or NULL */
     element *eq_factors;     /* room for eq_factor_entries; adjacent ones with one point share it */
     uint64_t *sums;          /* ELEMENT_LIMBS words a point, added to */
+    leaf_store leaves;       /* in a pass of no rounds; else zero */
 } claim_pass;
 
 typedef struct table_pass {
@@ -118,7 +139,10 @@ typedef struct table_pass {
 } table_pass;
 
 /* A pass of no rounds looks for each claim's first output that is not zero. It raises the claim's first word
- * of sums to the largest key, which is that of the lowest row and then the lowest output. */
+ * of sums to the largest key, which is that of the lowest row and then the lowest output.
+ *
+ * With `leaves`, it makes those instead. A lookup's count becomes the numerator. The denominator is the
+ * weighted sum of its values, plus the count's weight. */
 enum { OUTPUT_BITS = 20 };
 
 INLINE uint64_t failure_key(uint64_t row, uint32_t output) { return ~(row << OUTPUT_BITS | output); }

@@ -1,17 +1,15 @@
 #include "bench.h"
 
 #include "engine/clock.h"
-#include "engine/proof/instance.h"
+
 #include "engine/proof/prepare.h"
 #include "repeat.h"
+#include "subjects.h"
 
 #include <stdlib.h>
 
 /* A GPU's short runs are noisy and cheap, so small statements get more of them. */
 enum { FEW_RUNS = 9, MANY_RUNS = 99, SMALL_STATEMENT_BYTES = 64 << 20 };
-
-/* Hashing the data is not timed, so a fixed binding stands in for it. */
-static const digest no_binding;
 
 static int ascending(const void *a, const void *b) {
     double x = *(const double *)a, y = *(const double *)b;
@@ -54,26 +52,27 @@ static cubesum_status time_read(instance *job, double *ms, cubesum_error *error)
     return CUBESUM_OK;
 }
 
-static cubesum_status time_proof(instance *job, double *ms, const cubesum_proof *checked,
+static cubesum_status time_proof(instance *job, const subject *timed, double *ms, const void *checked,
                                  cubesum_error *error) {
-    cubesum_proof *proof;
+    void *proof = NULL;
     double mark = 0;
     CUBESUM_TRY(meet(job, error));
     lap_ms(&mark);
-    CUBESUM_TRY(instance_prove(job, &proof, &no_binding, error));
+    cubesum_status status = timed->prove(job, &proof, error);
     *ms = lap_ms(&mark);
-    bool is_same = memcmp(proof->bytes, checked->bytes, checked->byte_count) == 0;
-    cubesum_proof_destroy(proof);
-    return is_same ? CUBESUM_OK : CUBESUM_FAIL(error, CUBESUM_FAILED, "two runs gave different proofs");
+    if (status == CUBESUM_OK && !timed->are_equal(proof, checked))
+        status = CUBESUM_FAIL(error, CUBESUM_FAILED, "two runs gave different proofs");
+    timed->destroy(proof);
+    return status;
 }
 
-static cubesum_status time_runs(instance *job, cubesum_bench_result *result, const cubesum_proof *first,
-                                cubesum_error *error) {
+static cubesum_status time_runs(instance *job, const subject *timed, cubesum_bench_result *result,
+                                const void *first, cubesum_error *error) {
     double proofs[MANY_RUNS], reads[MANY_RUNS];
     unsigned runs = result->runs = runs_for(job);
-    CUBESUM_TRY(instance_verify(job, first, &no_binding, error));
+    CUBESUM_TRY(timed->verify(job, first, error));
     for (unsigned run = 0; run < runs; run++)
-        CUBESUM_TRY(time_proof(job, &proofs[run], first, error));
+        CUBESUM_TRY(time_proof(job, timed, &proofs[run], first, error));
     for (unsigned run = 0; run < runs; run++)
         CUBESUM_TRY(time_read(job, &reads[run], error));
     result->ms = median(proofs, runs);
@@ -81,7 +80,7 @@ static cubesum_status time_runs(instance *job, cubesum_bench_result *result, con
     return CUBESUM_OK;
 }
 
-static cubesum_status load_and_time(instance *job, cubesum_bench_result *result,
+static cubesum_status load_and_time(instance *job, const subject *timed, cubesum_bench_result *result,
                                     const cubesum_repeat *repeats, cubesum_error *error) {
     cubesum_context *context = job->context;
     CUBESUM_TRY(instance_agree(job, 'B', error));
@@ -96,21 +95,24 @@ static cubesum_status load_and_time(instance *job, cubesum_bench_result *result,
     (void)statement_prepare(context, job->statement, false, &result->unprepared);
     CUBESUM_TRY(instance_load(job, error));
     context->most_bytes_held = context->bytes_held;
-    cubesum_proof *first;
-    CUBESUM_TRY(instance_prove(job, &first, &no_binding, error));
+    void *first = NULL;
+    cubesum_status status = timed->prove(job, &first, error);
     result->workspace_bytes = context->most_bytes_held - context->bytes_held;
-    cubesum_status status = time_runs(job, result, first, error);
-    cubesum_proof_destroy(first);
+    if (status == CUBESUM_OK)
+        status = time_runs(job, timed, result, first, error);
+    timed->destroy(first);
     return status;
 }
 
 cubesum_status cubesum_internal_bench(cubesum_context *context, cubesum_bench_result *result,
-                                      const cubesum_statement *statement, const cubesum_data *data,
-                                      const cubesum_repeat *repeats, cubesum_error *error) {
+                                      cubesum_bench_subject kind, const cubesum_statement *statement,
+                                      const cubesum_data *data, const cubesum_repeat *repeats,
+                                      cubesum_error *error) {
     instance job = {0};
     cubesum_error cause = {0};
     cubesum_status status = instance_plan(&job, context, statement, data, &cause);
     if (status == CUBESUM_OK)
-        status = load_and_time(&job, result, repeats, &cause);
+        status = load_and_time(&job, kind == CUBESUM_BENCH_FRACTIONS ? &sum_of_fractions : &whole_statement,
+                               result, repeats, &cause);
     return instance_finish(&job, status, &cause, error);
 }

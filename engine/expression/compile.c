@@ -112,23 +112,23 @@ static cubesum_status name_code(bytecode *code, cubesum_field field, cubesum_err
 }
 
 static cubesum_status compile(cubesum_builder *builder, arena *scratch, cubesum_program *program,
-                              const cubesum_expr *outputs, cubesum_error *error) {
+                              const cubesum_expr *outputs, const uint32_t *counts, cubesum_error *error) {
     graph values;
     uint32_t *roots = ARENA_ARRAY(scratch, uint32_t, program->output_count);
     program->texts = ARENA_ARRAY(&program->memory, const char *, program->output_count);
     if (!roots || !program->texts || !graph_open(&values, scratch, program))
         return OUT_OF_MEMORY(error);
     CUBESUM_TRY(lower_outputs(&values, roots, builder, outputs, error));
-    instruction *instructions = graph_to_pieces(&values, roots);
+    instruction *instructions = graph_to_pieces(&values, roots, counts);
     if (!instructions || !assign_slots(scratch, &program->code, instructions))
         return OUT_OF_MEMORY(error);
     program->product_count = program_count_products(program);
     return name_code(&program->code, program->field->id, error);
 }
 
-cubesum_status cubesum_program_compile(cubesum_builder *builder, cubesum_program **program,
-                                       const cubesum_expr *outputs, size_t output_count,
-                                       cubesum_error *error) {
+cubesum_status program_compile(cubesum_builder *builder, cubesum_program **program,
+                               const cubesum_expr *outputs, size_t output_count, const uint32_t *counts,
+                               cubesum_error *error) {
     REQUIRE(program, error);
     *program = NULL;
     REQUIRE(builder, error);
@@ -142,11 +142,17 @@ cubesum_status cubesum_program_compile(cubesum_builder *builder, cubesum_program
     created->public_count = builder->public_count;
     created->output_count = output_count;
     arena scratch = {0};
-    cubesum_status status = compile(builder, &scratch, created, outputs, error);
+    cubesum_status status = compile(builder, &scratch, created, outputs, counts, error);
     arena_free(&scratch);
     if (status == CUBESUM_OK)
         *program = created;
     else
         cubesum_program_destroy(created);
     return status;
+}
+
+cubesum_status cubesum_program_compile(cubesum_builder *builder, cubesum_program **program,
+                                       const cubesum_expr *outputs, size_t output_count,
+                                       cubesum_error *error) {
+    return program_compile(builder, program, outputs, output_count, NULL, error);
 }

@@ -10,14 +10,17 @@ enum { MOST_TEXT_BYTES = 200, MOST_MESSAGE_BYTES = 690 };
 
 value_text describe_value(const field_ops *field, const cubesum_value *value, bool may_be_base) {
     value_text shown;
-    bool is_base = may_be_base;
-    for (unsigned k = 1; k < field->info.degree; k++)
-        is_base &= value->coefficients[k] == 0;
+    bool is_base = may_be_base && value_is_base(value);
     char *at = shown.text;
     for (unsigned k = 0; k < (is_base ? 1 : field->info.degree); k++)
         at += sprintf(at, "%s%" PRIu64, k ? ", " : is_base ? "" : "[", value->coefficients[k]);
     sprintf(at, "%s", is_base ? "" : "]");
     return shown;
+}
+
+value_text describe_element(const field_ops *field, element value) {
+    cubesum_value shown = field->to_value(value);
+    return describe_value(field, &shown, true);
 }
 
 /* What an output reads, in the order in which that is listed. */
@@ -106,11 +109,6 @@ __attribute__((format(printf, 2, 3))) static bool say(explanation *self, const c
     return length < room;
 }
 
-static value_text describe(const field_ops *field, element value) {
-    cubesum_value shown = field->to_value(value);
-    return describe_value(field, &shown, true);
-}
-
 static void say_inputs(explanation *self) {
     qsort(self->read, self->read_count, sizeof *self->read, in_listing_order);
     bool fits = true;
@@ -121,7 +119,8 @@ static void say_inputs(explanation *self) {
         snprintf(number, sizeof number, "column %u", read->index);
         const char *name = name_of(self->program, read);
         fits = say(self, ", %s%s%s = %s", read == self->read ? "where " : "", name ? name : number,
-                   read->kind == INPUT_NEXT ? "'" : "", describe(self->program->field, read->value).text);
+                   read->kind == INPUT_NEXT ? "'" : "",
+                   describe_element(self->program->field, read->value).text);
     }
 }
 
@@ -131,7 +130,7 @@ static void explain(explanation *self, element *slots, uint32_t output) {
     for (; step->op != OP_OUTPUT || step->b != output; step++)
         if (step->op != OP_OUTPUT)
             slots[step->slot] = instruction_value(program, *step, slots, self->constants, self->inputs);
-    say(self, "constraint %u is %s, not 0", output, describe(program->field, slots[step->a]).text);
+    say(self, "constraint %u is %s, not 0", output, describe_element(program->field, slots[step->a]).text);
     const char *text = program->texts[output];
     if (text)
         say(self, ": %.*s%s", MOST_TEXT_BYTES, text, strlen(text) > MOST_TEXT_BYTES ? "..." : "");

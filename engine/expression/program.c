@@ -52,6 +52,17 @@ element program_evaluate(const cubesum_program *program, element *slots, const e
     return total;
 }
 
+void program_outputs(const cubesum_program *program, element *outputs, element *slots,
+                     const element *constants, const program_inputs *inputs) {
+    for (uint32_t at = 0; at < program->code.length; at++) {
+        instruction step = program->code.instructions[at];
+        if (step.op == OP_OUTPUT)
+            outputs[step.b] = slots[step.a];
+        else
+            slots[step.slot] = instruction_value(program, step, slots, constants, inputs);
+    }
+}
+
 void mark_next_columns(uint32_t *next_places, const cubesum_program *program) {
     for (size_t i = 0; i < program->column_uses; i++)
         next_places[program->columns[i].index] |= program->columns[i].is_next;

@@ -34,6 +34,12 @@ struct cubesum_program {
     bool has_selectors;
 };
 
+/* cubesum_program_compile for some lookups. `counts` is NULL, or lists the outputs that end one, ascending.
+ */
+cubesum_status program_compile(cubesum_builder *builder, cubesum_program **program,
+                               const cubesum_expr *outputs, size_t output_count, const uint32_t *counts,
+                               cubesum_error *error);
+
 /* A weight for each output, and then one for each recipe. */
 static inline size_t program_constant_count(const cubesum_program *program) {
     return program->output_count + program->recipe_count;
@@ -51,6 +57,10 @@ typedef struct program_inputs {
 /* The weighted sum of the outputs. `inputs` NULL stands for all zero. `slots` is room for code.slots. */
 element program_evaluate(const cubesum_program *program, element *slots, const element *constants,
                          const program_inputs *inputs);
+
+/* Each output by itself. */
+void program_outputs(const cubesum_program *program, element *outputs, element *slots,
+                     const element *constants, const program_inputs *inputs);
 
 /* What an instruction other than OP_OUTPUT writes. */
 element instruction_value(const cubesum_program *program, instruction step, const element *slots,

@@ -25,7 +25,7 @@ typedef struct gathered_nodes {
     digest nodes[];
 } gathered_nodes;
 
-typedef struct forest {
+typedef struct merkle_trees {
     const table_data *table;
     uint64_t trees;
     share runs, top; /* this rank's leaves, and its nodes at the last level that it can make alone */
@@ -36,9 +36,9 @@ typedef struct forest {
     column *columns;
     gathered_nodes *totals;
     digest *spare;
-} forest;
+} merkle_trees;
 
-static cubesum_status allocate_forest(cubesum_context *context, forest *self, cubesum_error *error) {
+static cubesum_status allocate_trees(cubesum_context *context, merkle_trees *self, cubesum_error *error) {
     self->trees = merkle_tree_count(self->table->column_count);
     self->runs = share_of_runs(self->table->share);
     self->top = share_folded(self->runs, self->runs.local_rounds);
@@ -60,14 +60,14 @@ static void merge(backend *hasher, level parents, level children, share child_ro
     hasher->ops->hash_level(hasher, &job);
 }
 
-static level local_level(const forest *self, gathered_nodes *gathered, unsigned depth) {
+static level local_level(const merkle_trees *self, gathered_nodes *gathered, unsigned depth) {
     if (depth == self->runs.local_rounds)
         return (level){gathered->nodes + self->top.map.first, self->top.height};
     return (level){(digest *)(self->memory.bytes + self->levels_at[depth % 2]),
                    share_folded(self->runs, depth).rows};
 }
 
-static void hash_own_rows(backend *main, const forest *self, gathered_nodes *gathered) {
+static void hash_own_rows(backend *main, const merkle_trees *self, gathered_nodes *gathered) {
     const table_data *table = self->table;
     column *columns = (column *)(self->memory.bytes + self->columns_at);
     table_data_columns(table, self->columns);
@@ -84,7 +84,7 @@ static void hash_own_rows(backend *main, const forest *self, gathered_nodes *gat
               share_folded(self->runs, depth), self->trees);
 }
 
-static const digest *finish_trees(backend *host, const forest *self) {
+static const digest *finish_trees(backend *host, const merkle_trees *self) {
     digest *children = self->totals->nodes, *parents = self->spare;
     for (share rows = share_gathered(self->top); rows.variables > 0; rows = share_folded(rows, 1)) {
         merge(host, (level){parents, share_folded(rows, 1).rows}, (level){children, rows.rows}, rows,
@@ -96,9 +96,9 @@ static const digest *finish_trees(backend *host, const forest *self) {
     return children;
 }
 
-static cubesum_status hash_roots(cubesum_context *context, sha256 *hasher, forest *self, size_t index,
+static cubesum_status hash_roots(cubesum_context *context, sha256 *hasher, merkle_trees *self, size_t index,
                                  cubesum_error *error) {
-    CUBESUM_TRY(comm_agree(context->comm, allocate_forest(context, self, error), 0, error));
+    CUBESUM_TRY(comm_agree(context->comm, allocate_trees(context, self, error), 0, error));
     gathered_nodes *gathered = (gathered_nodes *)(self->memory.bytes + self->gathered_at);
     context->main->ops->clear(context->main, gathered, self->gathered_bytes);
     if (self->runs.rows > 0 && self->trees > 0)
@@ -106,7 +106,7 @@ static cubesum_status hash_roots(cubesum_context *context, sha256 *hasher, fores
     CUBESUM_TRY(context_collect(context, (uint64_t *)self->totals, (uint64_t *)gathered,
                                 self->gathered_bytes / sizeof(uint64_t), error));
     if (self->totals->saw_bad_word)
-        return bad_word_error(index, error);
+        return bad_word_error("table", index, error);
     sha256_add(hasher, finish_trees(context->host, self), self->trees * sizeof(digest));
     return backend_status(context->host, error);
 }
@@ -119,7 +119,7 @@ cubesum_status instance_binding(instance *job, digest *binding, cubesum_error *e
     hash_text(&hasher, "cubesum tables");
     cubesum_status status = CUBESUM_OK;
     for (size_t i = 0; status == CUBESUM_OK && i < job->statement->table_count; i++) {
-        forest trees = {.table = &job->tables[i]};
+        merkle_trees trees = {.table = &job->tables[i]};
         status = hash_roots(job->context, &hasher, &trees, i, error);
         workspace_release(job->context, &trees.memory);
         arena_free(&trees.host);

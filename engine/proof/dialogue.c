@@ -8,44 +8,68 @@ static void observe_digest(cubesum_transcript *transcript, const uint8_t *bytes)
         transcript_observe_word(transcript, bytes[i] | (uint64_t)bytes[i + 1] << 8);
 }
 
-/* A doubling step's products do not wait for each other. */
-static void draw_powers(dialogue *self, element *powers, size_t count) {
-    const field_ops *field = self->statement->field;
-    cubesum_value drawn = cubesum_transcript_sample_value(&self->transcript);
-    element ratio = field->from_value(&drawn);
-    powers[0] = field->one;
-    for (size_t known = 1; known < count; known *= 2, ratio = field->mul(ratio, ratio))
-        for (size_t i = known; i < min_u64(2 * known, count); i++)
-            powers[i] = field->mul(powers[i - known], ratio);
-}
-
 cubesum_status dialogue_open(dialogue *self, arena *memory, const cubesum_statement *statement,
                              const cubesum_proof *proof, cubesum_error *error) {
-    self->transcript = transcript_start(statement->field, CUBESUM_SPONGE_CURRENT);
-    self->statement = statement;
-    self->proof = proof;
-    self->constraint_weights = ARENA_ARRAY(memory, element, statement->most_constraints);
-    self->claim_weights = ARENA_ARRAY(memory, element, statement->claim_count);
-    if (!self->claim_weights)
+    *self = (dialogue){transcript_start(statement->field, CUBESUM_SPONGE_CURRENT),
+                       memory,
+                       statement,
+                       proof,
+                       ARENA_ARRAY(memory, drawn_claim, statement->claim_count),
+                       ARENA_ARRAY(memory, element, statement->claim_count)};
+    if (!self->claims || !self->claim_weights)
         return OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < statement->claim_count; i++)
+        if (statement->claims[i].sum)
+            self->claims[i] =
+                (drawn_claim){.eq = statement->claims[i].sum->eq, .output_weights = &statement->field->one};
     observe_digest(&self->transcript, proof->statement_digest);
     observe_digest(&self->transcript, proof->binding);
-    if (statement->most_constraints == 0)
-        return CUBESUM_OK;
-    draw_powers(self, self->constraint_weights, statement->most_constraints);
-    for (unsigned round = 0; round < statement->round_count; round++)
-        self->eq_rounds[round] = cubesum_transcript_sample_value(&self->transcript);
     return CUBESUM_OK;
 }
 
-void dialogue_eq_point(const dialogue *self, cubesum_value *point, const statement_table *table) {
-    for (unsigned round = 0; round < table->variables; round++)
-        point[bit_of_round(self->statement->order, table->variables, round)] = self->eq_rounds[round];
+cubesum_status dialogue_set_point(dialogue *self, size_t claim, const element *coordinates,
+                                  cubesum_error *error) {
+    const cubesum_statement *statement = self->statement;
+    unsigned variables = statement->tables[statement->claims[claim].table].variables;
+    cubesum_value *point = ARENA_ARRAY(self->memory, cubesum_value, variables);
+    if (!point)
+        return OUT_OF_MEMORY(error);
+    for (unsigned round = 0; round < variables; round++)
+        point[bit_of_round(statement->order, variables, round)] =
+            statement->field->to_value(coordinates[round]);
+    self->claims[claim].eq = point;
+    return CUBESUM_OK;
+}
+
+cubesum_status dialogue_draw_zerochecks(dialogue *self, cubesum_error *error) {
+    const cubesum_statement *statement = self->statement;
+    if (statement->most_constraints == 0)
+        return CUBESUM_OK;
+    element *weights = ARENA_ARRAY(self->memory, element, statement->most_constraints),
+            point[CUBESUM_MAX_VARIABLES];
+    if (!weights)
+        return OUT_OF_MEMORY(error);
+    fill_powers(statement->field, weights, transcript_sample_element(&self->transcript),
+                statement->most_constraints);
+    for (unsigned round = 0; round < statement->round_count; round++)
+        point[round] = transcript_sample_element(&self->transcript);
+    for (size_t i = 0; i < statement->claim_count; i++) {
+        if (statement->claims[i].kind != CLAIM_ZERO)
+            continue;
+        self->claims[i].output_weights = weights;
+        CUBESUM_TRY(dialogue_set_point(self, i, point, error));
+    }
+    return CUBESUM_OK;
 }
 
 void dialogue_weigh_claims(dialogue *self) {
+    const cubesum_statement *statement = self->statement;
+    for (size_t i = 0, sum = 0; i < statement->claim_count; i++)
+        if (statement->claims[i].sum)
+            self->claims[i].sum = statement->field->from_value(&self->proof->sums[sum++]);
     transcript_observe_values(&self->transcript, self->proof->sums, self->proof->sum_count);
-    draw_powers(self, self->claim_weights, self->statement->claim_count);
+    fill_powers(statement->field, self->claim_weights, transcript_sample_element(&self->transcript),
+                statement->claim_count);
 }
 
 cubesum_value dialogue_round(dialogue *self, size_t round) {

@@ -5,21 +5,31 @@
 #include "engine/transcript.h"
 #include "statement.h"
 
+/* What a claim is once its challenges are drawn. */
+typedef struct drawn_claim {
+    const cubesum_value *eq; /* may be NULL */
+    const element *output_weights;
+    element sum;
+} drawn_claim;
+
 typedef struct dialogue {
     cubesum_transcript transcript;
+    arena *memory;
     const cubesum_statement *statement;
     const cubesum_proof *proof;
-    element *constraint_weights;                    /* as many as any table needs */
-    cubesum_value eq_rounds[CUBESUM_MAX_VARIABLES]; /* the zerochecks' eq coordinate in each round */
+    drawn_claim *claims;
     element *claim_weights;
 } dialogue;
 
-/* Observes the statement and the binding, and draws what the zerochecks need. */
+/* Observes the statement and the binding. The lookups come next, if there are any. */
 cubesum_status dialogue_open(dialogue *self, arena *memory, const cubesum_statement *statement,
                              const cubesum_proof *proof, cubesum_error *error);
 
-/* The eq point of a table's zerocheck. */
-void dialogue_eq_point(const dialogue *self, cubesum_value *point, const statement_table *table);
+/* Gives a claim its eq point, from coordinates in the order of the rounds. */
+cubesum_status dialogue_set_point(dialogue *self, size_t claim, const element *coordinates,
+                                  cubesum_error *error);
+
+cubesum_status dialogue_draw_zerochecks(dialogue *self, cubesum_error *error);
 
 /* Observes all sums. Only then is the batching weight drawn: claim i weighs its power i. */
 void dialogue_weigh_claims(dialogue *self);

@@ -97,6 +97,37 @@ static void hash_table(digester *self, const statement_table *table, const diges
     }
 }
 
+static void hash_constraints(digester *self, const digest *const *digests) {
+    hash_text(&self->whole, "zero");
+    for (size_t i = 0; i < self->statement->table_count; i++) {
+        const statement_table *table = &self->statement->tables[i];
+        hash_number(&self->whole, table->constraint_count);
+        for (size_t k = 0; k < table->constraint_count; k++)
+            sha256_add(&self->whole, &digests[i][table->constraints[k]], sizeof(digest));
+    }
+}
+
+static void hash_lookups(digester *self, const digest *const *digests) {
+    const cubesum_statement *statement = self->statement;
+    sha256 *whole = &self->whole;
+    hash_text(whole, "lookups");
+    hash_number(whole, statement->lookup_pow_bits);
+    for (size_t i = 0; i < statement->table_count; i++) {
+        const lookup_list *list = &statement->tables[i].lookups;
+        hash_number(whole, list->count);
+        for (size_t j = 0; j < list->count; j++) {
+            const statement_lookup *lookup = &list->items[j];
+            hash_text(whole, statement->buses[lookup->bus].name);
+            hash_number(whole, lookup->value_count);
+            for (size_t k = 0; k <= lookup->value_count; k++)
+                sha256_add(whole, &digests[i][list->outputs[lookup->first_output + k]], sizeof(digest));
+            hash_number(whole, lookup->has_max_count);
+            if (lookup->has_max_count)
+                hash_number(whole, lookup->max_count);
+        }
+    }
+}
+
 static void hash_tables(digester *self) {
     const cubesum_statement *statement = self->statement;
     const digest **digests = ARENA_ARRAY(&self->scratch, const digest *, statement->table_count);
@@ -106,15 +137,10 @@ static void hash_tables(digester *self) {
             return;
         hash_table(self, &statement->tables[i], digests[i]);
     }
-    if (statement->most_constraints == 0)
-        return;
-    hash_text(&self->whole, "zero");
-    for (size_t i = 0; i < statement->table_count; i++) {
-        const statement_table *table = &statement->tables[i];
-        hash_number(&self->whole, table->constraint_count);
-        for (size_t k = 0; k < table->constraint_count; k++)
-            sha256_add(&self->whole, &digests[i][table->constraints[k]], sizeof(digest));
-    }
+    if (statement->most_constraints > 0)
+        hash_constraints(self, digests);
+    if (statement->bus_count > 0)
+        hash_lookups(self, digests);
 }
 
 cubesum_status statement_digest(const cubesum_statement *statement, digest *result, cubesum_error *error) {

@@ -1,4 +1,4 @@
-/* Finishing a statement: its zerochecks' programs, its list of claims, and the sizes of its proof. */
+/* Finishing a statement: its tables' programs, its list of claims, and the sizes of its proof. */
 #include "engine/arguments.h"
 #include "statement.h"
 
@@ -41,6 +41,7 @@ static cubesum_status finish_table(cubesum_statement *statement, size_t index, c
     if (builder->public_count != statement->public_count)
         return INVALID(error, "a public was declared in its builder, and so has no value");
     CUBESUM_TRY(compile_zerocheck(table, error));
+    TRY_AT(compile_lookups(table, &statement->memory, error), error, "lookups");
     table->column_count = builder->column_count;
     table->next_places = ARENA_ARRAY(&statement->memory, uint32_t, table->column_count);
     table->types = ARENA_ARRAY(&statement->memory, cubesum_type, table->column_count);
@@ -50,9 +51,12 @@ static cubesum_status finish_table(cubesum_statement *statement, size_t index, c
         if (part->kind == NODE_COLUMN)
             table->types[part->number] = part->type;
     for (size_t i = table->first_sum; i < table->first_sum + table->sum_count; i++)
-        add_claim(statement, (statement_claim){index, statement->sums[i].program, &statement->sums[i]});
+        add_claim(statement,
+                  (statement_claim){CLAIM_SUM, index, statement->sums[i].program, &statement->sums[i]});
     if (table->zerocheck)
-        add_claim(statement, (statement_claim){index, table->zerocheck, NULL});
+        add_claim(statement, (statement_claim){CLAIM_ZERO, index, table->zerocheck, NULL});
+    if (table->lookups.program)
+        add_claim(statement, (statement_claim){CLAIM_LEAVES, index, table->lookups.program, NULL});
     table->next_count = place_next_columns(table->next_places, table->column_count);
     table->first_evaluation = statement->evaluation_count;
     statement->evaluation_count += table->column_count + table->next_count;
@@ -64,13 +68,14 @@ static cubesum_status finish_table(cubesum_statement *statement, size_t index, c
 static cubesum_status finish(cubesum_statement *statement, cubesum_error *error) {
     statement->claim_count = statement->evaluation_count = 0;
     statement->claims =
-        ARENA_ARRAY(&statement->memory, statement_claim, statement->sum_count + statement->table_count);
+        ARENA_ARRAY(&statement->memory, statement_claim, statement->sum_count + 2 * statement->table_count);
     if (!statement->claims)
         return OUT_OF_MEMORY(error);
     for (size_t i = 0; i < statement->table_count; i++)
         TRY_AT(finish_table(statement, i, error), error, "table \"%s\"", statement->tables[i].name);
     if (statement->claim_count == 0)
-        return INVALID(error, "the statement claims nothing: no table has a sum or a constraint");
+        return INVALID(error, "the statement claims nothing: no table has a sum, a constraint or a lookup");
+    CUBESUM_TRY(finish_buses(statement, error));
     return statement_digest(statement, &statement->digest, error);
 }
 
@@ -78,10 +83,11 @@ cubesum_status cubesum_statement_finish(cubesum_statement *statement, cubesum_er
     CUBESUM_TRY(check_open(statement, error));
     cubesum_status status = finish(statement, error);
     statement->is_finished = status == CUBESUM_OK;
-    /* An open statement may get more constraints. */
+    /* An open statement may get more claims. */
     for (size_t i = 0; !statement->is_finished && i < statement->table_count; i++) {
         cubesum_program_destroy(statement->tables[i].zerocheck);
-        statement->tables[i].zerocheck = NULL;
+        cubesum_program_destroy(statement->tables[i].lookups.program);
+        statement->tables[i].zerocheck = statement->tables[i].lookups.program = NULL;
     }
     return status;
 }

@@ -9,7 +9,8 @@
 
 static const uint8_t magic[8] = "CUBESUM";
 
-enum { SECTION_SUMS = 1, SECTION_ROUNDS = 2, SECTION_EVALUATIONS = 3, SECTION_COUNT = 3 };
+/* The last two come only with lookups. */
+enum { SECTION_SUMS = 1, SECTION_ROUNDS = 2, SECTION_EVALUATIONS = 3, SECTION_WITNESS = 4, SECTION_GKR = 5 };
 
 enum {
     TAG_BYTES = 4,
@@ -29,12 +30,16 @@ owned_proof *proof_allocate(const cubesum_statement *statement, const digest *bi
     if (!proof)
         return NULL;
     size_t round_values = (size_t)statement->round_count * statement->round_coefficients;
-    size_t values = statement->sum_count + round_values + statement->evaluation_count;
-    size_t byte_count = HEADER_BYTES + SECTION_COUNT * SECTION_HEADER_BYTES +
-                        values * field_value_bytes(statement->field, true);
+    size_t gkr_count = forest_proof_length(&statement->forest);
+    size_t values =
+        statement->sum_count + round_values + statement->evaluation_count + (gkr_count > 0) + gkr_count;
+    size_t sections = gkr_count > 0 ? SECTION_GKR : SECTION_EVALUATIONS;
+    size_t byte_count =
+        HEADER_BYTES + sections * SECTION_HEADER_BYTES + values * field_value_bytes(statement->field, true);
     proof->sums = ARENA_ARRAY(&proof->memory, cubesum_value, statement->sum_count);
     proof->rounds = ARENA_ARRAY(&proof->memory, cubesum_value, round_values);
     proof->evaluations = ARENA_ARRAY(&proof->memory, cubesum_value, statement->evaluation_count);
+    proof->gkr = ARENA_ARRAY(&proof->memory, cubesum_value, gkr_count);
     proof->bytes = ARENA_ARRAY(&proof->memory, uint8_t, byte_count);
     if (!proof->bytes) {
         cubesum_proof_destroy(&proof->view);
@@ -51,7 +56,9 @@ owned_proof *proof_allocate(const cubesum_statement *statement, const digest *bi
                                   .round_count = statement->round_count,
                                   .round_coefficients = statement->round_coefficients,
                                   .evaluations = proof->evaluations,
-                                  .evaluation_count = statement->evaluation_count};
+                                  .evaluation_count = statement->evaluation_count,
+                                  .gkr = proof->gkr,
+                                  .gkr_count = gkr_count};
     memcpy(proof->view.statement_digest, &statement->digest, sizeof(digest));
     memcpy(proof->view.binding, binding, sizeof(digest));
     return proof;
@@ -90,7 +97,11 @@ void proof_encode(owned_proof *proof) {
     at = mempcpy(at, view->binding, CUBESUM_DIGEST_BYTES);
     at = put_section(at, field, SECTION_SUMS, view->sums, view->sum_count, 1);
     at = put_section(at, field, SECTION_ROUNDS, view->rounds, view->round_count, view->round_coefficients);
-    put_section(at, field, SECTION_EVALUATIONS, view->evaluations, view->evaluation_count, 1);
+    at = put_section(at, field, SECTION_EVALUATIONS, view->evaluations, view->evaluation_count, 1);
+    if (view->gkr_count == 0)
+        return;
+    at = put_section(at, field, SECTION_WITNESS, &(cubesum_value){{view->witness}}, 1, 1);
+    put_section(at, field, SECTION_GKR, view->gkr, view->gkr_count, 1);
 }
 
 typedef struct decoder {
@@ -165,6 +176,22 @@ static cubesum_status take_section(decoder *self, const cubesum_value **values, 
     return CUBESUM_OK;
 }
 
+static bool is_next_section(decoder self, unsigned tag) {
+    return bytes_left(&self) >= TAG_BYTES && take_number(&self, TAG_BYTES) == tag;
+}
+
+static cubesum_status take_lookups(decoder *self, cubesum_error *error) {
+    cubesum_proof *view = &self->proof->view;
+    const cubesum_value *witness;
+    size_t count;
+    CUBESUM_TRY(take_section(self, &witness, &count, NULL, SECTION_WITNESS, error));
+    if (count != 1 || !value_is_base(witness))
+        return REJECTED(error, "section %d does not hold one witness", SECTION_WITNESS);
+    view->witness = witness->coefficients[0];
+    CUBESUM_TRY(take_section(self, &view->gkr, &view->gkr_count, NULL, SECTION_GKR, error));
+    return view->gkr_count > 0 ? CUBESUM_OK : REJECTED(error, "section %d is empty", SECTION_GKR);
+}
+
 static cubesum_status decode(owned_proof *proof, const void *bytes, size_t byte_count, cubesum_error *error) {
     cubesum_proof *view = &proof->view;
     view->bytes = proof->bytes = arena_copy(&proof->memory, bytes, byte_count, 1);
@@ -178,6 +205,8 @@ static cubesum_status decode(owned_proof *proof, const void *bytes, size_t byte_
                              SECTION_ROUNDS, error));
     CUBESUM_TRY(
         take_section(&self, &view->evaluations, &view->evaluation_count, NULL, SECTION_EVALUATIONS, error));
+    if (is_next_section(self, SECTION_WITNESS))
+        CUBESUM_TRY(take_lookups(&self, error));
     if (bytes_left(&self) > 0)
         return REJECTED(error, "byte %zu: the proof goes on after its last section", self.offset);
     return CUBESUM_OK;

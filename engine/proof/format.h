@@ -4,13 +4,11 @@
 #include "cubesum/proof.h"
 #include "statement.h"
 
-#define REJECTED(error, ...) CUBESUM_FAIL(error, CUBESUM_REJECTED, __VA_ARGS__)
-
 /* `view` comes first, so that cubesum_proof_destroy can find the rest from it. */
 typedef struct owned_proof {
     cubesum_proof view;
     arena memory;
-    cubesum_value *sums, *rounds, *evaluations;
+    cubesum_value *sums, *rounds, *evaluations, *gkr;
     uint8_t *bytes;
 } owned_proof;
 

@@ -2,7 +2,6 @@
 
 #include "engine/arguments.h"
 #include "engine/fingerprint.h"
-#include "engine/session/session.h"
 
 /* Counts the sources from `first` on that make up the table's columns. */
 static cubesum_status count_sources(const cubesum_data *data, size_t *count, size_t first,
@@ -66,51 +65,44 @@ cubesum_status instance_load(instance *job, cubesum_error *error) {
     return instance_end_phase(job, comm_agree(job->context->comm, status, 0, error));
 }
 
-static cubesum_claim session_claim_of(instance *job, const statement_claim *claim, const dialogue *drawn) {
-    cubesum_claim made = {.size = sizeof made,
-                          .program = claim->program,
-                          .publics = job->statement->publics,
-                          .eq = claim->sum ? claim->sum->eq : NULL,
-                          .is_zero = !claim->sum};
-    const statement_table *table = &job->statement->tables[claim->table];
-    cubesum_value *point = made.is_zero ? ARENA_ARRAY(&job->memory, cubesum_value, table->variables) : NULL;
-    if (point) {
-        dialogue_eq_point(drawn, point, table);
-        made.eq = point;
-    }
-    return made;
+static bool is_wanted(claim_kind kind, const dialogue *drawn, session_purpose purpose) {
+    return purpose == PURPOSE_ROWS ? kind == CLAIM_LEAVES : drawn || kind == CLAIM_SUM;
 }
 
 cubesum_status instance_session(instance *job, cubesum_session **session, const dialogue *drawn,
-                                bool only_evaluates, cubesum_error *error) {
+                                session_purpose purpose, cubesum_error *error) {
     const cubesum_statement *statement = job->statement;
     cubesum_table *tables = ARENA_ARRAY(&job->memory, cubesum_table, statement->table_count);
     cubesum_claim *claims = ARENA_ARRAY(&job->memory, cubesum_claim, statement->claim_count);
-    if (!tables || !claims)
+    const element **weights = ARENA_ARRAY(&job->memory, const element *, statement->claim_count);
+    if (!tables || !claims || !weights)
         return OUT_OF_MEMORY(error);
-    for (size_t i = 0, first = 0; i < statement->table_count; i++) {
-        const statement_table *table = &statement->tables[i];
+    for (size_t i = 0; i < statement->table_count; i++)
         tables[i] = (cubesum_table){.size = sizeof *tables,
-                                    .height = table->height,
+                                    .height = statement->tables[i].height,
                                     .sources = job->tables[i].sources,
                                     .source_count = job->tables[i].source_count,
-                                    .claims = claims + first,
-                                    .claim_count = table->sum_count + (drawn && table->zerocheck),
-                                    .name = table->name,
-                                    .next = table->next};
-        for (size_t k = first; k < first + tables[i].claim_count; k++)
-            claims[k] = session_claim_of(job, &statement->claims[k], drawn);
-        first += table->sum_count + (table->zerocheck != NULL);
+                                    .name = statement->tables[i].name,
+                                    .next = statement->tables[i].next};
+    for (size_t i = 0, taken = 0; i < statement->claim_count; i++) {
+        const statement_claim *claim = &statement->claims[i];
+        if (!is_wanted(claim->kind, drawn, purpose))
+            continue;
+        if (tables[claim->table].claim_count++ == 0)
+            tables[claim->table].claims = &claims[taken];
+        weights[taken] = drawn ? drawn->claims[i].output_weights : NULL;
+        claims[taken++] = (cubesum_claim){.size = sizeof *claims,
+                                          .program = claim->program,
+                                          .publics = statement->publics,
+                                          .eq = drawn ? drawn->claims[i].eq : claim->sum->eq,
+                                          .is_zero = claim->kind == CLAIM_ZERO};
     }
-    if (job->memory.is_exhausted)
-        return OUT_OF_MEMORY(error);
     cubesum_session_config config = {.size = sizeof config,
                                      .field = statement->field->id,
                                      .order = statement->order,
                                      .tables = tables,
                                      .table_count = statement->table_count};
-    session_extras extras = {drawn ? drawn->constraint_weights : NULL, only_evaluates};
-    return session_create(job->context, session, &config, extras, error);
+    return session_create(job->context, session, &config, (session_extras){purpose, weights}, error);
 }
 
 cubesum_status instance_evaluations(const instance *job, cubesum_value *evaluations,
@@ -148,7 +140,7 @@ cubesum_status cubesum_session_from_statement(cubesum_context *context, cubesum_
     if (status == CUBESUM_OK)
         status = instance_agree(&job, 'S', &cause);
     if (status == CUBESUM_OK)
-        status = instance_session(&job, session, NULL, false, &cause);
+        status = instance_session(&job, session, NULL, PURPOSE_SUMCHECK, &cause);
     status = instance_finish(&job, status, &cause, error);
     if (status != CUBESUM_OK) {
         cubesum_session_destroy(*session);

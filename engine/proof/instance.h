@@ -3,7 +3,7 @@
 
 #include "cubesum/proof.h"
 #include "dialogue.h"
-#include "engine/table_data.h"
+#include "engine/session/session.h"
 
 /* Starts zeroed, and ends in instance_finish whatever happened to it. A rank that fails alone between two
  * collectives just returns: instance_finish then meets the agreement that begins the others' next step. */
@@ -36,9 +36,10 @@ cubesum_status instance_agree(const instance *job, uint64_t purpose, cubesum_err
 /* Collective. Makes the tables resident, so that hashing and sessions share one copy. */
 cubesum_status instance_load(instance *job, cubesum_error *error);
 
-/* Collective. The zerochecks take their weights and points from `drawn`, and are left out if that is NULL. */
+/* Collective. The claims take their weights and points from `drawn`; if that is NULL, there are only sums. A
+ * session for rows has only the leaf claims. */
 cubesum_status instance_session(instance *job, cubesum_session **session, const dialogue *drawn,
-                                bool only_evaluates, cubesum_error *error);
+                                session_purpose purpose, cubesum_error *error);
 
 /* The evaluations of a session that has ended, as a proof holds them. */
 cubesum_status instance_evaluations(const instance *job, cubesum_value *evaluations,

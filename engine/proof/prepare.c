@@ -36,7 +36,7 @@ cubesum_status statement_prepare(cubesum_context *context, const cubesum_stateme
     size_t count = 0;
     for (size_t i = 0; requests && i < statement->claim_count; i++) {
         const statement_claim *claim = &statement->claims[i];
-        if (program_runs_as_products(claim->program, !claim->sum))
+        if (program_runs_as_products(claim->program, claim->kind == CLAIM_ZERO))
             continue;
         uint64_t rows = for_any_height ? UINT64_MAX : statement->tables[claim->table].height;
         requests[count++] = (code_request){&claim->program->code, rows, is_low, !is_low};

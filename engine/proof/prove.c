@@ -3,7 +3,7 @@
 #include "engine/arguments.h"
 #include "engine/clock.h"
 #include "engine/expression/explain.h"
-#include "engine/session/session.h"
+#include "engine/lookups/lookups.h"
 #include "format.h"
 #include "instance.h"
 
@@ -26,6 +26,15 @@ static cubesum_status take_sums(const cubesum_statement *statement, cubesum_valu
                         describe_value(statement->field, &sums[index], false).text,
                         describe_value(statement->field, sum->equals, false).text);
     }
+    return CUBESUM_OK;
+}
+
+static cubesum_status check_leaf_claims(const dialogue *talk, const cubesum_session *session,
+                                        cubesum_error *error) {
+    for (size_t i = 0; i < talk->statement->claim_count; i++)
+        if (talk->statement->claims[i].kind == CLAIM_LEAVES &&
+            !element_equal(session->claims[i]->sum, talk->claims[i].sum))
+            return FAULTY_MACHINE(error, "the lookups' leaves do not match their table");
     return CUBESUM_OK;
 }
 
@@ -58,7 +67,11 @@ static cubesum_status play(instance *job, owned_proof *proof, cubesum_session **
     const field_ops *field = statement->field;
     dialogue talk;
     CUBESUM_TRY(dialogue_open(&talk, &job->memory, statement, &proof->view, error));
-    CUBESUM_TRY(instance_session(job, session, &talk, false, error));
+    if (statement->bus_count > 0)
+        CUBESUM_TRY(lookups_prove(job, &talk, proof, error));
+    CUBESUM_TRY(dialogue_draw_zerochecks(&talk, error));
+    CUBESUM_TRY(instance_session(job, session, &talk, PURPOSE_SUMCHECK, error));
+    CUBESUM_TRY(check_leaf_claims(&talk, *session, error));
     CUBESUM_TRY(take_sums(statement, proof->sums, *session, error));
     dialogue_weigh_claims(&talk);
     element *weights = talk.claim_weights;

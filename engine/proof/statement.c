@@ -19,8 +19,10 @@ cubesum_status cubesum_statement_create(cubesum_statement **statement, cubesum_f
         cubesum_builder_destroy(public_names);
         return OUT_OF_MEMORY(error);
     }
-    **statement =
-        (cubesum_statement){.field = public_names->field, .order = order, .public_names = public_names};
+    **statement = (cubesum_statement){.field = public_names->field,
+                                      .order = order,
+                                      .public_names = public_names,
+                                      .lookup_pow_bits = DEFAULT_POW_BITS};
     return CUBESUM_OK;
 }
 
@@ -31,6 +33,7 @@ void cubesum_statement_destroy(cubesum_statement *statement) {
         cubesum_program_destroy(statement->sums[i].program);
     for (size_t i = 0; i < statement->table_count; i++) {
         cubesum_program_destroy(statement->tables[i].zerocheck);
+        cubesum_program_destroy(statement->tables[i].lookups.program);
         cubesum_builder_destroy(statement->tables[i].builder);
     }
     cubesum_builder_destroy(statement->public_names);
@@ -105,6 +108,15 @@ cubesum_status cubesum_statement_add_table(cubesum_statement *statement, cubesum
     return cubesum_builder_status(*builder, error);
 }
 
+cubesum_status last_table(cubesum_statement *statement, statement_table **table, const char *what,
+                          cubesum_error *error) {
+    CUBESUM_TRY(check_open(statement, error));
+    if (statement->table_count == 0)
+        return INVALID(error, "%s needs a table", what);
+    *table = &statement->tables[statement->table_count - 1];
+    return cubesum_builder_status((*table)->builder, error);
+}
+
 /* Leaves `*copy` NULL if `values` is. */
 static cubesum_status copy_optional(cubesum_statement *statement, const cubesum_value **copy,
                                     const cubesum_value *values, size_t count, const char *what,
@@ -119,14 +131,13 @@ static cubesum_status copy_optional(cubesum_statement *statement, const cubesum_
 cubesum_status cubesum_statement_add_sum(cubesum_statement *statement, const cubesum_sum_spec *sum,
                                          cubesum_error *error) {
     cubesum_sum_spec spec;
-    CUBESUM_TRY(check_open(statement, error));
+    statement_table *table;
+    CUBESUM_TRY(last_table(statement, &table, "a sum", error));
     CUBESUM_TRY(READ_SIZED(cubesum_sum_spec, &spec, sum, 0, error));
-    if (statement->table_count == 0)
-        return INVALID(error, "a sum needs a table");
+
     if (statement->sum_count == MAX_SUMS)
         return INVALID(error, "a statement has at most %d sums", MAX_SUMS);
     statement_sum added = {.of = spec.of};
-    statement_table *table = &statement->tables[statement->table_count - 1];
     CUBESUM_TRY(copy_optional(statement, &added.eq, spec.eq, table->variables, "eq", error));
     CUBESUM_TRY(copy_optional(statement, &added.equals, spec.equals, 1, "equals", error));
     statement_sum *sums = arena_grow(&statement->memory, statement->sums, statement->sum_count, sizeof *sums);
@@ -141,11 +152,8 @@ cubesum_status cubesum_statement_add_sum(cubesum_statement *statement, const cub
 
 cubesum_status cubesum_statement_add_zero(cubesum_statement *statement, cubesum_expr constraint,
                                           cubesum_error *error) {
-    CUBESUM_TRY(check_open(statement, error));
-    if (statement->table_count == 0)
-        return INVALID(error, "a constraint needs a table");
-    statement_table *table = &statement->tables[statement->table_count - 1];
-    CUBESUM_TRY(cubesum_builder_status(table->builder, error));
+    statement_table *table;
+    CUBESUM_TRY(last_table(statement, &table, "a constraint", error));
     CUBESUM_TRY(check_expression(table->builder, constraint, error));
     if (table->constraint_count == CUBESUM_MAX_COLUMNS)
         return INVALID(error, "a table has at most %d constraints", CUBESUM_MAX_COLUMNS);

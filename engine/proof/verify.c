@@ -2,6 +2,7 @@
 #include "dialogue.h"
 #include "engine/arguments.h"
 #include "engine/fingerprint.h"
+#include "engine/lookups/lookups.h"
 #include "engine/polynomial.h"
 #include "engine/selectors.h"
 #include "format.h"
@@ -16,6 +17,8 @@ static cubesum_status check_shape(const cubesum_statement *statement, const cube
         proof->round_coefficients != statement->round_coefficients ||
         proof->evaluation_count != statement->evaluation_count)
         return REJECTED(error, "the proof does not have the sums, rounds and evaluations of the statement");
+    if (proof->gkr_count != forest_proof_length(&statement->forest))
+        return REJECTED(error, "the proof does not have the GKR of the statement's lookups");
     for (size_t i = 0; i < statement->sum_count; i++) {
         const cubesum_value *claimed = statement->sums[i].equals;
         if (claimed && memcmp(claimed, &proof->sums[i], sizeof *claimed) != 0)
@@ -32,7 +35,7 @@ typedef struct verifier {
 } verifier;
 
 /* eq * (C - C(0) * pad) at the table's point, times the challenges beyond its variables. */
-static element final_summand(const verifier *self, const statement_claim *claim) {
+static element final_summand(const verifier *self, const statement_claim *claim, const drawn_claim *drawn) {
     const cubesum_statement *statement = self->statement;
     const field_ops *field = statement->field;
     const statement_table *table = &statement->tables[claim->table];
@@ -45,17 +48,14 @@ static element final_summand(const verifier *self, const statement_claim *claim)
         point[bit] = bit_weights_at(field, self->challenges[round]);
         selectors_bind(field, &bound, statement->order, (table->height - 1) >> bit & 1,
                        self->challenges[round]);
-        if (claim->sum && !claim->sum->eq)
-            continue;
-        element coordinate =
-            field->from_value(claim->sum ? &claim->sum->eq[bit] : &self->talk->eq_rounds[round]);
-        scale = field->mul(scale, eq_coordinate(field, coordinate, self->challenges[round]));
+        if (drawn->eq)
+            scale = field->mul(
+                scale, eq_coordinate(field, field->from_value(&drawn->eq[bit]), self->challenges[round]));
     }
     for (unsigned round = table->variables; round < statement->round_count; round++)
         scale = field->mul(scale, self->challenges[round]);
     selectors_at_end(selectors, &bound);
-    memcpy(self->constants, claim->sum ? &field->one : self->talk->constraint_weights,
-           program->output_count * sizeof(element));
+    memcpy(self->constants, drawn->output_weights, program->output_count * sizeof(element));
     program_constants(program, self->constants, statement->publics);
     program_inputs inputs = {self->evaluations + table->first_evaluation, selectors, table->next_places};
     element value = program_evaluate(program, self->slots, self->constants, &inputs);
@@ -71,9 +71,8 @@ static cubesum_status replay(verifier *self, cubesum_value *challenges, cubesum_
     dialogue_weigh_claims(self->talk);
     const element *weights = self->talk->claim_weights;
     element claim = element_zero(), expected = element_zero();
-    for (size_t i = 0, sum = 0; i < statement->claim_count; i++)
-        if (statement->claims[i].sum)
-            claim = field->add(claim, field->mul(weights[i], field->from_value(&proof->sums[sum++])));
+    for (size_t i = 0; i < statement->claim_count; i++)
+        claim = field->add(claim, field->mul(weights[i], self->talk->claims[i].sum));
     for (size_t round = 0, count = statement->round_coefficients; round < statement->round_count; round++) {
         element polynomial[CUBESUM_MAX_ROUND_COEFFICIENTS];
         CUBESUM_TRY(read_values(field, polynomial, proof->rounds + round * count, count, "rounds", error));
@@ -86,7 +85,8 @@ static cubesum_status replay(verifier *self, cubesum_value *challenges, cubesum_
     CUBESUM_TRY(read_values(field, self->evaluations, proof->evaluations, statement->evaluation_count,
                             "evaluations", error));
     for (size_t i = 0; i < statement->claim_count; i++)
-        expected = field->add(expected, field->mul(weights[i], final_summand(self, &statement->claims[i])));
+        expected = field->add(expected, field->mul(weights[i], final_summand(self, &statement->claims[i],
+                                                                             &self->talk->claims[i])));
     return element_equal(claim, expected) ? CUBESUM_OK
                                           : REJECTED(error, "the last round does not match the evaluations");
 }
@@ -104,6 +104,9 @@ static cubesum_status check_rounds(const cubesum_statement *statement, dialogue 
         slots = max_u64(slots, statement->claims[i].program->code.slots);
     }
     CUBESUM_TRY(dialogue_open(talk, memory, statement, proof, error));
+    if (statement->bus_count > 0)
+        CUBESUM_TRY(lookups_verify(talk, error));
+    CUBESUM_TRY(dialogue_draw_zerochecks(talk, error));
     verifier self = {.statement = statement, .talk = talk};
     self.evaluations = ARENA_ARRAY(memory, element, statement->evaluation_count);
     self.constants = ARENA_ARRAY(memory, element, constants);
@@ -161,7 +164,7 @@ static cubesum_status check_proof(instance *job, const cubesum_proof *proof, con
     if (!found)
         return OUT_OF_MEMORY(error);
     cubesum_session *session;
-    CUBESUM_TRY(instance_session(job, &session, &talk, true, error));
+    CUBESUM_TRY(instance_session(job, &session, &talk, PURPOSE_EVALUATIONS, error));
     cubesum_status status = check_evaluations(job, session, found, challenges, proof, error);
     cubesum_session_destroy(session);
     return status;

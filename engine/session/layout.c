@@ -126,10 +126,11 @@ static void carve_site(cubesum_session *session, carver *self) {
     for (session_table *table = session->tables; table < session->tables + session->table_count; table++) {
         needs most = needs_of(table, self->id, place->backend);
         carve_table(self, table, &most);
-        /* A diagnosis takes a word a claim, and a flag. */
+        /* A diagnosis takes a word a claim and a flag, and then a row. */
         if (self->id == SITE_MAIN)
             raise_to(&most.result_words,
-                     max_u64(next_row_result_words(table, session->ranks), table->claim_count + 1));
+                     max_u64(next_row_result_words(table, session->ranks),
+                             max_u64(table->claim_count + 1, (size_t)table->width * ELEMENT_WORDS)));
         place->result_words += most.result_words;
         raise_to(&place->scratch_bytes, most.scratch_bytes);
     }

@@ -27,15 +27,6 @@ static const step *due_step(const session_table *table, site_id id) {
     return next->site == id ? next : NULL;
 }
 
-static void fold_weights(const cubesum_session *session, element *weights, const session_table *table,
-                         unsigned fold_bits) {
-    const element *pending = session->challenges + table->first_round + table->bound - fold_bits;
-    bit_weights bits[MAX_FOLD_BITS];
-    for (unsigned i = 0; i < fold_bits; i++)
-        bits[bit_of_round(session->order, fold_bits, i)] = bit_weights_at(session->field, pending[i]);
-    row_weights(session->field, weights, bits, fold_bits);
-}
-
 static void aim_claims(const cubesum_session *session, session_table *table, const step *next,
                        uint64_t *sums) {
     unsigned first_rest_bit = session->order == CUBESUM_LOW ? table->bound + next->rounds : 0;
@@ -88,7 +79,8 @@ static bool aim_step(const cubesum_session *session, size_t index, session_table
     share folded = share_folded(next->input, next->fold_bits);
     table_pass *pass = &session->passes[index];
     *pass = table_pass_of(session, table, next);
-    fold_weights(session, session->fold_weights[index], table, next->fold_bits);
+    fold_weights(session->field, session->fold_weights[index], session->order,
+                 session->challenges + table->first_round + table->bound - next->fold_bits, next->fold_bits);
     pass->weights = session->fold_weights[index];
     pass->claim_count = next->rounds ? table->term_count : 0;
     pass->saw_bad_word = results;
@@ -153,7 +145,7 @@ static cubesum_status run_due_steps(cubesum_session *session, site_id id, cubesu
         if (!next)
             continue;
         if (totals[0])
-            return bad_word_error((size_t)(table - session->tables), error);
+            return bad_word_error("table", (size_t)(table - session->tables), error);
         finish_step(session, table, next, totals);
         totals += step_result_words(table, next);
     }

@@ -22,7 +22,7 @@ static cubesum_status check_program(const cubesum_session *session, const sessio
 }
 
 static cubesum_status plan_claim(cubesum_session *session, session_claim *claim, const cubesum_claim *given,
-                                 cubesum_error *error) {
+                                 size_t number, cubesum_error *error) {
     const field_ops *field = session->field;
     const cubesum_program *program = claim->program = given->program;
     unsigned variables = claim->table->variables;
@@ -38,9 +38,9 @@ static cubesum_status plan_claim(cubesum_session *session, session_claim *claim,
     if (given->weights)
         CUBESUM_TRY(
             read_values(field, claim->constants, given->weights, program->output_count, "weights", error));
-    const element *shared_weights = given->is_zero ? session->extras.zero_weights : NULL;
+    const element *drawn = session->extras.weights ? session->extras.weights[number] : NULL;
     for (size_t i = 0; !given->weights && i < program->output_count; i++)
-        claim->constants[i] = shared_weights ? shared_weights[i] : field->one;
+        claim->constants[i] = drawn ? drawn[i] : field->one;
     program_constants(program, claim->constants, given->publics);
     return given->eq ? read_values(field, claim->eq, given->eq, variables, "eq", error) : CUBESUM_OK;
 }
@@ -64,7 +64,8 @@ static cubesum_status plan_terms(cubesum_session *session, session_claim *claim,
 static cubesum_status plan_claims(const cubesum_context *context, cubesum_session *session,
                                   session_table *table, const cubesum_table *given, cubesum_error *error) {
     uint32_t columns = table->data.column_count;
-    table->claim_count = session->extras.only_evaluates ? 0 : given->claim_count;
+    session_purpose purpose = session->extras.purpose;
+    table->claim_count = purpose == PURPOSE_EVALUATIONS ? 0 : given->claim_count;
     table->claims = ARENA_ARRAY(&session->memory, session_claim, table->claim_count);
     table->next_places = ARENA_ARRAY(&session->memory, uint32_t, columns);
     table->types = ARENA_ARRAY(&session->memory, cubesum_type, (size_t)2 * columns);
@@ -76,11 +77,12 @@ static cubesum_status plan_claims(const cubesum_context *context, cubesum_sessio
         CUBESUM_TRY(READ_SIZED(cubesum_claim, &claim, given->claims, i, error));
         TRY_AT(check_program(session, table, claim.program, error), error, "claim %zu", i);
         mark_next_columns(table->next_places, claim.program);
-        if (session->extras.only_evaluates)
+        if (purpose == PURPOSE_EVALUATIONS)
             continue;
         table->claims[i].table = table;
         table->has_selectors |= claim.program->has_selectors;
-        TRY_AT(plan_claim(session, &table->claims[i], &claim, error), error, "claim %zu", i);
+        TRY_AT(plan_claim(session, &table->claims[i], &claim, session->claim_count + i, error), error,
+               "claim %zu", i);
     }
     table->next_count = place_next_columns(table->next_places, columns);
     table->width = columns + table->next_count;
@@ -88,7 +90,8 @@ static cubesum_status plan_claims(const cubesum_context *context, cubesum_sessio
         if (table->next_places[i])
             table->types[table->next_places[i]] = table->types[i];
     for (session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
-        CUBESUM_TRY(plan_terms(session, claim, !context->tuning.avoids_tuned_kernels, error));
+        CUBESUM_TRY(plan_terms(session, claim,
+                               purpose == PURPOSE_SUMCHECK && !context->tuning.avoids_tuned_kernels, error));
         table->term_count += claim->term_count;
     }
     return CUBESUM_OK;
@@ -140,7 +143,9 @@ static cubesum_status schedule(const cubesum_context *context, cubesum_session *
             return OUT_OF_MEMORY(error);
         table->first_round = alignment == CUBESUM_END_TOGETHER ? session->round_count - table->variables : 0;
         table_shape shape = shape_of(session, table);
-        table->step_count = schedule_table(context, table->steps, &shape);
+        table->steps[0] = all_rows_step(table->data.share);
+        table->step_count =
+            session->extras.purpose == PURPOSE_ROWS ? 1 : schedule_table(context, table->steps, &shape);
         for (size_t i = 0; i < table->claim_count; i++)
             *listed++ = &table->claims[i];
     }
@@ -187,6 +192,9 @@ uint64_t session_fingerprint(const cubesum_session *session) {
             print = fingerprint_number(print, shape[i]);
         for (unsigned i = 0; i < table->step_count; i++)
             print = fingerprint_number(print, table->steps[i].rounds);
+        /* Rows travel between ranks as they are stored. */
+        for (uint32_t i = 0; i < table->data.column_count; i++)
+            print = fingerprint_number(print, table->columns[i].is_canonical);
     }
     for (size_t i = 0; i < session->claim_count; i++) {
         const session_claim *claim = session->claims[i];

@@ -57,18 +57,11 @@ static void fill_corners(const cubesum_session *session, const session_claim *cl
             session->field->sub(element_zero(), left_out_at(session, claim, bits, rounds, corner));
 }
 
-/* The kernels order their axes by index bit, which in high order is the reverse of the rounds. */
 void term_take_grid(const cubesum_session *session, const session_claim *claim, session_term *part,
                     unsigned rounds, const uint64_t *totals) {
     const field_ops *field = session->field;
     element whole_sum = part->grid[0];
-    unsigned line = part->code.degree + 1, points = grid_points(part->code.degree, rounds);
-    for (unsigned point = 0; point < points; point++, totals += ELEMENT_LIMBS) {
-        unsigned reversed = 0, digits = point;
-        for (unsigned axis = 0; session->order == CUBESUM_HIGH && axis < rounds; axis++, digits /= line)
-            reversed = reversed * line + digits % line;
-        part->grid[session->order == CUBESUM_LOW ? point : reversed] = field->from_limb_sums(totals);
-    }
+    grid_from_sums(field, part->grid, session->order, part->code.degree, rounds, totals);
     if (claim->known == KNOWN_CORNERS && !element_equal(claim->at_zero, element_zero()))
         fill_corners(session, claim, part, rounds);
     if (claim->known == KNOWN_ONE) {

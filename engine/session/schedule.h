@@ -5,10 +5,8 @@
 #include "engine/context.h"
 #include "engine/share.h"
 
-/* A table starts on the main back end, split over the ranks. Once it is small it is gathered, and every rank
- * finishes it on the host; or rank 0 on its main back end, if it is too much for a host. */
-typedef enum site_id { SITE_MAIN, SITE_HOST, SITE_COUNT } site_id;
-
+/* Once a table is small it is gathered, and every rank finishes it on the host; or rank 0 on its main back
+ * end, if it is too much for a host. */
 typedef enum fold_fate { FOLD_DROPPED, FOLD_KEPT, FOLD_GATHERED } fold_fate;
 
 typedef struct step {
@@ -20,6 +18,8 @@ typedef struct step {
     unsigned buffer; /* which of that site's two takes the fold */
     bool folds_on_tensor_cores;
 } step;
+
+static inline step all_rows_step(share rows) { return (step){.site = SITE_MAIN, .input = rows}; }
 
 /* What the kernels' choice depends on, over all the terms of a table's claims. Zeroed, it has none. */
 typedef struct workload_shape {

@@ -29,15 +29,21 @@ static void find_inverses(cubesum_session *session) {
             session->inverses[known + 1] = field->inverse(field->from_integer(known + 1));
 }
 
+static spare_id spare_of(session_extras extras) {
+    return extras.purpose == PURPOSE_ROWS ? SPARE_LEAVES : SPARE_SESSION;
+}
+
 /* A session lives in its own arena. */
 static cubesum_session *new_session(cubesum_context *context, session_extras extras) {
-    cubesum_session *session = ARENA_ARRAY(&context->spare_memory, cubesum_session, 1);
+    arena memory = context_lend_memory(context, spare_of(extras));
+    cubesum_session *session = ARENA_ARRAY(&memory, cubesum_session, 1);
     if (session) {
         session->context = context;
         session->extras = extras;
-        session->memory = context->spare_memory;
+        session->memory = memory;
+    } else {
+        arena_free(&memory);
     }
-    context->spare_memory = (arena){0};
     return session;
 }
 
@@ -65,12 +71,7 @@ static cubesum_status open_round(cubesum_session *session, cubesum_error *error)
     if (holds)
         return CUBESUM_OK;
     CUBESUM_TRY(session_diagnose(session, error));
-    cubesum_error_set(
-        error, CUBESUM_FAILED,
-        "a zerocheck's sums are wrong though no row fails: the machine is faulty, or the columns changed");
-    if (error)
-        error->shared = true;
-    return CUBESUM_FAILED;
+    return FAULTY_MACHINE(error, "a zerocheck's sums are wrong though no row fails");
 }
 
 cubesum_status session_create(cubesum_context *context, cubesum_session **session,
@@ -85,7 +86,7 @@ cubesum_status session_create(cubesum_context *context, cubesum_session **sessio
     status = comm_agree(context->comm, status, is_compared ? session_fingerprint(created) : 0, error);
     if (status == CUBESUM_OK)
         status = session_copy_next_rows(created, error);
-    if (status == CUBESUM_OK)
+    if (status == CUBESUM_OK && extras.purpose != PURPOSE_ROWS)
         status = open_round(created, error);
     if (status == CUBESUM_OK)
         *session = created;
@@ -105,10 +106,7 @@ void cubesum_session_destroy(cubesum_session *session) {
     for (size_t i = 0; i < session->table_count; i++)
         workspace_release(session->context, &session->tables[i].data.copies);
     workspace_release(session->context, &session->sites[SITE_MAIN].memory);
-    arena *spare = &session->context->spare_memory;
-    arena_free(spare);
-    *spare = session->memory;
-    arena_rewind(spare);
+    context_keep_memory(session->context, spare_of(session->extras), session->memory);
 }
 
 unsigned cubesum_session_rounds(const cubesum_session *session) { return session->round_count; }

@@ -7,8 +7,6 @@
 #include "engine/table_data.h"
 #include "schedule.h"
 
-enum { ELEMENT_WORDS = sizeof(element) / sizeof(uint64_t) };
-
 typedef struct session_term {
     bytecode code;
     element coefficient;
@@ -80,10 +78,16 @@ typedef struct site {
     uint64_t scratch_bytes;
 } site;
 
+typedef enum session_purpose {
+    PURPOSE_SUMCHECK,
+    PURPOSE_EVALUATIONS, /* the claims just name next-row columns */
+    PURPOSE_ROWS         /* no round is played; the session serves rows.c */
+} session_purpose;
+
 /* What the prover and the verifier ask beyond a configuration. Zeroed, nothing. */
 typedef struct session_extras {
-    const element *zero_weights; /* of every zerocheck's outputs */
-    bool only_evaluates;         /* the claims just name next-row columns */
+    session_purpose purpose;
+    const element *const *weights; /* by claim, in place of the configuration's */
 } session_extras;
 
 struct cubesum_session {
@@ -99,9 +103,10 @@ struct cubesum_session {
     site sites[SITE_COUNT];
     table_pass *passes; /* room for one a table, as are the weights */
     element (*fold_weights)[1 << MAX_FOLD_BITS];
-    row_copy *copies; /* room for two a table */
-    uint64_t *totals; /* a site's results; the main site's are summed over the ranks */
-    element *slots;   /* for program_evaluate */
+    row_copy *copies;                      /* room for two a table */
+    uint64_t *totals;                      /* a site's results; the main site's are summed over the ranks */
+    element *slots;                        /* for program_evaluate */
+    element row_selectors[SELECTOR_COUNT]; /* of a gathered row */
     element inverses[CUBESUM_MAX_DEGREE + 1];
     unsigned round, round_count;
     element challenges[CUBESUM_MAX_VARIABLES];
@@ -139,6 +144,17 @@ void term_take_grid(const cubesum_session *session, const session_claim *claim, 
                     unsigned rounds, const uint64_t *totals);
 bool claim_open_round(const cubesum_session *session, session_claim *claim);
 void claim_bind(const cubesum_session *session, session_claim *claim, element challenge);
+
+/* rows.c: a pass of no rounds over a table's stored rows, without claims. It forgets what was bound. */
+table_pass rows_pass_of(const cubesum_session *session, session_table *table, uint64_t *saw_bad_word);
+claim_pass row_claim_of(const session_claim *claim, uint64_t *failure);
+
+/* Collective. Fills a store for each claim, whose program is one of lookups. */
+cubesum_status session_make_leaves(cubesum_session *session, const leaf_store *stores, cubesum_error *error);
+
+/* Collective. One row as the table's programs read it, until the session's next collective. */
+cubesum_status session_gather_row(cubesum_session *session, program_inputs *inputs,
+                                  const session_table *table, uint64_t row, cubesum_error *error);
 
 /* diagnose.c. Collective, and the end of the session. CUBESUM_REJECTED, with the first row that fails a
  * zerocheck, if there is one. */

@@ -13,6 +13,8 @@
 #include "context.h"
 #include "expression.h"
 #include "field.h"
+#include "gkr.h"
+#include "multiplicities.h"
 #include "proof.h"
 #include "session.h"
 #include "source.h"

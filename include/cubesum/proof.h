@@ -28,7 +28,7 @@ typedef struct cubesum_proof {
     cubesum_order order;
     uint8_t statement_digest[CUBESUM_DIGEST_BYTES];
     uint8_t binding[CUBESUM_DIGEST_BYTES];
-    const cubesum_value *sums; /* one for each sum; constraints have none */
+    const cubesum_value *sums; /* one for each sum; other claims have none */
     size_t sum_count;
     const cubesum_value *rounds; /* round_count polynomials of round_coefficients each */
     size_t round_count, round_coefficients;
@@ -36,9 +36,14 @@ typedef struct cubesum_proof {
     const cubesum_value *evaluations;
     size_t evaluation_count;
     double load_ms, bind_ms, prove_ms; /* what cubesum_prove took on this rank; not part of the bytes */
+    /* With lookups: the proof of work, and the values that their GKR reads. Else `gkr_count` is 0. */
+    uint64_t witness;
+    const cubesum_value *gkr;
+    size_t gkr_count;
 } cubesum_proof;
 
-/* Collective. CUBESUM_REJECTED if a sum differs from its `equals`, or a constraint fails on a row. */
+/* Collective. CUBESUM_REJECTED if a sum differs from its `equals`, a constraint fails on a row, or a bus is
+ * not balanced. */
 CUBESUM_API cubesum_status cubesum_prove(cubesum_context *context, cubesum_proof **proof,
                                          const cubesum_statement *statement, const cubesum_data *data,
                                          cubesum_error *error);
@@ -62,7 +67,7 @@ CUBESUM_API cubesum_status cubesum_verify_rounds(const cubesum_statement *statem
                                                  cubesum_error *error);
 
 /* Collective. A session on all of a statement's tables and sums, starting together, for the caller to drive.
- * The statement outlives it. The data is not bound, no `equals` is checked, and constraints are left out. */
+ * The statement outlives it. The data is not bound, no `equals` is checked, and other claims are left out. */
 CUBESUM_API cubesum_status cubesum_session_from_statement(cubesum_context *context, cubesum_session **session,
                                                           const cubesum_statement *statement,
                                                           const cubesum_data *data, cubesum_error *error);

@@ -23,6 +23,16 @@ typedef struct cubesum_sum_spec {
     const cubesum_value *equals; /* NULL to let the prover find the sum */
 } cubesum_sum_spec;
 
+/* On each bus, over all tables and rows, the counts of each distinct tuple of values add up to zero. */
+typedef struct cubesum_lookup_spec {
+    size_t size;
+    const char *bus;
+    const cubesum_expr *values;
+    size_t value_count; /* may be 0 */
+    cubesum_expr count;
+    const uint64_t *max_count; /* NULL, or a bound on the count's magnitude that your constraints enforce */
+} cubesum_lookup_spec;
+
 /* Add the publics, then the tables with their claims, then finish. Everything is copied. */
 CUBESUM_API cubesum_status cubesum_statement_create(cubesum_statement **statement, cubesum_field field,
                                                     cubesum_order order, cubesum_error *error);
@@ -45,8 +55,21 @@ CUBESUM_API cubesum_status cubesum_statement_add_sum(cubesum_statement *statemen
 CUBESUM_API cubesum_status cubesum_statement_add_zero(cubesum_statement *statement, cubesum_expr constraint,
                                                       cubesum_error *error);
 
+/* Adds a lookup to that table. */
+CUBESUM_API cubesum_status cubesum_statement_add_lookup(cubesum_statement *statement,
+                                                        const cubesum_lookup_spec *lookup,
+                                                        cubesum_error *error);
+
+/* The proof of work before the lookups' challenges: from 0 to 30 bits, and 16 unless you call this. */
+CUBESUM_API cubesum_status cubesum_statement_set_lookup_pow_bits(cubesum_statement *statement, unsigned bits,
+                                                                 cubesum_error *error);
+
 /* Checks the whole, which needs at least one claim. From here on the statement cannot change. */
 CUBESUM_API cubesum_status cubesum_statement_finish(cubesum_statement *statement, cubesum_error *error);
+
+/* -log2 of the soundness error of a finished statement's proofs, as docs/protocol.md defines it. */
+CUBESUM_API cubesum_status cubesum_statement_soundness(const cubesum_statement *statement, double *bits,
+                                                       cubesum_error *error);
 
 /* cubesum_program_prepare for all the claims of a finished statement. */
 CUBESUM_API cubesum_status cubesum_statement_prepare(cubesum_context *context,

@@ -68,4 +68,9 @@ const kernel_ops PER_FIELD(cpu_kernels) = {
     .copy_rows = copy_rows,
     .generate = generate,
     .hash_leaves = hash_leaves,
+    .merge_fractions = PER_FIELD(cpu_merge_fractions),
+    .run_layer_pass = PER_FIELD(cpu_run_layer_pass),
+    .tally_leaves = PER_FIELD(cpu_tally_leaves),
+    .count_indices = PER_FIELD(cpu_count_indices),
+    .grind = PER_FIELD(cpu_grind),
 };

@@ -1,6 +1,7 @@
 /* A pass on the CPU. Each thread folds a tile of groups, and sums every product while the tile is in cache.
  */
 #include "field_kernels.h"
+#include "kernels/sweep/eq.h"
 #include "kernels/sweep/infinity.h"
 
 /* A tile adds one limb to each sum. With at least 2^8 groups of two rows in each, 2^40 rows make 2^31 tiles.
@@ -8,14 +9,6 @@
 enum { MIN_TILE_GROUPS = 1 << 8, MAX_TILE_GROUPS = 1 << 11 };
 
 _Static_assert((int)MAX_TILE_GROUPS <= MAX_SIMD_GROUPS, "a tile is summed in one call");
-
-static const simd_kernels *const kernels_of_set[INSTRUCTION_SET_COUNT] = {
-    [SET_PORTABLE] = &PER_FIELD(simd_kernels_portable),
-#ifdef __x86_64__
-    [SET_AVX2] = &PER_FIELD(simd_kernels_avx2),
-    [SET_AVX512] = &PER_FIELD(simd_kernels_avx512),
-#endif
-};
 
 typedef struct tiled_pass {
     const simd_kernels *simd;
@@ -54,22 +47,10 @@ static void sweep_tile(const tiled_pass *job, uint64_t first, uint64_t groups) {
             sum_product(job, &pass->claims[i], part);
 }
 
-/* The 2^variables values of eq, by doubling. */
-static void fill_eq(ext *table, const ext *point, unsigned variables) {
-    table[0] = ext_from_base(FP_ONE);
-    for (unsigned i = 0; i < variables; i++) {
-        for (ext *low = table, *high = table + power_of_two(i); low < table + power_of_two(i);
-             low++, high++) {
-            *high = ext_mul(*low, point[i]);
-            *low = ext_sub(*low, *high);
-        }
-    }
-}
-
 static void fill_eq_factors(const claim_pass *claim, unsigned variables) {
     unsigned low_bits = variables / 2;
-    fill_eq(claim->eq_factors, claim->eq_point, low_bits);
-    fill_eq(claim->eq_factors + power_of_two(low_bits), claim->eq_point + low_bits, variables - low_bits);
+    eq_table(claim->eq_factors, claim->eq_point, low_bits);
+    eq_table(claim->eq_factors + power_of_two(low_bits), claim->eq_point + low_bits, variables - low_bits);
 }
 
 /* A rough count of one group's operations in a tile. */
@@ -112,7 +93,7 @@ static void fold_by_columns(const backend *self, tiled_pass *job) {
 
 static void run_pass(backend *self, const table_pass *pass) {
     tiled_pass job;
-    job.simd = kernels_of_set[cpu_backend_of(self)->instructions];
+    job.simd = cpu_simd_kernels(self);
     sweep_prepare(&job.first, *pass);
     sweep_prepare(&job.later, pass_after_fold(pass));
     for (size_t i = 0; i < pass->claim_count; i++)

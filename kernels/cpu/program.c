@@ -33,12 +33,10 @@ static void work(const split_program *job, uint64_t *next_task, int thread) {
     for (uint64_t index;
          (index = __atomic_fetch_add(next_task, 1, __ATOMIC_RELAXED)) < job->tiles * job->parts;)
         failure = max_u64(failure, run_task(job, grid, index, thread));
-    if (rounds > 0) {
+    if (rounds > 0)
         cpu_publish(claim->sums, grid, points);
-        return;
-    }
-#pragma omp critical(cubesum_cpu_failure)
-    *claim->sums = max_u64(*claim->sums, failure);
+    else
+        raise_word(claim->sums, failure);
 }
 
 void PER_FIELD(cpu_run_program)(backend *self, const simd_kernels *simd, const sweep *s,

@@ -52,3 +52,31 @@ static void batch_add(backend *self, batch<Job> *jobs, const Job &job, uint64_t 
 template <typename Job> static posted_batch<Job> posted(backend *self, batch<Job> jobs) {
     return {(const batch_entry<Job> *)(cuda_of(self)->board.device + jobs.offset), jobs.count, jobs.blocks};
 }
+
+/* A batch that has the board to itself. A lone job travels with the launch, which saves the upload's time. */
+template <typename Job> struct job_list {
+    Job lone;
+    posted_batch<Job> several;
+
+    /* A whole block calls this, to copy its job to shared memory. Gives its index among the job's blocks. */
+    __device__ uint64_t fetch(Job *shared) const {
+        uint64_t block = blockIdx.x;
+        const Job *job = several.count > 1 ? &several.job_of(&block) : &lone;
+        for (unsigned i = threadIdx.x; i < sizeof(Job) / sizeof(uint32_t); i += blockDim.x)
+            ((uint32_t *)shared)[i] = ((const uint32_t *)job)[i];
+        __syncthreads();
+        return block;
+    }
+};
+
+template <typename Job> static job_list<Job> post_list(backend *self, batch<Job> jobs) {
+    job_board *board = &cuda_of(self)->board;
+    job_list<Job> list = {};
+    if (jobs.count == 1) {
+        memcpy(&list.lone, board->host + jobs.offset, sizeof(Job));
+        board->used = 0;
+    }
+    cuda_board_post(self);
+    list.several = posted(self, jobs);
+    return list;
+}

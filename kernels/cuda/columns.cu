@@ -86,4 +86,9 @@ const kernel_ops PER_FIELD(cuda_kernels) = {
     .copy_rows = copy_rows,
     .generate = generate,
     .hash_leaves = hash_leaves,
+    .merge_fractions = PER_FIELD(cuda_merge_fractions),
+    .run_layer_pass = PER_FIELD(cuda_run_layer_pass),
+    .tally_leaves = PER_FIELD(cuda_tally_leaves),
+    .count_indices = PER_FIELD(cuda_count_indices),
+    .grind = PER_FIELD(cuda_grind),
 };

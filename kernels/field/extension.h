@@ -95,6 +95,14 @@ INLINE ext_factor ext_prepare(ext b) {
     return factor;
 }
 
+INLINE ext ext_unprepare(const ext_factor *factor) {
+    ext b;
+    UNROLL
+    for (int i = 0; i < EXT_DEGREE; i++)
+        ext_set(&b, i, factor->entries[EXT_DEGREE - 1 + i]);
+    return b;
+}
+
 /* A sum of products with one reduction at its end. Its coefficients are trim between calls. */
 typedef struct ext_sum {
     fp_sum coefficients[EXT_DEGREE];

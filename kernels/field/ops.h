@@ -30,6 +30,13 @@ extern const field_ops field_ops_babybear, field_ops_koalabear, field_ops_goldil
 
 enum { FIELD_ID_LIMIT = CUBESUM_GOLDILOCKS + 1 };
 
+static inline bool value_is_base(const cubesum_value *valid) {
+    uint64_t higher = 0;
+    for (unsigned k = 1; k < CUBESUM_MAX_COEFFICIENTS; k++)
+        higher |= valid->coefficients[k];
+    return higher == 0;
+}
+
 /* Bytes of one value in a column. */
 static inline size_t field_value_bytes(const field_ops *field, bool is_ext) {
     return (size_t)field->info.word_bytes * (is_ext ? field->info.degree : 1);

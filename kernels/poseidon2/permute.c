@@ -1,20 +1,7 @@
 /* One permutation, with the state's words spread over the lanes of a few vectors. */
-#include "kernels/field/packed/packed.h"
-#include "parameters.h"
+#include "sbox.h"
 
 enum { VECTORS = WIDTH / LANES };
-
-_Static_assert(SBOX_DEGREE == 3 || SBOX_DEGREE == 7, "no other power is written out");
-
-INLINE fp sbox(fp x) {
-    fp square = fp_mul(x, x), cube = fp_mul(square, x);
-    return SBOX_DEGREE == 3 ? cube : fp_mul(cube, fp_mul(square, square));
-}
-
-INLINE packed packed_sbox(packed x) {
-    packed square = packed_mul(x, x), cube = packed_mul(square, x);
-    return SBOX_DEGREE == 3 ? cube : packed_mul(cube, packed_mul(square, square));
-}
 
 INLINE packed vector_of(const fp *words, size_t v) { return packed_load((const char *)(words + v * LANES)); }
 
@@ -87,7 +74,7 @@ void PER_SET(poseidon2_permute)(uint64_t *canonical_state) {
     partial_rounds(state);
     full_rounds(state, FULL_ROUNDS / 2);
     for (unsigned v = 0; v < VECTORS; v++)
-        state[v] = packed_scale(state[v], 1); /* to canonical form, in either kind of field */
+        state[v] = packed_to_canonical(state[v]);
     memcpy(words, state, sizeof words);
     for (int i = 0; i < WIDTH; i++)
         canonical_state[i] = words[i];

@@ -51,6 +51,18 @@ INLINE void watch_words(fp *largest, ext stored) {
         *largest = ext_get(stored, i) > *largest ? ext_get(stored, i) : *largest;
 }
 
+INLINE void raise_word(uint64_t *word, uint64_t least) {
+#ifdef __CUDA_ARCH__
+    if (least > *(volatile uint64_t *)word)
+        atomicMax((unsigned long long *)word, least);
+#else
+    uint64_t seen = __atomic_load_n(word, __ATOMIC_RELAXED);
+    while (least > seen &&
+           !__atomic_compare_exchange_n(word, &seen, least, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+#endif
+}
+
 INLINE void report_words(uint64_t *saw_bad_word, fp largest) {
     if (largest < FP_MODULUS)
         return;

@@ -24,3 +24,15 @@ INLINE ext eq_factor_entry(const ext *point, unsigned variables, uint64_t entry)
         product = ext_mul(product, bits & 1 ? point[i] : ext_sub(one, point[i]));
     return product;
 }
+
+/* The 2^variables values of eq, by doubling. */
+INLINE void eq_table(ext *table, const ext *point, unsigned variables) {
+    table[0] = ext_from_base(FP_ONE);
+    for (unsigned i = 0; i < variables; i++) {
+        for (ext *low = table, *high = table + power_of_two(i); low < table + power_of_two(i);
+             low++, high++) {
+            *high = ext_mul(*low, point[i]);
+            *low = ext_sub(*low, *high);
+        }
+    }
+}

@@ -4,11 +4,14 @@
 #include "kernels/backend.h"
 #include "kernels/field/field.h"
 
-INLINE fp random_coefficient(uint64_t seed, uint64_t position) {
-    uint64_t z = seed + (position + 1) * 0x9e3779b97f4a7c15u;
+INLINE uint64_t mix_bits(uint64_t z) {
     z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9u;
     z = (z ^ z >> 27) * 0x94d049bb133111ebu;
-    return fp_from_canonical((fp)((z ^ z >> 31) % FP_MODULUS));
+    return z ^ z >> 31;
+}
+
+INLINE fp random_coefficient(uint64_t seed, uint64_t position) {
+    return fp_from_canonical((fp)(mix_bits(seed + (position + 1) * 0x9e3779b97f4a7c15u) % FP_MODULUS));
 }
 
 INLINE void random_store(const random_columns *job, uint32_t index, uint64_t row) {

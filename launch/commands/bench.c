@@ -78,8 +78,8 @@ static cubesum_status build_and_time(job *self, cubesum_bench_result *result, st
         CUBESUM_TRY(plan_repeats(repeats, input, chosen->period, error));
     if (!self->context)
         CUBESUM_TRY(job_open_context(self, error));
-    CUBESUM_TRY(
-        cubesum_internal_bench(self->context, result, input->statement, &input->data, *repeats, error));
+    CUBESUM_TRY(cubesum_internal_bench(self->context, result, workload_subject(chosen->operands[0]),
+                                       input->statement, &input->data, *repeats, error));
     if (result->unprepared.status != CUBESUM_OK && self->rank == 0)
         fprintf(stderr, "cubesum: %s; timed the interpreter\n", result->unprepared.message);
     return CUBESUM_OK;

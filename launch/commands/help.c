@@ -1,7 +1,7 @@
 #include "commands.h"
 
 static const char usage[] =
-    "cubesum proves sums and constraints over tables by sumcheck, on GPUs or CPUs.\n"
+    "cubesum proves sums, constraints and lookups over tables, on GPUs or CPUs.\n"
     "It runs alone, or with one rank a GPU under mpirun or srun.\n"
     "\n"
     "Usage:\n"
@@ -14,7 +14,7 @@ static const char usage[] =
     "  cubesum bench STATEMENT [--rows H [--period K]] [--order low|high]\n"
     "  cubesum --help | --version\n"
     "\n"
-    "Workloads: product-ext, product-mixed, product-base, r1cs\n"
+    "Workloads: product-ext, product-mixed, product-base, r1cs, logup\n"
     "           on 2^N rows; --vars 16..28:2 times every other size from 2^16 to 2^28\n"
     "Fields:    koalabear (bench's default), babybear, goldilocks\n"
     "\n"

@@ -2,6 +2,8 @@
 #include "launch/output.h"
 #include "launch/read/proof_file.h"
 
+#include <inttypes.h>
+
 typedef struct hexadecimal {
     char text[2 * CUBESUM_DIGEST_BYTES + 1];
 } hexadecimal;
@@ -17,16 +19,25 @@ static const char *order_name(const cubesum_proof *proof) {
     return proof->order == CUBESUM_LOW ? "low" : "high";
 }
 
+static json_t *lookups_as_json(const cubesum_proof *proof, const cubesum_field_info *field) {
+    return json_pack("{soso}", "witness", json_sprintf("%" PRIu64, proof->witness), "gkr",
+                     values_to_json(field, proof->gkr, proof->gkr_count));
+}
+
 static json_t *as_json(const cubesum_proof *proof, const cubesum_field_info *field) {
     json_t *rounds = json_array();
     for (size_t i = 0, width = proof->round_coefficients; i < proof->round_count; i++)
         rounds = appended(rounds, values_to_json(field, proof->rounds + i * width, width));
-    return json_pack("{sisIsssssssssososo}", "version", (int)proof->version, "bytes",
-                     (json_int_t)proof->byte_count, "field", field->name, "order", order_name(proof),
-                     "statement", in_hexadecimal(proof->statement_digest).text, "binding",
-                     in_hexadecimal(proof->binding).text, "sums",
-                     values_to_json(field, proof->sums, proof->sum_count), "rounds", rounds, "evaluations",
-                     values_to_json(field, proof->evaluations, proof->evaluation_count));
+    json_t *shown = json_pack(
+        "{sisIsssssssssososo}", "version", (int)proof->version, "bytes", (json_int_t)proof->byte_count,
+        "field", field->name, "order", order_name(proof), "statement",
+        in_hexadecimal(proof->statement_digest).text, "binding", in_hexadecimal(proof->binding).text, "sums",
+        values_to_json(field, proof->sums, proof->sum_count), "rounds", rounds, "evaluations",
+        values_to_json(field, proof->evaluations, proof->evaluation_count));
+    if (proof->gkr_count == 0 || json_object_set_new(shown, "lookups", lookups_as_json(proof, field)) == 0)
+        return shown;
+    json_decref(shown);
+    return NULL;
 }
 
 static void print_summary(const cubesum_proof *proof, const cubesum_field_info *field) {
@@ -37,6 +48,9 @@ static void print_summary(const cubesum_proof *proof, const cubesum_field_info *
     printf("binding      %s\n", in_hexadecimal(proof->binding).text);
     printf("rounds       %zu, of degree %zu\n", proof->round_count, proof->round_coefficients - 1);
     printf("evaluations  %zu\n", proof->evaluation_count);
+    if (proof->gkr_count > 0)
+        printf("lookups      witness %" PRIu64 ", and a GKR of %zu values\n", proof->witness,
+               proof->gkr_count);
     for (size_t i = 0; i < proof->sum_count; i++) {
         printf("sum %-8zu ", i);
         print_value(field, &proof->sums[i]);

@@ -8,6 +8,7 @@ typedef struct proving {
     staged_file output;
     cubesum_proof *proof;
     cubesum_context_info ran_on;
+    double soundness_bits;                /* rounded down to a tenth */
     double started, joined, read, opened; /* when the process began, and ended each step before loading */
 } proving;
 
@@ -29,9 +30,9 @@ static json_t *report_as_json(const proving *run) {
         for (size_t i = 0; i < table->sum_count; i++)
             sums = appended(sums, json_pack("{ssso}", "table", table->name, "sum",
                                             value_to_json(run->input.field, sum++)));
-    return json_pack("{sosssssisiso}", "sums", sums, "backend", backend_name(run->ran_on.backend), "comm",
-                     run->ran_on.comm, "ranks", run->ran_on.ranks, "threads", run->ran_on.threads,
-                     "timings_ms", timings_as_json(run));
+    return json_pack("{sosfsssssisiso}", "sums", sums, "soundness_bits", run->soundness_bits, "backend",
+                     backend_name(run->ran_on.backend), "comm", run->ran_on.comm, "ranks", run->ran_on.ranks,
+                     "threads", run->ran_on.threads, "timings_ms", timings_as_json(run));
 }
 
 static void report_as_text(const proving *run) {
@@ -49,7 +50,13 @@ static void report_as_text(const proving *run) {
             printf(": %zu constraint%s on every row\n", table->constraint_count,
                    table->constraint_count == 1 ? " holds" : "s hold");
         }
+        if (table->lookup_count > 0) {
+            print_text(stdout, table->name);
+            printf(": %zu lookup%s\n", table->lookup_count,
+                   table->lookup_count == 1 ? " balances" : "s balance");
+        }
     }
+    printf("soundness: %.1f bits\n", run->soundness_bits);
     printf("wrote %s: %zu bytes, from %d %s rank%s in %.0f ms\n", run->output.name, run->proof->byte_count,
            run->ran_on.ranks, backend_name(run->ran_on.backend), run->ran_on.ranks == 1 ? "" : "s",
            milliseconds_now() - run->started);
@@ -64,6 +71,8 @@ static cubesum_status plan_output(proving *run, const char *path, cubesum_error 
 static cubesum_status prove(job *self, proving *run, cubesum_error *error) {
     const char *path = self->options.operands[0];
     CUBESUM_TRY(statement_file_read(&run->input, path, error));
+    CUBESUM_TRY(cubesum_statement_soundness(run->input.statement, &run->soundness_bits, error));
+    run->soundness_bits = (unsigned)(10 * run->soundness_bits) / 10.0;
     if (self->rank == 0)
         CUBESUM_TRY(plan_output(run, self->options.output, error));
     run->read = milliseconds_now();

@@ -3,6 +3,16 @@
 #include "launch/read/proof_file.h"
 #include "launch/read/statement_file.h"
 
+static void print_claim_counts(size_t sums, size_t constraints, size_t lookups) {
+    const size_t counts[] = {sums, constraints, lookups};
+    static const char *const names[] = {"sum", "constraint", "lookup"}, *const endings[] = {"\n", " and ",
+                                                                                            ", "};
+    unsigned left = (sums > 0) + (constraints > 0) + (lookups > 0);
+    for (size_t i = 0; left > 0; i++)
+        if (counts[i] > 0)
+            printf("%zu %s%s%s", counts[i], names[i], counts[i] == 1 ? "" : "s", endings[--left]);
+}
+
 static cubesum_status verify(job *self, statement_file *input, cubesum_proof **proof, cubesum_error *error) {
     const char *proof_path = self->options.operands[1];
     CUBESUM_TRY(statement_file_read(input, self->options.operands[0], error));
@@ -18,12 +28,8 @@ static cubesum_status verify(job *self, statement_file *input, cubesum_proof **p
         return print_json(json_pack("{sbsssssi}", "verified", true, "backend", backend_name(ran_on->backend),
                                     "comm", ran_on->comm, "ranks", ran_on->ranks),
                           error);
-    size_t sums = (*proof)->sum_count, constraints = input->constraint_count;
     printf("verified %s: ", proof_path);
-    if (sums > 0)
-        printf("%zu sum%s%s", sums, sums == 1 ? "" : "s", constraints ? " and " : "\n");
-    if (constraints > 0)
-        printf("%zu constraint%s\n", constraints, constraints == 1 ? "" : "s");
+    print_claim_counts((*proof)->sum_count, input->constraint_count, input->lookup_count);
     return CUBESUM_OK;
 }
 

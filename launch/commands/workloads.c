@@ -10,13 +10,15 @@ typedef struct workload {
     const char *name, *summand;
     const char *types[MAX_WORKLOAD_COLUMNS]; /* of the columns a, b and c */
     bool has_eq;
+    cubesum_bench_subject subject;
 } workload;
 
 static const workload workloads[] = {
-    {"product-ext", "a * b", {"ext", "ext"}, false},
-    {"product-mixed", "a * b", {"base", "ext"}, false},
-    {"product-base", "a * b", {"base", "base"}, false},
-    {"r1cs", "a * b - c", {"base", "base", "base"}, true},
+    {"product-ext", "a * b", {"ext", "ext"}, false, CUBESUM_BENCH_STATEMENT},
+    {"product-mixed", "a * b", {"base", "ext"}, false, CUBESUM_BENCH_STATEMENT},
+    {"product-base", "a * b", {"base", "base"}, false, CUBESUM_BENCH_STATEMENT},
+    {"r1cs", "a * b - c", {"base", "base", "base"}, true, CUBESUM_BENCH_STATEMENT},
+    {"logup", "a", {"ext", "ext"}, false, CUBESUM_BENCH_FRACTIONS},
 };
 
 static const workload *find(const char *name) {
@@ -27,6 +29,10 @@ static const workload *find(const char *name) {
 }
 
 bool is_workload(const char *name) { return find(name) != NULL; }
+
+cubesum_bench_subject workload_subject(const char *name) {
+    return is_workload(name) ? find(name)->subject : CUBESUM_BENCH_STATEMENT;
+}
 
 /* Coordinates from the whole extension, as a transcript would draw them. An unknown field gives none. */
 static json_t *drawn_point(const char *field_name, unsigned variables) {

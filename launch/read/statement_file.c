@@ -1,5 +1,6 @@
 #include "statement_file.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
 enum { STATEMENT_VERSION = 1, MAX_FIELDS = 16 };
@@ -11,28 +12,15 @@ cubesum_status statement_file_parse(statement_file *self, const char *path, cube
     return json_expect(self->root, JSON_OBJECT, AT_FILE(path), error);
 }
 
-/* The format has these keys, and this version cannot prove what they ask for. */
-static cubesum_status refuse_unsupported(const json_t *object, const char *const *keys, const place *where,
-                                         cubesum_error *error) {
-    for (; *keys; keys++)
-        if (json_object_get(object, *keys))
-            return BAD_AT(
-                where, error,
-                "the key \"%s\" is not supported by this version, which proves \"sums\" and \"zero\"", *keys);
-    return CUBESUM_OK;
-}
-
 static cubesum_status check_keys(json_t *root, const place *where, cubesum_error *error) {
-    const json_t *version = json_object_get(root, "version"), *tables = json_object_get(root, "tables");
+    const json_t *version = json_object_get(root, "version");
     if (json_is_integer(version) && json_integer_value(version) != STATEMENT_VERSION)
         return BAD_AT(AT_KEY(where, "version"), error, "this cubesum reads version %d only",
                       STATEMENT_VERSION);
+    if (json_object_get(root, "skip"))
+        return BAD_AT(where, error, "the key \"skip\" is not supported by this version");
     CUBESUM_TRY(
-        refuse_unsupported(root, (const char *const[]){"skip", "lookup_pow_bits", NULL}, where, error));
-    for (size_t i = 0; i < json_array_size(tables); i++)
-        CUBESUM_TRY(refuse_unsupported(json_array_get(tables, i), (const char *const[]){"lookups", NULL},
-                                       AT_INDEX(AT_KEY(where, "tables"), i), error));
-    CUBESUM_TRY(json_expect_keys(root, "version, field, order, publics, tables", where, error));
+        json_expect_keys(root, "version, field, order, publics, lookup_pow_bits, tables", where, error));
     return json_expect(version, JSON_INTEGER, AT_KEY(where, "version"), error);
 }
 
@@ -67,6 +55,18 @@ static cubesum_status read_publics(statement_file *self, json_t *publics, const 
     return CUBESUM_OK;
 }
 
+static cubesum_status read_pow_bits(statement_file *self, const json_t *given, const place *where,
+                                    cubesum_error *error) {
+    if (!given)
+        return CUBESUM_OK;
+    uint64_t bits;
+    CUBESUM_TRY(json_read_count(&bits, given, where, error));
+    return at_place(where,
+                    cubesum_statement_set_lookup_pow_bits(self->statement,
+                                                          bits < UINT_MAX ? (unsigned)bits : UINT_MAX, error),
+                    error);
+}
+
 static cubesum_status read_tables(statement_file *self, const json_t *tables, const place *where,
                                   cubesum_error *error) {
     CUBESUM_TRY(json_expect(tables, JSON_ARRAY, where, error));
@@ -92,6 +92,8 @@ cubesum_status statement_file_build(statement_file *self, cubesum_error *error) 
     CUBESUM_TRY(check_keys(self->root, where, error));
     CUBESUM_TRY(create_statement(self, where, error));
     CUBESUM_TRY(read_publics(self, json_object_get(self->root, "publics"), AT_KEY(where, "publics"), error));
+    CUBESUM_TRY(read_pow_bits(self, json_object_get(self->root, "lookup_pow_bits"),
+                              AT_KEY(where, "lookup_pow_bits"), error));
     CUBESUM_TRY(read_tables(self, json_object_get(self->root, "tables"), AT_KEY(where, "tables"), error));
     return at_place(where, cubesum_statement_finish(self->statement, error), error);
 }

@@ -8,7 +8,7 @@ typedef struct file_table {
     uint64_t height; /* of its sources */
     unsigned variables;
     json_t *column_names;
-    size_t sum_count, constraint_count;
+    size_t sum_count, constraint_count, lookup_count;
 } file_table;
 
 /* Starts zeroed, and is closed whatever happened to it. */
@@ -24,7 +24,7 @@ typedef struct statement_file {
     const cubesum_field_info *field;
     cubesum_statement *statement;
     file_table *tables;
-    size_t table_count, constraint_count;
+    size_t table_count, constraint_count, lookup_count;
     data_source *readers;
     cubesum_source *sources;
     cubesum_data data;
@@ -47,3 +47,9 @@ bool statement_file_uses(const statement_file *self, const char *path);
 /* table.c: adds one entry of `tables`. */
 cubesum_status read_table(statement_file *self, file_table *table, json_t *entry, const place *where,
                           cubesum_error *error);
+cubesum_status read_expression(cubesum_builder *builder, cubesum_expr *expression, const json_t *text,
+                               const place *where, cubesum_error *error);
+
+/* lookups.c: adds a table's `lookups`, which may be NULL. */
+cubesum_status read_lookups(statement_file *self, file_table *table, cubesum_builder *builder,
+                            const json_t *entries, const place *where, cubesum_error *error);

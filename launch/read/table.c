@@ -57,8 +57,8 @@ static cubesum_status declare_sources(cubesum_builder *builder, const data_sourc
     return CUBESUM_OK;
 }
 
-static cubesum_status read_expression(cubesum_builder *builder, cubesum_expr *expression, const json_t *text,
-                                      const place *where, cubesum_error *error) {
+cubesum_status read_expression(cubesum_builder *builder, cubesum_expr *expression, const json_t *text,
+                               const place *where, cubesum_error *error) {
     CUBESUM_TRY(json_expect(text, JSON_STRING, where, error));
     *expression = cubesum_expr_parse(builder, json_string_value(text));
     return check_builder(builder, where, error);
@@ -132,7 +132,7 @@ static cubesum_status read_constraints(statement_file *self, file_table *table, 
 
 cubesum_status read_table(statement_file *self, file_table *table, json_t *entry, const place *where,
                           cubesum_error *error) {
-    CUBESUM_TRY(json_expect_keys(entry, "name, data, let, sums, zero, next", where, error));
+    CUBESUM_TRY(json_expect_keys(entry, "name, data, let, sums, zero, lookups, next", where, error));
     const json_t *name = json_object_get(entry, "name"), *data = json_object_get(entry, "data");
     const json_t *sums = json_object_get(entry, "sums");
     const data_source *sources = self->readers + self->data.source_count;
@@ -156,6 +156,8 @@ cubesum_status read_table(statement_file *self, file_table *table, json_t *entry
     for (size_t i = 0; i < table->sum_count; i++)
         CUBESUM_TRY(read_sum(self, table, builder, json_array_get(sums, i),
                              AT_INDEX(AT_KEY(where, "sums"), i), error));
-    return read_constraints(self, table, builder, json_object_get(entry, "zero"), AT_KEY(where, "zero"),
-                            error);
+    CUBESUM_TRY(
+        read_constraints(self, table, builder, json_object_get(entry, "zero"), AT_KEY(where, "zero"), error));
+    return read_lookups(self, table, builder, json_object_get(entry, "lookups"), AT_KEY(where, "lookups"),
+                        error);
 }

@@ -33,24 +33,24 @@ INLINE void weigh_member(packed_sum *sums, const packed *words, const ext_factor
     }
 }
 
-INLINE void weigh_words(packed *folded, const sweep *s, const packed *words, bool is_ext, upcoming later) {
-    size_t members = power_of_two(s->pass.fold.bits);
+INLINE void weigh_words(packed *folded, const ext_factor *weights, size_t members, const packed *words,
+                        bool is_ext, upcoming later) {
     packed_sum sums[EXT_DEGREE];
 #pragma GCC unroll 4
     for (int k = 0; k < EXT_DEGREE; k++)
         sums[k] = packed_sum_zero();
     if (is_ext) {
         prefetch_piece(later, 0, true);
-        weigh_member(sums, words, s->weights, true);
+        weigh_member(sums, words, weights, true);
     }
     for (size_t i = 1; is_ext && i < members; i++) {
         prefetch_piece(later, i, true);
-        weigh_member(sums, words + i * EXT_DEGREE, &s->weights[i], false);
+        weigh_member(sums, words + i * EXT_DEGREE, &weights[i], false);
     }
     for (size_t i = 0; !is_ext && i < members; i += 2) {
         prefetch_piece(later, i, false);
         prefetch_piece(later, i + 1, false);
-        weigh_pair(sums, words + i, shifted(&s->weights[i], 0), shifted(&s->weights[i + 1], 0));
+        weigh_pair(sums, words + i, shifted(&weights[i], 0), shifted(&weights[i + 1], 0));
         trim_all(sums);
     }
 #pragma GCC unroll 4
@@ -59,21 +59,29 @@ INLINE void weigh_words(packed *folded, const sweep *s, const packed *words, boo
 }
 
 /* Rows of the folded column, as extension values that are still in the column's form. */
-static void fold_strip(packed *folded, const sweep *s, const column *source, strip rows, packed *seen) {
+static void fold_strip(packed *folded, const grouping *fold, const ext_factor *weights, const column *source,
+                       strip rows, packed *seen) {
     packed words[EXT_DEGREE << MAX_FOLD_BITS];
-    read_members(words, source, &s->pass.fold, rows, seen);
-    if (s->pass.fold.bits == 0)
+    read_members(words, source, fold, rows, seen);
+    if (fold->bits == 0)
         for (unsigned k = 0; k < EXT_DEGREE; k++)
             folded[k] = k < column_width(source) ? words[k] : packed_broadcast(0);
     else
-        weigh_words(folded, s, words, source->is_ext, upcoming_after(source, &s->pass.fold, rows));
+        weigh_words(folded, weights, power_of_two(fold->bits), words, source->is_ext,
+                    upcoming_after(source, fold, rows));
+}
+
+/* The same in internal form. */
+INLINE void fold_strip_internally(packed *folded, const grouping *fold, const ext_factor *weights,
+                                  const column *source, strip rows, packed *seen) {
+    fold_strip(folded, fold, weights, source, rows, seen);
+    for (int k = 0; source->is_canonical && k < EXT_DEGREE; k++)
+        folded[k] = packed_from_canonical(folded[k]);
 }
 
 static void keep_strip(ext *out, const sweep *s, const column *source, strip rows, packed *seen) {
     packed folded[EXT_DEGREE];
-    fold_strip(folded, s, source, rows, seen);
-    for (int k = 0; source->is_canonical && k < EXT_DEGREE; k++)
-        folded[k] = packed_from_canonical(folded[k]);
+    fold_strip_internally(folded, &s->pass.fold, s->weights, source, rows, seen);
     ext partial[LANES];
     packed_store_elements(rows.count == LANES ? out + rows.first : partial, folded);
     for (unsigned lane = 0; rows.count < LANES && lane < rows.count; lane++)

@@ -4,6 +4,7 @@
 
 #include "fold.h"
 #include "kernels.h"
+#include "kernels/sweep/leaf.h"
 
 /* A base value uses the first coefficient only. */
 typedef struct slot {
@@ -60,7 +61,8 @@ static void load_column(interpreter *self, slot *out, uint32_t index, unsigned w
     if (s->pass.fold.bits == 0)
         read_members(corners, &source, look, self->groups, &self->seen);
     for (size_t i = 0; s->pass.fold.bits > 0 && i < 1u << look->bits; i++)
-        fold_strip(corners + i * EXT_DEGREE, s, &source, strip_of_member(look, self->groups, i), &self->seen);
+        fold_strip(corners + i * EXT_DEGREE, &s->pass.fold, s->weights, &source,
+                   strip_of_member(look, self->groups, i), &self->seen);
     for (unsigned i = 0; source.is_canonical && i < width << look->bits; i++)
         corners[i] = packed_from_canonical(corners[i]);
     for (unsigned k = 0; k < width; k++)
@@ -160,9 +162,35 @@ static void check_output(interpreter *self, instruction step) {
     }
 }
 
+static void store_leaves(interpreter *self, instruction count) {
+    const leaf_store *leaves = &self->claim->leaves;
+    packed words[EXT_DEGREE];
+    ext numerators[LANES], denominators[LANES];
+    for (unsigned k = 0; k < EXT_DEGREE; k++)
+        words[k] =
+            k < width_at(self, count.a_level) ? self->slots[count.a].coefficients[k][0] : packed_broadcast(0);
+    packed_store_elements(numerators, words);
+    for (int k = 0; k < EXT_DEGREE; k++) {
+        words[k] = packed_add(packed_sum_reduce(self->totals[0][k]),
+                              packed_broadcast(ext_get(self->claim->constants[count.b], k)));
+        self->totals[0][k] = packed_sum_zero();
+    }
+    packed_store_elements(denominators, words);
+    for (unsigned lane = 0; lane < self->groups.count; lane++)
+        store_leaf(leaves, count, self->groups.first + lane, numerators[lane], denominators[lane]);
+}
+
+static void run_output(interpreter *self, instruction step) {
+    bool makes_leaves = self->claim->leaves.denominators != NULL;
+    if (makes_leaves && is_count(step))
+        store_leaves(self, step);
+    else
+        (makes_leaves || self->sweep->pass.look.bits > 0 ? add_output : check_output)(self, step);
+}
+
 static void run_instruction(interpreter *self, instruction step) {
     const table_pass *pass = &self->sweep->pass;
-    slot *out = &self->slots[step.slot];
+    slot *out = &self->slots[step.op == OP_OUTPUT ? 0 : step.slot];
     switch (step.op) {
     case OP_LITERAL:
         load_constant(self, out, ext_from_base((fp)literal_word(step)), 1);
@@ -182,7 +210,7 @@ static void run_instruction(interpreter *self, instruction step) {
         multiply(self, step);
         break;
     case OP_OUTPUT:
-        (pass->look.bits > 0 ? add_output : check_output)(self, step);
+        run_output(self, step);
         break;
     default:
         add_or_subtract(self, step);

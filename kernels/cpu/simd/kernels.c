@@ -1,5 +1,7 @@
 #include "kernels.h"
 
+#include "kernels/poseidon2/grind.h"
+#include "layer.h"
 #include "product.h"
 #include "program.h"
 
@@ -30,4 +32,20 @@ static void sum_product(ext *grid, const sweep *s, const claim_pass *claim, uint
     report_words(s->pass.saw_bad_word, packed_largest_lane(sums.seen));
 }
 
-const simd_kernels PER_SET(simd_kernels) = {keep_fold, sum_product, run_program};
+static void grind(const grind_job *job) {
+    grinder prepared = grinder_of(job);
+    for (uint64_t first = job->first; first < job->end; first += LANES) {
+        fp lanes[LANES];
+        for (unsigned lane = 0; lane < LANES; lane++)
+            lanes[lane] = (fp)min_u64(first + lane, job->end - 1);
+        packed bits = sampled_bits(&prepared, packed_load((const char *)lanes));
+        fp sampled[LANES];
+        memcpy(sampled, &bits, sizeof sampled);
+        for (unsigned lane = 0; lane < LANES; lane++)
+            if (sampled[lane] == 0)
+                raise_word(job->found, ~(uint64_t)lanes[lane]);
+    }
+}
+
+const simd_kernels PER_SET(simd_kernels) = {keep_fold,    sum_product,    run_program, merge_rows,
+                                            layer_strips, fold_fractions, sum_layer,   grind};

@@ -67,7 +67,8 @@ static void read_factor(factor_grid *grid, product_sums *self, unsigned f, strip
     for (size_t i = 0; i < 1u << look->bits; i++) {
         packed *corner = corners + i * EXT_DEGREE;
         if (s->pass.fold.bits > 0)
-            fold_strip(corner, s, &self->factors[f], strip_of_member(look, groups, i), &self->seen);
+            fold_strip(corner, &s->pass.fold, s->weights, &self->factors[f], strip_of_member(look, groups, i),
+                       &self->seen);
         if (eq)
             packed_ext_mul(corner, corner, eq);
     }

@@ -41,8 +41,9 @@ static void sum_batch(ext *grid, interpreter *machine, const program_task *task,
         for (uint64_t group = task->first; group < task->end; group += LANES) {
             machine->groups = strip_from(group, task->end);
             run_piece(machine, claim->code.pieces[index]);
-            add_totals(sums, machine, weights + (group - task->first) / LANES * EXT_DEGREE,
-                       index == 0 ? claim->at_zero : element_zero());
+            if (task->sweep->pass.look.bits > 0)
+                add_totals(sums, machine, weights + (group - task->first) / LANES * EXT_DEGREE,
+                           index == 0 ? claim->at_zero : element_zero());
         }
     }
     for (unsigned i = 0; i < machine->point_count; i++) {

@@ -1,4 +1,5 @@
 /* The kernel for any program. */
+#include "kernels/sweep/leaf.h"
 #include "machines.cuh"
 
 DEVICE instruction fetch(const instruction *address) {
@@ -10,12 +11,6 @@ DEVICE instruction fetch(const instruction *address) {
             words.y,
             words.z,
             words.w};
-}
-
-DEVICE void report_failure(const program_job *job, uint64_t group, uint32_t output) {
-    uint64_t key = failure_key(row_map_at(job->rest, group), output);
-    if (key > *(volatile uint64_t *)job->sums)
-        atomicMax((unsigned long long *)job->sums, key);
 }
 
 /* The instruction after this one is fetched meanwhile. */
@@ -42,10 +37,14 @@ template <typename Machine> DEVICE ext run_piece(Machine machine, stored_piece p
         } else if (step.op != OP_OUTPUT) {
             machine.slot(step.slot) = machine.narrow(
                 step.op == OP_CONSTANT ? constants[step.a] : read_selector(job, machine.at, step.a));
-        } else if (sums) {
+        } else if (sums || (machine.job->leaves.denominators && !is_count(step))) {
             add_weighted(&total, machine.slot(step.a), load_element(constants + step.b));
+        } else if (machine.job->leaves.denominators) {
+            store_leaf(&machine.job->leaves, step, group, machine.widen(machine.slot(step.a)),
+                       ext_add(ext_sum_reduce(&total), load_element(constants + step.b)));
+            total = ext_sum_zero();
         } else if (!machine.is_zero(machine.slot(step.a))) {
-            report_failure(job, group, step.b);
+            raise_word(job->sums, failure_key(row_map_at(job->rest, group), step.b));
         }
     }
     report_words(job->saw_bad_word, machine.largest);

@@ -12,6 +12,7 @@ struct interpreter_job {
     const stored_piece *pieces;
     grouping fold; /* one that is not kept, and else of no bits */
     ext_factor fold_weights[MAX_CORNERS];
+    leaf_store leaves;
 };
 
 /* The base kernel takes an unfolded job's pieces that stay in the base field, and the wide one the others.

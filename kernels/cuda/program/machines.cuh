@@ -47,6 +47,8 @@ struct base_machine {
 
     METHOD fp narrow(ext wide) { return ext_get(wide, 0); }
 
+    METHOD ext widen(fp a) { return ext_from_base(a); }
+
     METHOD bool is_zero(fp a) { return a == 0; }
 
     METHOD fp apply(instruction step, fp a, fp b) {
@@ -113,6 +115,8 @@ template <bool SPILLS> struct wide_machine {
     }
 
     METHOD ext narrow(ext wide) { return wide; }
+
+    METHOD ext widen(ext a) { return a; }
 
     METHOD bool is_zero(ext a) { return element_equal(a, element_zero()); }
 

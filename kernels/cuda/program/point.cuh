@@ -2,12 +2,9 @@
 #pragma once
 
 #include "job.h"
+#include "kernels/cuda/lanes.cuh"
 #include "kernels/sweep/column.h"
 #include "kernels/sweep/eq.h"
-
-#define DEVICE static __device__ __forceinline__
-#define METHOD __device__ __forceinline__
-#define CALLED static __device__ __noinline__
 
 /* A column's value at a point is the weighted sum of a group's members. Padding weighs nothing. */
 struct point {
@@ -67,11 +64,6 @@ DEVICE ext load_element(const ext *address) {
     return ext{{limbs.x, limbs.y, limbs.z, limbs.w}};
 }
 
-/* An index that is not constant would move the array out of its registers. */
-template <typename Word> DEVICE Word one_of_four(const Word *words, unsigned index) {
-    return index < 2 ? (index == 0 ? words[0] : words[1]) : index == 2 ? words[2] : words[3];
-}
-
 CALLED ext read_selector(const program_job *job, point at, unsigned selector) {
     ext_sum sum = ext_sum_zero();
 #pragma unroll 1
@@ -112,17 +104,9 @@ DEVICE void sum_over_groups(const program_job *job, unsigned thread, bool has_fi
             value = ext_mul(value, eq_at(job->eq_factors, job->rest_variables, row_map_at(job->rest, group)));
         sum = ext_add(sum, value);
     }
-    for (unsigned distance = lanes / 2; distance > 0; distance /= 2) {
-        ext other;
-        UNROLL
-        for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++)
-            other.limbs[limb] = __shfl_xor_sync(~0u, sum.limbs[limb], distance);
-        sum = ext_add(sum, other);
-    }
+    sum = sum_over_lanes(sum, lanes);
     for (unsigned limb = lane; limb < ELEMENT_LIMBS && slice < plan->slices && job->look.bits > 0;
          limb += lanes)
         atomicAdd((unsigned long long *)&job->sums[index * ELEMENT_LIMBS + limb],
-                  limb < 2    ? (limb == 0 ? sum.limbs[0] : sum.limbs[1])
-                  : limb == 2 ? sum.limbs[2]
-                              : sum.limbs[3]);
+                  one_of_four(sum.limbs, limb));
 }

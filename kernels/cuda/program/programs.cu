@@ -103,7 +103,8 @@ static void add_interpreted(backend *self, interpreter_launch *launch, const tab
                            program->instructions,
                            (const stored_piece *)(program->instructions + code->length),
                            pass->fold,
-                           {}};
+                           {},
+                           claim->leaves};
     for (unsigned i = 0; job.fold.bits > 0 && i < 1u << job.fold.bits; i++)
         job.fold_weights[i] = ext_prepare(pass->weights[i]);
     size_t value_bytes = launch->kind == BASE_INTERPRETER ? sizeof(fp) : sizeof(ext);

@@ -7,6 +7,8 @@
 
 #include "kernels/field/field.h"
 
+#include <assert.h>
+
 #if defined(INSTRUCTIONS_PORTABLE)
 #define PER_SET(name) PER_FIELD(name##_portable)
 #include "one_lane.h"
@@ -51,6 +53,8 @@ INLINE packed packed_from_canonical(packed a) {
     return FP_IS_MONTGOMERY ? packed_scale(a, fp_from_canonical(FP_ONE)) : a;
 }
 
+INLINE packed packed_to_canonical(packed a) { return FP_IS_MONTGOMERY ? packed_scale(a, 1) : a; }
+
 /* By doubling and adding, which is cheaper than a product for so small a number. */
 INLINE packed packed_mul_nonresidue(packed a) {
     packed result = a;
@@ -64,7 +68,7 @@ INLINE packed packed_mul_nonresidue(packed a) {
 
 /* `product` may be a or b. */
 static inline void packed_ext_mul(packed *product, const packed *a, const packed *b) {
-    _Static_assert(EXT_DEGREE <= 4, "a new sum takes four products before it must be trimmed");
+    static_assert(EXT_DEGREE <= 4, "a new sum takes four products before it must be trimmed");
     packed left[EXT_DEGREE], right[2 * EXT_DEGREE - 1]; /* the latter as in ext_factor */
     for (int i = 0; i < EXT_DEGREE; i++) {
         left[i] = a[i];
@@ -72,7 +76,9 @@ static inline void packed_ext_mul(packed *product, const packed *a, const packed
         if (i > 0)
             right[i - 1] = packed_mul_nonresidue(b[i]);
     }
+#ifndef __CUDACC__
 #pragma GCC unroll 4
+#endif
     for (int k = 0; k < EXT_DEGREE; k++) {
         packed_sum sum = packed_sum_zero();
         for (int i = 0; i < EXT_DEGREE; i++)

@@ -1,0 +1,75 @@
+/* Timing cubesum_gkr_prove on one tree: the first table, whose two sources are a column each. */
+#include "engine/arguments.h"
+#include "engine/polynomial.h"
+#include "subjects.h"
+
+#include <stdlib.h>
+
+typedef struct gkr_proof {
+    size_t length;
+    cubesum_value values[];
+} gkr_proof;
+
+typedef struct gkr_run {
+    cubesum_transcript transcript;
+    cubesum_tree tree;
+    cubesum_gkr_config config;
+    cubesum_tree_claim claim;
+} gkr_run;
+
+static void begin_run(gkr_run *run, const instance *job) {
+    const table_data *table = job->tables;
+    run->transcript = transcript_start(table->field, CUBESUM_SPONGE_CURRENT);
+    run->tree =
+        (cubesum_tree){sizeof run->tree, table->share.height, 1, &table->sources[0], &table->sources[1]};
+    run->config = (cubesum_gkr_config){.size = sizeof run->config,
+                                       .field = table->field->id,
+                                       .order = table->share.order,
+                                       .trees = &run->tree,
+                                       .tree_count = 1,
+                                       .transcript = &run->transcript};
+}
+
+static cubesum_status prove(instance *job, void **proof, cubesum_error *error) {
+    gkr_run run;
+    size_t length;
+    begin_run(&run, job);
+    CUBESUM_TRY(cubesum_gkr_proof_length(&length, &run.config, error));
+    gkr_proof *made = *proof = malloc(sizeof *made + length * sizeof *made->values);
+    if (!made)
+        return OUT_OF_MEMORY(error);
+    made->length = length;
+    return cubesum_gkr_prove(job->context, &run.claim, made->values, length, &run.config, error);
+}
+
+static cubesum_status check_leaves(const instance *job, cubesum_session *session,
+                                   const cubesum_tree_claim *claim, cubesum_error *error) {
+    share whole = job->tables->share;
+    cubesum_value found[FRACTION_VALUES];
+    for (unsigned round = 0; round < whole.variables; round++)
+        CUBESUM_TRY(cubesum_session_bind(
+            session, &claim->point[bit_of_round(whole.order, whole.variables, round)], error));
+    CUBESUM_TRY(cubesum_session_evaluations(session, found, 0, error));
+    return memcmp(found, &claim->leaves, sizeof found) == 0
+               ? CUBESUM_OK
+               : REJECTED(error, "the GKR does not end in the leaves");
+}
+
+static cubesum_status verify(instance *job, const void *proof, cubesum_error *error) {
+    const gkr_proof *given = proof;
+    gkr_run run;
+    begin_run(&run, job);
+    CUBESUM_TRY(cubesum_gkr_verify(&run.claim, given->values, given->length, &run.config, error));
+    cubesum_session *session;
+    CUBESUM_TRY(instance_session(job, &session, NULL, PURPOSE_EVALUATIONS, error));
+    cubesum_status status = check_leaves(job, session, &run.claim, error);
+    cubesum_session_destroy(session);
+    return status;
+}
+
+static bool are_equal(const void *proof, const void *other) {
+    const gkr_proof *a = proof, *b = other;
+    return memcmp(a->values, b->values, a->length * sizeof *a->values) == 0;
+}
+
+const subject sum_of_fractions = {prove, verify, are_equal, free};

@@ -1,0 +1,16 @@
+/* Agreeing on the first of the failures that the ranks' kernels have found. */
+#pragma once
+
+#include "context.h"
+
+typedef struct failure {
+    bool is_found;
+    size_t word; /* the first that is not zero on some rank */
+    /* Of the largest failure_key in that word, if it holds those. */
+    uint64_t row;
+    uint32_t output;
+} failure;
+
+/* Collective. Reads `count` words of the main back end's memory, which are zero afterwards. */
+cubesum_status first_failure(cubesum_context *context, failure *first, uint64_t *words, size_t count,
+                             cubesum_error *error);

@@ -1,0 +1,29 @@
+/* The soundness error of docs/protocol.md. */
+#include "engine/arguments.h"
+#include "statement.h"
+
+#include <math.h>
+
+static double bad_lookup_challenges(const cubesum_statement *statement) {
+    double cells = 0;
+    for (const statement_table *table = statement->tables; table < statement->tables + statement->table_count;
+         table++)
+        cells += (double)table->height * (double)table->lookups.output_count;
+    return ldexp(cells, -(int)statement->lookup_pow_bits) +
+           (double)(forest_error_degree(&statement->forest) + 1);
+}
+
+cubesum_status cubesum_statement_soundness(const cubesum_statement *statement, double *bits,
+                                           cubesum_error *error) {
+    REQUIRE(bits, error);
+    CUBESUM_TRY(check_finished(statement, error));
+    double bad =
+        (double)(statement->claim_count - 1) + statement->round_count * (statement->round_coefficients - 1);
+    if (statement->most_constraints > 0)
+        bad += (double)(statement->most_constraints - 1 + statement->round_count);
+    if (statement->bus_count > 0)
+        bad += bad_lookup_challenges(statement);
+    const cubesum_field_info *field = &statement->field->info;
+    *bits = field->degree * log2((double)field->modulus) - log2(fmax(bad, 1));
+    return CUBESUM_OK;
+}

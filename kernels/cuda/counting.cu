@@ -1,0 +1,42 @@
+/* The kernels that sort cells into counters: multiplicities, and the search for lookups that do not cancel.
+ */
+#include "field_kernels.cuh"
+#include "kernels/sweep/count.h"
+#include "kernels/sweep/tally.h"
+
+/* Of the lanes that meet the same entry, the first adds for all: real indices repeat a lot. */
+static __global__ void count_kernel(const __grid_constant__ count_job job) {
+    fp largest = 0;
+    uint64_t tiles = divide_up(job.rows, WARP_LANES);
+    for (uint64_t tile = grid_warp(); tile < tiles * job.count; tile += grid_warps()) {
+        uint64_t row = tile % tiles * WARP_LANES + lane_index();
+        unsigned long long entry =
+            row < job.rows ? counted_entry(&job, tile / tiles, row, &largest) : job.entries;
+        unsigned alike = __match_any_sync(~0u, entry);
+        if (entry < job.entries && lane_index() + 1 == __ffs(alike))
+            atomicAdd((unsigned long long *)&job.totals[entry], __popc(alike));
+    }
+    report_words(job.saw_bad_word, largest);
+}
+
+void PER_FIELD(cuda_count_indices)(backend *self, const count_job *job) {
+    launch(self, count_kernel, divide_up(divide_up(job->rows, WARP_LANES) * job->count, BLOCK_WARPS), 0,
+           *job);
+}
+
+/* A thread takes a cell of every so many. Each adds a limb to a word, which holds those of 2^32 leaves. */
+static __global__ void tally_kernel(const __grid_constant__ tally_job job) {
+    for (uint64_t cell = grid_thread(); cell < job.rows * job.leaves.count; cell += grid_threads()) {
+        ext moments[BUCKET_MOMENTS];
+        unsigned bucket = tally_leaf(&job, moments, cell / job.rows, cell % job.rows);
+        UNROLL
+        for (unsigned i = 0; i < BUCKET_MOMENTS * ELEMENT_LIMBS; i++)
+            if (bucket < BUCKETS)
+                atomicAdd((unsigned long long *)&job.sums[bucket * BUCKET_MOMENTS * ELEMENT_LIMBS + i],
+                          moments[i / ELEMENT_LIMBS].limbs[i % ELEMENT_LIMBS]);
+    }
+}
+
+void PER_FIELD(cuda_tally_leaves)(backend *self, const tally_job *job) {
+    launch(self, tally_kernel, blocks_for(job->rows * job->leaves.count), 0, *job);
+}

@@ -1,0 +1,25 @@
+/* Small steps on a thread's registers and a warp's lanes, for nvcc and NVRTC alike. */
+#pragma once
+
+#include "kernels/field/field.h"
+
+#define DEVICE static __device__ __forceinline__
+#define METHOD __device__ __forceinline__
+#define CALLED static __device__ __noinline__
+
+/* An index that is not constant would move the array out of its registers. */
+template <typename Word> DEVICE Word one_of_four(const Word *words, unsigned index) {
+    return index < 2 ? (index == 0 ? words[0] : words[1]) : index == 2 ? words[2] : words[3];
+}
+
+/* Each lane gets the sum over its block of `lanes`, a power of two. The whole warp calls this. */
+DEVICE ext sum_over_lanes(ext sum, unsigned lanes) {
+    for (unsigned distance = lanes / 2; distance > 0; distance /= 2) {
+        ext other;
+        UNROLL
+        for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++)
+            other.limbs[limb] = __shfl_xor_sync(~0u, sum.limbs[limb], distance);
+        sum = ext_add(sum, other);
+    }
+    return sum;
+}

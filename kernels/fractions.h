@@ -1,0 +1,109 @@
+/* Work on trees of fractions: building their layers, and the passes of a layer's sumcheck. A node that is not
+ * stored is 0/1. Pointers are to the back end's memory unless they say "host". */
+#pragma once
+
+#include "pass.h"
+
+enum { MAX_MERGED_LAYERS = 4, MAX_LAYER_ROUNDS = 4, MAX_LAYER_POINTS = 81 };
+
+/* Some columns of nodes, all of one height. */
+typedef struct fraction_columns {
+    column_run numerators, denominators;
+    uint32_t count;
+} fraction_columns;
+
+/* Where a kernel writes such columns: each one's `rows` numerators, and then its denominators. */
+typedef struct fraction_store {
+    element *first;
+    uint64_t rows;
+} fraction_store;
+
+INLINE element *stored_numerators(fraction_store store, uint64_t index) {
+    return store.first + 2 * index * store.rows;
+}
+
+INLINE fraction_columns stored_fractions(fraction_store store, uint32_t count) {
+    uint64_t bytes = store.rows * sizeof(element);
+    fraction_columns stored = {{{(const char *)store.first, sizeof(element), true, true, false}, 2 * bytes},
+                               {{(const char *)store.first, sizeof(element), true, true, false}, 2 * bytes},
+                               count};
+    if (store.first)
+        stored.denominators.first.data += bytes;
+    return stored;
+}
+
+/* Makes the next split.bits layers towards the root. */
+typedef struct merge_job {
+    fraction_columns from;
+    grouping split;
+    fraction_store to[MAX_MERGED_LAYERS];
+    uint64_t *saw_bad_word;
+} merge_job;
+
+/* The children of the nodes of job->to[layer]. */
+INLINE grouping merged_pairs(const merge_job *job, unsigned layer) {
+    bool are_adjacent = job->split.group_step != 1;
+    grouping pairs = {layer ? job->to[layer - 1].rows : job->split.rows, job->to[layer].rows,
+                      are_adjacent ? 2u : 1u,
+                      are_adjacent ? 1 : job->split.member_step << (job->split.bits - 1 - layer), 1};
+    return pairs;
+}
+
+/* One tree's part in a pass. The sumcheck runs over parents, each of which has two children p0/q0 and p1/q1.
+ * Its summand a * (p0 * q1 + p1 * q0) + b * q0 * q1 is taken as u0 * q1 + u1 * q0, with u = a * p + b/2 * q.
+ */
+typedef struct layer_job {
+    fraction_columns from;
+    grouping children; /* of the stored rows; without bits, a parent is just a row */
+    grouping fold;     /* of the parents, by the pass's fold or by no bits */
+    grouping look;     /* of the folded parents, by the pass's rounds or by none */
+    fraction_store to; /* NULL to drop the fold. A parent's children lie side by side */
+    row_map place;     /* of a folded parent in `to` */
+    row_map rest;      /* a look group's index in the whole tree, which has `rest_variables` bits */
+    unsigned rest_variables;
+    bool is_high;
+    element numerator_weight, half_denominator_weight; /* a and b/2 */
+    uint64_t *saw_bad_word;
+} layer_job;
+
+/* The jobs that have rounds add to one grid of 3^rounds points, where digit i of a point gives bit i of a
+ * member the value 0, 1 or infinity. At each it is the sum, over columns and groups, of eq * summand, BUT FOR
+ * A CONSTANT on the finite points: groups of padding add one, and may be left out or weighed at will. */
+typedef struct layer_pass {
+    const layer_job *jobs; /* host, as are the weights and the point */
+    size_t job_count;
+    unsigned fold_bits, rounds;
+    const element *weights;
+    /* eq's coordinates in the order of the rounds: those of a job's rest, then those of its column's index.
+     */
+    const element *point;
+    unsigned variables;
+    uint64_t *sums; /* ELEMENT_LIMBS words a point, added to */
+} layer_pass;
+
+/* The round of a bit of (column << rest_variables | group). */
+INLINE unsigned round_of_bit(const layer_job *job, unsigned bit) {
+    return job->is_high && bit < job->rest_variables ? job->rest_variables - 1 - bit : bit;
+}
+
+/* Leaves are sorted into buckets by a hash of their denominators, and a bucket keeps the sums of p, p * q and
+ * p * q^2. Leaves that cancel add nothing, and if those that do not all have one q, the sums give it away. */
+enum {
+    BUCKET_BITS = 10,
+    BUCKETS = 1 << BUCKET_BITS,
+    BUCKET_MOMENTS = 3,
+    MAX_BUCKET_DEPTH = 64 / BUCKET_BITS
+};
+
+typedef struct tally_job {
+    fraction_columns leaves;
+    uint64_t rows;
+    row_map map;
+    /* Only leaves whose hash begins with this path of buckets count. Its next bits pick the bucket. */
+    uint64_t path;
+    unsigned depth;
+    uint64_t *sums; /* ELEMENT_LIMBS words a moment, added to */
+    /* If not NULL, nothing is summed. `sums` is then raised to the failure_key of any row and column with a
+     * numerator, and the denominator that is listed for its bucket. */
+    const element *suspects;
+} tally_job;

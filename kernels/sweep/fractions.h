@@ -1,0 +1,102 @@
+/* Reading, adding and folding the nodes of a tree of fractions. */
+#pragma once
+
+#include "cubesum/source.h"
+#include "fold.h"
+#include "kernels/fractions.h"
+
+typedef struct fraction {
+    ext numerator, denominator;
+} fraction;
+
+INLINE fraction fraction_padding(void) {
+    fraction padding = {element_zero(), ext_from_base(FP_ONE)};
+    return padding;
+}
+
+/* As it is stored. */
+INLINE fraction fraction_load(const fraction_columns *from, uint32_t index, uint64_t row) {
+    column p = column_of_run(&from->numerators, index), q = column_of_run(&from->denominators, index);
+    fraction stored = {column_load_as(&p, row, p.is_ext, p.is_aligned),
+                       column_load_as(&q, row, q.is_ext, q.is_aligned)};
+    return stored;
+}
+
+/* From that to the internal form. It is a step of its own, so that a GPU can do other work in between. */
+INLINE fraction fraction_convert(const fraction_columns *from, fraction stored, fp *largest) {
+    watch_words(largest, stored.numerator);
+    watch_words(largest, stored.denominator);
+    fraction converted = {column_convert(&from->numerators.first, stored.numerator, true),
+                          column_convert(&from->denominators.first, stored.denominator, true)};
+    return converted;
+}
+
+INLINE fraction fraction_add(fraction a, fraction b) {
+    ext_factor by_a = ext_prepare(a.denominator), by_b = ext_prepare(b.denominator);
+    ext_sum numerator = ext_sum_zero(), denominator = ext_sum_zero();
+    ext_sum_add_terms(&numerator, a.numerator, EXT_DEGREE, &by_b);
+    ext_sum_add_terms(&numerator, b.numerator, EXT_DEGREE, &by_a);
+    ext_sum_add_terms(&denominator, a.denominator, EXT_DEGREE, &by_b);
+    fraction sum = {ext_sum_reduce(&numerator), ext_sum_reduce(&denominator)};
+    return sum;
+}
+
+/* One of the two children of every parent, as columns of their own with a row a parent. */
+typedef struct child_columns {
+    fraction_columns nodes;
+    grouping fold;
+} child_columns;
+
+INLINE child_columns child_columns_of(const layer_job *job, unsigned child) {
+    child_columns view = {job->from, job->fold};
+    uint64_t first = child * job->children.member_step,
+             rows = job->children.rows - min_u64(job->children.rows, first);
+    view.fold.rows = job->children.group_step == 2 ? (rows + 1) / 2 : min_u64(rows, job->children.groups);
+    column *parts[] = {&view.nodes.numerators.first, &view.nodes.denominators.first};
+    UNROLL
+    for (unsigned i = 0; i < 2; i++) {
+        parts[i]->data += rows ? first * parts[i]->stride : 0;
+        parts[i]->stride *= job->children.group_step;
+    }
+    return view;
+}
+
+/* What padding adds to a folded denominator: a fold reads it as 0, and it is 1. It ends its group. */
+INLINE ext padding_weight(const grouping *fold, const ext_factor *weights, uint64_t row) {
+    if (fold->bits == 0)
+        return ext_from_base(row < fold->rows ? 0 : FP_ONE);
+    ext sum = element_zero();
+    for (unsigned member = 1u << fold->bits; member-- > 0 && grouping_row(fold, row, member) >= fold->rows;)
+        sum = ext_add(sum, ext_unprepare(&weights[member]));
+    return sum;
+}
+
+INLINE ext *folded_numerator(const layer_job *job, uint32_t index, uint64_t parent, unsigned child) {
+    return stored_numerators(job->to, index) + (row_map_at(job->place, parent) << job->children.bits) + child;
+}
+
+/* eq of the bits from `first` to `end` of a group's index. */
+INLINE ext eq_of_bits(const layer_job *job, const ext *point, uint64_t index, unsigned first, unsigned end) {
+    ext one = ext_from_base(FP_ONE), product = one;
+    for (unsigned bit = first; bit < end; bit++) {
+        ext coordinate = point[round_of_bit(job, bit)];
+        product = ext_mul(product, index >> bit & 1 ? coordinate : ext_sub(one, coordinate));
+    }
+    return product;
+}
+
+/* A layer's pass with its weights prepared. It holds no host pointer, so it can be a kernel's parameter. */
+typedef struct layer_sweep {
+    ext_factor weights[1 << MAX_LAYER_ROUNDS];
+    ext point[CUBESUM_MAX_VARIABLES];
+    unsigned variables;
+    uint64_t *sums;
+} layer_sweep;
+
+static inline void layer_sweep_prepare(layer_sweep *prepared, const layer_pass *pass) {
+    for (unsigned i = 0; pass->fold_bits > 0 && i < 1u << pass->fold_bits; i++)
+        prepared->weights[i] = ext_prepare(pass->weights[i]);
+    memcpy(prepared->point, pass->point, pass->variables * sizeof(ext));
+    prepared->variables = pass->variables;
+    prepared->sums = pass->sums;
+}
