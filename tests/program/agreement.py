@@ -8,6 +8,7 @@ import pytest
 from reference.proof import Proof, Rejected
 from reference.prover import Prover, replay
 from reference.statement import build
+from reference.verifier import bound_sponge
 from reference.verifier import verify as reference_verify
 from support import CPU, PROOF, Json, prove, run, verify, write
 
@@ -35,3 +36,9 @@ def assert_rejected(document: Json, proof: bytes, reason: str | None = None) -> 
     with pytest.raises(Rejected, match=reason):
         reference_verify(build(document, Path()), proof)
     verify(document, proof).expect_failure(1, PROOF)
+
+
+def assert_told_apart(documents: list[Json]) -> None:
+    before, after = (reference_verify(build(document, Path()), prove(document)) for document in documents)
+    assert bound_sponge(before).sample() != bound_sponge(after).sample()
+    assert_rejected(documents[1], before.encode(), "another statement")

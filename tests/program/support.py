@@ -143,6 +143,12 @@ def prove(document: Json, *options: object, ranks: int | None = None) -> bytes:
     return Path(PROOF).read_bytes()
 
 
+def gpu_proof(ranks: int | None = None) -> bytes:
+    report = run("prove", STATEMENT, "-o", "gpu.proof", *CUDA, "--json", ranks=ranks).json()
+    assert report["backend"] == "cuda"
+    return Path("gpu.proof").read_bytes()
+
+
 def verify(document: Json, proof: bytes, *options: object, ranks: int | None = None) -> Result:
     write(document)
     Path(PROOF).write_bytes(proof)
@@ -151,3 +157,15 @@ def verify(document: Json, proof: bytes, *options: object, ranks: int | None = N
 
 def folder_contents() -> dict[str, bytes]:
     return {str(path): path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+
+def diagnosis(document: Json, *options: object, ranks: int | None = None) -> str:
+    """The message after the statement's name. The run must leave the folder as it was."""
+    write(document)
+    before = folder_contents()
+    result = try_prove(*options, ranks=ranks)
+    result.expect_failure(1)
+    assert folder_contents() == before
+    prefix = f"cubesum: {STATEMENT}: "
+    assert result.messages[0].startswith(prefix)
+    return result.messages[0].removeprefix(prefix)

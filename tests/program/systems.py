@@ -149,18 +149,21 @@ def large_system(rng: Random, field: Field, rows: int) -> Json:
     return statement(field, table("large", data, let=lets, zero=zero))
 
 
+def shown(words: Sequence[int]) -> str:
+    """A value as a diagnosis prints it."""
+    return str(list(words) if any(words[1:]) else words[0])
+
+
 def first_failure(document: Json) -> str | None:
     """How the diagnosis of a false statement must begin."""
     parsed = build(document, Path())
     for entry in parsed.tables:
-        program = Program(entry, parsed.constraints[entry.name])
-        inputs = {name: entry.cells(name) for name in program.inputs}
-        for row in range(entry.height):
-            outputs = program.evaluate({name: values[row] for name, values in inputs.items()})
+        for row, outputs in enumerate(Program(entry, parsed.constraints[entry.name]).rows()):
             for i, output in enumerate(outputs):
                 if output != parsed.field(0):
-                    shown = list(output.words) if any(output.words[1:]) else output.words[0]
-                    return f'table "{entry.name}", row {row}: constraint {i} is {shown}, not 0: '
+                    return (
+                        f'table "{entry.name}", row {row}: constraint {i} is {shown(output.words)}, not 0: '
+                    )
     return None
 
 

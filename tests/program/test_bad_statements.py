@@ -28,6 +28,11 @@ def in_sum(**keys: object) -> Json:
     return in_table(sums=[{"of": "a"}, {"of": "b", **keys}])
 
 
+def in_lookup(**keys: object) -> Json:
+    return in_table(lookups=[LOOKUP, {**LOOKUP, **keys}])
+
+
+LOOKUP = {"bus": "b", "values": ["a"]}
 RANDOM = generated(3, "a", "b")
 RAW = {"file": "t.bin", "columns": ["a", "b"]}
 
@@ -39,7 +44,9 @@ CASES: list[tuple[Json, str, str]] = [
     (at_top(order="middle"), "order", "middle"),
     (at_top(colour=1), '"colour"', "unknown key"),
     (at_top(skip=1), '"skip"', "not supported"),
-    (at_top(lookup_pow_bits=16), '"lookup_pow_bits"', "not supported"),
+    (at_top(lookup_pow_bits=1.5), "lookup_pow_bits", "integer"),
+    (at_top(lookup_pow_bits=-1), "lookup_pow_bits", "negative"),
+    *((at_top(lookup_pow_bits=bits), "lookup_pow_bits", "30") for bits in (31, 32, 63, 64, 2**32 + 1)),
     (at_top(tables=[]), "tables", "at least one"),
     (at_top(tables={}), "tables", "array"),
     (at_top(tables=[TABLE, TABLE]), "tables[1]", 'named "t"'),
@@ -62,7 +69,25 @@ CASES: list[tuple[Json, str, str]] = [
     (in_table(let={"is_last": "1"}), "tables[0].let", "is_last"),
     (at_top(publics={"is_first": 1}), "publics", "is_first"),
     (in_source(columns=["a", "is_transition"]), "data[0].columns", "is_transition"),
-    (in_table(lookups=[]), "tables[0]", '"lookups" is not supported'),
+    (in_table(sums=[], lookups=[]), "lookup", "claims nothing"),
+    (in_table(lookups=LOOKUP), "tables[0].lookups", "array"),
+    (in_table(lookups=["a"]), "tables[0].lookups[0]", "object"),
+    (in_table(lookups=[{"values": []}]), "tables[0].lookups[0].bus", "missing"),
+    (in_table(lookups=[{"bus": "b"}]), "tables[0].lookups[0].values", "missing"),
+    (in_lookup(counts="1"), "tables[0].lookups[1]", 'unknown key "counts"'),
+    (in_lookup(bus=1), "lookups[1].bus", "string"),
+    (in_lookup(bus=""), "lookups[1]", "name"),
+    (in_lookup(values="a"), "lookups[1].values", "array"),
+    (in_lookup(values=["a", 1]), "lookups[1].values[1]", "string"),
+    (in_lookup(values=["a", "a + z"]), "lookups[1].values[1]", 'character 5: unknown name "z"'),
+    (in_lookup(count=1), "lookups[1].count", "string"),
+    (in_lookup(count="a -"), "lookups[1].count", "ends"),
+    (in_lookup(max_count=-1), "lookups[1].max_count", "negative"),
+    (in_lookup(max_count=1.5), "lookups[1].max_count", "integer"),
+    (in_lookup(max_count=str(2**64)), "lookups[1].max_count", "too large"),
+    (in_lookup(count="3", max_count=2), "lookups[1]", "max_count"),
+    (in_lookup(count="-3", max_count=2), "lookups[1]", "max_count"),
+    (in_lookup(max_count=0), "lookups[1]", "max_count"),
     (in_table(sum=[]), "tables[0]", 'unknown key "sum"'),
     (in_table(next="stop"), "tables[0].next", "stop"),
     (in_table(name=3), "tables[0].name", "string"),

@@ -4,12 +4,19 @@ from random import Random
 
 import pytest
 
+from buses import lookup, range_check
 from reference.field import Field
 from samples import KOALABEAR, both_orders, every_field, generated, mixed_statement, statement, table
 from support import CPU, Json, run, write
 
 # The base and ext columns of each.
-WORKLOADS = {"product-ext": (0, 2), "product-mixed": (1, 1), "product-base": (2, 0), "r1cs": (3, 0)}
+WORKLOADS = {
+    "product-ext": (0, 2),
+    "product-mixed": (1, 1),
+    "product-base": (2, 0),
+    "r1cs": (3, 0),
+    "logup": (0, 2),
+}
 
 
 def bench(*arguments: object, ranks: int | None = None) -> Json:
@@ -36,9 +43,14 @@ def test_smallest_workloads(workload: str, variables: int) -> None:
     assert bench(workload, "--vars", variables)["ranks"] == 1
 
 
-def test_workspace_is_smaller_than_the_input() -> None:
-    report = bench("product-ext", "--vars", 16)
-    assert 0 < report["workspace_bytes"] <= 0.8 * report["input_bytes"]
+@pytest.mark.parametrize(("workload", "share"), [("product-ext", 0.8), ("logup", 1.5)])
+def test_workspace_against_the_input(workload: str, share: float) -> None:
+    report = bench(workload, "--vars", 16)
+    assert 0 < report["workspace_bytes"] <= share * report["input_bytes"]
+
+
+def test_logup_on_two_ranks() -> None:
+    assert bench("logup", "--vars", 11, "--order", "high", ranks=2)["ranks"] == 2
 
 
 def test_text() -> None:
@@ -56,6 +68,20 @@ def test_statement(rng: Random, order: str) -> None:
 def test_statement_with_repeated_rows(rows: int, period: list[object]) -> None:
     path = write(statement(KOALABEAR, table("t", generated(5, "a", "b"), "a * b + 1")))
     assert bench(path, "--rows", rows, *period)["input_bytes"] == rows * 2 * KOALABEAR.word_bytes
+
+
+@both_orders
+def test_statement_with_lookups(order: str) -> None:
+    lookups = [lookup("step", "a"), lookup("step", "a'", count="-1")]
+    path = write(statement(KOALABEAR, table("t", generated(5, "a"), lookups=lookups), lookup_pow_bits=4))
+    assert bench(path, "--order", order)["input_bytes"] == 5 * KOALABEAR.word_bytes
+    assert bench(path, "--order", order, "--rows", 300)["input_bytes"] == 300 * KOALABEAR.word_bytes
+
+
+def test_repeated_rows_that_do_not_balance() -> None:
+    path = write(statement(KOALABEAR, *range_check([2, 0, 2, 1], [1, 1, 2]), lookup_pow_bits=4))
+    bench(path)
+    run("bench", path, "--rows", 12, *CPU).expect_failure(1, 'bus "range" is not balanced')
 
 
 def test_under_mpirun() -> None:

@@ -9,6 +9,7 @@ import pytest
 
 from reference.field import Field
 from reference.proof import decode
+from reference.soundness import soundness_bits
 from reference.statement import build
 from reference.verifier import verify as reference_verify
 from samples import KOALABEAR, both_orders, every_field, generated, mixed_statement, statement, table
@@ -44,8 +45,11 @@ def test_example_in_the_docs() -> None:
 
 @every_field
 def test_prove_reports(rng: Random, field: Field) -> None:
-    write(mixed_statement(rng, field, "low", [3, 9]))
+    document = mixed_statement(rng, field, "low", [3, 9])
+    write(document)
     report = try_prove("--json").json()
+    bits = soundness_bits(build(document, Path()))
+    assert report["soundness_bits"] == bits
     sums = [total.json() for total in decode(Path(PROOF).read_bytes()).sums]
     assert report["sums"] == [{"table": f"t{i // 3}", "sum": total} for i, total in enumerate(sums)]
     assert (report["backend"], report["comm"], report["ranks"]) == ("cpu", "none", 1)
@@ -65,6 +69,7 @@ def test_prove_reports(rng: Random, field: Field) -> None:
     text = try_prove()
     assert (text.status, text.stderr) == (0, "")
     assert all(f"[{', '.join(total)}]" in text.stdout for total in sums)
+    assert text.stdout.splitlines()[-2] == f"soundness: {bits:.1f} bits"
 
 
 def test_json_escapes_names() -> None:

@@ -6,15 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from agreement import assert_rejected
+from agreement import assert_rejected, assert_told_apart
 from cheats import CHEATS, FalseSums, MadeUpLastEvaluation
 from reference.field import Field
 from reference.proof import decode
 from reference.statement import build
-from reference.verifier import bound_sponge
-from reference.verifier import verify as reference_verify
 from samples import KOALABEAR, both_orders, every_field, generated, statement, table
-from support import Json, prove, verify
+from support import prove, verify
 from systems import counter, fibonacci, spoil
 
 ORIGINAL = """{"version": 1, "field": "koalabear", "publics": {"k": 0},
@@ -42,12 +40,6 @@ CHANGES = {
     "constraint in another table": ('"zero": []', '"zero": ["0"]'),
     "all constraints dropped": ('"is_first * a", "a\' - u", "k * b^2", "0"', ""),
 }
-
-
-def assert_told_apart(documents: list[Json]) -> None:
-    before, after = (reference_verify(build(document, Path()), prove(document)) for document in documents)
-    assert bound_sponge(before).sample() != bound_sponge(after).sample()
-    assert_rejected(documents[1], before.encode(), "another statement")
 
 
 @pytest.mark.parametrize("change", CHANGES)

@@ -7,20 +7,8 @@ import pytest
 
 from reference.field import Field
 from samples import BABYBEAR, KOALABEAR, both_orders, every_field, generated, statement, table
-from support import CPU, PROOF, STATEMENT, Json, folder_contents, prove, run, try_prove, write
+from support import CPU, PROOF, diagnosis, prove, run, write
 from systems import counter, fibonacci, first_failure, random_system, spoil
-
-
-def diagnosis(document: Json, *options: object, ranks: int | None = None) -> str:
-    """The message after the statement's name. The run must leave the folder as it was."""
-    write(document)
-    before = folder_contents()
-    result = try_prove(*options, ranks=ranks)
-    result.expect_failure(1)
-    assert folder_contents() == before
-    prefix = f"cubesum: {STATEMENT}: "
-    assert result.messages[0].startswith(prefix)
-    return result.messages[0].removeprefix(prefix)
 
 
 def test_earlier_proof_is_kept() -> None:

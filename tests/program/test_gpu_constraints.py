@@ -7,7 +7,7 @@ import pytest
 
 from reference.field import FIELDS
 from samples import KOALABEAR, generated, statement, table
-from support import CUDA, STATEMENT, Json, prove, run, try_prove, write
+from support import CUDA, STATEMENT, Json, gpu_proof, prove, run, try_prove, write
 from systems import counter, large_system, random_system, spoil
 
 pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("gpu")]
@@ -29,12 +29,6 @@ def cached_files(folder: Path = CACHE) -> list[Path]:
 def compile_ahead(ranks: int | None = None) -> None:
     result = run("compile", STATEMENT, *CUDA, ranks=ranks)
     assert result.status == 0, result.stderr
-
-
-def gpu_proof(ranks: int | None = None) -> bytes:
-    report = run("prove", STATEMENT, "-o", "gpu.proof", *CUDA, "--json", ranks=ranks).json()
-    assert report["backend"] == "cuda"
-    return Path("gpu.proof").read_bytes()
 
 
 def small_system() -> Json:

@@ -28,12 +28,17 @@ def with_parts(count: int) -> Json:
     return summing("-" * (count % 2) + "1" + "+1" * ((count - 2) // 2))
 
 
+def looking_up(*values: str, bus: str = "b") -> Json:
+    return summing("a", lookups=[{"bus": bus, "values": values, "count": "0"}], let={"z": "a"})
+
+
 # A statement of a given size, the limit, and a word of the refusal.
 LIMITS: dict[str, tuple[Callable[[int], Json], int, str]] = {
     "columns": (with_columns, 2**20, "1048576 columns"),
     "tables": (with_tables, 4096, "4096 tables"),
     "sums": (lambda n: summing(*["a"] * n), 131072, "131072 sums"),
     "constraints": (lambda n: summing("a", zero=["z"] * n, let={"z": "a - 2"}), 2**20, "1048576 constraints"),
+    "values and counts": (lambda n: looking_up(*["z"] * (n - 1)), 2**20, "1048576"),
     "publics": (
         lambda n: {**summing("a"), "publics": {f"k{i}": i for i in range(n)}},
         65536,
@@ -47,6 +52,7 @@ LIMITS: dict[str, tuple[Callable[[int], Json], int, str]] = {
         32,
         "degree",
     ),
+    "degree of a lookup": (lambda n: looking_up("a", f"a'^{n}"), 32, "degree"),
     "parentheses": (lambda n: summing("(" * n + "a" + ")" * n), 1000, "nests"),
     "minus signs": (lambda n: summing("-" * n + "a"), 1000, "nests"),
     "declarations, integers and operators": (with_parts, 2**22, "4194304"),
@@ -57,6 +63,7 @@ LIMITS: dict[str, tuple[Callable[[int], Json], int, str]] = {
         255,
         "255 bytes",
     ),
+    "name of a bus": (lambda n: looking_up(bus="b" * n), 255, "255 bytes"),
     "name of a table": (lambda n: statement(KOALABEAR, table("t" * n, TWO, "a")), 255, "255 bytes"),
 }
 
@@ -81,6 +88,15 @@ def test_over_the_limit(what: str) -> None:
 )
 def test_rows(rows: int, status: int, cause: str) -> None:
     write(statement(KOALABEAR, table("t", {"random": 1, "rows": str(rows), "columns": ["a"]}, "a")))
+    try_prove("--memory-limit", "64M").expect_failure(status, cause)
+
+
+@pytest.mark.parametrize(("lookups", "status", "cause"), [(4, 3, "memory limit"), (5, 2, "2^40")])
+def test_rows_times_lookups(lookups: int, status: int, cause: str) -> None:
+    entry = table(
+        "t", generated(2**37 + 1, "a"), lookups=[{"bus": "b", "values": [], "count": "a"}] * lookups
+    )
+    write(statement(KOALABEAR, entry))
     try_prove("--memory-limit", "64M").expect_failure(status, cause)
 
 

@@ -5,7 +5,7 @@ import hashlib
 from .expression import NEXT, SELECTORS, Node
 from .field import Value
 from .sources import Column
-from .statement import Statement
+from .statement import Lookup, Statement
 from .table import Table
 
 GROUP_COLUMNS = 32
@@ -46,6 +46,12 @@ def expression_hash(table: Table, node: Node) -> bytes:
     return sha(number(OPERATOR_TAGS[node.kind]), *operands, number(node.number) if node.kind == "^" else b"")
 
 
+def lookup_bytes(table: Table, lookup: Lookup) -> bytes:
+    hashes = b"".join(expression_hash(table, node) for node in [*lookup.values, lookup.count])
+    bound = number(0) if lookup.max_count is None else number(1) + number(lookup.max_count)
+    return text(lookup.bus) + number(len(lookup.values)) + hashes + bound
+
+
 def statement_digest(statement: Statement) -> bytes:
     parts = [text("cubesum statement"), number(1), text(statement.field.name), number(statement.high)]
     parts.append(number(len(statement.publics)))
@@ -67,6 +73,11 @@ def statement_digest(statement: Statement) -> bytes:
         for table in statement.tables:
             constraints = statement.constraints[table.name]
             parts += [number(len(constraints)), *(expression_hash(table, node) for node in constraints)]
+    if statement.trees:
+        parts += [text("lookups"), number(statement.pow_bits)]
+        for table in statement.tables:
+            lookups = statement.lookups[table.name]
+            parts += [number(len(lookups)), *(lookup_bytes(table, lookup) for lookup in lookups)]
     return sha(*parts)
 
 

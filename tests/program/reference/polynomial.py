@@ -28,6 +28,13 @@ def interpolate(values: Sequence[Value]) -> list[Value]:
     return result
 
 
+def eq(field: Field, left: Sequence[Value], right: Sequence[Value]) -> Value:
+    product = one = field(1)
+    for z, x in zip(left, right, strict=True):
+        product *= z * x + (one - z) * (one - x)
+    return product
+
+
 def eq_table(field: Field, point: Sequence[Value]) -> list[Value]:
     """eq(point, x) for every row x."""
     table = [field(1)]

@@ -1,6 +1,7 @@
 """The proof file."""
 
 import struct
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .field import FIELDS, Field, Value
@@ -29,14 +30,19 @@ class Proof:
     round_width: int  # a proof of no rounds has one too
     rounds: list[list[Value]]
     evaluations: list[Value]
+    witness: Value | None = None  # only a proof of lookups has these two
+    gkr: Sequence[Value] = ()
 
     def encode(self) -> bytes:
         data = HEADER.pack(MAGIC, 1, self.field.number, self.high, self.digest, self.binding)
-        for tag, rows, width, values in (
+        sections: list[tuple[int, int, int, Sequence[Value]]] = [
             (1, len(self.sums), 1, self.sums),
             (2, len(self.rounds), self.round_width, [c for polynomial in self.rounds for c in polynomial]),
             (3, len(self.evaluations), 1, self.evaluations),
-        ):
+        ]
+        if self.witness is not None:
+            sections += [(4, 1, 1, [self.witness]), (5, len(self.gkr), 1, self.gkr)]
+        for tag, rows, width, values in sections:
             data += SECTION.pack(tag, rows, width) + self.field.encode(w for v in values for w in v.words)
         return data
 
@@ -63,6 +69,12 @@ def decode(data: bytes) -> Proof:
     _, sums, data = read_section(field, data[HEADER.size :], 1)
     width, coefficients, data = read_section(field, data, 2)
     _, evaluations, data = read_section(field, data, 3)
-    require(not data, "bytes after the end")
     rounds = [coefficients[at : at + width] for at in range(0, len(coefficients), width)]
-    return Proof(field, bool(order), digest, binding, sums, width, rounds, evaluations)
+    proof = Proof(field, bool(order), digest, binding, sums, width, rounds, evaluations)
+    if data:
+        _, witnesses, data = read_section(field, data, 4)
+        require(len(witnesses) == 1, "a malformed section")
+        proof.witness = witnesses[0]
+        _, proof.gkr, data = read_section(field, data, 5)
+    require(not data, "bytes after the end")
+    return proof

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from .binding import data_binding, statement_digest
 from .field import Value
+from .lookup_prover import LookupProver
 from .polynomial import bind, dot, eq_table, horner, interpolate
 from .proof import Proof
 from .statement import Claim, Statement
-from .verifier import Transcript, true_evaluations
+from .verifier import Transcript, bound_sponge, true_evaluations
 
 # Not identifiers, so no column has these names.
 EQ, PAD = "(eq)", "(pad)"
@@ -56,7 +57,7 @@ def replay(statement: Statement, claim: Claim, challenges: Sequence[Value]) -> d
         rounds.append([coefficient.json() for coefficient in prover.polynomial()])
         prover.take(challenge)
     weights = eq_table(table.field, statement.point(table, challenges))
-    names = statement.evaluated(table, with_constraints=False)
+    names = statement.evaluated(table, only_sums=True)
     finals = {name: dot(table.field, table.cells(name), weights).json() for name in names}
     return {"table": table.name, "sum": total.json(), "rounds": rounds, "finals": finals}
 
@@ -68,7 +69,7 @@ class Prover:
     transcript: Transcript  # once the sums are sent
 
     def __init__(self, statement: Statement) -> None:
-        self.statement = statement
+        self.statement, self.lookups = statement, LookupProver(statement)
 
     def send_sums(self, sums: list[Value]) -> list[Value]:
         return sums
@@ -84,7 +85,8 @@ class Prover:
         sums = self.send_sums([ClaimProver(claim, statement.high).total() for claim in statement.sums])
         digest, binding = statement_digest(statement), data_binding(statement)
         proof = Proof(field, statement.high, digest, binding, sums, 0, [], [])
-        self.transcript = transcript = Transcript(statement, proof)
+        sponge = bound_sponge(proof)
+        self.transcript = transcript = Transcript(statement, sponge, self.lookups.prove(proof, sponge), sums)
         proof.round_width = width = transcript.round_width
         provers = [ClaimProver(claim, statement.high) for claim in transcript.claims]
 

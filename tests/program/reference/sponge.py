@@ -1,5 +1,7 @@
 """The duplex sponge behind the transcript."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 
 from .field import Field, Value
@@ -14,6 +16,11 @@ class Sponge:
         self.rate = self.permute.width // 2
         self.pending: list[int] = []
         self.available = 0
+
+    def copy(self) -> Sponge:
+        other = Sponge(self.field)
+        other.state, other.pending, other.available = list(self.state), list(self.pending), self.available
+        return other
 
     def duplex(self) -> None:
         if count := len(self.pending):

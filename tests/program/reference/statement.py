@@ -6,12 +6,13 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from .expression import Node, parse
-from .field import FIELDS, Field, Value
-from .polynomial import horner
+from .field import FIELDS, Field, Value, parse_integer
+from .polynomial import dot
 from .sources import read_source
 from .table import Program, Table
 
@@ -20,8 +21,10 @@ from .table import Program, Table
 class Claim:
     program: Program
     eq: list[Value] | None
-    equals: Value | None
-    alpha: Value | None = None  # only a zero claim has one
+    equals: Value | None = None
+    # Only zero claims and leaf claims have these: the outputs' weights in C, and the sum.
+    weights: list[Value] | None = None
+    total: Value | None = None
 
     @property
     def table(self) -> Table:
@@ -33,7 +36,7 @@ class Claim:
 
     def expression(self, inputs: Mapping[str, Value]) -> Value:
         outputs = self.program.evaluate(inputs)
-        return outputs[0] if self.alpha is None else horner(outputs, self.alpha)
+        return outputs[0] if self.weights is None else dot(self.table.field, self.weights, outputs)
 
     @cached_property
     def at_zero(self) -> Value:
@@ -44,6 +47,18 @@ class Claim:
 
 
 @dataclass
+class Lookup:
+    bus: str
+    values: list[Node]
+    count: Node
+    max_count: int | None
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [self.count, *self.values]
+
+
+@dataclass
 class Statement:
     field: Field
     high: bool
@@ -51,6 +66,8 @@ class Statement:
     tables: list[Table]
     sums: list[Claim]
     constraints: dict[str, list[Node]]  # by the table's name
+    lookups: dict[str, list[Lookup]]  # likewise
+    pow_bits: int
 
     @property
     def variables(self) -> int:
@@ -60,33 +77,62 @@ class Statement:
     def has_constraints(self) -> bool:
         return any(self.constraints.values())
 
+    @property
+    def trees(self) -> list[Table]:
+        """The tables that have lookups."""
+        return [table for table in self.tables if self.lookups[table.name]]
+
+    @property
+    def depths(self) -> list[int]:
+        return list(map(self.depth, self.trees))
+
+    def depth(self, table: Table) -> int:
+        return table.variables + (len(self.lookups[table.name]) - 1).bit_length()
+
+    def lookup_nodes(self, table: Table) -> list[Node]:
+        return [node for lookup in self.lookups[table.name] for node in lookup.nodes]
+
     def point(self, table: Table, values: Sequence[Value]) -> list[Value]:
-        """The table's final point from the challenges, or its zero claim's eq point from z."""
+        """The table's final point from the challenges, or a claim's eq point from z or u."""
         taken = list(values[: table.variables])
         return taken[::-1] if self.high else taken
 
     def sums_of(self, table: Table) -> list[Claim]:
         return [claim for claim in self.sums if claim.table is table]
 
-    def claims(self, alpha: Value, z: Sequence[Value]) -> list[Claim]:
-        claims = []
+    def zero_claims(self, alpha: Value, z: Sequence[Value]) -> dict[str, Claim]:
+        """By the table's name."""
+        claims = {}
         for table in self.tables:
-            claims += self.sums_of(table)
-            if constraints := self.constraints[table.name]:
-                claims.append(Claim(Program(table, constraints), self.point(table, z), self.field(0), alpha))
+            if nodes := self.constraints[table.name]:
+                point = self.point(table, z)
+                powers = list(accumulate([alpha] * (len(nodes) - 1), Value.__mul__, initial=self.field(1)))
+                claims[table.name] = Claim(Program(table, nodes), point, weights=powers, total=self.field(0))
         return claims
 
-    def evaluated(self, table: Table, with_constraints: bool = True) -> list[str]:
+    def claims(self, zero: Mapping[str, Claim], leaf: Mapping[str, Claim]) -> list[Claim]:
+        claims = []
+        for table in self.tables:
+            claims += self.sums_of(table) + [kind[table.name] for kind in (zero, leaf) if table.name in kind]
+        return claims
+
+    def evaluated(self, table: Table, only_sums: bool = False) -> list[str]:
         """The columns and next-row columns whose evaluations a proof carries."""
         nodes = [node for claim in self.sums_of(table) for node in claim.program.outputs]
-        nodes += self.constraints[table.name] if with_constraints else []
+        nodes += [] if only_sums else self.constraints[table.name] + self.lookup_nodes(table)
         return [*table.column_numbers, *table.next_row_columns(nodes)]
+
+
+def read_lookup(entry: Mapping[str, Any]) -> Lookup:
+    max_count = parse_integer(entry["max_count"]) if "max_count" in entry else None
+    return Lookup(entry["bus"], list(map(parse, entry["values"])), parse(entry.get("count", "1")), max_count)
 
 
 def build(document: Mapping[str, Any], folder: Path) -> Statement:
     field = FIELDS[document["field"]]
     publics = {name: field.parse(value) for name, value in document.get("publics", {}).items()}
-    statement = Statement(field, document.get("order") == "high", publics, [], [], {})
+    pow_bits = parse_integer(document.get("lookup_pow_bits", 16))
+    statement = Statement(field, document.get("order") == "high", publics, [], [], {}, {}, pow_bits)
     for entry in document["tables"]:
         columns = [column for source in entry["data"] for column in read_source(field, folder, source)]
         lets = {name: parse(text) for name, text in entry.get("let", {}).items()}
@@ -97,6 +143,7 @@ def build(document: Mapping[str, Any], folder: Path) -> Statement:
             equals = field.parse(claim["equals"]) if "equals" in claim else None
             statement.sums.append(Claim(Program(table, [parse(claim["of"])]), eq, equals))
         statement.constraints[table.name] = [parse(text) for text in entry.get("zero", [])]
+        statement.lookups[table.name] = list(map(read_lookup, entry.get("lookups", [])))
     return statement
 
 

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import TopologicalSorter
 
 from .expression import NEXT, SELECTORS, Node
 from .field import Field, Value
+from .polynomial import eq
 from .sources import Column
 
 OPERATORS: dict[str, Callable[..., Value]] = {
@@ -51,6 +52,14 @@ class Table:
             ]
         cells = self.columns[self.column_numbers[name.removesuffix(NEXT)]].cells
         return [*cells[1:], cells[-1 if self.repeat else 0]] if name.endswith(NEXT) else cells
+
+    def closed_forms(self, point: Sequence[Value]) -> tuple[Value, dict[str, Value]]:
+        """pad and the selectors at a point."""
+        field, n = self.field, self.variables
+        bits = [field((self.height - 1) >> i & 1) for i in range(n)]
+        above = [point[i] * eq(field, bits[i + 1 :], point[i + 1 :]) for i in range(n) if bits[i] == field(0)]
+        pad, first, last = sum(above, field(0)), eq(field, [field(0)] * n, point), eq(field, bits, point)
+        return pad, dict(zip(SELECTORS, (first, last, field(1) - pad - last), strict=True))
 
     def reach(self, nodes: Iterable[Node]) -> set[str]:
         """Every name in these expressions, and in the lets that they use."""
@@ -108,3 +117,9 @@ class Program:
         for name in self.lets:
             known[name] = value_of(self.table.lets[name])
         return [value_of(output) for output in self.outputs]
+
+    def rows(self) -> Iterator[list[Value]]:
+        """The outputs on each real row."""
+        inputs = {name: self.table.cells(name) for name in self.inputs}
+        for row in range(self.table.height):
+            yield self.evaluate({name: cells[row] for name, cells in inputs.items()})

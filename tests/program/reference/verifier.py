@@ -1,15 +1,15 @@
 """The steps of "Verifying"."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from .binding import data_binding, statement_digest
-from .expression import SELECTORS
-from .field import Field, Value
-from .polynomial import dot, eq_table, horner
+from .field import Value
+from .gkr import message_count
+from .lookups import check_lookups
+from .polynomial import dot, eq, eq_table, horner
 from .proof import Proof, decode, require
 from .sponge import Sponge
-from .statement import Statement
-from .table import Table
+from .statement import Claim, Statement
 
 
 def bound_sponge(proof: Proof) -> Sponge:
@@ -20,18 +20,21 @@ def bound_sponge(proof: Proof) -> Sponge:
 
 
 class Transcript:
-    """What prover and verifier both derive from the messages so far. It starts before the first round."""
+    """What prover and verifier both derive from the messages so far. It starts after the lookups."""
 
-    def __init__(self, statement: Statement, proof: Proof) -> None:
-        self.statement, self.sponge = statement, bound_sponge(proof)
-        self.claims = statement.sums
+    def __init__(
+        self, statement: Statement, sponge: Sponge, leaf_claims: Mapping[str, Claim], sums: Sequence[Value]
+    ) -> None:
+        self.statement, self.sponge = statement, sponge
+        zero_claims = {}
         if statement.has_constraints:
-            alpha = self.sponge.sample()
-            self.claims = statement.claims(alpha, [self.sponge.sample() for _ in range(statement.variables)])
-        self.sponge.observe(proof.sums)
-        self.weight = self.sponge.sample()
-        sums = iter(proof.sums)
-        totals = [next(sums) if claim.alpha is None else statement.field(0) for claim in self.claims]
+            alpha = sponge.sample()
+            zero_claims = statement.zero_claims(alpha, [sponge.sample() for _ in range(statement.variables)])
+        self.claims = statement.claims(zero_claims, leaf_claims)
+        sponge.observe(sums)
+        self.weight = sponge.sample()
+        carried = iter(sums)
+        totals = [next(carried) if claim.total is None else claim.total for claim in self.claims]
         self.claim = horner(totals, self.weight)
         self.challenges: list[Value] = []
 
@@ -59,29 +62,13 @@ class Transcript:
         for claim in self.claims:
             table = claim.table
             point = statement.point(table, self.challenges)
-            pad, selectors = closed_forms(table, point)
+            pad, selectors = table.closed_forms(point)
             weight = field(1) if claim.eq is None else eq(field, claim.eq, point)
             summand = claim.summand(inputs[table.name] | selectors, weight, pad)
             for r in self.challenges[table.variables :]:
                 summand *= r
             summands.append(summand)
         return horner(summands, self.weight)
-
-
-def eq(field: Field, left: Sequence[Value], right: Sequence[Value]) -> Value:
-    product = one = field(1)
-    for z, x in zip(left, right, strict=True):
-        product *= z * x + (one - z) * (one - x)
-    return product
-
-
-def closed_forms(table: Table, point: Sequence[Value]) -> tuple[Value, dict[str, Value]]:
-    """pad and the selectors at a point."""
-    field, n = table.field, table.variables
-    bits = [field((table.height - 1) >> i & 1) for i in range(n)]
-    above = [point[i] * eq(field, bits[i + 1 :], point[i + 1 :]) for i in range(n) if bits[i] == field(0)]
-    pad, first, last = sum(above, field(0)), eq(field, [field(0)] * n, point), eq(field, bits, point)
-    return pad, dict(zip(SELECTORS, (first, last, field(1) - pad - last), strict=True))
 
 
 def true_evaluations(statement: Statement, challenges: Sequence[Value]) -> list[Value]:
@@ -99,6 +86,8 @@ def check_header(statement: Statement, proof: Proof) -> None:
     evaluations = sum(len(statement.evaluated(table)) for table in statement.tables)
     sizes = (len(proof.sums), len(proof.rounds), len(proof.evaluations))
     require(sizes == (len(statement.sums), statement.variables, evaluations), "other sizes")
+    sizes_of_lookups = (proof.witness is not None, len(proof.gkr))
+    require(sizes_of_lookups == (bool(statement.trees), message_count(statement.depths)), "other sizes")
     for claim, total in zip(statement.sums, proof.sums, strict=True):
         require(claim.equals in (None, total), "a sum is not the claimed one")
 
@@ -108,7 +97,8 @@ def verify(statement: Statement, data: bytes) -> Proof:
     proof = decode(data)
     check_header(statement, proof)
 
-    transcript = Transcript(statement, proof)
+    sponge = bound_sponge(proof)
+    transcript = Transcript(statement, sponge, check_lookups(statement, proof, sponge), proof.sums)
     require(proof.round_width == transcript.round_width, "other sizes")
     for j, g in enumerate(proof.rounds):
         require(transcript.gap(g) == statement.field(0), f"round {j} does not add up")
