@@ -12,9 +12,10 @@ endforeach()
 
 # The library's own objects, so that tests can reach what it hides.
 add_library(test_support STATIC
-  support/constraints.c support/counters.c support/device.c support/example.c support/formula.c
-  support/known_answers.c support/ledger.c support/naive.c support/naive_prover.c support/pair.c support/player.c
-  support/probes.c support/scenario.c support/support.c support/team.c)
+  support/constraints.c support/counters.c support/device.c support/example.c support/formula.c support/grove.c
+  support/known_answers.c support/ledger.c support/matrix.c support/naive.c support/naive_gkr.c
+  support/naive_prover.c support/pair.c support/player.c support/probes.c support/scenario.c support/support.c
+  support/team.c)
 target_link_libraries(test_support
   PUBLIC ${core_objects} cubesum_ranks ${probes} imported::cmocka imported::jansson)
 if(cubesum_has_cuda)
@@ -46,7 +47,7 @@ foreach(name compiler instruction_sets other_version share transcript)
   register(${name} cpu test_${name})
 endforeach()
 
-foreach(name diagnosis products warm_run zerocheck zerocheck_contract)
+foreach(name diagnosis gkr gkr_contract grind lookups multiplicities products warm_run zerocheck zerocheck_contract)
   add_test_program(library ${name})
   register(${name} cpu test_${name})
   register(gpu_${name} gpu test_${name} cuda)
@@ -74,6 +75,9 @@ foreach(tool memcheck racecheck initcheck synccheck)
   register(gpu_${tool}_scratch gpu ${sanitize} $<TARGET_FILE:test_expression> cuda many_live_values)
   register(gpu_${tool}_zerocheck gpu ${sanitize} $<TARGET_FILE:test_zerocheck> cuda brief_sample)
   register(gpu_${tool}_diagnosis gpu ${sanitize} $<TARGET_FILE:test_zerocheck_contract> cuda a_diagnosis_*)
+  register(gpu_${tool}_gkr gpu ${sanitize} $<TARGET_FILE:test_gkr> cuda brief_sample)
+  register(gpu_${tool}_lookups gpu ${sanitize} $<TARGET_FILE:test_lookups> cuda brief_sample)
+  register(gpu_${tool}_counts gpu ${sanitize} $<TARGET_FILE:test_multiplicities> cuda the_first_*)
 endforeach()
 
 add_test_program(ranks placement)
