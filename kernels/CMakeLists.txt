@@ -8,9 +8,9 @@ if(cubesum_has_cuda)
     cuda/program/functions.c cuda/program/machine_code.cu cuda/program/shapes.c cuda/program/source.c
     cuda/program/store.cu)
   target_link_libraries(cubesum_kernels PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
-  list(APPEND per_field cuda/columns.cu cuda/counting.cu cuda/fraction_merge.cu cuda/fraction_pass.cu cuda/grind.cu
-    cuda/pass.cu cuda/product.cu cuda/tensor_fold.cu cuda/tensor_product.cu cuda/program/interpret.cu
-    cuda/program/preamble.cu cuda/program/programs.cu)
+  list(APPEND per_field cuda/columns.cu cuda/counting.cu cuda/fraction_lanes.cu cuda/fraction_merge.cu
+    cuda/fraction_pass.cu cuda/grind.cu cuda/pass.cu cuda/product.cu cuda/tensor_fold.cu cuda/tensor_product.cu
+    cuda/program/interpret.cu cuda/program/preamble.cu cuda/program/programs.cu)
 else()
   target_sources(cubesum_kernels PRIVATE cuda/absent.c)
 endif()

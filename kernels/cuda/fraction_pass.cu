@@ -1,62 +1,7 @@
-/* A pass over a layer of fractions. A block works on tiles, each in two steps: a thread a child folds and
- * weighs it, and then a thread a group and point multiplies. */
-#include "batch.cuh"
+/* The small passes over a layer of fractions, which take three or four rounds, or none. A tile takes two
+ * steps: a thread a child folds and weighs it, and then a thread a group and point multiplies. */
 #include "field_kernels.cuh"
-#include "kernels/sweep/fractions.h"
-#include "lanes.cuh"
-
-#include <stdlib.h>
-#ifndef LAYER_BLOCKS
-#define LAYER_BLOCKS 4
-#endif
-
-constexpr unsigned TILE_PARENT_BITS = 7, TILE_CHILDREN = 2 << TILE_PARENT_BITS, MOST_BLOCK_TILES = WARP_LANES;
-
-/* Tiles begin at multiples of their size in the whole tree, so that eq is a tile's factor times a lane's. */
-struct tiled_job {
-    layer_job job;
-    uint64_t column_tiles;
-    unsigned block_tiles;
-    unsigned lead; /* groups of a column's first tile that come before this rank's */
-};
-
-template <unsigned ROUNDS> struct tile_shape {
-    static constexpr unsigned GROUP_BITS = TILE_PARENT_BITS - ROUNDS, GROUPS = 1 << GROUP_BITS;
-    static constexpr unsigned POINTS = ROUNDS == 2 ? 9 : ROUNDS == 3 ? 27 : 81;
-    static constexpr unsigned THREADS = (POINTS * GROUPS + WARP_LANES - 1) / WARP_LANES * WARP_LANES;
-    static_assert(GROUPS <= WARP_LANES && THREADS >= TILE_CHILDREN + WARP_LANES);
-
-    /* By corner and child, then by group; padded against bank conflicts. */
-    struct stage {
-        ext weighed[2 << ROUNDS][GROUPS + 1], denominators[2 << ROUNDS][GROUPS + 1];
-    };
-};
-
-struct tile_place {
-    uint32_t index; /* of the column */
-    uint64_t tile;
-};
-
-DEVICE tile_place place_of(const tiled_job *tiled, uint64_t tile) {
-    uint32_t index = tiled->job.from.count > 1 ? tile / tiled->column_tiles : 0;
-    return {index, tile - index * tiled->column_tiles};
-}
-
-/* Folds one child of a parent, and keeps it if the job does. */
-DEVICE fraction fold_child(const layer_sweep *s, const layer_job *job, const child_columns *view,
-                           uint32_t index, uint64_t parent, unsigned child, fp *largest) {
-    fraction node = {element_zero(), element_zero()};
-    column p = column_of_run(&view->nodes.numerators, index),
-           q = column_of_run(&view->nodes.denominators, index);
-    if (grouping_row(&view->fold, parent, 0) < view->fold.rows)
-        node = {fold_row_by(&view->fold, s->weights, &p, parent, largest),
-                fold_row_by(&view->fold, s->weights, &q, parent, largest)};
-    node.denominator = ext_add(node.denominator, padding_weight(&view->fold, s->weights, parent));
-    ext *out = folded_numerator(job, index, parent, child);
-    out[0] = node.numerator;
-    out[job->to.rows] = node.denominator;
-    return node;
-}
+#include "fraction_reader.cuh"
 
 /* The fold alone, a thread a child. */
 static __global__ void fold_kernel(const __grid_constant__ layer_sweep s,
@@ -64,40 +9,34 @@ static __global__ void fold_kernel(const __grid_constant__ layer_sweep s,
     __shared__ layer_job job;
     uint64_t cell = jobs.fetch(&job) * BLOCK_THREADS + threadIdx.x,
              rows = job.fold.groups << job.children.bits;
-    unsigned child = cell & ((1u << job.children.bits) - 1);
+    if (cell >= rows * job.from.count)
+        return;
+    uint32_t index = cell / rows, child = cell & ((1u << job.children.bits) - 1);
+    uint64_t parent = cell % rows >> job.children.bits;
     child_columns view = child_columns_of(&job, child);
+    column p = column_of_run(&view.nodes.numerators, index),
+           q = column_of_run(&view.nodes.denominators, index);
+    fraction node = {element_zero(), element_zero()};
     fp largest = 0;
-    if (cell < rows * job.from.count)
-        fold_child(&s, &job, &view, cell / rows, cell % rows >> job.children.bits, child, &largest);
+    if (grouping_row(&view.fold, parent, 0) < view.fold.rows)
+        node = {fold_row_by(&view.fold, s.weights, &p, parent, &largest),
+                fold_row_by(&view.fold, s.weights, &q, parent, &largest)};
+    ext *out = folded_numerator(&job, index, parent, child);
+    out[0] = node.numerator;
+    out[job.to.rows] = ext_add(node.denominator, padding_weight(&view.fold, s.weights, parent));
     report_words(job.saw_bad_word, largest);
 }
 
-/* A sum of products of polynomials, which wraps around x^EXT_DEGREE only in the end. */
-struct product_sum {
-    fp_sum coefficients[2 * EXT_DEGREE - 1];
+template <unsigned ROUNDS> struct grid_shape {
+    static constexpr unsigned GROUPS = 1 << (TILE_PARENT_BITS - ROUNDS), POINTS = ROUNDS == 3 ? 27 : 81;
+    static constexpr unsigned THREADS = (POINTS * GROUPS + WARP_LANES - 1) / WARP_LANES * WARP_LANES;
+    static constexpr unsigned RESIDENT_BLOCKS = ROUNDS == 3 ? 2 : 1, MOST_BLOCK_TILES = WARP_LANES;
+    static_assert(THREADS >= TILE_CHILDREN + 2 * WARP_LANES);
 
-    METHOD void add(ext a, ext b) {
-        UNROLL
-        for (int k = 0; k < 2 * EXT_DEGREE - 1; k++) {
-            const int first = k < EXT_DEGREE ? 0 : k - EXT_DEGREE + 1, last = k - first;
-            UNROLL
-            for (int i = first; i <= last; i++) {
-                coefficients[k] = fp_sum_add_product(coefficients[k], ext_get(a, i), ext_get(b, k - i));
-                if ((i - first) % 2 == 1 || i == last)
-                    coefficients[k] = fp_sum_trim(coefficients[k]);
-            }
-        }
-    }
-
-    METHOD ext reduce() const {
-        ext sum;
-        UNROLL
-        for (int k = 0; k < EXT_DEGREE; k++) {
-            fp wrapped = k + 1 < EXT_DEGREE ? fp_sum_reduce(coefficients[k + EXT_DEGREE]) : 0;
-            ext_set(&sum, k, fp_add(fp_sum_reduce(coefficients[k]), fp_mul_nonresidue(wrapped)));
-        }
-        return sum;
-    }
+    /* By corner and child, then by group; padded against bank conflicts. */
+    struct stage {
+        ext weighed[2 << ROUNDS][GROUPS + 1], denominators[2 << ROUNDS][GROUPS + 1];
+    };
 };
 
 /* A point's value is an alternating sum of corners: those that have its axes at 1, and any of those at
@@ -132,150 +71,61 @@ struct grid_point {
     }
 };
 
-struct alignas(16) tile_weights {
-    ext_factor of_numerator, of_denominator;
-};
-
-/* One warp's work, while the others read the first tile. */
-template <typename Shape>
-static __device__ void find_eq(tile_weights *of_tiles, ext *of_lanes, const layer_sweep *s,
-                               const tiled_job *tiled, uint64_t first_tile) {
-    const layer_job *job = &tiled->job;
-    unsigned lane_bits = min_u32(Shape::GROUP_BITS, job->rest_variables);
-    tile_place at = place_of(tiled, first_tile + lane_index());
-    uint64_t group = row_map_at(job->rest, at.tile * Shape::GROUPS - tiled->lead);
-    ext eq =
-        eq_of_bits(job, s->point, (uint64_t)at.index << job->rest_variables | group, lane_bits, s->variables);
-    of_tiles[lane_index()] = {ext_prepare(ext_mul(eq, job->numerator_weight)),
-                              ext_prepare(ext_mul(eq, job->half_denominator_weight))};
-    of_lanes[lane_index()] = eq_of_bits(job, s->point, lane_index(), 0, lane_bits);
-}
-
-/* A thread's child in each of its block's tiles. Adjacent threads take adjacent rows. */
-template <unsigned ROUNDS, bool FOLDS> struct child_reader {
-    using Shape = tile_shape<ROUNDS>;
-    const tiled_job *tiled;
-    tile_place at;
-    unsigned group, corner;
-    fraction node;
-    bool is_as_stored;
-    fp largest = 0;
-
-    METHOD child_reader(const tiled_job *own, uint64_t first_tile)
-        : tiled(own), at(place_of(own, first_tile)) {
-        unsigned parent = threadIdx.x / 2;
-        group = own->job.is_high ? parent % Shape::GROUPS : parent >> ROUNDS;
-        corner = own->job.is_high ? parent / Shape::GROUPS : parent % (1 << ROUNDS);
-    }
-
-    /* Without a fold this only starts the loads. */
-    METHOD void read_next(const layer_sweep *s, const child_columns *view) {
-        const layer_job *job = &tiled->job;
-        uint64_t own_group = at.tile * Shape::GROUPS + group - tiled->lead;
-        uint64_t parent = grouping_row(&job->look, own_group, corner);
-        bool is_real = own_group < job->look.groups && parent < (FOLDS ? job->look.rows : view->fold.rows);
-        is_as_stored = is_real && !FOLDS;
-        if (!is_real)
-            node = fraction_padding();
-        else if (FOLDS)
-            node = fold_child(s, job, view, at.index, parent, threadIdx.x % 2, &largest);
-        else
-            node = fraction_load(&view->nodes, at.index, parent);
-        if (++at.tile == tiled->column_tiles)
-            at = {at.index + 1, 0};
-    }
-
-    METHOD void put(typename Shape::stage *stage, const tile_weights &weights) {
-        if (is_as_stored)
-            node = fraction_convert(&tiled->job.from, node, &largest);
-        ext_sum sum = ext_sum_zero();
-        if (FOLDS || tiled->job.from.numerators.first.is_ext)
-            ext_sum_add_terms(&sum, node.numerator, EXT_DEGREE, &weights.of_numerator);
-        else
-            ext_sum_add_terms(&sum, node.numerator, 1, &weights.of_numerator);
-        ext_sum_add_terms(&sum, node.denominator, EXT_DEGREE, &weights.of_denominator);
-        stage->weighed[2 * corner + threadIdx.x % 2][group] = ext_sum_reduce(&sum);
-        stage->denominators[2 * corner + threadIdx.x % 2][group] = node.denominator;
-    }
-};
-
-/* A block adds one limb to each word, and all but a job's last take a tile of 2^7 parents or more. */
+/* Two warps without a child find eq while the others read the first tile. A block adds one limb to a word. */
 template <unsigned ROUNDS, bool FOLDS>
-static __global__ void __launch_bounds__(tile_shape<ROUNDS>::THREADS, ROUNDS == 2   ? LAYER_BLOCKS
-                                                                      : ROUNDS == 3 ? 2
-                                                                                    : 1)
-    layer_kernel(const __grid_constant__ layer_sweep s, const __grid_constant__ job_list<tiled_job> jobs) {
-    using Shape = tile_shape<ROUNDS>;
-    __shared__ tiled_job tiled;
-    __shared__ child_columns views[2];
+static __global__ void __launch_bounds__(grid_shape<ROUNDS>::THREADS, grid_shape<ROUNDS>::RESIDENT_BLOCKS)
+    grid_kernel(const __grid_constant__ layer_sweep s, const __grid_constant__ job_list<tiled_job> jobs) {
+    using Shape = grid_shape<ROUNDS>;
+    __shared__ tile_run run;
     __shared__ typename Shape::stage stages[2];
-    __shared__ tile_weights of_tiles[MOST_BLOCK_TILES];
-    __shared__ ext of_lanes[WARP_LANES];
-    uint64_t first_tile = jobs.fetch(&tiled);
-    if (threadIdx.x < 2)
-        views[threadIdx.x] = child_columns_of(&tiled.job, threadIdx.x);
-    __syncthreads();
-    first_tile *= tiled.block_tiles;
-    unsigned tiles = min_u64(tiled.block_tiles, tiled.column_tiles * tiled.job.from.count - first_tile);
+    __shared__ tile_weights of_tiles[Shape::MOST_BLOCK_TILES];
+    __shared__ ext of_groups[WARP_LANES];
+    run.fetch(jobs);
     if (warp_index() == TILE_CHILDREN / WARP_LANES)
-        find_eq<Shape>(of_tiles, of_lanes, &s, &tiled, first_tile);
+        of_tiles[lane_index()] = run.weights_of(&s, lane_index());
+    if (warp_index() == TILE_CHILDREN / WARP_LANES + 1)
+        of_groups[lane_index()] = run.eq_of_group(&s, lane_index());
 
     bool has_child = threadIdx.x < TILE_CHILDREN;
+    unsigned child_row = threadIdx.x % (2 << ROUNDS), child_group = threadIdx.x / (2 << ROUNDS);
+    child_reader<FOLDS, ANY_NODES> reader(run, child_group, child_row / 2);
     unsigned point = threadIdx.x / Shape::GROUPS, group = threadIdx.x % Shape::GROUPS;
     grid_point corners(point < Shape::POINTS ? point : 0);
-    child_reader<ROUNDS, FOLDS> reader(&tiled, first_tile);
     product_sum sum = {};
 #pragma unroll 1
-    for (unsigned tile = 0; tile <= tiles; tile++) {
-        if (has_child && tile < tiles)
-            reader.read_next(&s, &views[threadIdx.x % 2]);
+    for (unsigned tile = 0; tile <= run.count; tile++) {
+        fraction node;
+        if (has_child && tile < run.count)
+            node = reader.read(&s);
         __syncthreads();
         if (tile > 0)
             corners.add_group(&sum, stages[(tile - 1) % 2], group);
-        if (has_child && tile < tiles)
-            reader.put(&stages[tile % 2], of_tiles[tile]);
+        if (has_child && tile < run.count) {
+            node = reader.weigh(node, of_tiles[tile]);
+            stages[tile % 2].weighed[child_row][child_group] = node.numerator;
+            stages[tile % 2].denominators[child_row][child_group] = node.denominator;
+        }
     }
-    report_words(tiled.job.saw_bad_word, reader.largest);
-    ext total = sum_over_lanes(ext_mul(sum.reduce(), of_lanes[group]), Shape::GROUPS);
+
+    ext total = sum_over_lanes(ext_mul(sum.reduce(), of_groups[group]), Shape::GROUPS);
     if (point < Shape::POINTS && group < ELEMENT_LIMBS)
         atomicAdd((unsigned long long *)&s.sums[point * ELEMENT_LIMBS + group],
                   one_of_four(total.limbs, group));
 }
 
-static tiled_job tile_job(const layer_job *job) {
-    unsigned groups = 1u << (TILE_PARENT_BITS - job->look.bits), lead = job->rest.first % groups;
-    return {*job, divide_up(lead + job->look.groups, groups), 0, lead};
-}
-
-template <unsigned ROUNDS> static void sum_jobs(backend *self, const layer_sweep *s, const layer_pass *pass) {
-    uint64_t tiles = 0,
-             blocks_at_once = (uint64_t)cuda_of(self)->multiprocessors * (ROUNDS == 2   ? LAYER_BLOCKS
-                                                                          : ROUNDS == 3 ? 2
-                                                                                        : 1);
-    for (const layer_job *job = pass->jobs; job < pass->jobs + pass->job_count; job++)
-        tiles += job->look.bits > 0 ? tile_job(job).column_tiles * job->from.count : 0;
-    if (tiles == 0)
-        return;
-    /* Whole waves of blocks, as few as there can be. */
-    uint64_t waves = divide_up(tiles, blocks_at_once * MOST_BLOCK_TILES);
-    batch<tiled_job> all = {};
-    for (const layer_job *job = pass->jobs; job < pass->jobs + pass->job_count; job++) {
-        tiled_job tiled = tile_job(job);
-        tiled.block_tiles = divide_up(tiles, waves * blocks_at_once);
-        if (job->look.bits > 0)
-            batch_add(self, &all, tiled, divide_up(tiled.column_tiles * job->from.count, tiled.block_tiles));
-    }
-    launch_grid(self, pass->fold_bits > 0 ? layer_kernel<ROUNDS, true> : layer_kernel<ROUNDS, false>,
-                all.blocks, tile_shape<ROUNDS>::THREADS, 0, *s, post_list(self, all));
+template <unsigned ROUNDS> static void sum_grid(backend *self, const layer_sweep *s, const layer_pass *pass) {
+    using Shape = grid_shape<ROUNDS>;
+    launch_tiles(self, pass->fold_bits > 0 ? grid_kernel<ROUNDS, true> : grid_kernel<ROUNDS, false>,
+                 Shape::THREADS, Shape::RESIDENT_BLOCKS, Shape::MOST_BLOCK_TILES, s, pass);
 }
 
 void PER_FIELD(cuda_run_layer_pass)(backend *self, const layer_pass *pass) {
     layer_sweep prepared;
     layer_sweep_prepare(&prepared, pass);
-    if (pass->rounds > 0)
-        (pass->rounds == 2   ? sum_jobs<2>
-         : pass->rounds == 3 ? sum_jobs<3>
-                             : sum_jobs<4>)(self, &prepared, pass);
+    if (pass->rounds == 2)
+        PER_FIELD(cuda_sum_two_layer_rounds)(self, &prepared, pass);
+    else if (pass->rounds > 2)
+        (pass->rounds == 3 ? sum_grid<3> : sum_grid<4>)(self, &prepared, pass);
     batch<layer_job> folds = {};
     for (const layer_job *job = pass->jobs; job < pass->jobs + pass->job_count; job++)
         if (job->look.bits == 0)

@@ -12,14 +12,17 @@ template <typename Word> DEVICE Word one_of_four(const Word *words, unsigned ind
     return index < 2 ? (index == 0 ? words[0] : words[1]) : index == 2 ? words[2] : words[3];
 }
 
-/* Each lane gets the sum over its block of `lanes`, a power of two. The whole warp calls this. */
+/* The whole warp calls these. */
+DEVICE ext of_lane_xor(ext own, unsigned flipped) {
+    UNROLL
+    for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++)
+        own.limbs[limb] = __shfl_xor_sync(~0u, own.limbs[limb], flipped);
+    return own;
+}
+
+/* Each lane gets the sum over its block of `lanes`, a power of two. */
 DEVICE ext sum_over_lanes(ext sum, unsigned lanes) {
-    for (unsigned distance = lanes / 2; distance > 0; distance /= 2) {
-        ext other;
-        UNROLL
-        for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++)
-            other.limbs[limb] = __shfl_xor_sync(~0u, sum.limbs[limb], distance);
-        sum = ext_add(sum, other);
-    }
+    for (unsigned distance = lanes / 2; distance > 0; distance /= 2)
+        sum = ext_add(sum, of_lane_xor(sum, distance));
     return sum;
 }
