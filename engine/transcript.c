@@ -127,8 +127,7 @@ static bool takes_witness(cubesum_transcript *transcript, unsigned bits, uint64_
     return sample_low_bits(transcript, bits) == 0;
 }
 
-/* A witness and its sample always take one permutation. Ranges are searched in turn, so the least one wins.
- */
+/* A witness and its sample always take one permutation. Ranges are searched in turn, so the least wins. */
 cubesum_status transcript_grind_on(backend *runner, cubesum_transcript *transcript, uint64_t *witness,
                                    unsigned bits, uint64_t *word, cubesum_error *error) {
     cubesum_transcript trial = *transcript;

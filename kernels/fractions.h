@@ -50,8 +50,7 @@ INLINE grouping merged_pairs(const merge_job *job, unsigned layer) {
 }
 
 /* One tree's part in a pass. The sumcheck runs over parents, each of which has two children p0/q0 and p1/q1.
- * Its summand a * (p0 * q1 + p1 * q0) + b * q0 * q1 is taken as u0 * q1 + u1 * q0, with u = a * p + b/2 * q.
- */
+ * Its summand a * (p0 * q1 + p1 * q0) + b * q0 * q1 is u0 * q1 + u1 * q0, with u = a * p + b/2 * q. */
 typedef struct layer_job {
     fraction_columns from;
     grouping children; /* of the stored rows; without bits, a parent is just a row */
@@ -74,8 +73,7 @@ typedef struct layer_pass {
     size_t job_count;
     unsigned fold_bits, rounds;
     const element *weights;
-    /* eq's coordinates in the order of the rounds: those of a job's rest, then those of its column's index.
-     */
+    /* eq's coordinates in the order of the rounds: of a job's rest, then of its column's index. */
     const element *point;
     unsigned variables;
     uint64_t *sums; /* ELEMENT_LIMBS words a point, added to */

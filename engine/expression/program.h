@@ -34,8 +34,7 @@ struct cubesum_program {
     bool has_selectors;
 };
 
-/* cubesum_program_compile for some lookups. `counts` is NULL, or lists the outputs that end one, ascending.
- */
+/* cubesum_program_compile for lookups. `counts` is NULL, or lists the outputs that end one, ascending. */
 cubesum_status program_compile(cubesum_builder *builder, cubesum_program **program,
                                const cubesum_expr *outputs, size_t output_count, const uint32_t *counts,
                                cubesum_error *error);

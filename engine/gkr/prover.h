@@ -22,8 +22,7 @@ typedef struct prover_tree {
     element *host_layers;
     bool rebuilds; /* the layer above the leaves makes room for others, and is built again in its turn */
 
-    /* Offsets in the main site's block: of each layer, and of the two folds that alternate in its sumcheck.
-     */
+    /* Offsets in the main site's block: of each layer, and of the two folds that its sumcheck takes. */
     size_t offsets[CUBESUM_MAX_VARIABLES + 1], fold_offsets[CUBESUM_MAX_VARIABLES + 1][2];
 
     element *host_folds[2];
@@ -124,6 +123,5 @@ static inline element *gkr_main_memory(const gkr_prover *self, size_t offset) {
     return (element *)(self->block.bytes + offset);
 }
 
-/* Results begin with flags for bad words, padded to an element: one in a pass, and one a tree while building.
- */
+/* Results begin with flags for bad words, padded to an element: one in a pass, one a tree in building. */
 static inline size_t flag_words(size_t flags) { return divide_up(flags, ELEMENT_WORDS) * ELEMENT_WORDS; }

@@ -1,25 +1,13 @@
 /* How many rounds a pass takes, and when a tree moves to the host. */
 #include "prover.h"
 
-#include <stdlib.h>
-
-static uint64_t knob(const char *name, uint64_t usual) {
-    const char *set = getenv(name);
-    return set ? strtoull(set, NULL, 10) : usual;
-}
-
-static uint64_t knobs[4];
-#define TAIL_PARENTS knobs[0]
-#define THREE_ROUND_PARENTS knobs[1]
-#define FOUR_ROUND_PARENTS knobs[2]
-#define WIDE_PARENTS knobs[3]
+/* By measurement on an H200. In the tail, a launch would cost more than the host's rounds. */
+enum { TAIL_PARENTS = 128, WIDE_PARENTS = 128, FOUR_ROUND_PARENTS = 1 << 15, THREE_ROUND_PARENTS = 1 << 17 };
 
 /* Kept folds fit in the room of dead layers, since a pass on the main site takes at least two rounds. */
 enum { FEWEST_ROUNDS = 2 };
 
 uint64_t gkr_tail_parents(const cubesum_context *context, size_t tree_count) {
-    knobs[0] = knob("TAIL", 128), knobs[1] = 1ull << knob("THREE", 18), knobs[2] = 1ull << knob("FOUR", 15),
-    knobs[3] = knob("WIDE", 512);
     return context->tuning.avoids_host_tail ? 0 : TAIL_PARENTS / tree_count;
 }
 
@@ -64,8 +52,7 @@ unsigned gkr_choose_rounds(gkr_prover *self) {
         if ((*tree)->is_gathering)
             continue;
         parents += folded.height * columns;
-        /* A narrow tree that cannot take the others' rounds is left to the host. A wide one holds them back.
-         */
+        /* A narrow tree that cannot take the others' rounds goes to the host. A wide one holds them back. */
         if (padded_nodes(folded, columns) > WIDE_PARENTS)
             most_rounds = min_u32(most_rounds, folded.local_rounds);
         rounds = (unsigned)max_u64(rounds, folded.local_rounds);

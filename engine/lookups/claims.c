@@ -49,8 +49,7 @@ static element real_rows_at(const cubesum_statement *statement, const statement_
     return weight_below(statement->field, bits, table->variables, table->height);
 }
 
-/* A denominator is 1, plus on real rows its offset less 1, plus its values' part. Only that part is claimed.
- */
+/* A denominator is 1, plus on real rows its offset less 1, plus its values' part, which alone is claimed. */
 static cubesum_status draw_leaf_claim(lookup_dialogue *self, const lookup_tree *tree, const tree_claim *end,
                                       element delta, cubesum_error *error) {
     const field_ops *field = self->field;

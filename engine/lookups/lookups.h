@@ -13,8 +13,7 @@ cubesum_status lookups_verify(dialogue *talk, cubesum_error *error);
 typedef struct lookup_tree {
     size_t claim;
     const statement_table *table;
-    element *
-        weights; /* of the program's outputs: first as they make the leaves, and then as the claim has them */
+    element *weights; /* of the program's outputs: first for the leaves, and then for the claim */
 } lookup_tree;
 
 /* The part of the dialogue that concerns them. */

@@ -1,5 +1,4 @@
-/* Finding the first row that fails a zerocheck: every rank searches its own rows, in one pass of no rounds.
- */
+/* Finding the first row that fails a zerocheck: every rank searches its own, in a pass of no rounds. */
 #include "engine/arguments.h"
 #include "engine/expression/explain.h"
 #include "engine/failure.h"

@@ -47,8 +47,7 @@ typedef struct cubesum_fraction {
 } cubesum_fraction;
 
 /* A tree's fractions add up to `sum`, whose denominator is not 0, IF the multilinear extensions of its padded
- * numerators and denominators are `leaves` at `point`. That stays open: nothing is proved until you check it.
- */
+ * numerators and denominators are `leaves` at `point`. Nothing is proved until you check that. */
 typedef struct cubesum_tree_claim {
     cubesum_fraction sum, leaves;
     cubesum_value point[CUBESUM_MAX_VARIABLES]; /* for each bit of the row, then for each of the column */

@@ -1,5 +1,4 @@
-/* The kernels that sort cells into counters: multiplicities, and the search for lookups that do not cancel.
- */
+/* Sorting cells into counters: multiplicities, and the search for lookups that do not cancel. */
 #include "field_kernels.h"
 #include "kernels/sweep/count.h"
 #include "kernels/sweep/tally.h"

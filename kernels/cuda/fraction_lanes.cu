@@ -4,10 +4,7 @@
 #include "field_kernels.cuh"
 #include "fraction_reader.cuh"
 
-#ifndef RESIDENT
-#define RESIDENT 2
-#endif
-constexpr unsigned GROUP_LANES = 8, CORNERS = 4, SUMS = 3, MOST_BLOCK_TILES = 128, RESIDENT_BLOCKS = RESIDENT;
+constexpr unsigned GROUP_LANES = 8, CORNERS = 4, SUMS = 3, MOST_BLOCK_TILES = 128, RESIDENT_BLOCKS = 2;
 
 /* What to flip in a lane's index. */
 enum { OTHER_CHILD = 1, ALONG_FIRST_AXIS = 2, ALONG_SECOND_AXIS = 4, OPPOSITE_CORNER = 6 };
@@ -61,7 +58,8 @@ struct corner_sums {
 
 /* A block adds at most four limbs to a word. */
 DEVICE void publish(const layer_sweep *s, const corner_sums &sums, unsigned corner, ext eq) {
-    __shared__ ext of_warps[SUMS * CORNERS][TILE_CHILDREN / WARP_LANES];
+    constexpr unsigned WARPS = TILE_CHILDREN / WARP_LANES;
+    __shared__ ext of_warps[SUMS * CORNERS][WARPS];
     UNROLL
     for (unsigned sum = 0; sum < SUMS; sum++) {
         ext total = ext_mul(sums.reduce(sum, corner), eq);
@@ -72,12 +70,11 @@ DEVICE void publish(const layer_sweep *s, const corner_sums &sums, unsigned corn
             of_warps[sum * CORNERS + corner][warp_index()] = total;
     }
     __syncthreads();
-    constexpr unsigned WARPS = TILE_CHILDREN / WARP_LANES;
-    unsigned row = threadIdx.x / WARPS, limb = threadIdx.x % WARPS;
+    unsigned row = threadIdx.x / WARPS, warp = threadIdx.x % WARPS, limb = warp;
     static_assert(SUMS * CORNERS * WARPS % WARP_LANES == 0);
     if (row >= SUMS * CORNERS)
         return;
-    ext total = sum_over_lanes(of_warps[row][limb], WARPS);
+    ext total = sum_over_lanes(of_warps[row][warp], WARPS);
     if (limb < ELEMENT_LIMBS)
         atomicAdd(
             (unsigned long long *)&s->sums[point_of(row % CORNERS, row / CORNERS) * ELEMENT_LIMBS + limb],

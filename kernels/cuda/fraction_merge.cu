@@ -1,5 +1,4 @@
-/* Building trees of fractions. A block makes a tile of one layer, and from it in shared memory the next few.
- */
+/* Building trees of fractions. A block makes a tile of one layer, and in shared memory the next few. */
 #include "batch.cuh"
 #include "field_kernels.cuh"
 #include "kernels/sweep/fractions.h"

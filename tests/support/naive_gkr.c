@@ -5,8 +5,7 @@
 
 enum { ROUND_COEFFICIENTS = 4 };
 
-/* The node i of layer L is nodes[2^L + i], so that the children of nodes[n] are nodes[2n] and nodes[2n + 1].
- */
+/* Node i of layer L is nodes[2^L + i], so the children of nodes[n] are nodes[2n] and nodes[2n + 1]. */
 typedef struct naive_tree {
     cubesum_fraction *nodes;
     unsigned row_bits, depth;
