@@ -56,6 +56,14 @@ static void place_layers(workspace *block, prover_tree *tree) {
     }
 }
 
+/* Against the layer above them. In high order that has half the padded rows, however few lie past those. */
+static bool has_small_leaves(const prover_tree *tree) {
+    share leaves = tree->numerators.share;
+    return tree->numerators.sources->type == CUBESUM_BASE ||
+           tree->denominators.sources->type == CUBESUM_BASE ||
+           10 * share_folded(leaves, 1).height > 7 * leaves.height;
+}
+
 static cubesum_status plan_tree(const cubesum_context *context, gkr_prover *self, prover_tree *tree,
                                 cubesum_error *error) {
     const tree_shape *shape = tree->shape;
@@ -70,9 +78,7 @@ static cubesum_status plan_tree(const cubesum_context *context, gkr_prover *self
         if (nodes.local_rounds == 0 || gkr_suits_host(self, nodes, columns, 0))
             break;
     }
-    bool has_base_part =
-        tree->numerators.sources->type == CUBESUM_BASE || tree->denominators.sources->type == CUBESUM_BASE;
-    tree->rebuilds = has_base_part && tree->top + 2 < shape->depth;
+    tree->rebuilds = tree->top + 2 < shape->depth && has_small_leaves(tree);
     place_layers(&self->block, tree);
     self->result_words += gkr_most_gathered(self, tree) * FRACTION_VALUES * ELEMENT_WORDS;
     return CUBESUM_OK;

@@ -123,6 +123,16 @@ static void tall_trees(void **state) {
     }
 }
 
+/* In high order these rebuild the layer above their leaves, whatever the leaves' type. */
+static void trees_just_past_a_power_of_two(void **state) {
+    (void)state;
+    for (unsigned i = 0; i < 6; i++) {
+        grove *self = grove_of_case(i);
+        grove_add_tree(self, 2049 + (i < 3 ? 0 : random_below(800)), 1 + random_below(2), "ee");
+        check_grove(self, 4);
+    }
+}
+
 static void largest_words(void **state) {
     (void)state;
     for (unsigned i = 0; i < 6; i++) {
@@ -145,6 +155,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(wide_trees_beside_tall_ones),
         cmocka_unit_test(brief_sample),
         cmocka_unit_test(tall_trees),
+        cmocka_unit_test(trees_just_past_a_power_of_two),
         cmocka_unit_test(largest_words),
     };
     return cmocka_run_group_tests(tests, NULL, destroy_shared_teams);

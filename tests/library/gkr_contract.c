@@ -129,8 +129,10 @@ static void the_workspace_query_is_exact_and_nothing_leaks(void **state) {
     }
 }
 
-/* In high order the first layer is as tall as half the padded leaves, however few rows lie past it. */
+/* Between powers of two, high order keeps that only if numerators are counted as extension values. */
 static void workspace_is_at_most_one_and_a_half_times_the_leaves(void **state) {
+    enum { FIXED_BYTES = 1 << 15 };
+
     job *self = *state;
     self->numerators.origin = self->denominators.origin =
         test_backend == CUBESUM_BACKEND_CUDA ? CUBESUM_DEVICE : CUBESUM_HOST;
@@ -140,11 +142,12 @@ static void workspace_is_at_most_one_and_a_half_times_the_leaves(void **state) {
         self->tree.height = power + (i % 3 == 2 ? random_below(power) : i % 3);
         self->numerators.type = (cubesum_type)random_below(2);
         self->config.order = (cubesum_order)random_below(2);
-        uint64_t rows =
-            self->config.order == CUBESUM_HIGH && self->tree.height > power ? 2 * power : self->tree.height;
-        size_t bytes, leaf = stored_bytes(FIELD, self->numerators.type) + stored_bytes(FIELD, CUBESUM_EXT);
+        bool is_ragged = self->config.order == CUBESUM_HIGH && self->tree.height > power;
+        size_t bytes, leaf = stored_bytes(FIELD, is_ragged ? CUBESUM_EXT : self->numerators.type) +
+                             stored_bytes(FIELD, CUBESUM_EXT);
         EXPECT_OK(cubesum_gkr_workspace(self->context, &bytes, &self->config, &test_error));
-        assert_in_range(bytes, 1, rows * self->tree.columns * leaf * 3 / 2);
+        assert_in_range(
+            bytes, 1, self->tree.height * self->tree.columns * leaf * 3 / 2 + (is_ragged ? FIXED_BYTES : 0));
     }
 }
 
