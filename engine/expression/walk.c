@@ -7,7 +7,9 @@
 
 typedef struct walker {
     cubesum_builder *builder;
+    arena *memory; /* both lists grow in it: a builder may have many walks that each reach a small part */
     node_order path, *order;
+    size_t path_room;
 } walker;
 
 /* Only a let can close a cycle, so the path holds one from the node that was met again onwards. */
@@ -28,6 +30,10 @@ static cubesum_status enter(walker *self, cubesum_expr next, bool *is_new, cubes
     }
     if (entered->kind == NODE_LET && !entered->a)
         return INVALID(error, "the let \"%s\" has no value", entered->name);
+    if (self->path.count == self->path_room)
+        self->path.nodes = arena_grow(self->memory, self->path.nodes, self->path_room++, sizeof next);
+    if (!self->path.nodes)
+        return OUT_OF_MEMORY(error);
     entered->walk = self->builder->walks;
     entered->position = ON_PATH;
     self->path.nodes[self->path.count++] = next;
@@ -45,6 +51,9 @@ static cubesum_status walk_from(walker *self, cubesum_expr root, cubesum_error *
             CUBESUM_TRY(enter(self, current->b, &is_new, error));
         if (is_new)
             continue;
+        if (!(self->order->nodes =
+                  arena_grow(self->memory, self->order->nodes, self->order->count, sizeof top)))
+            return OUT_OF_MEMORY(error);
         self->path.count--;
         current->position = self->order->count;
         self->order->nodes[self->order->count++] = top;
@@ -55,9 +64,9 @@ static cubesum_status walk_from(walker *self, cubesum_expr root, cubesum_error *
 cubesum_status builder_walk(cubesum_builder *builder, arena *memory, node_order *order,
                             const cubesum_expr *roots, size_t root_count, cubesum_error *error) {
     CUBESUM_TRY(cubesum_builder_status(builder, error));
-    *order = (node_order){ARENA_ARRAY(memory, cubesum_expr, builder->node_count), 0};
-    walker self = {builder, {ARENA_ARRAY(memory, cubesum_expr, builder->node_count), 0}, order};
-    if (!order->nodes || !self.path.nodes)
+    *order = (node_order){0};
+    walker self = {builder, memory, {ARENA_ARRAY(memory, cubesum_expr, 1), 0}, order, .path_room = 1};
+    if (!self.path.nodes)
         return OUT_OF_MEMORY(error);
     builder->walks++;
     for (size_t i = 0; i < root_count; i++) {
