@@ -74,11 +74,22 @@ void row_weights(const field_ops *field, element *weights, const bit_weights *bi
     }
 }
 
+void bit_weights_of_rounds(const field_ops *field, bit_weights *bits, cubesum_order order,
+                           const element *coordinates, unsigned variables) {
+    for (unsigned round = 0; round < variables; round++)
+        bits[bit_of_round(order, variables, round)] = bit_weights_at(field, coordinates[round]);
+}
+
+void point_of_rounds(const field_ops *field, cubesum_value *point, cubesum_order order,
+                     const element *coordinates, unsigned variables) {
+    for (unsigned round = 0; round < variables; round++)
+        point[bit_of_round(order, variables, round)] = field->to_value(coordinates[round]);
+}
+
 void fold_weights(const field_ops *field, element *weights, cubesum_order order, const element *challenges,
                   unsigned bits) {
-    bit_weights of_bits[MAX_FOLD_BITS];
-    for (unsigned round = 0; round < bits; round++)
-        of_bits[bit_of_round(order, bits, round)] = bit_weights_at(field, challenges[round]);
+    bit_weights of_bits[CUBESUM_MAX_VARIABLES];
+    bit_weights_of_rounds(field, of_bits, order, challenges, bits);
     row_weights(field, weights, of_bits, bits);
 }
 

@@ -30,6 +30,12 @@ typedef struct bit_weights {
 /* 1 - x and x: rows then weigh eq(point, row). */
 bit_weights bit_weights_at(const field_ops *field, element x);
 
+/* From coordinates in the order of the rounds, to one entry for each index bit. */
+void bit_weights_of_rounds(const field_ops *field, bit_weights *bits, cubesum_order order,
+                           const element *coordinates, unsigned variables);
+void point_of_rounds(const field_ops *field, cubesum_value *point, cubesum_order order,
+                     const element *coordinates, unsigned variables);
+
 /* eq(z, x) of one coordinate. */
 element eq_coordinate(const field_ops *field, element z, element x);
 

@@ -63,12 +63,9 @@ static cubesum_status end_call(gkr_call *call, cubesum_tree_claim *claims, cubes
         claims[i] = (cubesum_tree_claim){
             .sum = {field->to_value(found->root[0]), field->to_value(found->root[1])},
             .leaves = {field->to_value(found->leaves[0]), field->to_value(found->leaves[1])}};
-        for (unsigned round = 0; round < tree->depth; round++) {
-            bool is_of_row = round < tree->row_variables;
-            unsigned bit =
-                is_of_row ? bit_of_round(call->forest.config.order, tree->row_variables, round) : round;
-            claims[i].point[bit] = field->to_value(found->point[round]);
-        }
+        unsigned row_bits = tree->row_variables;
+        point_of_rounds(field, claims[i].point, call->forest.config.order, found->point, row_bits);
+        field->to_values(claims[i].point + row_bits, found->point + row_bits, tree->depth - row_bits);
     }
     arena_free(&call->memory);
     return status;

@@ -114,13 +114,18 @@ static cubesum_status begin_layer(walker *self, unsigned layer, cubesum_error *e
     return CUBESUM_OK;
 }
 
+void add_fraction(const field_ops *field, element *sum, const element *added) {
+    sum[0] = field->add(field->mul(sum[0], added[1]), field->mul(added[0], sum[1]));
+    sum[1] = field->mul(sum[1], added[1]);
+}
+
 static cubesum_status check_children(const walker *self, unsigned layer, cubesum_error *error) {
     const field_ops *field = self->field;
     element total = element_zero();
     for (size_t i = 0; i < self->live_count; i++) {
         const element *first = self->message + CHILDREN_VALUES * i, *second = first + FRACTION_VALUES;
-        element parent[] = {field->add(field->mul(first[0], second[1]), field->mul(second[0], first[1])),
-                            field->mul(first[1], second[1])};
+        element parent[] = {first[0], first[1]};
+        add_fraction(field, parent, second);
         total = field->add(total, field->dot(parent, self->weights + FRACTION_VALUES * i, FRACTION_VALUES));
     }
     if (element_equal(total, self->claim))

@@ -9,6 +9,9 @@ typedef struct tree_claim {
     element point[CUBESUM_MAX_VARIABLES];
 } tree_claim;
 
+/* Adds a fraction to another. Both are a numerator and then a denominator. */
+void add_fraction(const field_ops *field, element *sum, const element *added);
+
 struct gkr_prover;
 
 /* Collective. Writes a proof of forest_proof_length values, and checks it as it goes. */

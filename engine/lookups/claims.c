@@ -34,18 +34,11 @@ cubesum_status draw_denominators(lookup_dialogue *self, dialogue *whole, cubesum
     return CUBESUM_OK;
 }
 
-void add_fraction(const field_ops *field, element *sum, const element *added) {
-    sum[0] = field->add(field->mul(sum[0], added[1]), field->mul(added[0], sum[1]));
-    sum[1] = field->mul(sum[1], added[1]);
-}
-
 /* The extension of "row < height" at a point in the order of the rounds. */
 static element real_rows_at(const cubesum_statement *statement, const statement_table *table,
                             const element *point) {
     bit_weights bits[CUBESUM_MAX_VARIABLES];
-    for (unsigned round = 0; round < table->variables; round++)
-        bits[bit_of_round(statement->order, table->variables, round)] =
-            bit_weights_at(statement->field, point[round]);
+    bit_weights_of_rounds(statement->field, bits, statement->order, point, table->variables);
     return weight_below(statement->field, bits, table->variables, table->height);
 }
 
@@ -59,10 +52,7 @@ static cubesum_status draw_leaf_claim(lookup_dialogue *self, const lookup_tree *
             offsets = element_zero();
     if (!eq)
         return OUT_OF_MEMORY(error);
-    bit_weights bits[CUBESUM_MAX_VARIABLES];
-    for (unsigned bit = 0; bit < lookup_bits; bit++)
-        bits[bit] = bit_weights_at(field, end->point[tree->table->variables + bit]);
-    row_weights(field, eq, bits, lookup_bits);
+    fold_weights(field, eq, CUBESUM_LOW, end->point + tree->table->variables, lookup_bits);
     element *weight = tree->weights;
     for (size_t i = 0; i < list->count; i++) {
         element scale = field->mul(eq[i], delta);

@@ -28,9 +28,6 @@ typedef struct lookup_dialogue {
 /* claims.c: draws the challenges that make a tuple a denominator. */
 cubesum_status draw_denominators(lookup_dialogue *self, dialogue *whole, cubesum_error *error);
 
-/* Adds a fraction to another. Both are a numerator and then a denominator. */
-void add_fraction(const field_ops *field, element *sum, const element *added);
-
 /* After the GKR. */
 cubesum_status draw_leaf_claims(lookup_dialogue *self, cubesum_error *error);
 

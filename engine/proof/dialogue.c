@@ -34,9 +34,7 @@ cubesum_status dialogue_set_point(dialogue *self, size_t claim, const element *c
     cubesum_value *point = ARENA_ARRAY(self->memory, cubesum_value, variables);
     if (!point)
         return OUT_OF_MEMORY(error);
-    for (unsigned round = 0; round < variables; round++)
-        point[bit_of_round(statement->order, variables, round)] =
-            statement->field->to_value(coordinates[round]);
+    point_of_rounds(statement->field, point, statement->order, coordinates, variables);
     self->claims[claim].eq = point;
     return CUBESUM_OK;
 }

@@ -43,9 +43,9 @@ static element final_summand(const verifier *self, const statement_claim *claim,
     bit_weights point[CUBESUM_MAX_VARIABLES];
     selector_state bound = selectors_start(field);
     element scale = field->one, selectors[SELECTOR_COUNT];
+    bit_weights_of_rounds(field, point, statement->order, self->challenges, table->variables);
     for (unsigned round = 0; round < table->variables; round++) {
         unsigned bit = bit_of_round(statement->order, table->variables, round);
-        point[bit] = bit_weights_at(field, self->challenges[round]);
         selectors_bind(field, &bound, statement->order, (table->height - 1) >> bit & 1,
                        self->challenges[round]);
         if (drawn->eq)
