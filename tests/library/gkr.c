@@ -7,8 +7,6 @@
 static const char *const leaf_types[] = {"be", "ee", "bb", "eb"};
 static gkr_outcome expected, verified;
 
-static bool is_on_gpu(void) { return test_backend == CUBESUM_BACKEND_CUDA; }
-
 static void expect_same(const gkr_outcome *found) {
     assert_memory_equal(&found->messages, &expected.messages, sizeof expected.messages);
     assert_memory_equal(found->claims, expected.claims, sizeof expected.claims);
@@ -29,9 +27,7 @@ static void expect_on(grove *self, int ranks, tuning forced) {
 
 /* On one CPU rank. */
 static void find_expected(grove *self) {
-    cubesum_context *context;
-    cubesum_context_options options = {.size = sizeof options, .backend = CUBESUM_BACKEND_CPU};
-    EXPECT_OK(cubesum_context_create(&context, &options, &test_error));
+    cubesum_context *context = cpu_context();
     grove *on_host = memcpy(zeroed(1, sizeof *self), self, sizeof *self);
     for (size_t i = 0; i < self->tree_count; i++)
         on_host->numerators[i].layout.origin = on_host->denominators[i].layout.origin = CUBESUM_HOST;

@@ -129,13 +129,12 @@ static void the_workspace_query_is_exact_and_nothing_leaks(void **state) {
     }
 }
 
-/* Between powers of two, high order keeps that only if numerators are counted as extension values. */
+/* Between powers of two, high order keeps that against the padded leaves, or against extension ones. */
 static void workspace_is_at_most_one_and_a_half_times_the_leaves(void **state) {
     enum { FIXED_BYTES = 1 << 15 };
 
     job *self = *state;
-    self->numerators.origin = self->denominators.origin =
-        test_backend == CUBESUM_BACKEND_CUDA ? CUBESUM_DEVICE : CUBESUM_HOST;
+    self->numerators.origin = self->denominators.origin = is_on_gpu() ? CUBESUM_DEVICE : CUBESUM_HOST;
     self->numerators.data = self->denominators.data = self;
     for (unsigned i = 0; i < 400; i++) {
         uint64_t power = (uint64_t)1 << (14 + random_below(20));
@@ -143,11 +142,12 @@ static void workspace_is_at_most_one_and_a_half_times_the_leaves(void **state) {
         self->numerators.type = (cubesum_type)random_below(2);
         self->config.order = (cubesum_order)random_below(2);
         bool is_ragged = self->config.order == CUBESUM_HIGH && self->tree.height > power;
-        size_t bytes, leaf = stored_bytes(FIELD, is_ragged ? CUBESUM_EXT : self->numerators.type) +
-                             stored_bytes(FIELD, CUBESUM_EXT);
+        uint64_t rows = is_ragged ? 2 * power : self->tree.height;
+        size_t bytes, ext = stored_bytes(FIELD, CUBESUM_EXT),
+                      leaf = stored_bytes(FIELD, self->numerators.type) + ext;
         EXPECT_OK(cubesum_gkr_workspace(self->context, &bytes, &self->config, &test_error));
-        assert_in_range(
-            bytes, 1, self->tree.height * self->tree.columns * leaf * 3 / 2 + (is_ragged ? FIXED_BYTES : 0));
+        assert_in_range(bytes, 1, rows * self->tree.columns * leaf * 3 / 2);
+        assert_in_range(bytes, 1, self->tree.height * self->tree.columns * 2 * ext * 3 / 2 + FIXED_BYTES);
     }
 }
 

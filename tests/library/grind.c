@@ -1,5 +1,4 @@
 /* A back end's proof of work finds what trying one witness after the other finds. */
-
 #include "engine/arguments.h"
 #include "engine/transcript.h"
 #include "kernels/cpu/cpu.h"

@@ -95,9 +95,7 @@ static cubesum_status prove_on(trade *self, int ranks, tuning forced) {
 }
 
 static cubesum_status prove_on_one_cpu(trade *self) {
-    cubesum_context *context;
-    cubesum_context_options options = {.size = sizeof options, .backend = CUBESUM_BACKEND_CPU};
-    EXPECT_OK(cubesum_context_create(&context, &options, &test_error));
+    cubesum_context *context = cpu_context();
     context->tuning.avoids_tuned_kernels = true;
     cubesum_status status =
         cubesum_prove(context, &self->expected, self->statement, &self->data, &test_error);
@@ -123,14 +121,14 @@ static void short_tables(void **state) {
 
 static void tall_tables(void **state) {
     (void)state;
-    uint64_t shortest = test_backend == CUBESUM_BACKEND_CUDA ? 200000 : 5000;
+    uint64_t shortest = is_on_gpu() ? 200000 : 5000;
     for (unsigned i = 0; i < 6; i++)
         check_trade(trade_create(i, shortest + random_below(shortest), COUNT_OF(traded) - i / 3, 0), 2);
 }
 
 static void compiled_expressions(void **state) {
     (void)state;
-    if (test_backend != CUBESUM_BACKEND_CUDA)
+    if (!is_on_gpu())
         skip();
     for (unsigned i = 0; i < 6; i++) {
         trade *self = trade_create(i, 3000 + random_below(3000), COUNT_OF(traded) - i % 2, 0);

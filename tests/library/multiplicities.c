@@ -82,7 +82,7 @@ static void short_tables(void **state) {
 static void tall_tables(void **state) {
     (void)state;
     for (unsigned i = 0; i < 6; i++)
-        check_census(census_create(i, test_backend == CUBESUM_BACKEND_CUDA ? 500000 : 50000), 1 + (int)i / 3);
+        check_census(census_create(i, is_on_gpu() ? 500000 : 50000), 1 + (int)i / 3);
 }
 
 static void the_first_index_out_of_range_is_named(void **state) {

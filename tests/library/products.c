@@ -14,8 +14,6 @@ static const tuning paths[] = {{0},
 static team *alone, *three;
 static trace expected, played;
 
-static bool is_on_gpu(void) { return test_backend == CUBESUM_BACKEND_CUDA; }
-
 static cubesum_context *tuned(tuning path) {
     team_tune(alone, path);
     return alone->members[0].context;
@@ -60,9 +58,7 @@ static void dense_and_scattered_columns(void **state) {
 /* On a GPU, every warp takes several tiles. */
 static void tall_tables(void **state) {
     (void)state;
-    cubesum_context *reference;
-    cubesum_context_options options = {.size = sizeof options, .backend = CUBESUM_BACKEND_CPU};
-    EXPECT_OK(cubesum_context_create(&reference, &options, &test_error));
+    cubesum_context *reference = cpu_context();
     reference->tuning.avoids_tuned_kernels = !is_on_gpu();
     uint64_t shortest = is_on_gpu() ? 5000000 : 5000;
     FOR_EACH_FIELD(field) {

@@ -90,7 +90,6 @@ static void one_ranks_fault_is_every_ranks_error(void **state) {
     jobs[1]->sources[1] = (cubesum_source){sizeof good, .columns = 1, .data = (uint32_t[4000]){0}};
     EXPECT_ERROR(team_run(four, prove_own, jobs), CUBESUM_INVALID, "the ranks disagree");
     jobs[1]->sources[1] = good;
-
     EXPECT_OK(team_run(four, prove_own, jobs));
     example_destroy(jobs[0]);
     example_destroy(jobs[1]);

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 matrix matrix_create(cubesum_field field, uint64_t height, size_t columns, cubesum_type type) {
-    cubesum_origin in_place = test_backend == CUBESUM_BACKEND_CUDA ? CUBESUM_DEVICE : CUBESUM_HOST;
+    cubesum_origin in_place = is_on_gpu() ? CUBESUM_DEVICE : CUBESUM_HOST;
     const cubesum_origin origins[] = {in_place, in_place, CUBESUM_HOST, CUBESUM_CALLBACK};
     matrix self = {field, height, zeroed(height * columns, sizeof(cubesum_value)),
                    .layout = {.size = sizeof self.layout, .type = type, .columns = columns}};

@@ -34,6 +34,13 @@ cubesum_context *test_context(cubesum_context_options options) {
     return context;
 }
 
+cubesum_context *cpu_context(void) {
+    cubesum_context *context;
+    cubesum_context_options options = {.size = sizeof options, .backend = CUBESUM_BACKEND_CPU};
+    EXPECT_OK(cubesum_context_create(&context, &options, &test_error));
+    return context;
+}
+
 void expect_status_at(cubesum_status found, cubesum_status wanted, const char *phrase, const char *file,
                       int line) {
     if (found == wanted &&

@@ -17,6 +17,9 @@
 enum { EXIT_SKIPPED = 77 };
 
 extern cubesum_backend test_backend;
+
+static inline bool is_on_gpu(void) { return test_backend == CUBESUM_BACKEND_CUDA; }
+
 extern cubesum_error test_error;
 
 /* Reads the arguments and prints the seed, which CUBESUM_TEST_SEED overrides. Exits if the GPU is missing. */
@@ -24,6 +27,9 @@ void test_start(int argument_count, char **arguments);
 
 /* A context of the test's back end, from options that may be all zero. */
 cubesum_context *test_context(cubesum_context_options options);
+
+/* One of the CPU, to compare with. */
+cubesum_context *cpu_context(void);
 
 void expect_status_at(cubesum_status found, cubesum_status wanted, const char *phrase, const char *file,
                       int line);
