@@ -96,7 +96,6 @@ static cubesum_status copy_source(cubesum_context *context, const table_data *da
                               data->share.height,
                               data->share.map};
         main->ops->kernels[data->field->id]->generate(main, &job);
-
     } else {
         fill_job job = {source, value_bytes(data, source), data->share.map, data->share.rows, copy, pitch};
         CUBESUM_TRY(fill_columns(context, &job, error));

@@ -1,7 +1,6 @@
 #include "bench.h"
 
 #include "engine/clock.h"
-
 #include "engine/proof/prepare.h"
 #include "repeat.h"
 #include "subjects.h"

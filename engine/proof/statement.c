@@ -134,7 +134,6 @@ cubesum_status cubesum_statement_add_sum(cubesum_statement *statement, const cub
     statement_table *table;
     CUBESUM_TRY(last_table(statement, &table, "a sum", error));
     CUBESUM_TRY(READ_SIZED(cubesum_sum_spec, &spec, sum, 0, error));
-
     if (statement->sum_count == MAX_SUMS)
         return INVALID(error, "a statement has at most %d sums", MAX_SUMS);
     statement_sum added = {.of = spec.of};
