@@ -1,5 +1,8 @@
 #include "arguments.h"
 
+#include "kernels/ntt.h"
+#include "share.h"
+
 #include <inttypes.h>
 
 enum { LARGEST_STRUCT_BYTES = 4096 };
@@ -42,6 +45,21 @@ cubesum_status check_next(cubesum_next next, cubesum_error *error) {
 cubesum_status check_height(uint64_t height, cubesum_error *error) {
     if (height == 0 || height > power_of_two(CUBESUM_MAX_VARIABLES))
         return INVALID(error, "a table has from 1 to 2^%d rows, not %" PRIu64, CUBESUM_MAX_VARIABLES, height);
+    return CUBESUM_OK;
+}
+
+cubesum_status check_skip(unsigned skip, cubesum_error *error) {
+    _Static_assert(CUBESUM_MAX_SKIP == MAX_SKIP_BITS, "the kernels take any skip");
+    return skip <= CUBESUM_MAX_SKIP ? CUBESUM_OK
+                                    : INVALID(error, "a skip has at most %d variables", CUBESUM_MAX_SKIP);
+}
+
+cubesum_status read_variables(unsigned *variables, uint64_t height, unsigned given, cubesum_error *error) {
+    unsigned fewest = variables_of(height);
+    *variables = given ? given : fewest;
+    if (*variables < fewest || *variables > CUBESUM_MAX_VARIABLES)
+        return INVALID(error, "its height allows from %u to %d variables, not %u", fewest,
+                       CUBESUM_MAX_VARIABLES, *variables);
     return CUBESUM_OK;
 }
 

@@ -25,7 +25,11 @@ cubesum_status read_sized(void *copy, size_t copy_size, const void *array, size_
 cubesum_status read_field(const field_ops **field, cubesum_field id, cubesum_error *error);
 cubesum_status check_order(cubesum_order order, cubesum_error *error);
 cubesum_status check_next(cubesum_next next, cubesum_error *error);
+cubesum_status check_skip(unsigned skip, cubesum_error *error);
 cubesum_status check_height(uint64_t height, cubesum_error *error);
+
+/* Those of a table, where `given` may be 0 for the fewest. */
+cubesum_status read_variables(unsigned *variables, uint64_t height, unsigned given, cubesum_error *error);
 
 /* `what` names the values in the message. With `elements` NULL, they are only checked. */
 cubesum_status read_values(const field_ops *field, element *elements, const cubesum_value *values,

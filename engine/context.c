@@ -107,19 +107,23 @@ const cubesum_context_info *cubesum_context_describe(const cubesum_context *cont
     return &context->info;
 }
 
-cubesum_status cubesum_context_rows(const cubesum_context *context, cubesum_rows *rows, cubesum_order order,
-                                    uint64_t height, cubesum_error *error) {
+cubesum_status cubesum_folded_rows(const cubesum_context *context, cubesum_rows *rows, cubesum_order order,
+                                   uint64_t height, unsigned variables, unsigned bound,
+                                   cubesum_error *error) {
     REQUIRE(context, error);
     REQUIRE(rows, error);
     CUBESUM_TRY(check_order(order, error));
     CUBESUM_TRY(check_height(height, error));
-    share part =
-        share_of_rank(order, height, variables_of(height), context->comm->rank, context->comm->ranks);
-    uint64_t one_run = max_u64(part.rows, 1);
-    *rows = part.is_interleaved && part.rows > 0
-                ? (cubesum_rows){part.map.first, part.map.run, part.map.stride, part.rows}
-                : (cubesum_rows){part.map.first, one_run, one_run, part.rows};
+    CUBESUM_TRY(read_variables(&variables, height, variables, error));
+    const cubesum_comm *comm = context->comm;
+    share whole = share_of_rank(order, height, variables, comm->rank, comm->ranks);
+    *rows = rows_of_share(share_as_read(whole, min_u32(bound, variables), comm->rank));
     return CUBESUM_OK;
+}
+
+cubesum_status cubesum_context_rows(const cubesum_context *context, cubesum_rows *rows, cubesum_order order,
+                                    uint64_t height, cubesum_error *error) {
+    return cubesum_folded_rows(context, rows, order, height, 0, 0, error);
 }
 
 arena context_lend_memory(cubesum_context *context, spare_id kind) {
@@ -165,7 +169,14 @@ cubesum_status context_collect(cubesum_context *context, uint64_t *host_totals, 
                          collect(context->main, context->comm, host_totals, words, count, error));
 }
 
+cubesum_status context_conclude(cubesum_context *context, cubesum_status status, cubesum_error *cause,
+                                cubesum_error *error) {
+    status = comm_agree(context->comm, status, 0, cause);
+    if (status != CUBESUM_OK && error)
+        *error = *cause;
+    return status;
+}
+
 cubesum_status bad_word_error(const char *kind, size_t index, cubesum_error *error) {
-    return shared_error(INVALID(error, "%s %zu: a column holds a word that is not below p", kind, index),
-                        error);
+    return shared_error(INVALID(error, "%s %zu: " BAD_WORD, kind, index), error);
 }

@@ -60,6 +60,11 @@ cubesum_status context_advance(cubesum_context *context, double amount, cubesum_
 cubesum_status context_collect(cubesum_context *context, uint64_t *host_totals, uint64_t *words, size_t count,
                                cubesum_error *error);
 
+/* Collective. Ends a call: all ranks get the outcome that they agree on. A rank that has failed alone and
+ * returned early meets here the agreement that begins the others' next step. */
+cubesum_status context_conclude(cubesum_context *context, cubesum_status status, cubesum_error *cause,
+                                cubesum_error *error);
+
 /* Marks an error that every rank has come to alike. Returns `status`. */
 static inline cubesum_status shared_error(cubesum_status status, cubesum_error *error) {
     if (error)
@@ -72,6 +77,8 @@ static inline cubesum_status shared_error(cubesum_status status, cubesum_error *
 /* For results that all ranks hold, and that contradict each other. */
 #define FAULTY_MACHINE(error, what)                                                                          \
     shared_error(CUBESUM_FAIL(error, CUBESUM_FAILED, what ": " FAULT_CAUSES), error)
+
+#define BAD_WORD "a column holds a word that is not below p"
 
 /* The shared error for a table, or the like, in which some rank's kernels saw a word of p or more. */
 cubesum_status bad_word_error(const char *kind, size_t index, cubesum_error *error);

@@ -24,7 +24,7 @@ static failure first_of(const uint64_t *findings, size_t ranks) {
             key = each[FINDING_KEY];
         }
     }
-    return (failure){key != 0, word, ~key >> OUTPUT_BITS, (uint32_t)(~key % power_of_two(OUTPUT_BITS))};
+    return failure_of_key(key, word);
 }
 
 cubesum_status first_failure(cubesum_context *context, failure *first, uint64_t *words, size_t count,

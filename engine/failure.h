@@ -11,6 +11,10 @@ typedef struct failure {
     uint32_t output;
 } failure;
 
+static inline failure failure_of_key(uint64_t key, size_t word) {
+    return (failure){key != 0, word, ~key >> OUTPUT_BITS, (uint32_t)(~key % power_of_two(OUTPUT_BITS))};
+}
+
 /* Collective. Reads `count` words of the main back end's memory, which are zero afterwards. */
 cubesum_status first_failure(cubesum_context *context, failure *first, uint64_t *words, size_t count,
                              cubesum_error *error);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cubesum/expression.h"
-#include "kernels/field/ops.h"
+#include "polynomial.h"
 #include "share.h"
 
 /* Weights, over the bound bits alone, of row 0's index, the last row's, and all that are lower than that. */
@@ -14,9 +14,22 @@ static inline selector_state selectors_start(const field_ops *field) {
     return (selector_state){field->one, field->one, element_zero()};
 }
 
-/* `last_row_bit` is the bit that is being bound, of the last row's index. */
-void selectors_bind(const field_ops *field, selector_state *state, cubesum_order order, bool last_row_bit,
+/* Binds the next variable of a whole table, after so many. */
+void selectors_bind(const field_ops *field, selector_state *state, share rows, unsigned bound,
                     element challenge);
+
+/* The index that a table's last row has in its group of the first `bits` variables. */
+static inline uint64_t last_member(share rows, unsigned bits) {
+    uint64_t last = rows.height - 1;
+    return rows.order == CUBESUM_LOW ? last % power_of_two(bits) : last >> (rows.variables - bits);
+}
+
+/* Once a skip has bound the first variables, whose values have these weights. */
+selector_state selectors_after_skip(const field_ops *field, const element *weights, uint64_t last_index);
+
+/* The weight of the real rows of a whole table. Its unbound bits weigh as `bits` says, by index bit. */
+element real_rows_weight(const field_ops *field, const selector_state *state, const bit_weights *bits,
+                         share rows, unsigned bound);
 
 /* On a rank's rows of a table of `height`, once that is folded by the bound variables. */
 void selectors_on_rows(const field_ops *field, selector_set *set, const selector_state *state, share folded,

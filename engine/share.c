@@ -91,4 +91,19 @@ share share_of_runs(share rows) {
     return runs;
 }
 
+share share_as_read(share whole, unsigned bound, int rank) {
+    if (bound == 0 || bound < whole.local_rounds)
+        return share_folded(whole, bound);
+    share all = share_folded(share_gathered(whole), bound);
+    all.rows = rank == 0 ? all.rows : 0;
+    return all;
+}
+
+cubesum_rows rows_of_share(share part) {
+    uint64_t one_run = max_u64(part.rows, 1);
+    return part.is_interleaved && part.rows > 0
+               ? (cubesum_rows){part.map.first, part.map.run, part.map.stride, part.rows}
+               : (cubesum_rows){part.map.first, one_run, one_run, part.rows};
+}
+
 share share_gathered(share part) { return share_of_rank(part.order, part.height, part.variables, 0, 1); }

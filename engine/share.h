@@ -39,5 +39,12 @@ grouping share_grouping(share before, unsigned bits);
 /* The same share of the table that has a row for each run of RUN_ROWS. The variables are variables_of. */
 share share_of_runs(share rows);
 
+/* What a caller gets of the folded table: its own rows while they need no other rank's, and then all on rank
+ * 0. */
+share share_as_read(share whole, unsigned bound, int rank);
+
+/* As the public headers describe it. */
+cubesum_rows rows_of_share(share part);
+
 /* Every row of the same table, as all ranks hold it after a gather. */
 share share_gathered(share part);

@@ -11,7 +11,7 @@ static size_t value_bytes(const table_data *data, const cubesum_source *source) 
     return field_value_bytes(data->field, source->type == CUBESUM_EXT);
 }
 
-static cubesum_origin origin_in_place(const backend *main) {
+cubesum_origin origin_in_place(const backend *main) {
     return main->kind == CUBESUM_BACKEND_CUDA ? CUBESUM_DEVICE : CUBESUM_HOST;
 }
 
@@ -59,8 +59,8 @@ static cubesum_status check_borrowed(const table_data *data, cubesum_source *sou
     return CUBESUM_OK;
 }
 
-static cubesum_status check_source(const backend *main, const table_data *data, cubesum_source *source,
-                                   cubesum_error *error) {
+cubesum_status check_source(const backend *main, const table_data *data, cubesum_source *source,
+                            cubesum_error *error) {
     if ((unsigned)source->type > CUBESUM_EXT || (unsigned)source->form > CUBESUM_MONTGOMERY ||
         (unsigned)source->origin > CUBESUM_CALLBACK)
         return INVALID(error, "its origin, type or form is unknown");
@@ -107,13 +107,13 @@ static column column_of_source(const table_data *data, const cubesum_source *sou
     };
 }
 
-static column_run run_of_source(const table_data *data, const cubesum_source *source) {
+column_run run_of_source(const table_data *data, const cubesum_source *source) {
     column_run run = {column_of_source(data, source, 0), source->column_stride};
     run.first.is_aligned &= run.pitch % sizeof(element) == 0;
     return run;
 }
 
-static cubesum_status check_address(backend *main, const cubesum_source *source, cubesum_error *error) {
+cubesum_status check_address(backend *main, const cubesum_source *source, cubesum_error *error) {
     if (source->origin <= CUBESUM_DEVICE)
         REQUIRE(source->data, error);
     if (source->origin == CUBESUM_DEVICE && !main->ops->can_read(main, source->data))
@@ -137,7 +137,8 @@ static cubesum_status copy_rows(cubesum_context *context, const table_data *data
         row_copy job = {{NULL, run_of_source(data, copy), {first_copied, 1, 1}},
                         {NULL, run_of_source(data, source), window},
                         rows,
-                        count};
+                        count,
+                        false};
         kernels->copy_rows(main, &job, 1);
     } else {
         fill_job job = {source, copy->row_stride, data->share.map, rows, out, copy->column_stride, window};

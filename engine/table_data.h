@@ -43,6 +43,16 @@ cubesum_status table_data_read(cubesum_context *context, const table_data *held,
 void table_data_forecast(const cubesum_context *context, forecast *seen, const table_data *data,
                          bool is_streamed);
 
+/* The memory that a back end reads in place. */
+cubesum_origin origin_in_place(const backend *main);
+
+/* The steps of planning and loading one source, of which a target takes the same. Checking fills in its
+ * strides. */
+cubesum_status check_source(const backend *main, const table_data *data, cubesum_source *source,
+                            cubesum_error *error);
+cubesum_status check_address(backend *main, const cubesum_source *source, cubesum_error *error);
+column_run run_of_source(const table_data *data, const cubesum_source *source);
+
 /* Dense columns in internal form that kernels have written, as a source that is read in place. */
 cubesum_source source_in_place(const backend *main, const field_ops *field, const void *first,
                                cubesum_type type, size_t columns);

@@ -1,15 +1,17 @@
-add_library(cubesum_kernels OBJECT sha256.c cpu/allowance.c cpu/backend.c cpu/blocks.c cpu/instruction_set.c)
+add_library(cubesum_kernels OBJECT sha256.c cpu/allowance.c cpu/backend.c cpu/blocks.c cpu/instruction_set.c
+  cpu/reverse.c)
 target_link_libraries(cubesum_kernels PUBLIC cubesum_flags OpenMP::OpenMP_C OpenSSL::Crypto)
 
-set(per_field field/ops.c poseidon2/poseidon2.c cpu/columns.c cpu/counting.c cpu/fractions.c cpu/grind.c cpu/pass.c
-  cpu/program.c)
+set(per_field field/ops.c poseidon2/poseidon2.c cpu/columns.c cpu/counting.c cpu/fractions.c cpu/grind.c cpu/ntt.c
+  cpu/pass.c cpu/program.c cpu/toolkit.c)
 if(cubesum_has_cuda)
   target_sources(cubesum_kernels PRIVATE cuda/backend.cu cuda/board.cu cuda/merkle.cu cuda/transfer.cu
     cuda/program/functions.c cuda/program/machine_code.cu cuda/program/shapes.c cuda/program/source.c
-    cuda/program/store.cu)
+    cuda/program/store.cu cuda/ntt/reverse.cu)
   target_link_libraries(cubesum_kernels PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
   list(APPEND per_field cuda/columns.cu cuda/counting.cu cuda/fraction_lanes.cu cuda/fraction_merge.cu
     cuda/fraction_pass.cu cuda/grind.cu cuda/pass.cu cuda/product.cu cuda/tensor_fold.cu cuda/tensor_product.cu
+    cuda/toolkit.cu cuda/ntt/extend.cu cuda/ntt/transform.cu
     cuda/program/interpret.cu cuda/program/preamble.cu cuda/program/programs.cu)
 else()
   target_sources(cubesum_kernels PRIVATE cuda/absent.c)
@@ -17,7 +19,7 @@ endif()
 
 if(cubesum_has_cuda)
   # What generated code may include.
-  set(embedded_headers bytecode.h pass.h portable.h field/element.h field/extension.h field/field.h
+  set(embedded_headers bytecode.h intrinsics.h pass.h portable.h field/element.h field/extension.h field/field.h
     field/goldilocks.h field/montgomery31.h sweep/column.h sweep/eq.h cuda/lanes.cuh cuda/program/compiled.cuh
     cuda/program/job.h cuda/program/point.cuh cuda/program/values.cuh)
   list(TRANSFORM embedded_headers PREPEND kernels/ OUTPUT_VARIABLE names)
@@ -35,8 +37,8 @@ endif()
 # The field's loops over coefficients must unroll, which -O2 does not do; and gcc's SSE2 versions of them are
 # slower than the scalar ones.
 if(NOT CUBESUM_SANITIZE)
-  set_source_files_properties(field/ops.c poseidon2/permute.c cpu/fractions.c cpu/pass.c cpu/simd/kernels.c PROPERTIES
-    COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-tree-vectorize>")
+  set_source_files_properties(field/ops.c poseidon2/permute.c cpu/fractions.c cpu/pass.c cpu/toolkit.c
+    cpu/simd/kernels.c PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-tree-vectorize>")
 else() # instrumented, these would take five times as long to compile at -O2
   set_source_files_properties(poseidon2/permute.c cpu/simd/kernels.c PROPERTIES COMPILE_OPTIONS -Og)
 endif()

@@ -9,8 +9,10 @@
 #include "fractions.h"
 #include "merkle.h"
 #include "multiplicities.h"
+#include "ntt.h"
 #include "pass.h"
 #include "poseidon2/poseidon2.h"
+#include "toolkit.h"
 
 CUBESUM_BEGIN_DECLARATIONS
 
@@ -33,11 +35,12 @@ typedef struct row_range {
     row_map rows;
 } row_range;
 
-/* Moves values as they are stored. */
+/* Moves values as they are stored, or with `converts` into the form of their new columns. */
 typedef struct row_copy {
     row_range to, from;
     uint64_t rows;
     uint32_t count; /* of columns */
+    bool converts;
 } row_copy;
 
 /* The work that is compiled per field. The jobs of one call do not depend on each other. */
@@ -51,13 +54,20 @@ typedef struct kernel_ops {
     void (*tally_leaves)(backend *self, const tally_job *job);
     void (*count_indices)(backend *self, const count_job *job);
     void (*grind)(backend *self, const grind_job *job);
+    void (*transform)(backend *self, const ntt_job *job);
+    void (*extend_groups)(backend *self, const extension_job *jobs, size_t count); /* all of one size */
+    void (*reduce)(backend *self, const reduce_job *job);
+    void (*combine)(backend *self, const combine_job *job);
+    void (*fill_eq_table)(backend *self, const eq_table_job *job);
+    void (*invert)(backend *self, const invert_job *job);
 } kernel_ops;
 
 /* A program, and what is known of the tables that it will run on. */
 typedef struct code_request {
     const bytecode *code;
     uint64_t most_rows;
-    bool in_low_order, in_high_order;
+    bool in_low_order, in_high_order; /* without a skip */
+    bool with_skip;
 } code_request;
 
 typedef struct backend_ops {
@@ -67,6 +77,9 @@ typedef struct backend_ops {
     /* `count` pieces of `bytes` each. Pageable host memory is free again when this returns. */
     void (*upload)(backend *self, void *to, size_t to_pitch, const void *host, size_t host_pitch,
                    size_t bytes, size_t count);
+    /* The same the other way, and done when it returns. Only a GPU has it. */
+    void (*download)(backend *self, void *host, size_t host_pitch, const void *from, size_t from_pitch,
+                     size_t bytes, size_t count);
     /* Host memory whose upload overlaps the host's work, or NULL if there is no room. A few buffers take
      * turns, and this waits for the uploads from the one that it gives. Only a GPU has it. */
     void *(*next_stage)(backend *self, size_t bytes);
@@ -86,6 +99,7 @@ typedef struct backend_ops {
     cubesum_status (*prepare)(backend *self, cubesum_field field, const code_request *requests, size_t count,
                               cubesum_error *error);
     void (*hash_level)(backend *self, const merkle_level *job);
+    void (*reverse_rows)(backend *self, const ntt_columns *job);  /* row i goes to reverse_bits(i) */
     void (*read)(backend *self, const void *block, size_t bytes); /* for timing; both multiples of 16 */
     /* For timing, and only on a GPU: pins host memory, or with 0 bytes lets it go. False if that fails. */
     bool (*pin)(backend *self, void *host, size_t bytes);

@@ -6,7 +6,7 @@
 #include "field/element.h"
 
 enum {
-    MAX_FOLD_BITS = 5,
+    MAX_FOLD_BITS = 6,
     MAX_PASS_ROUNDS = 5,
     MAX_INTERPRETED_ROUNDS = 2,
     MAX_INTERPRETED_POINTS = 100,
@@ -110,6 +110,12 @@ typedef struct leaf_store {
     bool has_ext_numerators;
 } leaf_store;
 
+/* A dense column for each of a program's outputs, on `rows` from `first` on. */
+typedef struct output_store {
+    element *values;
+    uint64_t first, rows;
+} output_store;
+
 /* A claim's, or one of its terms', part in a pass of k rounds. The result is a grid of (degree + 1)^k points,
  * where point t_0 + t_1 * (degree + 1) + ... gives bit i of a group's member index the value t_i. At each
  * point it is the sum, over the groups, of eq(group) * (expression - at_zero). */
@@ -121,7 +127,8 @@ typedef struct claim_pass {
     const element *eq_point; /* a coordinate for each bit of a group's index, or NULL */
     element *eq_factors;     /* room for eq_factor_entries; adjacent ones with one point share it */
     uint64_t *sums;          /* ELEMENT_LIMBS words a point, added to */
-    leaf_store leaves;       /* in a pass of no rounds; else zero */
+    leaf_store leaves;       /* one of these two may be set in a pass of no rounds */
+    output_store outputs;
 } claim_pass;
 
 typedef struct table_pass {
@@ -132,6 +139,7 @@ typedef struct table_pass {
     uint64_t out_pitch;
     bool folds_on_tensor_cores; /* only where TENSOR_BITS allows it, and the fold is kept */
     grouping look;              /* the folded rows, split by the pass's rounds */
+    unsigned samples;           /* see below */
     row_map rest;               /* a look group's index in the whole table, which has `rest_variables` bits */
     unsigned rest_variables;
     const uint32_t *next_places; /* by column: where its next-row column is among the others */
@@ -148,7 +156,11 @@ typedef struct table_pass {
  * of sums to the largest key, which is that of the lowest row and then the lowest output.
  *
  * With `leaves`, it makes those instead. A lookup's count becomes the numerator. The denominator is the
- * weighted sum of its values, plus the count's weight. */
+ * weighted sum of its values, plus the count's weight. With `outputs`, it stores those.
+ *
+ * With `samples`, it sums a grid of so many points, at which the columns have been worked out already: they
+ * hold all groups at point 0, then all at point 1, and so on. They are dense and in internal form, and the
+ * selectors are the last of them. */
 enum { OUTPUT_BITS = 20 };
 
 INLINE uint64_t failure_key(uint64_t row, uint32_t output) { return ~(row << OUTPUT_BITS | output); }
@@ -167,6 +179,23 @@ INLINE size_t grid_words(unsigned degree, unsigned rounds) {
 
 INLINE unsigned unknown_point_count(known_points known, unsigned degree, unsigned rounds) {
     return grid_points(degree, rounds) - (known == KNOWN_CORNERS ? 1u << rounds : known == KNOWN_ONE);
+}
+
+INLINE bool has_sums(const table_pass *pass) { return pass->look.bits > 0 || pass->samples > 0; }
+
+/* The points that a program's kernels work on. */
+INLINE unsigned summed_points(const table_pass *pass, const claim_pass *claim) {
+    return pass->samples ? pass->samples
+                         : unknown_point_count(claim->known, claim->code.degree, pass->look.bits);
+}
+
+/* They start at the group `outputs.first`. */
+INLINE uint64_t end_group_of(const table_pass *pass, const claim_pass *claim) {
+    return claim->outputs.values ? claim->outputs.first + claim->outputs.rows : pass->look.groups;
+}
+
+INLINE uint32_t sampled_selector(const column_set *set, unsigned selector) {
+    return set->count - SELECTOR_COUNT + selector;
 }
 
 /* For up to two rounds. */

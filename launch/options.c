@@ -117,7 +117,8 @@ static cubesum_status set_option(options *parsed, option_id id, const char *text
     case PERIOD:
         return parse_count(&parsed->period, text, 1, most_rows, error);
     case SKIP:
-        return BAD_INPUT(error, "this version has no univariate skip");
+        parsed->has_skip = true;
+        return parse_count(&parsed->skip, text, 0, CUBESUM_MAX_SKIP, error);
     }
     return status;
 }

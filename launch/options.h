@@ -38,6 +38,8 @@ typedef struct options {
     size_t memory_limit;
 
     const char *field, *order;
+    bool has_skip;
+    uint64_t skip;
     size_range vars;
     uint64_t rows, period;
     cubesum_bench_origin origin;

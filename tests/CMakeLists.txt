@@ -15,11 +15,12 @@ add_library(test_support STATIC
   support/constraints.c support/counters.c support/device.c support/example.c support/formula.c support/grove.c
   support/known_answers.c support/ledger.c support/matrix.c support/naive.c support/naive_gkr.c
   support/naive_prover.c support/pair.c support/player.c support/probes.c support/ragged.c support/scenario.c
-  support/support.c support/team.c)
+  support/sink.c support/support.c support/team.c)
 target_link_libraries(test_support
   PUBLIC ${core_objects} cubesum_ranks ${probes} imported::cmocka imported::jansson)
 if(cubesum_has_cuda)
-  target_compile_definitions(test_support PRIVATE CUBESUM_HAS_CUDA)
+  target_sources(test_support PRIVATE support/warp_probe.cu)
+  target_compile_definitions(test_support PUBLIC CUBESUM_HAS_CUDA)
 endif()
 
 function(add_test_program folder name)
@@ -46,7 +47,8 @@ function(wrap_own_allocators target)
   endif()
 endfunction()
 
-foreach(name expression field fill plonky3_primitives plonky3_sumcheck rejection same_bytes session session_contract)
+foreach(name expression field fill folded intrinsics multilinear ntt plonky3_ntt plonky3_primitives
+    plonky3_sumcheck reduce rejection same_bytes session session_contract skip)
   add_test_program(library ${name})
   register(${name} cpu test_${name})
   register(gpu_${name} gpu test_${name} cuda)
@@ -91,6 +93,9 @@ foreach(tool memcheck racecheck initcheck synccheck)
   register(gpu_${tool}_lookups gpu ${sanitize} $<TARGET_FILE:test_lookups> cuda brief_sample)
   register(gpu_${tool}_streaming gpu ${sanitize} $<TARGET_FILE:test_streaming> cuda brief_sample)
   register(gpu_${tool}_counts gpu ${sanitize} $<TARGET_FILE:test_multiplicities> cuda the_first_*)
+  foreach(name multilinear ntt reduce skip)
+    register(gpu_${tool}_${name} gpu ${sanitize} $<TARGET_FILE:test_${name}> cuda brief_sample)
+  endforeach()
 endforeach()
 
 add_subdirectory(allocations)

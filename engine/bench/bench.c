@@ -3,6 +3,7 @@
 #include "engine/chunks.h"
 #include "engine/clock.h"
 #include "engine/proof/prepare.h"
+#include "engine/toolkit/ntt.h"
 #include "host_copy.h"
 #include "repeat.h"
 #include "subjects.h"
@@ -93,6 +94,8 @@ static cubesum_status time_proof(instance *job, const subject *timed, double *ms
     lap_ms(&mark);
     cubesum_status status = timed->prove(job, &proof, error);
     *ms = lap_ms(&mark);
+    if (status == CUBESUM_OK && timed->summarise)
+        status = timed->summarise(job, proof, error);
     if (status == CUBESUM_OK && !timed->are_equal(proof, checked))
         status = CUBESUM_FAIL(error, CUBESUM_FAILED, "two runs gave different proofs");
     timed->destroy(proof);
@@ -100,10 +103,12 @@ static cubesum_status time_proof(instance *job, const subject *timed, double *ms
 }
 
 static cubesum_status time_runs(instance *job, const subject *timed, cubesum_bench_result *result,
-                                const void *first, cubesum_error *error) {
+                                void *first, cubesum_error *error) {
     double proofs[MANY_RUNS], reads[MANY_RUNS];
     unsigned runs = result->runs = runs_for(job);
     CUBESUM_TRY(timed->verify(job, first, error));
+    if (timed->summarise)
+        CUBESUM_TRY(timed->summarise(job, first, error));
     for (unsigned run = 0; run < runs; run++)
         CUBESUM_TRY(time_proof(job, timed, &proofs[run], first, error));
     CUBESUM_TRY(time_reads(job, reads, runs, error));
@@ -130,7 +135,13 @@ static cubesum_status move_to_host(instance *job, table_data *table, void **pinn
 static cubesum_status load_and_time(instance *job, cubesum_bench_result *result, void **pinned,
                                     const cubesum_bench_job *wanted, cubesum_error *error) {
     cubesum_context *context = job->context;
-    const subject *timed = wanted->subject == CUBESUM_BENCH_FRACTIONS ? &sum_of_fractions : &whole_statement;
+    static const subject *const subjects[] = {[CUBESUM_BENCH_STATEMENT] = &whole_statement,
+                                              [CUBESUM_BENCH_FRACTIONS] = &sum_of_fractions,
+                                              [CUBESUM_BENCH_NTT] = &forward_transform,
+                                              [CUBESUM_BENCH_REDUCE] = &sum_of_column};
+    const subject *timed = subjects[wanted->subject];
+    if (timed == &forward_transform)
+        CUBESUM_TRY(check_ntt_size(job->tables->field, job->tables->share.variables, error));
     result->input_bytes = 0;
     for (size_t i = 0; i < job->statement->table_count; i++) {
         if (wanted->repeats)
@@ -171,8 +182,12 @@ cubesum_status cubesum_internal_bench(cubesum_context *context, cubesum_bench_re
                                       const cubesum_bench_job *wanted, cubesum_error *error) {
     instance job = {0};
     cubesum_error cause = {0};
+    cubesum_comm *ranks = context->comm;
+    if (wanted->subject == CUBESUM_BENCH_NTT)
+        context->comm = &context->solo;
     cubesum_status status = instance_plan(&job, context, wanted->statement, wanted->data, &cause);
     if (status == CUBESUM_OK)
         status = bench(&job, result, wanted, &cause);
+    context->comm = ranks;
     return instance_finish(&job, status, &cause, error);
 }

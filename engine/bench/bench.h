@@ -9,8 +9,14 @@ typedef struct cubesum_repeat {
     uint64_t height, period;
 } cubesum_repeat;
 
-/* The fractions are those of the only table, which has two sources of one column. Its claims are not used. */
-typedef enum cubesum_bench_subject { CUBESUM_BENCH_STATEMENT, CUBESUM_BENCH_FRACTIONS } cubesum_bench_subject;
+/* All but the first take the only table, whose sources have one column each, and do not use its claims. Every
+ * rank transforms the whole column. */
+typedef enum cubesum_bench_subject {
+    CUBESUM_BENCH_STATEMENT,
+    CUBESUM_BENCH_FRACTIONS,
+    CUBESUM_BENCH_NTT,
+    CUBESUM_BENCH_REDUCE
+} cubesum_bench_subject;
 
 /* Where a table that does not fit is streamed from. */
 typedef enum cubesum_bench_origin {

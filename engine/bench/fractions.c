@@ -54,7 +54,7 @@ static cubesum_status verify(instance *job, const void *proof, cubesum_error *er
     begin_run(&run, job);
     CUBESUM_TRY(cubesum_gkr_verify(&run.claim, given->values, given->length, &run.config, error));
     cubesum_session *session;
-    CUBESUM_TRY(instance_session(job, &session, NULL, PURPOSE_EVALUATIONS, error));
+    CUBESUM_TRY(instance_session(job, &session, &job->statement->whole, NULL, PURPOSE_EVALUATIONS, error));
     cubesum_status status = check_leaves(job, session, &run.claim, error);
     cubesum_session_destroy(session);
     return status;
@@ -65,4 +65,4 @@ static bool are_equal(const void *proof, const void *other) {
     return memcmp(a->values, b->values, a->length * sizeof *a->values) == 0;
 }
 
-const subject sum_of_fractions = {prove, verify, are_equal, free, STAGE_FRACTIONS};
+const subject sum_of_fractions = {prove, verify, are_equal, free, STAGE_FRACTIONS, NULL};

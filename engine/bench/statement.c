@@ -22,4 +22,4 @@ static bool are_equal(const void *proof, const void *other) {
 
 static void destroy(void *proof) { cubesum_proof_destroy(proof); }
 
-const subject whole_statement = {prove, verify, are_equal, destroy, STAGE_PROVE};
+const subject whole_statement = {prove, verify, are_equal, destroy, STAGE_PROVE, NULL};

@@ -73,8 +73,8 @@ static cubesum_status grind(lookup_prover *self, dialogue *talk, uint64_t *witne
 
 static cubesum_status make_leaves(lookup_prover *self, cubesum_error *error) {
     instance_begin_phase(self->job, "leaves");
-    cubesum_status status =
-        instance_session(self->job, &self->rows, self->talk.whole->claims, PURPOSE_ROWS, error);
+    cubesum_status status = instance_session(self->job, &self->rows, &self->job->statement->whole,
+                                             self->talk.whole->claims, PURPOSE_ROWS, error);
     return instance_end_phase(
         self->job, status == CUBESUM_OK ? session_make_leaves(self->rows, self->stores, error) : status);
 }
@@ -122,7 +122,7 @@ cubesum_status lookups_forecast(instance *job, forecast *seen, cubesum_error *er
     context->bytes_held = add_bytes(held, self.block.size);
     seen->work[WORK_SWEPT_BYTES] += (double)self.block.size;
     CUBESUM_TRY(gkr_forecast(context, seen, &job->tree_bytes, &config, error));
-    CUBESUM_TRY(instance_forecast_session(job, seen, drawn, PURPOSE_ROWS, error));
+    CUBESUM_TRY(instance_forecast_session(job, seen, &job->statement->whole, drawn, PURPOSE_ROWS, error));
     context->bytes_held = held;
     return CUBESUM_OK;
 }

@@ -1,6 +1,7 @@
 #include "dialogue.h"
 
 #include "engine/polynomial.h"
+#include "format.h"
 
 /* Sixteen bits fit every field. */
 static void observe_digest(cubesum_transcript *transcript, const uint8_t *bytes) {
@@ -44,13 +45,14 @@ cubesum_status dialogue_draw_zerochecks(dialogue *self, cubesum_error *error) {
     if (statement->most_constraints == 0)
         return CUBESUM_OK;
     element *weights = ARENA_ARRAY(self->memory, element, statement->most_constraints),
-            point[CUBESUM_MAX_VARIABLES];
+            point[CUBESUM_MAX_VARIABLES] = {0};
     if (!weights)
         return OUT_OF_MEMORY(error);
     fill_powers(statement->field, weights, transcript_sample_element(&self->transcript),
                 statement->most_constraints);
-    for (unsigned round = 0; round < statement->round_count; round++)
-        point[round] = transcript_sample_element(&self->transcript);
+    const sumcheck *part = sumcheck_of_zero_claims(statement);
+    for (unsigned round = 0; round < part->round_count; round++)
+        point[part->skip + round] = transcript_sample_element(&self->transcript);
     for (size_t i = 0; i < statement->claim_count; i++) {
         if (statement->claims[i].kind != CLAIM_ZERO)
             continue;
@@ -60,18 +62,31 @@ cubesum_status dialogue_draw_zerochecks(dialogue *self, cubesum_error *error) {
     return CUBESUM_OK;
 }
 
-void dialogue_weigh_claims(dialogue *self) {
+void dialogue_weigh_claims(dialogue *self, const sumcheck *part) {
     const cubesum_statement *statement = self->statement;
-    for (size_t i = 0, sum = 0; i < statement->claim_count; i++)
-        if (statement->claims[i].sum)
-            self->claims[i].sum = statement->field->from_value(&self->proof->sums[sum++]);
-    transcript_observe_values(&self->transcript, self->proof->sums, self->proof->sum_count);
+    size_t sums = 0;
+    for (const sumcheck_claim *claim = part->claims; claim < part->claims + part->claim_count; claim++)
+        if (statement->claims[claim->number].sum)
+            self->claims[claim->number].sum = statement->field->from_value(&self->proof->sums[sums++]);
+    transcript_observe_values(&self->transcript, self->proof->sums, sums);
     fill_powers(statement->field, self->claim_weights, transcript_sample_element(&self->transcript),
-                statement->claim_count);
+                part->claim_count);
 }
 
-cubesum_value dialogue_round(dialogue *self, size_t round) {
-    size_t count = self->proof->round_coefficients;
-    transcript_observe_values(&self->transcript, self->proof->rounds + round * count, count);
+cubesum_value dialogue_skip(dialogue *self) {
+    transcript_observe_values(&self->transcript, self->proof->skip_quotient,
+                              self->proof->skip_quotient_count);
     return cubesum_transcript_sample_value(&self->transcript);
+}
+
+cubesum_value dialogue_round(dialogue *self, const sumcheck *part, size_t round) {
+    size_t count = part->round_coefficients;
+    transcript_observe_values(&self->transcript, messages_of(self->proof, part).rounds + round * count,
+                              count);
+    return cubesum_transcript_sample_value(&self->transcript);
+}
+
+void dialogue_close_sumcheck(dialogue *self, const sumcheck *part) {
+    if (part->skip && self->statement->sumchecks[ORDINARY].claim_count > 0)
+        transcript_observe_values(&self->transcript, self->proof->skip_evaluations, part->evaluation_count);
 }

@@ -31,8 +31,13 @@ cubesum_status dialogue_set_point(dialogue *self, size_t claim, const element *c
 
 cubesum_status dialogue_draw_zerochecks(dialogue *self, cubesum_error *error);
 
-/* Observes all sums. Only then is the batching weight drawn: claim i weighs its power i. */
-void dialogue_weigh_claims(dialogue *self);
+/* Begins a sumcheck. Only once its sums are observed is the batching weight drawn: its claim i weighs the
+ * power i. */
+void dialogue_weigh_claims(dialogue *self, const sumcheck *part);
 
-/* Observes a round's polynomial, and draws its challenge. */
-cubesum_value dialogue_round(dialogue *self, size_t round);
+/* Each observes a message, and draws the challenge that follows it. */
+cubesum_value dialogue_skip(dialogue *self);
+cubesum_value dialogue_round(dialogue *self, const sumcheck *part, size_t round);
+
+/* Ends a sumcheck, so that the next one's challenges depend on all of it. */
+void dialogue_close_sumcheck(dialogue *self, const sumcheck *part);

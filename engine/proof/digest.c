@@ -141,6 +141,10 @@ static void hash_tables(digester *self) {
         hash_constraints(self, digests);
     if (statement->bus_count > 0)
         hash_lookups(self, digests);
+    if (statement->sumchecks[SKIPPING].skip) {
+        hash_text(&self->whole, "skip");
+        hash_number(&self->whole, statement->skip);
+    }
 }
 
 cubesum_status statement_digest(const cubesum_statement *statement, digest *result, cubesum_error *error) {

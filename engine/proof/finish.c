@@ -1,4 +1,4 @@
-/* Finishing a statement: its tables' programs, its list of claims, and the sizes of its proof. */
+/* Finishing a statement: its tables' programs, and its list of claims. */
 #include "engine/arguments.h"
 #include "statement.h"
 
@@ -27,11 +27,7 @@ static cubesum_status compile_zerocheck(statement_table *table, cubesum_error *e
 }
 
 static void add_claim(cubesum_statement *statement, statement_claim added) {
-    bool has_eq = !added.sum || added.sum->eq;
     statement->claims[statement->claim_count++] = added;
-    statement->round_coefficients =
-        (unsigned)max_u64(statement->round_coefficients, added.program->code.degree + 1 + has_eq);
-    mark_next_columns(statement->tables[added.table].next_places, added.program);
 }
 
 static cubesum_status finish_table(cubesum_statement *statement, size_t index, cubesum_error *error) {
@@ -43,7 +39,6 @@ static cubesum_status finish_table(cubesum_statement *statement, size_t index, c
     CUBESUM_TRY(compile_zerocheck(table, error));
     TRY_AT(compile_lookups(table, &statement->memory, error), error, "lookups");
     table->column_count = builder->column_count;
-    table->next_places = ARENA_ARRAY(&statement->memory, uint32_t, table->column_count);
     table->types = ARENA_ARRAY(&statement->memory, cubesum_type, table->column_count);
     if (!table->types)
         return OUT_OF_MEMORY(error);
@@ -57,16 +52,12 @@ static cubesum_status finish_table(cubesum_statement *statement, size_t index, c
         add_claim(statement, (statement_claim){CLAIM_ZERO, index, table->zerocheck, NULL});
     if (table->lookups.program)
         add_claim(statement, (statement_claim){CLAIM_LEAVES, index, table->lookups.program, NULL});
-    table->next_count = place_next_columns(table->next_places, table->column_count);
-    table->first_evaluation = statement->evaluation_count;
-    statement->evaluation_count += table->column_count + table->next_count;
     statement->most_constraints = max_u64(statement->most_constraints, table->constraint_count);
-    statement->round_count = (unsigned)max_u64(statement->round_count, table->variables);
     return CUBESUM_OK;
 }
 
 static cubesum_status finish(cubesum_statement *statement, cubesum_error *error) {
-    statement->claim_count = statement->evaluation_count = 0;
+    statement->claim_count = 0;
     statement->claims =
         ARENA_ARRAY(&statement->memory, statement_claim, statement->sum_count + 2 * statement->table_count);
     if (!statement->claims)
@@ -75,6 +66,7 @@ static cubesum_status finish(cubesum_statement *statement, cubesum_error *error)
         TRY_AT(finish_table(statement, i, error), error, "table \"%s\"", statement->tables[i].name);
     if (statement->claim_count == 0)
         return INVALID(error, "the statement claims nothing: no table has a sum, a constraint or a lookup");
+    CUBESUM_TRY(plan_sumchecks(statement, error));
     CUBESUM_TRY(finish_buses(statement, error));
     return statement_digest(statement, &statement->digest, error);
 }

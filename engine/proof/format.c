@@ -9,8 +9,19 @@
 
 static const uint8_t magic[8] = "CUBESUM";
 
-/* The last two come only with lookups. */
-enum { SECTION_SUMS = 1, SECTION_ROUNDS = 2, SECTION_EVALUATIONS = 3, SECTION_WITNESS = 4, SECTION_GKR = 5 };
+enum {
+    SECTION_SUMS = 1,
+    SECTION_ROUNDS = 2,
+    SECTION_EVALUATIONS = 3,
+    /* Only with lookups. */
+    SECTION_WITNESS = 4,
+    SECTION_GKR = 5,
+    /* Only with a skip. */
+    SECTION_SKIP = 6,
+    SECTION_SKIP_QUOTIENT = 7,
+    SECTION_SKIP_ROUNDS = 8,
+    SECTION_SKIP_EVALUATIONS = 9
+};
 
 enum {
     TAG_BYTES = 4,
@@ -25,40 +36,72 @@ void cubesum_proof_destroy(cubesum_proof *proof) {
     free(proof);
 }
 
+sumcheck_messages messages_of(const cubesum_proof *proof, const sumcheck *part) {
+    if (part->skip)
+        return (sumcheck_messages){(cubesum_value *)proof->skip_quotient,
+                                   (cubesum_value *)proof->skip_rounds,
+                                   (cubesum_value *)proof->skip_evaluations,
+                                   proof->skip_quotient_count,
+                                   proof->skip_round_count,
+                                   proof->skip_round_coefficients,
+                                   proof->skip_evaluation_count};
+    return (sumcheck_messages){NULL,
+                               (cubesum_value *)proof->rounds,
+                               (cubesum_value *)proof->evaluations,
+                               0,
+                               proof->round_count,
+                               proof->round_coefficients,
+                               proof->evaluation_count};
+}
+
+/* Room for a section's values. Its bytes are added to the proof's. */
+static cubesum_value *add_section(owned_proof *proof, const field_ops *field, size_t values) {
+    proof->view.byte_count += SECTION_HEADER_BYTES + values * field_value_bytes(field, true);
+    return ARENA_ARRAY(&proof->memory, cubesum_value, values);
+}
+
+static void add_sections(owned_proof *proof, const field_ops *field) {
+    cubesum_proof *view = &proof->view;
+    view->sums = proof->sums = add_section(proof, field, view->sum_count);
+    view->rounds = add_section(proof, field, view->round_count * view->round_coefficients);
+    view->evaluations = add_section(proof, field, view->evaluation_count);
+    if (view->gkr_count > 0) {
+        add_section(proof, field, 1);
+        view->gkr = proof->gkr = add_section(proof, field, view->gkr_count);
+    }
+    if (view->skip) {
+        add_section(proof, field, 1);
+        view->skip_quotient = add_section(proof, field, view->skip_quotient_count);
+        view->skip_rounds = add_section(proof, field, view->skip_round_count * view->skip_round_coefficients);
+        view->skip_evaluations = add_section(proof, field, view->skip_evaluation_count);
+    }
+}
+
 owned_proof *proof_allocate(const cubesum_statement *statement, const digest *binding) {
     owned_proof *proof = calloc(1, sizeof *proof);
     if (!proof)
         return NULL;
-    size_t round_values = (size_t)statement->round_count * statement->round_coefficients;
-    size_t gkr_count = forest_proof_length(&statement->forest);
-    size_t values =
-        statement->sum_count + round_values + statement->evaluation_count + (gkr_count > 0) + gkr_count;
-    size_t sections = gkr_count > 0 ? SECTION_GKR : SECTION_EVALUATIONS;
-    size_t byte_count =
-        HEADER_BYTES + sections * SECTION_HEADER_BYTES + values * field_value_bytes(statement->field, true);
-    proof->sums = ARENA_ARRAY(&proof->memory, cubesum_value, statement->sum_count);
-    proof->rounds = ARENA_ARRAY(&proof->memory, cubesum_value, round_values);
-    proof->evaluations = ARENA_ARRAY(&proof->memory, cubesum_value, statement->evaluation_count);
-    proof->gkr = ARENA_ARRAY(&proof->memory, cubesum_value, gkr_count);
-    proof->bytes = ARENA_ARRAY(&proof->memory, uint8_t, byte_count);
+    const sumcheck *ordinary = &statement->sumchecks[ORDINARY], *skipping = &statement->sumchecks[SKIPPING];
+    proof->view = (cubesum_proof){.byte_count = HEADER_BYTES,
+                                  .version = PROTOCOL_VERSION,
+                                  .field = statement->field->id,
+                                  .order = statement->order,
+                                  .sum_count = statement->sum_count,
+                                  .round_count = ordinary->round_count,
+                                  .round_coefficients = ordinary->round_coefficients,
+                                  .evaluation_count = ordinary->evaluation_count,
+                                  .gkr_count = forest_proof_length(&statement->forest),
+                                  .skip = skipping->skip,
+                                  .skip_quotient_count = skipping->quotient_count,
+                                  .skip_round_count = skipping->round_count,
+                                  .skip_round_coefficients = skipping->round_coefficients,
+                                  .skip_evaluation_count = skipping->evaluation_count};
+    add_sections(proof, statement->field);
+    proof->view.bytes = proof->bytes = ARENA_ARRAY(&proof->memory, uint8_t, proof->view.byte_count);
     if (!proof->bytes) {
         cubesum_proof_destroy(&proof->view);
         return NULL;
     }
-    proof->view = (cubesum_proof){.bytes = proof->bytes,
-                                  .byte_count = byte_count,
-                                  .version = PROTOCOL_VERSION,
-                                  .field = statement->field->id,
-                                  .order = statement->order,
-                                  .sums = proof->sums,
-                                  .sum_count = statement->sum_count,
-                                  .rounds = proof->rounds,
-                                  .round_count = statement->round_count,
-                                  .round_coefficients = statement->round_coefficients,
-                                  .evaluations = proof->evaluations,
-                                  .evaluation_count = statement->evaluation_count,
-                                  .gkr = proof->gkr,
-                                  .gkr_count = gkr_count};
     memcpy(proof->view.statement_digest, &statement->digest, sizeof(digest));
     memcpy(proof->view.binding, binding, sizeof(digest));
     return proof;
@@ -98,10 +141,18 @@ void proof_encode(owned_proof *proof) {
     at = put_section(at, field, SECTION_SUMS, view->sums, view->sum_count, 1);
     at = put_section(at, field, SECTION_ROUNDS, view->rounds, view->round_count, view->round_coefficients);
     at = put_section(at, field, SECTION_EVALUATIONS, view->evaluations, view->evaluation_count, 1);
-    if (view->gkr_count == 0)
-        return;
-    at = put_section(at, field, SECTION_WITNESS, &(cubesum_value){{view->witness}}, 1, 1);
-    put_section(at, field, SECTION_GKR, view->gkr, view->gkr_count, 1);
+    if (view->gkr_count > 0) {
+        at = put_section(at, field, SECTION_WITNESS, &(cubesum_value){{view->witness}}, 1, 1);
+        at = put_section(at, field, SECTION_GKR, view->gkr, view->gkr_count, 1);
+    }
+    if (view->skip) {
+        at = put_section(at, field, SECTION_SKIP, &(cubesum_value){{view->skip}}, 1, 1);
+        at = put_section(at, field, SECTION_SKIP_QUOTIENT, view->skip_quotient, view->skip_quotient_count, 1);
+        at = put_section(at, field, SECTION_SKIP_ROUNDS, view->skip_rounds, view->skip_round_count,
+                         view->skip_round_coefficients);
+        put_section(at, field, SECTION_SKIP_EVALUATIONS, view->skip_evaluations, view->skip_evaluation_count,
+                    1);
+    }
 }
 
 typedef struct decoder {
@@ -180,16 +231,37 @@ static bool is_next_section(decoder self, unsigned tag) {
     return bytes_left(&self) >= TAG_BYTES && take_number(&self, TAG_BYTES) == tag;
 }
 
+static cubesum_status take_lone_number(decoder *self, uint64_t *number, unsigned tag, const char *what,
+                                       cubesum_error *error) {
+    const cubesum_value *value;
+    size_t count;
+    CUBESUM_TRY(take_section(self, &value, &count, NULL, tag, error));
+    if (count != 1 || !value_is_base(value))
+        return REJECTED(error, "section %u does not hold one %s", tag, what);
+    *number = value->coefficients[0];
+    return CUBESUM_OK;
+}
+
 static cubesum_status take_lookups(decoder *self, cubesum_error *error) {
     cubesum_proof *view = &self->proof->view;
-    const cubesum_value *witness;
-    size_t count;
-    CUBESUM_TRY(take_section(self, &witness, &count, NULL, SECTION_WITNESS, error));
-    if (count != 1 || !value_is_base(witness))
-        return REJECTED(error, "section %d does not hold one witness", SECTION_WITNESS);
-    view->witness = witness->coefficients[0];
+    CUBESUM_TRY(take_lone_number(self, &view->witness, SECTION_WITNESS, "witness", error));
     CUBESUM_TRY(take_section(self, &view->gkr, &view->gkr_count, NULL, SECTION_GKR, error));
     return view->gkr_count > 0 ? CUBESUM_OK : REJECTED(error, "section %d is empty", SECTION_GKR);
+}
+
+static cubesum_status take_skip(decoder *self, cubesum_error *error) {
+    cubesum_proof *view = &self->proof->view;
+    uint64_t skip;
+    CUBESUM_TRY(take_lone_number(self, &skip, SECTION_SKIP, "skip", error));
+    if (skip == 0 || skip > CUBESUM_MAX_SKIP)
+        return REJECTED(error, "the proof's skip is not from 1 to %d", CUBESUM_MAX_SKIP);
+    view->skip = (unsigned)skip;
+    CUBESUM_TRY(take_section(self, &view->skip_quotient, &view->skip_quotient_count, NULL,
+                             SECTION_SKIP_QUOTIENT, error));
+    CUBESUM_TRY(take_section(self, &view->skip_rounds, &view->skip_round_count,
+                             &view->skip_round_coefficients, SECTION_SKIP_ROUNDS, error));
+    return take_section(self, &view->skip_evaluations, &view->skip_evaluation_count, NULL,
+                        SECTION_SKIP_EVALUATIONS, error);
 }
 
 static cubesum_status decode(owned_proof *proof, const void *bytes, size_t byte_count, cubesum_error *error) {
@@ -207,6 +279,8 @@ static cubesum_status decode(owned_proof *proof, const void *bytes, size_t byte_
         take_section(&self, &view->evaluations, &view->evaluation_count, NULL, SECTION_EVALUATIONS, error));
     if (is_next_section(self, SECTION_WITNESS))
         CUBESUM_TRY(take_lookups(&self, error));
+    if (is_next_section(self, SECTION_SKIP))
+        CUBESUM_TRY(take_skip(&self, error));
     if (bytes_left(&self) > 0)
         return REJECTED(error, "byte %zu: the proof goes on after its last section", self.offset);
     return CUBESUM_OK;

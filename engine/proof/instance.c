@@ -59,55 +59,64 @@ static bool is_wanted(claim_kind kind, const drawn_claim *drawn, session_purpose
 }
 
 static cubesum_status configure(instance *job, cubesum_session_config *config, session_extras *extras,
-                                const drawn_claim *drawn, session_purpose purpose, cubesum_error *error) {
+                                const sumcheck *part, const drawn_claim *drawn, session_purpose purpose,
+                                cubesum_error *error) {
     const cubesum_statement *statement = job->statement;
-    cubesum_table *tables = ARENA_ARRAY(&job->memory, cubesum_table, statement->table_count);
-    cubesum_claim *claims = ARENA_ARRAY(&job->memory, cubesum_claim, statement->claim_count);
-    const element **weights = ARENA_ARRAY(&job->memory, const element *, statement->claim_count);
-    if (!tables || !claims || !weights)
+    cubesum_table *tables = ARENA_ARRAY(&job->memory, cubesum_table, part->table_count);
+    size_t *numbers = ARENA_ARRAY(&job->memory, size_t, part->table_count);
+    cubesum_claim *claims = ARENA_ARRAY(&job->memory, cubesum_claim, part->claim_count);
+    const element **weights = ARENA_ARRAY(&job->memory, const element *, part->claim_count);
+    if (!tables || !numbers || !claims || !weights)
         return OUT_OF_MEMORY(error);
-    for (size_t i = 0; i < statement->table_count; i++)
+    for (size_t i = 0; i < part->table_count; i++) {
+        const statement_table *given = part->tables[i].of;
+        numbers[i] = (size_t)(given - statement->tables);
         tables[i] = (cubesum_table){.size = sizeof *tables,
-                                    .height = statement->tables[i].height,
-                                    .sources = job->tables[i].sources,
-                                    .source_count = job->tables[i].source_count,
-                                    .name = statement->tables[i].name,
-                                    .next = statement->tables[i].next};
-    for (size_t i = 0, taken = 0; i < statement->claim_count; i++) {
-        const statement_claim *claim = &statement->claims[i];
+                                    .height = given->height,
+                                    .sources = job->tables[numbers[i]].sources,
+                                    .source_count = job->tables[numbers[i]].source_count,
+                                    .name = given->name,
+                                    .next = given->next};
+    }
+    for (size_t i = 0, taken = 0; i < part->claim_count; i++) {
+        size_t number = part->claims[i].number;
+        const statement_claim *claim = &statement->claims[number];
+        cubesum_table *table = &tables[part->claims[i].table - part->tables];
         if (!is_wanted(claim->kind, drawn, purpose))
             continue;
-        if (tables[claim->table].claim_count++ == 0)
-            tables[claim->table].claims = &claims[taken];
-        weights[taken] = drawn ? drawn[i].output_weights : NULL;
+        if (table->claim_count++ == 0)
+            table->claims = &claims[taken];
+        weights[taken] = drawn ? drawn[number].output_weights : NULL;
         claims[taken++] = (cubesum_claim){.size = sizeof *claims,
                                           .program = claim->program,
                                           .publics = statement->publics,
-                                          .eq = drawn ? drawn[i].eq : claim->sum->eq,
+                                          .eq = drawn ? drawn[number].eq : claim->sum->eq,
                                           .is_zero = claim->kind == CLAIM_ZERO};
     }
     *config = (cubesum_session_config){.size = sizeof *config,
                                        .field = statement->field->id,
                                        .order = statement->order,
                                        .tables = tables,
-                                       .table_count = statement->table_count};
-    *extras = (session_extras){purpose, weights, purpose == PURPOSE_ROWS ? job->tree_bytes : 0};
+                                       .table_count = part->table_count,
+                                       .skip = part->skip};
+    *extras = (session_extras){purpose, weights, numbers, purpose == PURPOSE_ROWS ? job->tree_bytes : 0};
     return CUBESUM_OK;
 }
 
-cubesum_status instance_session(instance *job, cubesum_session **session, const drawn_claim *drawn,
-                                session_purpose purpose, cubesum_error *error) {
+cubesum_status instance_session(instance *job, cubesum_session **session, const sumcheck *part,
+                                const drawn_claim *drawn, session_purpose purpose, cubesum_error *error) {
     cubesum_session_config config;
     session_extras extras;
-    CUBESUM_TRY(configure(job, &config, &extras, drawn, purpose, error));
+    CUBESUM_TRY(configure(job, &config, &extras, part, drawn, purpose, error));
     return session_create(job->context, session, &config, extras, error);
 }
 
-cubesum_status instance_forecast_session(instance *job, forecast *seen, const drawn_claim *drawn,
-                                         session_purpose purpose, cubesum_error *error) {
+cubesum_status instance_forecast_session(instance *job, forecast *seen, const sumcheck *part,
+                                         const drawn_claim *drawn, session_purpose purpose,
+                                         cubesum_error *error) {
     cubesum_session_config config;
     session_extras extras;
-    CUBESUM_TRY(configure(job, &config, &extras, drawn, purpose, error));
+    CUBESUM_TRY(configure(job, &config, &extras, part, drawn, purpose, error));
     return session_forecast(job->context, seen, &config, extras, error);
 }
 
@@ -118,14 +127,14 @@ cubesum_gkr_config instance_fractions(const instance *job, cubesum_tree *tree) {
                                 .tree_count = 1};
 }
 
-cubesum_status instance_evaluations(const instance *job, cubesum_value *evaluations,
+cubesum_status sumcheck_evaluations(const sumcheck *part, cubesum_value *evaluations,
                                     const cubesum_session *session, cubesum_error *error) {
-    for (size_t i = 0; i < job->statement->table_count; i++) {
-        const statement_table *table = &job->statement->tables[i];
+    for (size_t i = 0; i < part->table_count; i++) {
+        const sumcheck_table *table = &part->tables[i];
         cubesum_value *own = evaluations + table->first_evaluation;
         CUBESUM_TRY(cubesum_session_evaluations(session, own, i, error));
         CUBESUM_TRY(
-            cubesum_session_next_evaluations(session, own + table->column_count, NULL, NULL, i, error));
+            cubesum_session_next_evaluations(session, own + table->of->column_count, NULL, NULL, i, error));
     }
     return CUBESUM_OK;
 }
@@ -135,10 +144,7 @@ cubesum_status instance_finish(instance *job, cubesum_status status, cubesum_err
     for (size_t i = 0; job->statement && i < job->statement->table_count; i++)
         workspace_release(job->context, &job->tables[i].copies);
     arena_free(&job->memory);
-    status = comm_agree(job->context->comm, status, 0, cause);
-    if (status != CUBESUM_OK && error)
-        *error = *cause;
-    return status;
+    return context_conclude(job->context, status, cause, error);
 }
 
 cubesum_status cubesum_session_from_statement(cubesum_context *context, cubesum_session **session,
@@ -153,7 +159,7 @@ cubesum_status cubesum_session_from_statement(cubesum_context *context, cubesum_
     if (status == CUBESUM_OK)
         status = instance_agree(&job, 'S', &cause);
     if (status == CUBESUM_OK)
-        status = instance_session(&job, session, NULL, PURPOSE_SUMCHECK, &cause);
+        status = instance_session(&job, session, &statement->whole, NULL, PURPOSE_SUMCHECK, &cause);
     status = instance_finish(&job, status, &cause, error);
     if (status != CUBESUM_OK) {
         cubesum_session_destroy(*session);

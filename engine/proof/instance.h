@@ -44,18 +44,19 @@ enum { PROVING_STAGES = 1 << STAGE_BIND | 1 << STAGE_PROVE | 1 << STAGE_CHECK };
  * read the others anew. First it refuses a job that cannot fit, and has the ranks agree on `purpose`. */
 cubesum_status instance_load(instance *job, uint64_t purpose, unsigned stages, cubesum_error *error);
 
-/* Collective. The claims take their weights and points from `drawn`; if that is NULL, there are only sums. A
- * session for rows has only the leaf claims. */
-cubesum_status instance_session(instance *job, cubesum_session **session, const drawn_claim *drawn,
-                                session_purpose purpose, cubesum_error *error);
-cubesum_status instance_forecast_session(instance *job, forecast *seen, const drawn_claim *drawn,
-                                         session_purpose purpose, cubesum_error *error);
+/* Collective. A session on one of the statement's sumchecks. The claims take their weights and points from
+ * `drawn`; if that is NULL, there are only sums. A session for rows has only the leaf claims. */
+cubesum_status instance_session(instance *job, cubesum_session **session, const sumcheck *part,
+                                const drawn_claim *drawn, session_purpose purpose, cubesum_error *error);
+cubesum_status instance_forecast_session(instance *job, forecast *seen, const sumcheck *part,
+                                         const drawn_claim *drawn, session_purpose purpose,
+                                         cubesum_error *error);
 
 /* For STAGE_FRACTIONS. It has no transcript yet. */
 cubesum_gkr_config instance_fractions(const instance *job, cubesum_tree *tree);
 
 /* The evaluations of a session that has ended, as a proof holds them. */
-cubesum_status instance_evaluations(const instance *job, cubesum_value *evaluations,
+cubesum_status sumcheck_evaluations(const sumcheck *part, cubesum_value *evaluations,
                                     const cubesum_session *session, cubesum_error *error);
 
 /* Collective. Frees the instance, and gives the caller the outcome that the ranks agree on. */

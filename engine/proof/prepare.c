@@ -22,7 +22,7 @@ cubesum_status cubesum_program_prepare(cubesum_context *context, const cubesum_p
     REQUIRE(program, error);
     if (program_runs_as_products(program, true) && !context->tuning.avoids_tuned_kernels)
         return CUBESUM_OK;
-    code_request anywhere = {&program->code, UINT64_MAX, true, true};
+    code_request anywhere = {&program->code, UINT64_MAX, true, true, true};
     return prepare_codes(context, program->field->id, &anywhere, 1, error);
 }
 
@@ -36,10 +36,12 @@ cubesum_status statement_prepare(cubesum_context *context, const cubesum_stateme
     size_t count = 0;
     for (size_t i = 0; requests && i < statement->claim_count; i++) {
         const statement_claim *claim = &statement->claims[i];
-        if (program_runs_as_products(claim->program, claim->kind == CLAIM_ZERO))
+        bool skips = claim->kind == CLAIM_ZERO && statement->skip;
+        if (!skips && program_runs_as_products(claim->program, claim->kind == CLAIM_ZERO))
             continue;
         uint64_t rows = for_any_height ? UINT64_MAX : statement->tables[claim->table].height;
-        requests[count++] = (code_request){&claim->program->code, rows, is_low, !is_low};
+        requests[count++] =
+            (code_request){&claim->program->code, rows, !skips && is_low, !skips && !is_low, skips};
     }
     cubesum_status status = requests ? prepare_codes(context, statement->field->id, requests, count, error)
                                      : OUT_OF_MEMORY(error);

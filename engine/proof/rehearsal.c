@@ -60,8 +60,13 @@ static cubesum_status go_through(instance *job, forecast *seen, stage which, con
     }
     if (which == STAGE_PROVE && job->statement->bus_count > 0)
         CUBESUM_TRY(lookups_forecast(job, seen, error));
-    return instance_forecast_session(job, seen, drawn,
-                                     which == STAGE_PROVE ? PURPOSE_SUMCHECK : PURPOSE_EVALUATIONS, error);
+    const sumcheck *parts = job->statement->sumchecks;
+    for (const sumcheck *part = parts; part < parts + SUMCHECKS; part++)
+        if (part->claim_count > 0)
+            CUBESUM_TRY(instance_forecast_session(
+                job, seen, part, drawn, which == STAGE_PROVE ? PURPOSE_SUMCHECK : PURPOSE_EVALUATIONS,
+                error));
+    return CUBESUM_OK;
 }
 
 static cubesum_status see_through(rehearsal *self, outlook *seen, const bool *loads, unsigned stages,

@@ -13,14 +13,21 @@ static double bad_lookup_challenges(const cubesum_statement *statement) {
            (double)(forest_error_degree(&statement->forest) + 1);
 }
 
+static double bad_round_challenges(const sumcheck *part) {
+    size_t skip_degree = part->quotient_count + power_of_two(part->skip) - 1;
+    return (double)(part->claim_count - 1 + skip_degree +
+                    (size_t)part->round_count * (part->round_coefficients - 1));
+}
+
 cubesum_status cubesum_statement_soundness(const cubesum_statement *statement, double *bits,
                                            cubesum_error *error) {
     REQUIRE(bits, error);
     CUBESUM_TRY(check_finished(statement, error));
-    double bad =
-        (double)(statement->claim_count - 1) + statement->round_count * (statement->round_coefficients - 1);
+    double bad = 0;
+    for (const sumcheck *part = statement->sumchecks; part < statement->sumchecks + SUMCHECKS; part++)
+        bad += part->claim_count > 0 ? bad_round_challenges(part) : 0;
     if (statement->most_constraints > 0)
-        bad += (double)(statement->most_constraints - 1 + statement->round_count);
+        bad += (double)(statement->most_constraints - 1 + sumcheck_of_zero_claims(statement)->round_count);
     if (statement->bus_count > 0)
         bad += bad_lookup_challenges(statement);
     const cubesum_field_info *field = &statement->field->info;

@@ -57,10 +57,35 @@ typedef struct statement_table {
     /* Known once the statement is finished. */
     cubesum_program *zerocheck; /* NULL without constraints */
     cubesum_type *types;
-    uint32_t *next_places;
-    uint32_t column_count, next_count;
-    size_t first_evaluation;
+    uint32_t column_count;
 } statement_table;
+
+/* A table as one sumcheck evaluates it: with the next-row columns that its claims there reach. */
+typedef struct sumcheck_table {
+    const statement_table *of;
+    unsigned variables; /* a skip pads a short table */
+    uint32_t *next_places, next_count;
+    size_t first_evaluation;
+} sumcheck_table;
+
+typedef struct sumcheck_claim {
+    size_t number; /* in the statement */
+    const sumcheck_table *table;
+} sumcheck_claim;
+
+/* Claims that are batched, and so end at one point. */
+typedef struct sumcheck {
+    unsigned skip;
+    sumcheck_table *tables;
+    sumcheck_claim *claims;
+    size_t table_count, claim_count, evaluation_count;
+    size_t quotient_count;                    /* the skip's message */
+    unsigned round_count, round_coefficients; /* of the rounds after it */
+} sumcheck;
+
+/* In the order in which they are proved. With a skip, the first has the zero claims, and each only the tables
+ * of its claims. Without, the second is the whole statement. */
+enum { SKIPPING, ORDINARY, SUMCHECKS };
 
 struct cubesum_statement {
     arena memory;
@@ -72,13 +97,14 @@ struct cubesum_statement {
     statement_sum *sums;
     statement_bus *buses;
     size_t public_count, table_count, sum_count, bus_count;
-    unsigned lookup_pow_bits;
+    unsigned lookup_pow_bits, skip;
 
     bool is_finished;
     statement_claim *claims; /* table by table: its sums, its zerocheck, its leaves */
-    size_t claim_count, evaluation_count, most_constraints;
-    unsigned round_count, round_coefficients;
-    forest forest; /* a tree for each table with lookups, maybe none */
+    size_t claim_count, most_constraints;
+    sumcheck whole;                /* every claim and table */
+    sumcheck sumchecks[SUMCHECKS]; /* either may have no claims */
+    forest forest;                 /* a tree for each table with lookups, maybe none */
     digest digest;
 };
 
@@ -88,6 +114,15 @@ cubesum_status check_finished(const cubesum_statement *statement, cubesum_error 
 /* The table that takes the claims now. `what` is such a claim, for the message. */
 cubesum_status last_table(cubesum_statement *statement, statement_table **table, const char *what,
                           cubesum_error *error);
+
+/* sumchecks.c: their part in finishing, once the claims are listed. */
+cubesum_status plan_sumchecks(cubesum_statement *statement, cubesum_error *error);
+
+static inline const sumcheck *sumcheck_of_zero_claims(const cubesum_statement *statement) {
+    return &statement->sumchecks[statement->sumchecks[SKIPPING].skip ? SKIPPING : ORDINARY];
+}
+
+static inline unsigned challenge_count(const sumcheck *part) { return (part->skip > 0) + part->round_count; }
 
 /* buses.c: the lookups' part in finishing. */
 cubesum_status compile_lookups(statement_table *table, arena *memory, cubesum_error *error);

@@ -1,9 +1,18 @@
 #include "columns.h"
 
+#include "skip.h"
 #include "stream.h"
 
-static uint64_t column_elements(const session_table *table, bool is_ext, uint64_t rows) {
+uint64_t column_elements(const session_table *table, bool is_ext, uint64_t rows) {
     return divide_up(rows * field_value_bytes(table->data.field, is_ext), sizeof(element));
+}
+
+column take_dense_column(const session_table *table, const element **room, bool is_ext, bool is_canonical,
+                         uint64_t rows) {
+    column taken = {(const char *)*room, field_value_bytes(table->data.field, is_ext), is_ext, is_ext,
+                    is_canonical};
+    *room += column_elements(table, is_ext, rows);
+    return taken;
 }
 
 uint64_t next_elements(const session_table *table, uint64_t rows) {
@@ -19,10 +28,14 @@ chunk_layout chunk_layout_of(const session_table *table) {
     chunk_layout at = {.rows = rows + (table->next_count ? ranges : 0)};
     at.room.size = table_data_room_bytes(&table->data, at.rows);
     at.next_columns = workspace_reserve(&at.room, next_elements(table, rows), sizeof(element));
-    unsigned fewest_bits = min_u32(table->steps->rounds, FEWEST_TENSOR_BITS);
+    /* The folds of a chunk's first sweep, and of its second. */
+    unsigned skip = table->shape.skip,
+             fewest_bits = skip ? skip : min_u32(table->steps->rounds, FEWEST_TENSOR_BITS);
+    unsigned bits[] = {fewest_bits, (skip ? skip : FEWEST_TENSOR_BITS) + 1};
     for (unsigned i = 0; i < 2 && table->stream.steps > 1; i++)
-        at.folds[i] = workspace_reserve(
-            &at.room, (rows >> (i ? FEWEST_TENSOR_BITS + 1 : fewest_bits)) * table->width, sizeof(element));
+        at.folds[i] = workspace_reserve(&at.room, (rows >> bits[i]) * table->width, sizeof(element));
+    if (skip && is_streamed_step(table, table->skip.step))
+        at.samples = workspace_reserve(&at.room, sample_elements(table), sizeof(element));
     return at;
 }
 
@@ -42,11 +55,8 @@ static bool are_uniform(const column *columns, uint32_t count, size_t word_bytes
 /* Describes dense columns of `rows` that are like those which the next-row columns are copied from. */
 static void list_copies(const session_table *table, column *copies, const element *room, uint64_t rows) {
     for (const column *source = table->columns + table->width;
-         source < table->columns + table->width + table->next_count; source++) {
-        *copies++ = (column){(const char *)room, field_value_bytes(table->data.field, source->is_ext),
-                             source->is_ext, source->is_ext, source->is_canonical};
-        room += column_elements(table, source->is_ext, rows);
-    }
+         source < table->columns + table->width + table->next_count; source++)
+        *copies++ = take_dense_column(table, &room, source->is_ext, source->is_canonical, rows);
 }
 
 void list_columns(session_table *table, char *chunk_room, const element *successors) {
@@ -66,6 +76,10 @@ void list_columns(session_table *table, char *chunk_room, const element *success
     } else {
         list_copies(table, next, table->sites[SITE_MAIN].buffers[1], table->data.share.rows);
     }
+    if (table->skip.step)
+        list_samples(table, is_streamed_step(table, table->skip.step)
+                                ? (element *)(chunk_room + chunk_layout_of(table).samples)
+                                : table->sites[SITE_MAIN].buffers[table->skip.step->buffer]);
     table->unfolded = (column_set){
         .count = table->width,
         .is_uniform = are_uniform(table->columns, table->width, field_value_bytes(table->data.field, false)),

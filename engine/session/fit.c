@@ -13,7 +13,7 @@ enum { UNCOUNTED_HOST_BYTES = 8 << 20 };
  */
 static unsigned longer_stream(const session_table *table) {
     unsigned steps = table->stream.steps;
-    if (table->data.share.rows == 0 || steps == table->step_count ||
+    if (table->data.share.rows == 0 || steps == table->step_count || spreads_rows(&table->steps[steps]) ||
         (steps > 0 && table->steps[steps - 1].fate == FOLD_GATHERED))
         return 0;
     while (++steps < table->step_count && table->steps[steps - 1].fate == FOLD_DROPPED)

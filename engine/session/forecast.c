@@ -1,4 +1,5 @@
 /* What a session will take, from its schedule. */
+#include "skip.h"
 #include "stream.h"
 
 /* A value in the base field takes about a quarter of the time of one in the extension. */
@@ -17,6 +18,19 @@ static void add_terms(forecast *seen, const session_table *table, const step *ne
     }
 }
 
+/* Each coset's samples are written once and read once. */
+static void add_skip(forecast *seen, const session_table *table, const step *next) {
+    double rows = (double)next->input.rows;
+    unsigned most_cosets = 0;
+    for (const session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
+        const bytecode *code = &claim->program->code;
+        unsigned cosets = claim_cosets(claim) - first_summed_coset(claim);
+        seen->work[WORK_INSTRUCTIONS] += rows * cosets * code->length / (code->level == BASE_NEVER ? 1 : 4);
+        most_cosets = (unsigned)max_u64(most_cosets, cosets);
+    }
+    seen->work[WORK_SWEPT_BYTES] += 2 * rows * most_cosets * (double)table->shape.row_bytes;
+}
+
 static void add_step(const cubesum_context *context, forecast *seen, const session_table *table,
                      const step *next, bool has_sums) {
     bool is_streamed = is_streamed_step(table, next);
@@ -31,22 +45,23 @@ static void add_step(const cubesum_context *context, forecast *seen, const sessi
     if (is_streamed)
         table_data_forecast(context, seen, &table->data, true);
     if (has_sums)
-        add_terms(seen, table, next);
+        (next->is_skip ? add_skip : add_terms)(seen, table, next);
 }
 
-/* Steps share a collective if they are due in the same round. A step that follows a gather comes after it. */
+/* Steps share a collective if they are due in the same round. A table's steps in one round take turns. */
 static void add_passes(const cubesum_context *context, forecast *seen, const cubesum_session *session) {
-    size_t words[CUBESUM_MAX_VARIABLES + 1][2] = {{0}};
+    size_t words[CUBESUM_MAX_VARIABLES + 1][EXTRA_STEPS] = {{0}};
     bool is_for_rows = session->extras.purpose == PURPOSE_ROWS;
     for (const session_table *table = session->tables; table < session->tables + session->table_count;
          table++) {
         if (!table->stream.steps)
             table_data_forecast(context, seen, &table->data, false);
+        unsigned turn = 0;
         for (const step *next = table->steps;
              next < table->steps + table->step_count && next->site == SITE_MAIN; next++) {
             unsigned bound = step_bound(&table->shape, next);
-            bool follows_gather = next > table->steps && next[-1].fate == FOLD_GATHERED;
-            words[bound ? table->first_round + bound : 0][follows_gather] +=
+            turn = next > table->steps && next[-1].rounds == 0 ? turn + 1 : 0;
+            words[bound ? table->first_round + bound : 0][turn] +=
                 is_for_rows ? 1 : step_result_words(table, next);
             if (has_work(table, next))
                 add_step(context, seen, table, next, is_for_rows || next->rounds > 0);
@@ -54,7 +69,7 @@ static void add_passes(const cubesum_context *context, forecast *seen, const cub
         seen->work[WORK_MESSAGES] += is_for_rows ? 0 : (double)table->claim_count * table->variables;
     }
     for (unsigned round = 0; round <= session->round_count; round++)
-        for (unsigned turn = 0; turn < 2 && words[round][turn] > 0; turn++)
+        for (unsigned turn = 0; turn < EXTRA_STEPS && words[round][turn] > 0; turn++)
             forecast_collect(seen, context, words[round][turn]);
 }
 

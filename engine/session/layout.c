@@ -1,6 +1,7 @@
 /* Where everything lies in a site's one block of memory. The same walk sizes the block and then carves it,
  * which is why the workspace query is exact. */
 #include "columns.h"
+#include "skip.h"
 #include "stream.h"
 
 typedef struct carver {
@@ -41,8 +42,8 @@ static void add_claim_needs(needs *most, const session_claim *claim, const backe
     share rest = share_folded(next->input, next->fold_bits + next->rounds);
     if (is_streamed_step(table, next) && fate_of(table, next) == FOLD_DROPPED)
         rest.rows = min_u64(rest.rows, table->stream.chunk_rows >> (table->variables - rest.variables));
-    /* A diagnosis interprets a zerocheck, whatever its terms are. */
-    if (claim->is_zero || !claim->is_expanded)
+    /* A skip interprets a claim, and a diagnosis a zerocheck, whatever its terms are. */
+    if (next->is_skip || claim->is_zero || !claim->is_expanded)
         raise_to(&most->scratch_bytes, runner->ops->scratch_bytes(runner, &claim->program->code, rest.rows));
     if (next->rounds > 0)
         raise_to(&most->eq_entries, eq_factor_entries(rest.variables));
@@ -78,6 +79,8 @@ static table_pieces pieces_of(const session_table *table, site_id id, const need
         elements.successors = next_elements(table, run_count(table->data.share));
     else if (id == SITE_MAIN)
         raise_to(&elements.buffers[1], next_elements(table, table->data.share.rows));
+    if (id == SITE_MAIN && table->skip.step && !is_streamed_step(table, table->skip.step))
+        raise_to(&elements.buffers[table->skip.step->buffer], sample_elements(table));
     return elements;
 }
 
@@ -106,6 +109,9 @@ static void carve_table(carver *self, session_table *table, const needs *most) {
             list_columns(table, self->chunk_room, successors);
         table->unfolded.list = carve_preset(self, table->columns, listed_columns(table), sizeof(column));
         table->stored = table->unfolded;
+        table->skip.samples = (column_set){
+            .list = carve_preset(self, table->skip.columns, sample_columns(table), sizeof(column)),
+            .count = sample_columns(table)};
     }
     for (session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
         struct claim_site *own = &claim->sites[self->id];
@@ -157,16 +163,20 @@ static cubesum_status load_table(cubesum_session *session, session_table *table,
     arena *memory = &session->memory;
     unsigned most_rounds = 0;
     for (unsigned i = 0; i < table->step_count; i++)
-        most_rounds = (unsigned)max_u64(most_rounds, table->steps[i].rounds);
+        most_rounds = (unsigned)max_u64(most_rounds, table->steps[i].is_skip ? 0 : table->steps[i].rounds);
     bool has_padding = table->data.share.height < power_of_two(table->variables);
     for (session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
         for (session_term *part = claim->terms; part < claim->terms + claim->term_count; part++)
             part->grid = ARENA_ARRAY(memory, element, grid_points(part->code.degree, most_rounds));
+        unsigned degree = claim->program->code.degree;
+        claim->polynomial =
+            ARENA_ARRAY(memory, element, max_u64(degree + 2, (size_t)degree << session->skip));
         /* Products leave out the constant term. A program need leave out nothing unless there is padding. */
         if (has_padding || claim->is_expanded)
             claim->at_zero = program_evaluate(claim->program, session->slots, claim->constants, NULL);
     }
     table->passes = ARENA_ARRAY(memory, claim_pass, max_u64(table->term_count, table->claim_count));
+    table->skip.columns = ARENA_ARRAY(memory, column, sample_columns(table));
     if (!(table->columns = ARENA_ARRAY(memory, column, listed_columns(table))))
         return OUT_OF_MEMORY(error);
     if (!table->stream.steps)
@@ -189,6 +199,7 @@ cubesum_status session_load(cubesum_session *session, cubesum_error *error) {
     session->totals = ARENA_ARRAY(memory, uint64_t, max_u64(main->result_words, host->result_words));
     session->passes = ARENA_ARRAY(memory, table_pass, session->table_count);
     session->fold_weights = arena_take(memory, session->table_count, sizeof *session->fold_weights);
+    session->extensions = ARENA_ARRAY(memory, extension_job, session->skip ? session->table_count : 0);
     session->copies = ARENA_ARRAY(memory, row_copy, 2 * session->table_count);
     session->slots = ARENA_ARRAY(memory, element, slots);
     if (!session->slots)

@@ -65,10 +65,11 @@ static void run_copies(const cubesum_session *session, size_t count) {
 static row_copy *add_own_rows(cubesum_session *session, row_copy *job, const session_table *table,
                               row_range to, uint64_t first, uint64_t apart, uint64_t count) {
     if (!table->stream.steps) {
-        *job = (row_copy){to, next_sources(table, (row_map){first, 1, apart}), count, table->next_count};
+        *job =
+            (row_copy){to, next_sources(table, (row_map){first, 1, apart}), count, table->next_count, false};
         return job + 1;
     }
-    row_copy part = {to, next_sources(table, (row_map){0, 1, 1}), 0, table->next_count};
+    row_copy part = {to, next_sources(table, (row_map){0, 1, 1}), 0, table->next_count, false};
     for (uint64_t done = 0; done < count; done += part.rows) {
         part.rows = min_u64(count - done, table->stream.chunk_rows);
         part.to.rows.first = row_map_at(to.rows, done);
@@ -129,10 +130,10 @@ static row_copy *add_receiving(row_copy *job, const exchange *self) {
     uint64_t first = max_u64(self->first_period, lead), end = min_u64(self->end_period, followed_runs + lead);
     if (first < end)
         *job++ = (row_copy){after_runs(table, first - lead), starts_of_rank(self, follower, first),
-                            end - first, table->next_count};
+                            end - first, table->next_count, false};
     if (self->first_period == 0 && table->next == CUBESUM_NEXT_WRAP && holds_last_row(part))
         *job++ = (row_copy){after_last_row(table), starts_of_rank(self, next_holder(table, 0, ranks), 0), 1,
-                            table->next_count};
+                            table->next_count, false};
     return job;
 }
 

@@ -1,13 +1,12 @@
 /* Running the scheduled steps. All tables that are due share one result buffer, and so one collective. */
-#include "engine/polynomial.h"
+#include "columns.h"
+#include "skip.h"
 #include "stream.h"
-
-/* A table's results: its bad-word flag, padded to an element; then its grids, or its gathered columns. Each
- * cell of those is written by one rank and zero on the others, so the sum over ranks is the gather. */
-enum { FLAG_WORDS = ELEMENT_WORDS };
 
 size_t step_result_words(const session_table *table, const step *next) {
     size_t words = FLAG_WORDS;
+    if (next->is_skip)
+        return words + skip_result_words(table);
     if (next->fate == FOLD_GATHERED)
         words += share_folded(next->input, next->fold_bits).height * table->width * ELEMENT_WORDS;
     for (const session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++)
@@ -37,24 +36,37 @@ static const step *due_step(const session_table *table, site_id id) {
     return next->site == id ? next : NULL;
 }
 
+claim_pass claim_pass_of(const session_claim *claim, const step *next, const bytecode *code, uint64_t *sums) {
+    const struct claim_site *own = &claim->sites[next->site];
+    unsigned first_rest_bit = next->input.order == CUBESUM_LOW ? claim->table->bound + next->rounds : 0;
+    return (claim_pass){.code = *code,
+                        .constants = own->constants,
+                        .at_zero = claim->at_zero,
+                        .known = claim->known,
+                        .eq_point = claim->eq ? own->eq + first_rest_bit : NULL,
+                        .eq_factors = own->eq_factors,
+                        .sums = sums};
+}
+
 static void aim_claims(const cubesum_session *session, session_table *table, const step *next,
                        uint64_t *sums) {
-    unsigned first_rest_bit = session->order == CUBESUM_LOW ? table->bound + next->rounds : 0;
     claim_pass *pass = table->passes;
     for (session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
-        const struct claim_site *own = &claim->sites[next->site];
         claim->known = claim_known_points(session, claim, next);
         for (const session_term *part = claim->terms; part < claim->terms + claim->term_count; part++) {
-            *pass++ = (claim_pass){.code = part->code,
-                                   .constants = own->constants,
-                                   .at_zero = claim->at_zero,
-                                   .known = claim->known,
-                                   .eq_point = claim->eq ? own->eq + first_rest_bit : NULL,
-                                   .eq_factors = own->eq_factors,
-                                   .sums = sums};
+            *pass++ = claim_pass_of(claim, next, &part->code, sums);
             sums += grid_words(part->code.degree, next->rounds);
         }
     }
+}
+
+void bound_weights(const cubesum_session *session, element *weights, const session_table *table,
+                   unsigned first, unsigned bits) {
+    if (first < session->skip && bits > 0)
+        memcpy(weights, session->skip_weights, sizeof *weights << bits);
+    else
+        fold_weights(session->field, weights, session->order,
+                     session->challenges + table->first_round + first, bits);
 }
 
 table_pass table_pass_of(const cubesum_session *session, const session_table *table, const step *next) {
@@ -79,18 +91,31 @@ table_pass table_pass_of(const cubesum_session *session, const session_table *ta
     return pass;
 }
 
+static void spread_rows(const cubesum_session *session, const session_table *table, share rows,
+                        element *whole) {
+    column_set all_rows = folded_columns(whole, rows.height, table->width);
+    row_copy job = {folded_rows(&all_rows, rows.map), folded_rows(&table->stored, (row_map){0, 1, 1}),
+                    rows.rows, table->width, false};
+    session_kernels(session, SITE_MAIN)->copy_rows(session->context->main, &job, 1);
+}
+
 /* Makes pass number `index` of the batch. False if this rank has nothing left to do in it. */
 static bool aim_step(cubesum_session *session, size_t index, session_table *table, const step *next,
                      uint64_t *results) {
-    if (next->rounds > 0)
+    if (next->rounds > 0 && !next->is_skip)
         aim_claims(session, table, next, results + FLAG_WORDS);
     if (next->input.rows == 0 || !has_work(table, next))
         return false;
     share folded = share_folded(next->input, next->fold_bits);
+    if (spreads_rows(next)) {
+        spread_rows(session, table, folded, (element *)(results + FLAG_WORDS));
+        return false;
+    }
     table_pass *pass = &session->passes[index];
     *pass = table_pass_of(session, table, next);
-    fold_weights(session->field, session->fold_weights[index], session->order,
-                 session->challenges + table->first_round + table->bound - next->fold_bits, next->fold_bits);
+    if (!is_streamed_step(table, next))
+        bound_weights(session, session->fold_weights[index], table, table->bound - next->fold_bits,
+                      next->fold_bits);
     pass->weights = session->fold_weights[index];
     pass->claim_count = next->rounds ? table->term_count : 0;
     pass->saw_bad_word = results;
@@ -101,7 +126,11 @@ static bool aim_step(cubesum_session *session, size_t index, session_table *tabl
         pass->out = (element *)(results + FLAG_WORDS) + folded.map.first;
         pass->out_pitch = folded.height;
     }
-    return !is_streamed_step(table, next) || stream_pass(session, table, pass);
+    if (is_streamed_step(table, next))
+        return stream_step(session, table, next, pass);
+    if (next->is_skip)
+        begin_skip_pass(table, pass);
+    return !next->is_skip;
 }
 
 static void finish_step(const cubesum_session *session, session_table *table, const step *next,
@@ -121,7 +150,12 @@ static void finish_step(const cubesum_session *session, session_table *table, co
     table->steps_done++;
     table->grid_rounds = next->rounds;
     for (size_t i = 0; next->rounds > 0 && i < table->claim_count; i++) {
-        const session_claim *claim = &table->claims[i];
+        session_claim *claim = &table->claims[i];
+        if (next->is_skip) {
+            claim_take_skip(session, claim, totals);
+            totals += claim_cosets(claim) * coset_words(session);
+            continue;
+        }
         for (session_term *part = claim->terms; part < claim->terms + claim->term_count; part++) {
             term_take_grid(session, claim, part, next->rounds, totals);
             totals += grid_words(part->code.degree, next->rounds);
@@ -145,6 +179,8 @@ static cubesum_status run_due_steps(cubesum_session *session, site_id id, cubesu
         }
     }
     session_kernels(session, id)->run_passes(place->backend, session->passes, pass_count);
+    if (session->round < session->skip)
+        run_skip_passes(session);
     uint64_t *totals = session->totals;
     cubesum_status status = id == SITE_MAIN
                                 ? context_collect(session->context, totals, place->results, words, error)

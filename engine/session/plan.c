@@ -1,7 +1,7 @@
 /* From a caller's configuration to a scheduled session. */
 #include "engine/arguments.h"
 #include "engine/fingerprint.h"
-#include "session.h"
+#include "skip.h"
 
 static cubesum_status check_program(const cubesum_session *session, const session_table *table,
                                     const cubesum_program *program, cubesum_error *error) {
@@ -42,7 +42,9 @@ static cubesum_status plan_claim(cubesum_session *session, session_claim *claim,
     for (size_t i = 0; !given->weights && i < program->output_count; i++)
         claim->constants[i] = drawn ? drawn[i] : field->one;
     program_constants(program, claim->constants, given->publics);
-    return given->eq ? read_values(field, claim->eq, given->eq, variables, "eq", error) : CUBESUM_OK;
+    /* A skip may have padded the table, and then leaves eq no variable. */
+    unsigned coordinates = variables > session->skip ? variables : 0;
+    return given->eq ? read_values(field, claim->eq, given->eq, coordinates, "eq", error) : CUBESUM_OK;
 }
 
 static cubesum_status plan_terms(cubesum_session *session, session_claim *claim, bool may_expand,
@@ -99,16 +101,14 @@ static cubesum_status plan_claims(const cubesum_context *context, cubesum_sessio
 
 static cubesum_status plan_table(const cubesum_context *context, cubesum_session *session,
                                  session_table *table, const cubesum_table *given, cubesum_error *error) {
-    CUBESUM_TRY(check_height(given->height, error));
+    if (given->height > 0 || session->extras.purpose != PURPOSE_ROWS)
+        CUBESUM_TRY(check_height(given->height, error));
     CUBESUM_TRY(check_next(given->next, error));
     table->name = given->name;
     table->next = given->next;
     table->selectors = selectors_start(session->field);
-    unsigned fewest = variables_of(given->height);
-    table->variables = given->variables ? given->variables : fewest;
-    if (table->variables < fewest || table->variables > CUBESUM_MAX_VARIABLES)
-        return INVALID(error, "its height allows from %u to %d variables, not %u", fewest,
-                       CUBESUM_MAX_VARIABLES, table->variables);
+    CUBESUM_TRY(read_variables(&table->variables, given->height, given->variables, error));
+    table->variables = (unsigned)max_u64(table->variables, session->skip);
     share part = share_of_rank(session->order, given->height, table->variables, context->comm->rank,
                                context->comm->ranks);
     CUBESUM_TRY(table_data_plan(context, &session->memory, &table->data, session->field, part, given->sources,
@@ -124,6 +124,7 @@ static table_shape shape_of(const cubesum_session *session, const session_table 
                          .row_bytes = data->row_bytes,
                          .widest_value_bytes = field_value_bytes(session->field, !is_all_base),
                          .first_round = table->first_round,
+                         .skip = session->skip,
                          .has_company = session->table_count > 1};
     for (uint32_t i = data->column_count; i < table->width; i++)
         shape.row_bytes += field_value_bytes(session->field, table->types[i] == CUBESUM_EXT);
@@ -138,7 +139,7 @@ static cubesum_status schedule(const cubesum_context *context, cubesum_session *
     session_claim **listed = session->claims =
         ARENA_ARRAY(&session->memory, session_claim *, session->claim_count);
     for (session_table *table = session->tables; table < session->tables + session->table_count; table++) {
-        table->steps = ARENA_ARRAY(&session->memory, step, table->variables + 3);
+        table->steps = ARENA_ARRAY(&session->memory, step, table->variables + EXTRA_STEPS);
         if (!table->steps || !listed)
             return OUT_OF_MEMORY(error);
         table->first_round = alignment == CUBESUM_END_TOGETHER ? session->round_count - table->variables : 0;
@@ -147,6 +148,8 @@ static cubesum_status schedule(const cubesum_context *context, cubesum_session *
         table->step_count = session->extras.purpose == PURPOSE_ROWS
                                 ? 1
                                 : schedule_table(context, table->steps, &table->shape);
+        if (session->skip)
+            plan_skip(context, table);
         for (size_t i = 0; i < table->claim_count; i++)
             *listed++ = &table->claims[i];
     }
@@ -163,6 +166,10 @@ cubesum_status session_plan(const cubesum_context *context, cubesum_session *ses
         return INVALID(error, "%d is not an alignment", (int)chosen.alignment);
     if (chosen.table_count == 0)
         return INVALID(error, "a session needs a table");
+    CUBESUM_TRY(check_skip(chosen.skip, error));
+    if (chosen.skip && chosen.alignment != CUBESUM_START_TOGETHER)
+        return INVALID(error, "with a skip the tables must start together");
+    session->skip = chosen.skip;
     session->order = chosen.order;
     session->ranks = context->comm->ranks;
     session->sites[SITE_MAIN].backend = context->main;
@@ -183,7 +190,8 @@ cubesum_status session_plan(const cubesum_context *context, cubesum_session *ses
 }
 
 uint64_t session_fingerprint(const cubesum_session *session) {
-    uint64_t print = fingerprint_number(session->field->id, session->order);
+    uint64_t print =
+        fingerprint_number(fingerprint_number(session->field->id, session->order), session->skip);
     for (const session_table *table = session->tables; table < session->tables + session->table_count;
          table++) {
         uint64_t shape[] = {

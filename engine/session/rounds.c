@@ -13,27 +13,33 @@ static bit_weights summed_weights(const cubesum_session *session, const session_
     return claim->eq ? bit_weights_at(session->field, claim->eq[bit]) : (bit_weights){{one, one}};
 }
 
-/* The weight of each index bit in the claim's sum, with the bound ones at their challenges. */
-static void weigh_bits(const cubesum_session *session, bit_weights *bits, const session_claim *claim) {
-    const session_table *table = claim->table;
-    for (unsigned round = 0; round < table->variables; round++) {
-        unsigned bit = bit_of_round(session->order, table->variables, round);
-        bits[bit] = round < table->bound
-                        ? bit_weights_at(session->field, session->challenges[table->first_round + round])
-                        : summed_weights(session, claim, bit);
+/* The weight of each index bit in the claim's sum, from the variable `first` on. */
+static void weigh_bits(const cubesum_session *session, bit_weights *bits, const session_claim *claim,
+                       unsigned first) {
+    for (unsigned round = first; round < claim->table->variables; round++) {
+        unsigned bit = bit_of_round(session->order, claim->table->variables, round);
+        bits[bit] = summed_weights(session, claim, bit);
     }
 }
 
-/* What the kernels leave out, where the next `rounds` variables are the bits of `corner`: C(0) times the
- * extension of "row < height", whose sum has a closed form. */
-static element left_out_at(const cubesum_session *session, const session_claim *claim, bit_weights *bits,
-                           unsigned rounds, unsigned corner) {
-    const field_ops *field = session->field;
+/* That is C(0) times the extension of "row < height", whose sum has a closed form. */
+element claim_left_out(const cubesum_session *session, const session_claim *claim,
+                       const selector_state *state, unsigned bound) {
+    bit_weights bits[CUBESUM_MAX_VARIABLES];
+    weigh_bits(session, bits, claim, bound);
+    return session->field->mul(
+        claim->at_zero, real_rows_weight(session->field, state, bits, claim->table->data.share, bound));
+}
+
+/* The same where the next `rounds` variables are the bits of `corner`. */
+static element left_out_at(const cubesum_session *session, const session_claim *claim, unsigned rounds,
+                           unsigned corner) {
     const session_table *table = claim->table;
+    selector_state state = table->selectors;
     for (unsigned axis = 0; axis < rounds; axis++)
-        bits[bit_ahead(session, table, axis)] =
-            bit_weights_at(field, field->from_integer(corner >> axis & 1));
-    return field->mul(claim->at_zero, weight_below(field, bits, table->variables, table->data.share.height));
+        selectors_bind(session->field, &state, table->data.share, table->bound + axis,
+                       session->field->from_integer(corner >> axis & 1));
+    return claim_left_out(session, claim, &state, table->bound + rounds);
 }
 
 /* A table's last pass sums every point, so that it shows a zerocheck whose known points were not true. */
@@ -50,11 +56,9 @@ known_points claim_known_points(const cubesum_session *session, const session_cl
 
 static void fill_corners(const cubesum_session *session, const session_claim *claim, session_term *part,
                          unsigned rounds) {
-    bit_weights bits[CUBESUM_MAX_VARIABLES];
-    weigh_bits(session, bits, claim);
     for (unsigned corner = 0; corner < 1u << rounds; corner++)
         part->grid[corner % 2 + corner / 2 * (part->code.degree + 1)] =
-            session->field->sub(element_zero(), left_out_at(session, claim, bits, rounds, corner));
+            session->field->sub(element_zero(), left_out_at(session, claim, rounds, corner));
 }
 
 void term_take_grid(const cubesum_session *session, const session_claim *claim, session_term *part,
@@ -107,9 +111,7 @@ static void add_terms(const cubesum_session *session, session_claim *claim) {
 /* That part of the summand is linear in this round's variable. */
 static void add_constant_term(const cubesum_session *session, session_claim *claim) {
     const field_ops *field = session->field;
-    bit_weights bits[CUBESUM_MAX_VARIABLES];
-    weigh_bits(session, bits, claim);
-    element ends[2] = {left_out_at(session, claim, bits, 1, 0), left_out_at(session, claim, bits, 1, 1)};
+    element ends[2] = {left_out_at(session, claim, 1, 0), left_out_at(session, claim, 1, 1)};
     claim->polynomial[0] = field->add(claim->polynomial[0], ends[0]);
     claim->polynomial[1] = field->add(claim->polynomial[1], field->sub(ends[1], ends[0]));
 }
@@ -125,7 +127,7 @@ static void find_polynomial(const cubesum_session *session, session_claim *claim
     const field_ops *field = session->field;
     const session_table *table = claim->table;
     size_t count = claim->program->code.degree + 1;
-    memset(claim->polynomial, 0, sizeof claim->polynomial);
+    memset(claim->polynomial, 0, count * sizeof *claim->polynomial);
     add_terms(session, claim);
     if (!element_equal(claim->at_zero, element_zero()))
         add_constant_term(session, claim);

@@ -17,9 +17,11 @@ claim_pass row_claim_of(const session_claim *claim, uint64_t *failure) {
         .code = claim->program->code, .constants = claim->sites[SITE_MAIN].constants, .sums = failure};
 }
 
-bool start_rows_pass(cubesum_session *session, const session_table *table, table_pass *pass) {
-    return pass->claim_count > 0 && table->data.share.rows > 0 &&
-           (!table->stream.steps || stream_pass(session, table, pass));
+bool start_rows_pass(cubesum_session *session, session_table *table, const table_pass *pass) {
+    bool has_work = pass->claim_count > 0 && table->data.share.rows > 0;
+    if (has_work && table->stream.steps)
+        stream_pass(session, table, pass);
+    return has_work && !table->stream.steps;
 }
 
 cubesum_status session_make_leaves(cubesum_session *session, const leaf_store *stores, cubesum_error *error) {
@@ -55,7 +57,8 @@ static void copy_own_row(cubesum_session *session, const session_table *table, u
     row_copy job = {matrix_rows((element *)main->results, table->width, (row_map){0, 1, 1}),
                     {.list = table->unfolded.list, .rows = {row, 1, 1}},
                     1,
-                    table->width};
+                    table->width,
+                    false};
     session_kernels(session, SITE_MAIN)->copy_rows(main->backend, &job, 1);
 }
 

@@ -26,7 +26,7 @@ void workload_add(workload_shape *work, const bytecode *code, bool has_eq) {
 typedef struct planner {
     const table_shape *table;
     tuning overrides;
-    bool is_on_gpu, has_tensor_cores, has_peers;
+    bool is_on_gpu, has_tensor_cores, has_peers, is_rank_0;
     step *next;
     share stored;
     size_t stored_value_bytes; /* the widest */
@@ -91,13 +91,13 @@ static unsigned main_rounds(const planner *plan) {
  * again. A program does so only where that fold and the next would take over 1.6 times the table. */
 static bool drops_fold(const planner *plan, unsigned rounds) {
     const table_shape *table = plan->table;
-    if (plan->stored.variables < table->share.variables)
+    if (plan->stored.variables < table->share.variables || table->skip)
         return false;
     if (table->work.interpreted_degree > 0)
         return plan->pending <= MAX_INTERPRETED_ROUNDS &&
                15.0 * (double)current(plan).height * table->columns * sizeof(element) >
                    16.0 * (double)table->share.height * (double)table->row_bytes;
-    return rounds < FEWEST_TENSOR_BITS && plan->pending + rounds <= MAX_FOLD_BITS &&
+    return rounds < FEWEST_TENSOR_BITS && plan->pending + rounds <= MAX_PASS_ROUNDS &&
            2 * sizeof(element) * table->columns > table->row_bytes << plan->pending;
 }
 
@@ -107,8 +107,8 @@ static void add_step(planner *plan, site_id site, unsigned rounds, fold_fate fat
     bool suits_tensor_cores = site == SITE_MAIN && plan->has_tensor_cores && fate != FOLD_DROPPED &&
                               plan->pending >= FEWEST_TENSOR_BITS &&
                               plan->pending <= TENSOR_BITS(plan->stored_value_bytes);
-    *plan->next++ = (step){site, plan->stored, plan->pending,     rounds,
-                           fate, SITE_HOST,    plan->next_buffer, suits_tensor_cores};
+    *plan->next++ = (step){site,      plan->stored,      plan->pending,      rounds, fate,
+                           SITE_HOST, plan->next_buffer, suits_tensor_cores, false};
     if (fate != FOLD_DROPPED) {
         plan->stored = current(plan);
         plan->stored_value_bytes = sizeof(element);
@@ -118,14 +118,37 @@ static void add_step(planner *plan, site_id site, unsigned rounds, fold_fate fat
     plan->pending += rounds;
 }
 
+static void add_gather(planner *plan) {
+    add_step(plan, SITE_MAIN, 0, FOLD_GATHERED);
+    plan->stored = share_gathered(plan->stored);
+}
+
+/* After a gather. */
+static void leave_to_rank_0(planner *plan) {
+    plan->next[-1].gathered_at = SITE_MAIN;
+    plan->stored.rows = plan->is_rank_0 ? plan->stored.rows : 0;
+}
+
 static void add_main_steps(planner *plan) {
     while (current(plan).local_rounds > 0 && (plan->stored.is_interleaved || !suits_host(plan))) {
         unsigned rounds = main_rounds(plan);
         add_step(plan, SITE_MAIN, rounds,
                  plan->pending == 0 || drops_fold(plan, rounds) ? FOLD_DROPPED : FOLD_KEPT);
     }
-    add_step(plan, SITE_MAIN, 0, FOLD_GATHERED);
-    plan->stored = share_gathered(plan->stored);
+    add_gather(plan);
+}
+
+/* In high order the groups of a short table can cross ranks, and it is gathered first. Where a rank's rows
+ * are not adjacent, that is a copy of extension values, which a step of its own makes. */
+static void add_skip(planner *plan) {
+    if (plan->stored.local_rounds < plan->table->skip) {
+        if (plan->stored.local_rounds > 0)
+            add_step(plan, SITE_MAIN, 0, FOLD_KEPT);
+        add_gather(plan);
+        leave_to_rank_0(plan);
+    }
+    add_step(plan, SITE_MAIN, plan->table->skip, FOLD_DROPPED);
+    plan->next[-1].is_skip = true;
 }
 
 bool may_use_tensor_cores(const cubesum_context *context) {
@@ -139,16 +162,18 @@ unsigned schedule_table(const cubesum_context *context, step *steps, const table
         .overrides = context->tuning,
         .has_tensor_cores = may_use_tensor_cores(context),
         .has_peers = context->comm->ranks > 1,
+        .is_rank_0 = context->comm->rank == 0,
         .is_on_gpu = context->main->kind == CUBESUM_BACKEND_CUDA,
         .next = steps,
         .stored = table->share,
         .stored_value_bytes = table->widest_value_bytes,
     };
+    if (table->skip)
+        add_skip(&plan);
     add_main_steps(&plan);
     /* A program's rest is still too much for a host once it can no longer be split, so rank 0 goes on. */
     if (table->work.interpreted_degree > 0 && plan.stored.variables > 0 && !suits_host(&plan)) {
-        plan.next[-1].gathered_at = SITE_MAIN;
-        plan.stored.rows = context->comm->rank == 0 ? plan.stored.rows : 0;
+        leave_to_rank_0(&plan);
         add_main_steps(&plan);
     }
     for (unsigned left = plan.stored.variables, rounds; left > 0; left -= rounds) {

@@ -17,9 +17,17 @@ typedef struct step {
     site_id gathered_at;
     unsigned buffer; /* which of that site's two takes the fold */
     bool folds_on_tensor_cores;
+    bool is_skip; /* its rounds are one, and the buffer holds its samples */
 } step;
 
 static inline step all_rows_step(share rows) { return (step){.site = SITE_MAIN, .input = rows}; }
+
+/* A gather of rows that lie apart, which comes only before a skip. It copies the fold that was kept before
+ * it. */
+static inline bool spreads_rows(const step *next) {
+    return next->fate == FOLD_GATHERED && next->input.is_interleaved &&
+           next->input.local_rounds > next->fold_bits;
+}
 
 /* What the kernels' choice depends on, over all the terms of a table's claims. Zeroed, it has none. */
 typedef struct workload_shape {
@@ -37,7 +45,7 @@ typedef struct table_shape {
     uint32_t columns;
     size_t row_bytes, widest_value_bytes;
     workload_shape work;
-    unsigned first_round;
+    unsigned first_round, skip;
     bool has_company; /* other tables share its collectives */
 } table_shape;
 
@@ -48,5 +56,7 @@ static inline unsigned step_bound(const table_shape *table, const step *next) {
 
 bool may_use_tensor_cores(const cubesum_context *context);
 
-/* `steps` has room for the table's variables plus 3. Returns how many there are. */
+enum { EXTRA_STEPS = 5 };
+
+/* `steps` has room for the table's variables plus EXTRA_STEPS. Returns how many there are. */
 unsigned schedule_table(const cubesum_context *context, step *steps, const table_shape *table);

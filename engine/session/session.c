@@ -2,7 +2,7 @@
 #include "session.h"
 
 #include "engine/arguments.h"
-#include "engine/polynomial.h"
+#include "skip.h"
 
 cubesum_status cubesum_session_workspace(const cubesum_context *context, size_t *bytes,
                                          const cubesum_session_config *config, cubesum_error *error) {
@@ -61,13 +61,14 @@ static bool takes_part(const session_table *table, unsigned round) {
     return round >= table->first_round && round - table->first_round < table->variables;
 }
 
-/* Opens the round for the tables that have just been bound, or at the start for all. */
+/* Opens the round for the tables that have taken part in the one before, or at the start for all. */
 static cubesum_status open_round(cubesum_session *session, cubesum_error *error) {
     CUBESUM_TRY(session_advance(session, error));
     bool holds = true;
     for (size_t i = 0; i < session->claim_count; i++)
         if (session->round == 0 || takes_part(session->claims[i]->table, session->round - 1))
-            holds &= claim_open_round(session, session->claims[i]);
+            holds &= (session->round < session->skip ? claim_open_skip
+                                                     : claim_open_round)(session, session->claims[i]);
     if (holds)
         return CUBESUM_OK;
     CUBESUM_TRY(session_diagnose(session, error));
@@ -109,7 +110,9 @@ void cubesum_session_destroy(cubesum_session *session) {
     context_keep_memory(session->context, spare_of(session->extras), session->memory);
 }
 
-unsigned cubesum_session_rounds(const cubesum_session *session) { return session->round_count; }
+unsigned cubesum_session_rounds(const cubesum_session *session) {
+    return session->round_count - session->skip + (session->skip > 0);
+}
 
 static cubesum_status check_usable(const cubesum_session *session, cubesum_error *error) {
     REQUIRE(session, error);
@@ -142,34 +145,48 @@ cubesum_status cubesum_session_polynomial(const cubesum_session *session, cubesu
     return CUBESUM_OK;
 }
 
+static void bind_variable(cubesum_session *session) {
+    element challenge = session->challenges[session->round];
+    for (session_table *table = session->tables; table < session->tables + session->table_count; table++) {
+        if (!takes_part(table, session->round))
+            continue;
+        for (size_t i = 0; i < table->claim_count; i++)
+            claim_bind(session, &table->claims[i], challenge);
+        selectors_bind(session->field, &table->selectors, table->data.share, table->bound++, challenge);
+        table->grid_rounds--;
+    }
+    session->round++;
+}
+
+static void bind_skip(cubesum_session *session) {
+    subgroup_weights(session->field, session->skip_weights, session->skip, session->challenges[0]);
+    for (size_t i = 0; i < session->table_count; i++)
+        table_bind_skip(session, &session->tables[i]);
+    session->round = session->skip;
+}
+
 cubesum_status cubesum_session_bind(cubesum_session *session, const cubesum_value *challenge,
                                     cubesum_error *error) {
     CUBESUM_TRY(check_usable(session, error));
     unsigned round = session->round;
     if (round == session->round_count)
-        return INVALID(error, "all %u rounds are over", round);
+        return INVALID(error, "all %u rounds are over", cubesum_session_rounds(session));
     CUBESUM_TRY(read_values(session->field, &session->challenges[round], challenge, 1, "challenge", error));
-    for (session_table *table = session->tables; table < session->tables + session->table_count; table++) {
-        if (!takes_part(table, round))
-            continue;
-        for (size_t i = 0; i < table->claim_count; i++)
-            claim_bind(session, &table->claims[i], session->challenges[round]);
-        unsigned bit = bit_of_round(session->order, table->variables, table->bound++);
-        if (table->has_selectors)
-            selectors_bind(session->field, &table->selectors, session->order,
-                           (table->data.share.height - 1) >> bit & 1, session->challenges[round]);
-        table->grid_rounds--;
-    }
-    session->round++;
+    (round < session->skip ? bind_skip : bind_variable)(session);
     cubesum_status status = open_round(session, error);
     session->has_failed = status != CUBESUM_OK;
     return status;
 }
 
-static cubesum_status check_bound(const cubesum_session *session, size_t table, cubesum_error *error) {
+cubesum_status check_table(const cubesum_session *session, size_t table, cubesum_error *error) {
     CUBESUM_TRY(check_usable(session, error));
     if (table >= session->table_count)
         return INVALID(error, "there is no table %zu; the session has %zu", table, session->table_count);
+    return CUBESUM_OK;
+}
+
+static cubesum_status check_bound(const cubesum_session *session, size_t table, cubesum_error *error) {
+    CUBESUM_TRY(check_table(session, table, error));
     unsigned left = session->tables[table].variables - session->tables[table].bound;
     return left ? INVALID(error, "table %zu has %u variables left to bind", table, left) : CUBESUM_OK;
 }

@@ -4,6 +4,7 @@
 #include "cubesum/session.h"
 #include "engine/expression/terms.h"
 #include "engine/selectors.h"
+#include "engine/subgroup.h"
 #include "engine/table_data.h"
 #include "schedule.h"
 
@@ -31,7 +32,7 @@ typedef struct session_claim {
         element *eq_factors;
     } sites[SITE_COUNT];
 
-    element polynomial[CUBESUM_MAX_ROUND_COEFFICIENTS];
+    element *polynomial; /* of this round */
     size_t coefficient_count;
     element sum;
 } session_claim;
@@ -51,6 +52,17 @@ typedef struct table_stream {
     table_data chunk;
     element *folds[2];
 } table_stream;
+
+/* A skip takes turns, in each of which some groups are extended to one coset, and summed there. */
+typedef struct table_skip {
+    const step *step;    /* NULL without a skip */
+    uint64_t groups;     /* of a turn, unless the step is streamed */
+    column *columns;     /* the samples of the table's columns, and of its selectors if it has any */
+    column_set samples;  /* the same, on the main site */
+    table_pass whole;    /* over the groups that are resident */
+    uint64_t next_group; /* with the coset, the next turn */
+    unsigned next_coset;
+} table_skip;
 
 typedef struct session_table {
     table_data data;
@@ -75,6 +87,7 @@ typedef struct session_table {
 
     table_shape shape;
     table_stream stream;
+    table_skip skip;
     step *steps;
     unsigned step_count, steps_done;
     column_set stored;    /* what the next step reads; in the end, the evaluations */
@@ -95,13 +108,14 @@ typedef struct site {
 typedef enum session_purpose {
     PURPOSE_SUMCHECK,
     PURPOSE_EVALUATIONS, /* the claims just name next-row columns */
-    PURPOSE_ROWS         /* no round is played; the session serves rows.c */
+    PURPOSE_ROWS         /* no round is played; the session serves work on rows, which may be none */
 } session_purpose;
 
 /* What the prover and the verifier ask beyond a configuration. Zeroed, nothing. */
 typedef struct session_extras {
     session_purpose purpose;
     const element *const *weights; /* by claim, in place of the configuration's */
+    const size_t *table_numbers;   /* by which messages know the tables, in place of their indices */
     size_t spared_bytes;           /* to be left free while the session lasts */
 } session_extras;
 
@@ -118,13 +132,16 @@ struct cubesum_session {
     site sites[SITE_COUNT];
     table_pass *passes; /* room for one a table, as are the weights */
     element (*fold_weights)[1 << MAX_FOLD_BITS];
+    extension_job *extensions;
     row_copy *copies;                      /* room for two a table */
     uint64_t *totals;                      /* a site's results; the main site's are summed over the ranks */
     element *slots;                        /* for program_evaluate */
     element row_selectors[SELECTOR_COUNT]; /* of a gathered row */
     element inverses[CUBESUM_MAX_DEGREE + 1];
-    unsigned round, round_count;
+    unsigned skip;
+    unsigned round, round_count; /* in which a skip counts as one for each of its variables */
     element challenges[CUBESUM_MAX_VARIABLES];
+    element skip_weights[MAX_SKIP_POINTS]; /* in place of the first challenges */
     bool has_failed;
     /* Of this rank's stream. It shows as a bad word until the ranks agree on it. */
     cubesum_error read_failure;
@@ -134,6 +151,9 @@ struct cubesum_session {
 cubesum_status session_create(cubesum_context *context, cubesum_session **session,
                               const cubesum_session_config *config, session_extras extras,
                               cubesum_error *error);
+
+/* That the session can be used, and has this table. */
+cubesum_status check_table(const cubesum_session *session, size_t table, cubesum_error *error);
 
 /* plan.c: checks the configuration and schedules its tables. Touches no back end. */
 cubesum_status session_plan(const cubesum_context *context, cubesum_session *session,
@@ -162,10 +182,18 @@ static inline const kernel_ops *session_kernels(const cubesum_session *session, 
     return session->sites[id].backend->ops->kernels[session->field->id];
 }
 
+static inline size_t table_number(const cubesum_session *session, size_t index) {
+    return session->extras.table_numbers ? session->extras.table_numbers[index] : index;
+}
+
 /* forecast.c: a session from its creation to its last round. */
 cubesum_status session_forecast(const cubesum_context *context, forecast *seen,
                                 const cubesum_session_config *config, session_extras extras,
                                 cubesum_error *error);
+
+/* A table's results: its bad-word flag, padded to an element; then its grids, or its gathered columns. Each
+ * cell of those is written by one rank and zero on the others, so the sum over ranks is the gather. */
+enum { FLAG_WORDS = ELEMENT_WORDS };
 
 /* passes.c: runs the next step of every table whose grids are used up. Collective. */
 cubesum_status session_advance(cubesum_session *session, cubesum_error *error);
@@ -177,6 +205,14 @@ double session_cells(const cubesum_session *session);
 /* What every pass over a table at a site has in common, for the stored rows of `next`. */
 table_pass table_pass_of(const cubesum_session *session, const session_table *table, const step *next);
 
+/* The part of a claim, or of one of its terms, in the table's next step. */
+claim_pass claim_pass_of(const session_claim *claim, const step *next, const bytecode *code, uint64_t *sums);
+
+/* Those of a fold by `bits` of a table's bound variables, from its variable `first` on. A skip's come by
+ * themselves. */
+void bound_weights(const cubesum_session *session, element *weights, const session_table *table,
+                   unsigned first, unsigned bits);
+
 /* rounds.c: the host's part of a round. Opening is false if a zerocheck's sum is not what it must be. */
 known_points claim_known_points(const cubesum_session *session, const session_claim *claim, const step *next);
 void term_take_grid(const cubesum_session *session, const session_claim *claim, session_term *part,
@@ -184,12 +220,16 @@ void term_take_grid(const cubesum_session *session, const session_claim *claim, 
 bool claim_open_round(const cubesum_session *session, session_claim *claim);
 void claim_bind(const cubesum_session *session, session_claim *claim, element challenge);
 
+/* What the kernels leave out of a claim's sum, were the first `bound` variables to weigh as in `state`. */
+element claim_left_out(const cubesum_session *session, const session_claim *claim,
+                       const selector_state *state, unsigned bound);
+
 /* rows.c: a pass of no rounds over a table's stored rows, without claims. It forgets what was bound. */
 table_pass rows_pass_of(const cubesum_session *session, session_table *table, uint64_t *saw_bad_word);
 claim_pass row_claim_of(const session_claim *claim, uint64_t *failure);
 
 /* Runs such a pass if the table is streamed. False if nothing is left to run. */
-bool start_rows_pass(cubesum_session *session, const session_table *table, table_pass *pass);
+bool start_rows_pass(cubesum_session *session, session_table *table, const table_pass *pass);
 
 /* Collective. Fills a store for each claim, whose program is one of lookups. */
 cubesum_status session_make_leaves(cubesum_session *session, const leaf_store *stores, cubesum_error *error);

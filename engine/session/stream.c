@@ -3,7 +3,7 @@
 #include "stream.h"
 
 #include "columns.h"
-#include "engine/polynomial.h"
+#include "skip.h"
 
 /* A chunk adds no more limbs to a word than a rank's pass may, which leaves room for 2^13 of them. */
 enum { CHUNKS_BEFORE_REDUCING = 1 << 12 };
@@ -19,7 +19,7 @@ void stream_read(cubesum_session *session, const session_table *table, uint64_t 
 
 static void copy_next(const cubesum_session *session, const session_table *table, row_map to, row_range from,
                       uint64_t rows) {
-    row_copy job = {next_columns(table, to), from, rows, table->next_count};
+    row_copy job = {next_columns(table, to), from, rows, table->next_count, false};
     if (rows > 0)
         session_kernels(session, SITE_MAIN)->copy_rows(session->context->main, &job, 1);
 }
@@ -76,13 +76,13 @@ static void sweep_chunk(const cubesum_session *session, const session_table *tab
                         const table_pass *last) {
     bool has_tensor_cores = may_use_tensor_cores(session->context);
     column_set columns = table->unfolded;
+    columns.count = last->columns.count;
     for (unsigned done = 0, turn = 0; turn == 0 || done < table->bound; turn++) {
         size_t value_bytes = done ? sizeof(element) : table->shape.widest_value_bytes;
-        unsigned bits =
-            min_u32(table->bound - done, has_tensor_cores ? TENSOR_BITS(value_bytes) : MAX_FOLD_BITS);
+        unsigned most_bits = has_tensor_cores ? TENSOR_BITS(value_bytes) : MAX_PASS_ROUNDS;
+        unsigned bits = min_u32(table->bound - done, done < session->skip ? session->skip : most_bits);
         element weights[1 << MAX_FOLD_BITS];
-        fold_weights(session->field, weights, session->order, session->challenges + table->first_round + done,
-                     bits);
+        bound_weights(session, weights, table, done, bits);
         grouping fold = share_grouping(rows, bits);
         rows = share_folded(rows, bits);
         done += bits;
@@ -92,30 +92,26 @@ static void sweep_chunk(const cubesum_session *session, const session_table *tab
         pass.columns = columns;
         pass.fold = fold;
         pass.weights = weights;
-        pass.folds_on_tensor_cores = has_tensor_cores && bits >= FEWEST_TENSOR_BITS;
+        pass.folds_on_tensor_cores = has_tensor_cores && bits >= FEWEST_TENSOR_BITS && bits <= most_bits;
         if (!pass.out && bits > 0) {
             pass.out = table->stream.folds[turn % 2];
             pass.out_pitch = rows.rows;
         }
         session_kernels(session, SITE_MAIN)->run_passes(session->context->main, &pass, 1);
-        columns = folded_columns(pass.out, pass.out_pitch, table->width);
+        columns = folded_columns(pass.out, pass.out_pitch, columns.count);
     }
 }
 
-/* Leaves one limb in each word of the pass's sums, which are adjacent. */
-static void reduce_sums(const cubesum_session *session, const table_pass *pass) {
+void reduce_sums(const cubesum_session *session, uint64_t *sums, size_t words) {
     backend *main = session->context->main;
-    size_t words = 0;
-    for (size_t i = 0; i < pass->claim_count; i++)
-        words += grid_words(pass->claims[i].code.degree, pass->look.bits);
-    if (words == 0 || main->ops->take(main, session->totals, pass->claims->sums, words, NULL) != CUBESUM_OK)
+    if (words == 0 || main->ops->take(main, session->totals, sums, words, NULL) != CUBESUM_OK)
         return;
-    for (uint64_t *sums = session->totals; sums < session->totals + words; sums += ELEMENT_LIMBS) {
-        element sum = session->field->from_limb_sums(sums);
+    for (uint64_t *limbs = session->totals; limbs < session->totals + words; limbs += ELEMENT_LIMBS) {
+        element sum = session->field->from_limb_sums(limbs);
         for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++)
-            sums[limb] = sum.limbs[limb];
+            limbs[limb] = sum.limbs[limb];
     }
-    main->ops->upload(main, pass->claims->sums, 0, session->totals, 0, words * sizeof(uint64_t), 1);
+    main->ops->upload(main, sums, 0, session->totals, 0, words * sizeof *sums, 1);
 }
 
 static void move_leaves(const cubesum_session *session, const session_table *table, size_t count,
@@ -127,43 +123,65 @@ static void move_leaves(const cubesum_session *session, const session_table *tab
     }
 }
 
-static void sweep_chunks(cubesum_session *session, const session_table *table, const table_pass *whole) {
+bool stream_chunks(cubesum_session *session, session_table *table, const table_pass *whole, size_t sum_words,
+                   chunk_visit visit, void *user) {
     unsigned bits = table->bound + whole->look.bits;
-    uint64_t most_groups = table->stream.chunk_rows >> bits, count = 0;
+    uint64_t most_groups = table->stream.chunk_rows >> bits, count = 0,
+             *sums = whole->saw_bad_word + FLAG_WORDS;
     FOR_EACH_CHUNK(piece, table->data.share, bits, most_groups) {
         stream_load_chunk(session, table, &piece);
         if (!can_read(session))
-            return;
+            break;
         table_pass pass = *whole;
         narrow_sums(table, &pass, &piece, most_groups);
-        pass.out = whole->out ? whole->out + piece.first_group : NULL;
-        sweep_chunk(session, table, piece.rows, &pass);
-        move_leaves(session, table, whole->claim_count, piece.rows.rows);
+        visit(session, table, &piece, &pass, user);
         if (++count % CHUNKS_BEFORE_REDUCING == 0)
-            reduce_sums(session, whole);
+            reduce_sums(session, sums, sum_words);
         (void)context_advance(session->context, (double)piece.rows.rows * table->width,
                               &session->read_failure);
     }
-    reduce_sums(session, whole);
+    reduce_sums(session, sums, sum_words);
+    backend *main = session->context->main;
+    if (!can_read(session))
+        main->ops->upload(main, whole->saw_bad_word, 0, &(uint64_t){1}, 0, sizeof(uint64_t), 1);
+    return can_read(session);
+}
+
+static void fold_and_sum(cubesum_session *session, session_table *table, const chunk *piece, table_pass *pass,
+                         void *user) {
+    (void)user;
+    pass->out = pass->out ? pass->out + piece->first_group : NULL;
+    sweep_chunk(session, table, piece->rows, pass);
+    move_leaves(session, table, pass->claim_count, piece->rows.rows);
+}
+
+static void extend_and_sum(cubesum_session *session, session_table *table, const chunk *piece,
+                           table_pass *pass, void *user) {
+    (void)piece, (void)user;
+    run_skip_pass(session, table, pass);
+}
+
+void stream_pass(cubesum_session *session, session_table *table, const table_pass *pass) {
+    stream_chunks(session, table, pass, 0, fold_and_sum, NULL);
 }
 
 /* A chunk's folded rows would lie apart in high order if it spanned the pass's rounds too. So a fold that is
  * kept is streamed alone, and summed afterwards. */
-bool stream_pass(cubesum_session *session, const session_table *table, table_pass *pass) {
-    table_pass fold_alone = {.out = pass->out,
-                             .out_pitch = pass->out_pitch,
-                             .rest = pass->rest,
-                             .saw_bad_word = pass->saw_bad_word};
-    sweep_chunks(session, table, pass->out ? &fold_alone : pass);
-    if (!can_read(session)) {
-        backend *main = session->context->main;
-        main->ops->upload(main, pass->saw_bad_word, 0, &(uint64_t){1}, 0, sizeof(uint64_t), 1);
+bool stream_step(cubesum_session *session, session_table *table, const step *next, table_pass *pass) {
+    if (!pass->out) {
+        stream_chunks(session, table, pass, step_result_words(table, next) - FLAG_WORDS,
+                      next->is_skip ? extend_and_sum : fold_and_sum, NULL);
         return false;
     }
-    bool has_sums_left = pass->out && pass->claim_count > 0;
+    stream_pass(session, table,
+                &(table_pass){.columns = pass->columns,
+                              .out = pass->out,
+                              .out_pitch = pass->out_pitch,
+                              .rest = pass->rest,
+                              .saw_bad_word = pass->saw_bad_word});
     *pass = pass_after_fold(pass);
     pass->folds_on_tensor_cores = false;
-    return has_sums_left;
+    return can_read(session) && pass->claim_count > 0;
 }
 
 cubesum_status session_agree_on_reading(cubesum_session *session, cubesum_error *error) {
@@ -174,5 +192,14 @@ cubesum_status session_agree_on_reading(cubesum_session *session, cubesum_error 
 
 cubesum_status session_flagged_error(cubesum_session *session, size_t table, cubesum_error *error) {
     CUBESUM_TRY(session_agree_on_reading(session, error));
-    return bad_word_error("table", table, error);
+    return bad_word_error("table", table_number(session, table), error);
+}
+
+cubesum_status session_check_flag(cubesum_session *session, size_t table, cubesum_error *error) {
+    cubesum_status status =
+        context_collect(session->context, session->totals, session->sites[SITE_MAIN].results, 1, error);
+    if (status == CUBESUM_OK && session->totals[0])
+        status = session_flagged_error(session, table, error);
+    session->has_failed = status != CUBESUM_OK;
+    return status;
 }

@@ -28,6 +28,9 @@ typedef struct cubesum_field_info {
     unsigned degree;     /* of the extension */
     unsigned word_bytes; /* of a base element in a column */
     bool has_montgomery_form;
+    /* Plonky3's generator of the subgroup of size 2^two_adicity. Its squares generate the smaller ones. */
+    unsigned two_adicity;
+    uint64_t two_adic_generator;
 } cubesum_field_info;
 
 /* NULL for an unknown field. The fields are numbered from 1 without gaps. */

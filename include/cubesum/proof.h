@@ -41,6 +41,11 @@ typedef struct cubesum_proof {
     uint64_t witness;
     const cubesum_value *gkr;
     size_t gkr_count;
+    /* With a skip: the sumcheck of the constraints, laid out like the other, which then has only the tables
+     * with sums or lookups. This one has only those with constraints. Else all of these are 0. */
+    unsigned skip;
+    const cubesum_value *skip_quotient, *skip_rounds, *skip_evaluations;
+    size_t skip_quotient_count, skip_round_count, skip_round_coefficients, skip_evaluation_count;
 } cubesum_proof;
 
 /* Collective. CUBESUM_REJECTED if a sum differs from its `equals`, a constraint fails on a row, or a bus is
@@ -61,7 +66,8 @@ CUBESUM_API cubesum_status cubesum_verify(cubesum_context *context, const cubesu
 
 /* Checks the rounds alone, for a verifier that holds a commitment and no tables. THE EVALUATIONS STAY OPEN:
  * nothing is proved until you check proof->evaluations against the commitment. `challenges` receives
- * proof->round_count values, at most CUBESUM_MAX_VARIABLES; a table of n variables takes the first n. */
+ * proof->round_count values, at most CUBESUM_MAX_VARIABLES; a table of n variables takes the first n. With a
+ * skip, the 1 + proof->skip_round_count challenges of proof->skip_evaluations follow, which are as open. */
 CUBESUM_API cubesum_status cubesum_verify_rounds(const cubesum_statement *statement,
                                                  cubesum_value *challenges, const cubesum_proof *proof,
                                                  const void *commitment, size_t commitment_bytes,

@@ -47,6 +47,11 @@ typedef struct cubesum_session_config {
     cubesum_alignment alignment;
     const cubesum_table *tables;
     size_t table_count;
+    /* If not 0, the first round is a univariate skip. It binds the first `skip` variables of every table with
+     * one challenge: where they read j, a column's value is that of a polynomial at g^j, with g the generator
+     * of the subgroup of size 2^skip. A table of fewer variables is padded. eq leaves those variables out,
+     * and their coordinates are not used. The tables must start together. */
+    unsigned skip;
 } cubesum_session_config;
 
 /* Compiles a program to machine code for the context's GPU, or loads that from the disk cache, and waits for
@@ -74,9 +79,11 @@ CUBESUM_API cubesum_status cubesum_session_sum(const cubesum_session *session, c
                                                size_t claim, cubesum_error *error);
 
 #define CUBESUM_MAX_ROUND_COEFFICIENTS (CUBESUM_MAX_DEGREE + 2)
+#define CUBESUM_SKIP_COEFFICIENTS(degree, skip) ((degree) * (((size_t)1 << (skip)) - 1) + 1)
 
 /* A claim's polynomial in this round, eq factor included, as ascending coefficients. `count` becomes the
- * program's degree plus 1, plus 1 more with eq; or 0 if the table sits this round out. */
+ * program's degree plus 1, plus 1 more with eq; or 0 if the table sits this round out. In a skip it becomes
+ * CUBESUM_SKIP_COEFFICIENTS of that degree, and the claim's sum is the polynomial's over the subgroup. */
 CUBESUM_API cubesum_status cubesum_session_polynomial(const cubesum_session *session,
                                                       cubesum_value *coefficients, size_t *count,
                                                       size_t claim, cubesum_error *error);
@@ -85,6 +92,12 @@ CUBESUM_API cubesum_status cubesum_session_polynomial(const cubesum_session *ses
  * number of rounds, the session can only be destroyed. */
 CUBESUM_API cubesum_status cubesum_session_bind(cubesum_session *session, const cubesum_value *challenge,
                                                 cubesum_error *error);
+
+/* Collective, between any two rounds. Writes this rank's cubesum_folded_rows of the table's own columns,
+ * folded by the challenges so far, as extension values. This costs a sweep over what the next pass will read,
+ * and changes no later result. */
+CUBESUM_API cubesum_status cubesum_session_read_folded(cubesum_session *session, const cubesum_target *target,
+                                                       size_t table, cubesum_error *error);
 
 /* Once all of a table's variables are bound: each column's multilinear extension at the challenges. */
 CUBESUM_API cubesum_status cubesum_session_evaluations(const cubesum_session *session,

@@ -1,4 +1,4 @@
-/* Where a table's columns come from, and which of its rows a rank holds. */
+/* Where a table's columns come from, where results go, and which of its rows a rank holds. */
 #ifndef CUBESUM_SOURCE_H
 #define CUBESUM_SOURCE_H
 
@@ -8,6 +8,7 @@
 CUBESUM_BEGIN_DECLARATIONS
 
 #define CUBESUM_MAX_VARIABLES 40
+#define CUBESUM_MAX_SKIP 6
 
 /* Which bit of the row index is bound first. Coordinate i of a point belongs to bit i in both orders. */
 typedef enum cubesum_order { CUBESUM_LOW = 0, CUBESUM_HIGH = 1 } cubesum_order;
@@ -51,6 +52,27 @@ typedef struct cubesum_source {
     void *user;
 } cubesum_source;
 
+/* A table without claims, for the calls of <cubesum/reduce.h> and <cubesum/multilinear.h>. */
+typedef struct cubesum_matrix {
+    size_t size;
+    cubesum_field field;
+    cubesum_order order; /* which decides a rank's rows, and which variables a fold binds */
+    uint64_t height;     /* over all ranks; it has ceil(log2 height) variables */
+    const cubesum_source *sources;
+    size_t source_count;
+} cubesum_matrix;
+
+/* Your memory for columns of results, laid out as a source is. The call says how many there are, and of which
+ * type. They are complete when it returns. It writes them in place if they lie in the back end's memory with
+ * adjacent values that are aligned to their size, and else through a copy. */
+typedef struct cubesum_target {
+    size_t size;
+    cubesum_origin origin; /* CUBESUM_HOST or CUBESUM_DEVICE */
+    cubesum_form form;
+    void *data;
+    size_t row_stride, column_stride;
+} cubesum_target;
+
 /* A rank's row i, for i below `count`, is the table's row first + (i / run) * stride + i % run. */
 typedef struct cubesum_rows {
     uint64_t first, run, stride, count;
@@ -58,6 +80,12 @@ typedef struct cubesum_rows {
 
 CUBESUM_API cubesum_status cubesum_context_rows(const cubesum_context *context, cubesum_rows *rows,
                                                 cubesum_order order, uint64_t height, cubesum_error *error);
+
+/* Which rows this rank gets of a table of `height` rows and `variables` (0 for ceil(log2 height)), once the
+ * first `bound` of those are bound, or all. The rows after the last that any rank gets are zero. */
+CUBESUM_API cubesum_status cubesum_folded_rows(const cubesum_context *context, cubesum_rows *rows,
+                                               cubesum_order order, uint64_t height, unsigned variables,
+                                               unsigned bound, cubesum_error *error);
 
 CUBESUM_END_DECLARATIONS
 #endif

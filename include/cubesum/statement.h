@@ -64,6 +64,12 @@ CUBESUM_API cubesum_status cubesum_statement_add_lookup(cubesum_statement *state
 CUBESUM_API cubesum_status cubesum_statement_set_lookup_pow_bits(cubesum_statement *statement, unsigned bits,
                                                                  cubesum_error *error);
 
+/* Has the constraints take their first `skip` variables, up to CUBESUM_MAX_SKIP, in one univariate round.
+ * They then have a sumcheck and a final point of their own. It is 0, for no such round, unless you call this.
+ */
+CUBESUM_API cubesum_status cubesum_statement_set_skip(cubesum_statement *statement, unsigned skip,
+                                                      cubesum_error *error);
+
 /* Checks the whole, which needs at least one claim. From here on the statement cannot change. */
 CUBESUM_API cubesum_status cubesum_statement_finish(cubesum_statement *statement, cubesum_error *error);
 

@@ -102,6 +102,7 @@ static const backend_ops cpu_ops = {
     .close_span = close_span,
     .scratch_bytes = scratch_bytes,
     .hash_level = hash_level,
+    .reverse_rows = cpu_reverse_rows,
     .read = read_block,
     .kernels = BY_FIELD(cpu_kernels),
 };

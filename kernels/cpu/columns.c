@@ -74,4 +74,10 @@ const kernel_ops PER_FIELD(cpu_kernels) = {
     .tally_leaves = PER_FIELD(cpu_tally_leaves),
     .count_indices = PER_FIELD(cpu_count_indices),
     .grind = PER_FIELD(cpu_grind),
+    .transform = PER_FIELD(cpu_transform),
+    .extend_groups = PER_FIELD(cpu_extend_groups),
+    .reduce = PER_FIELD(cpu_reduce),
+    .combine = PER_FIELD(cpu_combine),
+    .fill_eq_table = PER_FIELD(cpu_fill_eq_table),
+    .invert = PER_FIELD(cpu_invert),
 };

@@ -14,6 +14,12 @@ void PER_FIELD(cpu_run_layer_pass)(backend *self, const layer_pass *pass);
 void PER_FIELD(cpu_tally_leaves)(backend *self, const tally_job *job);
 void PER_FIELD(cpu_count_indices)(backend *self, const count_job *job);
 void PER_FIELD(cpu_grind)(backend *self, const grind_job *job);
+void PER_FIELD(cpu_transform)(backend *self, const ntt_job *job);
+void PER_FIELD(cpu_extend_groups)(backend *self, const extension_job *jobs, size_t count);
+void PER_FIELD(cpu_reduce)(backend *self, const reduce_job *job);
+void PER_FIELD(cpu_combine)(backend *self, const combine_job *job);
+void PER_FIELD(cpu_fill_eq_table)(backend *self, const eq_table_job *job);
+void PER_FIELD(cpu_invert)(backend *self, const invert_job *job);
 
 /* The sweep's fold, if it is kept, has been done. */
 void PER_FIELD(cpu_run_program)(backend *self, const simd_kernels *simd, const sweep *s,

@@ -47,12 +47,6 @@ static void sweep_tile(const tiled_pass *job, uint64_t first, uint64_t groups) {
             sum_product(job, &pass->claims[i], part);
 }
 
-static void fill_eq_factors(const claim_pass *claim, unsigned variables) {
-    unsigned low_bits = variables / 2;
-    eq_table(claim->eq_factors, claim->eq_point, low_bits);
-    eq_table(claim->eq_factors + power_of_two(low_bits), claim->eq_point + low_bits, variables - low_bits);
-}
-
 /* A rough count of one group's operations in a tile. */
 static uint64_t group_work(const table_pass *pass) {
     uint64_t work = pass->out ? (uint64_t)pass->columns.count << (pass->fold.bits + pass->look.bits) : 0;
@@ -98,7 +92,7 @@ static void run_pass(backend *self, const table_pass *pass) {
     sweep_prepare(&job.later, pass_after_fold(pass));
     for (size_t i = 0; i < pass->claim_count; i++)
         if (needs_eq_factors(pass, i))
-            fill_eq_factors(&pass->claims[i], pass->rest_variables);
+            fill_eq_factors(pass->claims[i].eq_factors, pass->claims[i].eq_point, pass->rest_variables);
     fold_by_columns(self, &job);
     sweep_tiles(self, &job);
     for (size_t i = 0; i < pass->claim_count; i++)

@@ -17,7 +17,7 @@ static uint64_t run_task(const split_program *job, ext *grid, uint64_t index, in
     uint64_t part = index % job->parts, pieces = job->whole.end_piece;
     task.first_piece = (uint32_t)(part * pieces / job->parts);
     task.end_piece = (uint32_t)((part + 1) * pieces / job->parts);
-    task.first = index / job->parts * MAX_PROGRAM_GROUPS;
+    task.first += index / job->parts * MAX_PROGRAM_GROUPS;
     task.end = min_u64(task.first + MAX_PROGRAM_GROUPS, job->whole.end);
     task.scratch += cpu_thread_scratch(&task.claim->code) * (uint64_t)thread;
     return job->simd->run_program(grid, &task);
@@ -26,14 +26,15 @@ static uint64_t run_task(const split_program *job, ext *grid, uint64_t index, in
 /* Takes tasks until there are none, and then adds one limb to each sum. */
 static void work(const split_program *job, uint64_t *next_task, int thread) {
     const claim_pass *claim = job->whole.claim;
-    unsigned rounds = job->whole.sweep->pass.look.bits, points = grid_points(claim->code.degree, rounds);
+    const table_pass *pass = &job->whole.sweep->pass;
+    unsigned points = pass->samples ? pass->samples : grid_points(claim->code.degree, pass->look.bits);
     ext grid[MAX_INTERPRETED_POINTS];
     memset(grid, 0, points * sizeof *grid);
     uint64_t failure = 0;
     for (uint64_t index;
          (index = __atomic_fetch_add(next_task, 1, __ATOMIC_RELAXED)) < job->tiles * job->parts;)
         failure = max_u64(failure, run_task(job, grid, index, thread));
-    if (rounds > 0)
+    if (has_sums(pass))
         cpu_publish(claim->sums, grid, points);
     else
         raise_word(claim->sums, failure);
@@ -42,15 +43,16 @@ static void work(const split_program *job, uint64_t *next_task, int thread) {
 void PER_FIELD(cpu_run_program)(backend *self, const simd_kernels *simd, const sweep *s,
                                 const claim_pass *claim) {
     const bytecode *code = &claim->code;
-    uint64_t groups = s->pass.look.groups, next_task = 0, thread_scratch = cpu_thread_scratch(code);
+    uint64_t first = claim->outputs.first, end = end_group_of(&s->pass, claim), groups = end - first;
+    uint64_t next_task = 0, thread_scratch = cpu_thread_scratch(code);
     split_program job = {simd,
-                         {s, claim, 0, code->piece_count, 0, groups, s->pass.scratch},
+                         {s, claim, 0, code->piece_count, first, end, s->pass.scratch},
                          divide_up(groups, MAX_PROGRAM_GROUPS),
                          1};
     uint64_t workers = min_u64((uint64_t)self->threads,
                                thread_scratch ? s->pass.scratch_bytes / thread_scratch : UINT64_MAX);
     /* A strip costs the same however few of its lanes are used. */
-    uint64_t work_done = max_u64(groups, 16) * code->length * grid_points(code->degree, s->pass.look.bits);
+    uint64_t work_done = max_u64(groups, 16) * code->length * summed_points(&s->pass, claim);
     job.parts = min_u64(code->piece_count, divide_up(TASKS_A_THREAD * workers, job.tiles));
     if (workers == 1 || job.tiles * job.parts == 1 || work_done < WORK_FOR_ALL_THREADS) {
         work(&job, &next_task, 0);

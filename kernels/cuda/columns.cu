@@ -92,4 +92,10 @@ const kernel_ops PER_FIELD(cuda_kernels) = {
     .tally_leaves = PER_FIELD(cuda_tally_leaves),
     .count_indices = PER_FIELD(cuda_count_indices),
     .grind = PER_FIELD(cuda_grind),
+    .transform = PER_FIELD(cuda_transform),
+    .extend_groups = PER_FIELD(cuda_extend_groups),
+    .reduce = PER_FIELD(cuda_reduce),
+    .combine = PER_FIELD(cuda_combine),
+    .fill_eq_table = PER_FIELD(cuda_fill_eq_table),
+    .invert = PER_FIELD(cuda_invert),
 };

@@ -3,18 +3,30 @@
 #include "kernels/sweep/count.h"
 #include "kernels/sweep/tally.h"
 
-/* Of the lanes that meet the same entry, the first adds for all: real indices repeat a lot. */
+static __device__ __forceinline__ void add_uses(const count_job *job, uint64_t entry, uint64_t uses) {
+    if (entry < job->entries)
+        atomicAdd((unsigned long long *)&job->totals[entry], uses);
+}
+
+/* Real indices repeat a lot. Of the lanes that meet the same entry, the first adds for all; and tiles that
+ * hold one entry throughout, as a table's unused rows do, share one addition. */
 static __global__ void count_kernel(const __grid_constant__ count_job job) {
     fp largest = 0;
-    uint64_t tiles = divide_up(job.rows, WARP_LANES);
+    uint64_t tiles = divide_up(job.rows, WARP_LANES), repeated = job.entries, repeats = 0;
     for (uint64_t tile = grid_warp(); tile < tiles * job.count; tile += grid_warps()) {
         uint64_t row = tile % tiles * WARP_LANES + lane_index();
-        unsigned long long entry =
-            row < job.rows ? counted_entry(&job, tile / tiles, row, &largest) : job.entries;
-        unsigned alike = __match_any_sync(~0u, entry);
-        if (entry < job.entries && lane_index() + 1 == __ffs(alike))
-            atomicAdd((unsigned long long *)&job.totals[entry], __popc(alike));
+        uint64_t entry = row < job.rows ? counted_entry(&job, tile / tiles, row, &largest) : job.entries;
+        if (warp_match_all(entry)) {
+            if (entry != repeated && lane_index() == 0)
+                add_uses(&job, repeated, repeats);
+            repeats = (entry == repeated ? repeats : 0) + WARP_LANES;
+            repeated = entry;
+        } else if (uint32_t alike = warp_match_any(entry); lane_index() == first_lane(alike)) {
+            add_uses(&job, entry, __popc(alike));
+        }
     }
+    if (lane_index() == 0)
+        add_uses(&job, repeated, repeats);
     report_words(job.saw_bad_word, largest);
 }
 

@@ -8,7 +8,7 @@
 
 /* Blocks are whole warps, and kernels keep every lane until their last warp-wide step. A thread adds one limb
  * to a sum, so a launch adds at most 2^19 and 2^13 ranks cannot wrap a word. */
-enum { WARP_LANES = 32, BLOCK_WARPS = 4, BLOCK_THREADS = WARP_LANES * BLOCK_WARPS, MAX_BLOCKS = 4096 };
+enum { BLOCK_WARPS = 4, BLOCK_THREADS = WARP_LANES * BLOCK_WARPS, MAX_BLOCKS = 4096 };
 
 /* By measurement on an H200's host: two stages reach 60% of the link's rate, and four 95%. */
 enum { UPLOAD_STAGES = 4 };
@@ -69,6 +69,8 @@ void cuda_open_transfers(backend *self);
 void cuda_close_transfers(backend *self);
 void cuda_upload(backend *self, void *to, size_t to_pitch, const void *host, size_t host_pitch, size_t bytes,
                  size_t count);
+void cuda_download(backend *self, void *host, size_t host_pitch, const void *from, size_t from_pitch,
+                   size_t bytes, size_t count);
 void *cuda_next_stage(backend *self, size_t bytes);
 cubesum_status cuda_take(backend *self, uint64_t *host, uint64_t *words, size_t count, cubesum_error *error);
 cubesum_status cuda_finish(backend *self, cubesum_error *error);
@@ -88,6 +90,7 @@ cubesum_status cuda_prepare(backend *self, cubesum_field field, const code_reque
 void cuda_forget_programs(backend *self);
 
 void cuda_hash_level(backend *self, const merkle_level *job);
+void cuda_reverse_rows(backend *self, const ntt_columns *job);
 
 static inline cuda_backend *cuda_of(const backend *self) { return (cuda_backend *)self; }
 

@@ -11,6 +11,14 @@ void PER_FIELD(cuda_sum_two_layer_rounds)(backend *self, const struct layer_swee
 void PER_FIELD(cuda_tally_leaves)(backend *self, const tally_job *job);
 void PER_FIELD(cuda_count_indices)(backend *self, const count_job *job);
 void PER_FIELD(cuda_grind)(backend *self, const grind_job *job);
+void PER_FIELD(cuda_transform)(backend *self, const ntt_job *job);
+void PER_FIELD(cuda_extend_groups)(backend *self, const extension_job *jobs, size_t count);
+void PER_FIELD(cuda_reduce)(backend *self, const reduce_job *job);
+void PER_FIELD(cuda_combine)(backend *self, const combine_job *job);
+void PER_FIELD(cuda_fill_eq_table)(backend *self, const eq_table_job *job);
+void PER_FIELD(cuda_invert)(backend *self, const invert_job *job);
+
+void PER_FIELD(cuda_fill_eq_factors)(backend *self, ext *factors, const ext *point, unsigned variables);
 
 /* The sums of all programs, and the folds that preamble_takes_fold names. Other kept folds have been queued.
  */

@@ -12,6 +12,23 @@ template <typename Word> DEVICE Word one_of_four(const Word *words, unsigned ind
     return index < 2 ? (index == 0 ? words[0] : words[1]) : index == 2 ? words[2] : words[3];
 }
 
+/* Hides where a value came from. The optimiser would follow every path through the operands, and there can be
+ * exponentially many. */
+DEVICE uint32_t opaque(uint32_t word) {
+    asm volatile("" : "+r"(word));
+    return word;
+}
+
+DEVICE uint64_t opaque(uint64_t word) {
+    asm volatile("" : "+l"(word));
+    return word;
+}
+
+DEVICE ext load_element(const ext *address) {
+    uint4 limbs = __ldg((const uint4 *)address);
+    return ext{{limbs.x, limbs.y, limbs.z, limbs.w}};
+}
+
 /* The whole warp calls these. */
 DEVICE ext of_lane_xor(ext own, unsigned flipped) {
     UNROLL

@@ -9,6 +9,10 @@ static __global__ void eq_kernel(ext *factors, const ext *point, unsigned variab
         factors[entry] = eq_factor_entry(point, variables, entry);
 }
 
+void PER_FIELD(cuda_fill_eq_factors)(backend *self, ext *factors, const ext *point, unsigned variables) {
+    launch(self, eq_kernel, blocks_for(eq_factor_entries(variables)), 0, factors, point, variables);
+}
+
 /* The fold alone, a thread a folded cell. */
 static __global__ void fold_kernel(const __grid_constant__ sweep s) {
     uint64_t rows = s.pass.fold.groups;
@@ -47,8 +51,7 @@ static void run_products(backend *self, const table_pass *pass, bool is_folded) 
         if (!is_product(&claim->code))
             continue;
         if (needs_eq_factors(pass, i))
-            launch(self, eq_kernel, blocks_for(eq_factor_entries(pass->rest_variables)), 0, claim->eq_factors,
-                   claim->eq_point, pass->rest_variables);
+            PER_FIELD(cuda_fill_eq_factors)(self, claim->eq_factors, claim->eq_point, pass->rest_variables);
         (pass->look.bits >= FEWEST_TENSOR_BITS
              ? PER_FIELD(cuda_sum_on_tensor_cores)
              : PER_FIELD(cuda_sum_product))(self, is_folded ? &later : &first, claim);

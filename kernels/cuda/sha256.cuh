@@ -22,10 +22,10 @@ struct sha256_state {
 };
 
 static __device__ __forceinline__ uint32_t rotate_right(uint32_t x, int bits) {
-    return __funnelshift_r(x, x, bits);
+    return funnel_right(x, x, bits);
 }
 
-static __device__ __forceinline__ uint32_t swap_bytes(uint32_t x) { return __byte_perm(x, 0, 0x0123); }
+static __device__ __forceinline__ uint32_t swap_bytes(uint32_t x) { return pick_bytes(x, 0, 0x0123); }
 
 /* `block` holds 64 bytes as they lie in memory, and is overwritten by the message schedule. */
 static __device__ __forceinline__ void sha256_add_block(sha256_state *state, uint32_t *block) {

@@ -30,7 +30,7 @@ template <typename Part> static __device__ void build_matrix(fold_matrix *matrix
     for (unsigned out = 0; out < sizeof worth; out++) {
         unsigned lane = (out / LIMB_BYTES * 2 + out % 2) * ROW_LANES + slice;
         uint8_t *operand = (uint8_t *)&matrix->operands[k / 2][lane][out / 2 % 2];
-        operand[k % 2 * LIMB_BYTES + byte] = worth.limbs[out / LIMB_BYTES] >> 8 * (out % LIMB_BYTES);
+        operand[k % 2 * LIMB_BYTES + byte] = pick_bytes(worth.limbs[out / LIMB_BYTES], 0, out % LIMB_BYTES);
     }
 }
 
@@ -40,7 +40,7 @@ static __device__ __forceinline__ uint32_t reduce_limb(const column &source, uin
     unsigned own = lane_index() % BASE_LIMBS;
     UNROLL
     for (unsigned i = 0; i < BASE_LIMBS; i++)
-        sums[i] = BASE_LIMBS == 1 ? limb_sum : __shfl_sync(~0u, limb_sum, lane_index() - own + i);
+        sums[i] = BASE_LIMBS == 1 ? limb_sum : warp_broadcast(limb_sum, lane_index() - own + i);
     fp coefficient = fp_from_limb_sums(sums);
     return (uint64_t)(source.is_canonical ? fp_from_canonical(coefficient) : coefficient) >> 32 * own;
 }

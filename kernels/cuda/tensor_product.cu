@@ -16,10 +16,10 @@ static __device__ __forceinline__ void split_bytes(uint2 (&planes)[LIMB_BYTES], 
         UNROLL
         for (unsigned byte = 0; byte < LIMB_BYTES; byte += 2) {
             unsigned interleave = 0x5140 + 0x1111 * byte;
-            uint32_t front = __byte_perm(groups[0][k], groups[1][k], interleave);
-            uint32_t back = __byte_perm(groups[2][k], groups[3][k], interleave);
-            halves[half][byte] = __byte_perm(front, back, 0x5410);
-            halves[half][byte + 1] = __byte_perm(front, back, 0x7632);
+            uint32_t front = pick_bytes(groups[0][k], groups[1][k], interleave);
+            uint32_t back = pick_bytes(groups[2][k], groups[3][k], interleave);
+            halves[half][byte] = pick_bytes(front, back, 0x5410);
+            halves[half][byte + 1] = pick_bytes(front, back, 0x7632);
         }
     }
     UNROLL

@@ -26,22 +26,32 @@ void cuda_close_transfers(backend *self) {
     }
 }
 
-void cuda_upload(backend *self, void *to, size_t to_pitch, const void *host, size_t host_pitch, size_t bytes,
-                 size_t count) {
+static void copy_pieces(backend *self, void *to, size_t to_pitch, const void *from, size_t from_pitch,
+                        size_t bytes, size_t count, cudaMemcpyKind kind) {
     const size_t pitch_limit = 1 << 30;
+    const char *doing = kind == cudaMemcpyHostToDevice ? "to take an upload" : "in a kernel or a copy";
     cudaStream_t stream = cuda_enter(self);
-    if (count > 1 && host_pitch >= bytes && max_u64(to_pitch, host_pitch) <= pitch_limit) {
-        cuda_check(
-            self,
-            cudaMemcpy2DAsync(to, to_pitch, host, host_pitch, bytes, count, cudaMemcpyHostToDevice, stream),
-            "to take an upload");
+    if (count > 1 && min_u64(to_pitch, from_pitch) >= bytes && max_u64(to_pitch, from_pitch) <= pitch_limit) {
+        cuda_check(self, cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, bytes, count, kind, stream),
+                   doing);
         return;
     }
     for (size_t i = 0; i < count; i++)
         cuda_check(self,
-                   cudaMemcpyAsync((char *)to + i * to_pitch, (const char *)host + i * host_pitch, bytes,
-                                   cudaMemcpyHostToDevice, stream),
-                   "to take an upload");
+                   cudaMemcpyAsync((char *)to + i * to_pitch, (const char *)from + i * from_pitch, bytes,
+                                   kind, stream),
+                   doing);
+}
+
+void cuda_upload(backend *self, void *to, size_t to_pitch, const void *host, size_t host_pitch, size_t bytes,
+                 size_t count) {
+    copy_pieces(self, to, to_pitch, host, host_pitch, bytes, count, cudaMemcpyHostToDevice);
+}
+
+void cuda_download(backend *self, void *host, size_t host_pitch, const void *from, size_t from_pitch,
+                   size_t bytes, size_t count) {
+    copy_pieces(self, host, host_pitch, from, from_pitch, bytes, count, cudaMemcpyDeviceToHost);
+    cuda_finish(self, NULL);
 }
 
 void *cuda_next_stage(backend *self, size_t bytes) {

@@ -1,7 +1,7 @@
 /* An extension element of any field, in that field's internal form. All-zero bits are zero. */
 #pragma once
 
-#include "kernels/portable.h"
+#include "kernels/intrinsics.h"
 
 enum { ELEMENT_LIMBS = 4 };
 

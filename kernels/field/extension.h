@@ -9,13 +9,20 @@ typedef element ext;
 /* The line through (0, low) and (1, high), at t. */
 INLINE fp fp_interpolate(fp low, fp high, fp t) { return fp_add(low, fp_mul(fp_sub(high, low), t)); }
 
-/* By Fermat; zero gives zero. */
-INLINE fp fp_inverse(fp a) {
+INLINE fp fp_power(fp a, uint64_t exponent) {
     fp result = FP_ONE;
-    for (uint64_t exponent = FP_MODULUS - 2; exponent; exponent >>= 1, a = fp_mul(a, a))
+    for (; exponent; exponent >>= 1, a = fp_mul(a, a))
         if (exponent & 1)
             result = fp_mul(result, a);
     return result;
+}
+
+/* By Fermat; zero gives zero. */
+INLINE fp fp_inverse(fp a) { return fp_power(a, FP_MODULUS - 2); }
+
+/* The generator of the subgroup of size 2^bits. */
+INLINE fp fp_root(unsigned bits) {
+    return fp_power(FP_CONSTANT(FP_ROOT), power_of_two(FP_TWO_ADICITY - bits));
 }
 
 INLINE fp fp_mul_nonresidue(fp a) {

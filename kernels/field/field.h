@@ -12,6 +12,8 @@
 #define FIELD_ID CUBESUM_BABYBEAR
 #define FIELD_NAME "babybear"
 #define FP_MODULUS 0x78000001u
+#define FP_TWO_ADICITY 27
+#define FP_ROOT 440564289u /* Plonky3's generator of the subgroup of size 2^FP_TWO_ADICITY */
 #define EXT_DEGREE 4
 #define EXT_NONRESIDUE 11
 #define EXT_FROBENIUS_ROOT 1728404513u /* EXT_NONRESIDUE^((p - 1) / EXT_DEGREE) */
@@ -22,6 +24,8 @@
 #define FIELD_ID CUBESUM_KOALABEAR
 #define FIELD_NAME "koalabear"
 #define FP_MODULUS 0x7f000001u
+#define FP_TWO_ADICITY 24
+#define FP_ROOT 1791270792u
 #define EXT_DEGREE 4
 #define EXT_NONRESIDUE 3
 #define EXT_FROBENIUS_ROOT 2113994754u
@@ -32,6 +36,8 @@
 #define FIELD_ID CUBESUM_GOLDILOCKS
 #define FIELD_NAME "goldilocks"
 #define FP_MODULUS 0xffffffff00000001u
+#define FP_TWO_ADICITY 32
+#define FP_ROOT 1753635133440165772u
 #define EXT_DEGREE 2
 #define EXT_NONRESIDUE 7
 #define EXT_FROBENIUS_ROOT (FP_MODULUS - 1)

@@ -10,8 +10,16 @@ typedef uint64_t fp;
 
 #define FP_TWO_TO_64 0xffffffffu
 
-/* Also right for b = p, which fp_add relies on. */
-INLINE fp fp_sub(fp a, fp b) { return a - b - (a < b ? FP_TWO_TO_64 : 0); }
+/* Also right for b = p, which fp_add relies on. An `a` of p or more gives the right residue. */
+INLINE fp fp_sub(fp a, fp b) {
+#ifdef __CUDA_ARCH__ /* the compiler would compare, though the subtraction has the borrow */
+    uint32_t borrow;
+    asm("sub.cc.u64 %0, %0, %2; subc.u32 %1, 0, 0;" : "+l"(a), "=r"(borrow) : "l"(b));
+    return a - borrow;
+#else
+    return a - b - (a < b ? FP_TWO_TO_64 : 0);
+#endif
+}
 
 INLINE fp fp_add(fp a, fp b) { return fp_sub(a, FP_MODULUS - b); }
 
@@ -45,10 +53,24 @@ INLINE fp_sum fp_sum_add_product(fp_sum sum, fp a, fp b) {
 
 INLINE fp_sum fp_sum_trim(fp_sum sum) { return sum; }
 
-/* The bits from 96 up are subtracted. Both they and middle * (2^32 - 1) are below p. */
+/* For any `low`: the sum is below 2^64 + (2^32 - 1)^2, which is below 2p. */
+INLINE fp fp_reduce_96_bits(uint64_t low, uint32_t top) { return fp_add(low, (uint64_t)top * FP_TWO_TO_64); }
+
+/* The bits from 96 up, which are below p, are subtracted. */
 INLINE fp fp_sum_reduce(fp_sum sum) {
-    uint64_t middle = (uint32_t)sum.high, above_96 = (uint64_t)sum.top << 32 | sum.high >> 32;
-    return fp_add(fp_sub(fp_reduce_once(sum.low), above_96), middle * FP_TWO_TO_64);
+    return fp_reduce_96_bits(fp_sub(sum.low, (uint64_t)sum.top << 32 | sum.high >> 32), (uint32_t)sum.high);
+}
+
+/* a * 2^bits, for bits below 96. */
+INLINE fp fp_shift(fp a, unsigned bits) {
+    uint32_t low = (uint32_t)a, high = (uint32_t)(a >> 32);
+    uint64_t first = low << bits % 32, second = funnel_left(low, high, bits % 32);
+    uint64_t third = funnel_left(high, 0, bits % 32);
+    if (bits < 32)
+        return fp_reduce_96_bits(second << 32 | first, (uint32_t)third);
+    if (bits < 64)
+        return fp_reduce_96_bits(fp_sub(first << 32, third), (uint32_t)second);
+    return fp_sub(first * FP_TWO_TO_64, third << 32 | second);
 }
 
 INLINE fp fp_mul(fp a, fp b) { return fp_sum_reduce(fp_sum_add_product(fp_sum_zero(), a, b)); }

@@ -34,7 +34,7 @@ static element dot(const element *a, const element *b, size_t count) {
 
 const field_ops PER_FIELD(field_ops) = {
     .id = FIELD_ID,
-    .info = {FIELD_NAME, FP_MODULUS, EXT_DEGREE, sizeof(fp), FP_IS_MONTGOMERY},
+    .info = {FIELD_NAME, FP_MODULUS, EXT_DEGREE, sizeof(fp), FP_IS_MONTGOMERY, FP_TWO_ADICITY, FP_ROOT},
     .one = {.FP_COEFFICIENTS = {FP_ONE}},
     .add = ext_add,
     .sub = ext_sub,

@@ -1,4 +1,5 @@
-/* Reading stored columns. The headers of this folder are the work of one thread, on any back end. */
+/* Reading and writing stored columns. The headers of this folder are the work of one thread, on any back end.
+ */
 #pragma once
 
 #include "kernels/field/field.h"
@@ -44,6 +45,26 @@ INLINE ext column_load_below(const column *source, uint64_t row, uint64_t rows, 
     return row < rows ? column_load_as(source, row, is_ext, is_aligned) : element_zero();
 }
 
+/* For a column that the engine owns, or that the caller gave for results. */
+INLINE void column_store(const column *target, uint64_t row, ext value) {
+    char *address = (char *)target->data + row * target->stride;
+#ifdef __CUDA_ARCH__
+    if (target->is_ext && target->is_aligned) {
+        *(ext *)address = value;
+        return;
+    }
+    UNROLL
+    for (unsigned i = 0; i < ELEMENT_LIMBS; i++)
+        if (target->is_ext || i * sizeof(uint32_t) < sizeof(fp))
+            ((uint32_t *)address)[i] = value.limbs[i];
+#else
+    if (target->is_ext)
+        memcpy(address, &value, sizeof value);
+    else
+        memcpy(address, &value, sizeof(fp));
+#endif
+}
+
 /* Keeps the largest word that was loaded, so that one comparison at the end finds any that is p or more. */
 INLINE void watch_words(fp *largest, ext stored) {
     UNROLL
@@ -78,6 +99,13 @@ INLINE ext column_convert(const column *source, ext value, bool is_ext) {
     if (!source->is_canonical)
         return value;
     return is_ext ? ext_from_canonical(value) : ext_from_base(fp_from_canonical(ext_get(value, 0)));
+}
+
+/* A value in internal form. */
+INLINE ext column_value(const column *source, uint64_t row, bool is_ext, fp *largest) {
+    ext stored = column_load_as(source, row, is_ext, source->is_aligned);
+    watch_words(largest, stored);
+    return column_convert(source, stored, is_ext);
 }
 
 /* The value that the Merkle leaves hash: canonical, and zero from row `rows` on. */

@@ -36,3 +36,9 @@ INLINE void eq_table(ext *table, const ext *point, unsigned variables) {
         }
     }
 }
+
+INLINE void fill_eq_factors(ext *factors, const ext *point, unsigned variables) {
+    unsigned low_bits = variables / 2;
+    eq_table(factors, point, low_bits);
+    eq_table(factors + power_of_two(low_bits), point + low_bits, variables - low_bits);
+}

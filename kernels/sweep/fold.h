@@ -43,11 +43,8 @@ INLINE ext fold_batches(const grouping *fold, const ext_factor *weights, const c
 INLINE ext fold_row_by(const grouping *fold, const ext_factor *weights, const column *source, uint64_t row,
                        fp *largest) {
     unsigned bits = fold->bits;
-    if (bits == 0) {
-        ext stored = column_load_as(source, row, source->is_ext, source->is_aligned);
-        watch_words(largest, stored);
-        return column_convert(source, stored, source->is_ext);
-    }
+    if (bits == 0)
+        return column_value(source, row, source->is_ext, largest);
     if (bits == 1 || (source->is_ext && !source->is_aligned))
         return source->is_ext ? fold_batches(fold, weights, source, row, true, source->is_aligned, 2, largest)
                               : fold_batches(fold, weights, source, row, false, false, 2, largest);

@@ -1,4 +1,4 @@
-/* Writing the fraction of one lookup on one row. */
+/* Writing what a program gives on one row: the fraction of a lookup, or an output. */
 #pragma once
 
 #include "kernels/field/field.h"
@@ -12,4 +12,8 @@ INLINE void store_leaf(const leaf_store *leaves, instruction count, uint64_t row
     else
         ((fp *)leaves->numerators)[cell] = ext_get(numerator, 0);
     leaves->denominators[cell] = denominator;
+}
+
+INLINE void store_output(const output_store *outputs, instruction output, uint64_t row, ext value) {
+    outputs->values[output.b * outputs->rows + row - outputs->first] = value;
 }

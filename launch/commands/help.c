@@ -11,7 +11,7 @@ static const char usage[] =
     "  cubesum inspect PROOF                       show what a proof holds\n"
     "  cubesum compile STATEMENT                   compile its expressions for the GPU ahead\n"
     "  cubesum bench WORKLOAD --vars N|FIRST..LAST[:STEP] [--field F] [--order low|high]\n"
-    "  cubesum bench STATEMENT [--rows H [--period K]] [--order low|high]\n"
+    "  cubesum bench STATEMENT [--rows H [--period K]] [--order low|high] [--skip K]\n"
     "  cubesum plan STATEMENT [--ranks N]          predict memory, collectives and time\n"
     "  cubesum doctor                              check the machine or cluster\n"
     "  cubesum --help | --version\n"

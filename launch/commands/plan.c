@@ -70,6 +70,8 @@ static cubesum_status plan_trial(job *self, trial *planned, cubesum_error *error
     if (chosen->vars.is_sweep)
         return BAD_INPUT(error, "--vars: a plan is for one size");
     CUBESUM_TRY(trial_open(planned, chosen, chosen->vars.first, error));
+    if (planned->job.subject == CUBESUM_BENCH_NTT || planned->job.subject == CUBESUM_BENCH_REDUCE)
+        return BAD_INPUT(error, "%s makes no proof, so there is nothing to plan", chosen->operands[0]);
     bool wants_gpu = chosen->backend == CUBESUM_BACKEND_CUDA;
     chosen->backend = wants_gpu ? CUBESUM_BACKEND_AUTO : chosen->backend;
     CUBESUM_TRY(job_open_quiet_context(self, error));

@@ -51,6 +51,9 @@ cubesum_status trial_open(trial *self, const options *chosen, unsigned vars, cub
                                   : take_statement(input, chosen, error));
     if (chosen->order && json_object_set_new(input->root, "order", json_string_nocheck(chosen->order)) != 0)
         return NO_MEMORY(error);
+    if (chosen->has_skip &&
+        json_object_set_new(input->root, "skip", json_integer((json_int_t)chosen->skip)) != 0)
+        return NO_MEMORY(error);
     CUBESUM_TRY(statement_file_build(input, error));
     if (chosen->rows)
         CUBESUM_TRY(plan_repeats(&self->repeats, input, chosen->period, error));

@@ -19,6 +19,8 @@ static const workload workloads[] = {
     {"product-base", "a * b", {"base", "base"}, false, CUBESUM_BENCH_STATEMENT},
     {"r1cs", "a * b - c", {"base", "base", "base"}, true, CUBESUM_BENCH_STATEMENT},
     {"logup", "a", {"ext", "ext"}, false, CUBESUM_BENCH_FRACTIONS},
+    {"ntt", "a", {"base"}, false, CUBESUM_BENCH_NTT},
+    {"reduce", "a", {"ext"}, false, CUBESUM_BENCH_REDUCE},
 };
 
 static const workload *find(const char *name) {

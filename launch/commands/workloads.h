@@ -14,4 +14,4 @@ cubesum_bench_subject workload_subject(const char *name);
 /* The statement as its file would hold it, or NULL if memory ran out. */
 json_t *workload_statement(const char *name, const char *field, unsigned variables);
 
-#define WORKLOAD_NAMES "product-ext, product-mixed, product-base, r1cs and logup"
+#define WORKLOAD_NAMES "product-ext, product-mixed, product-base, r1cs, logup, ntt and reduce"

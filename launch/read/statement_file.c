@@ -20,10 +20,8 @@ static cubesum_status check_keys(json_t *root, const place *where, cubesum_error
     if (json_is_integer(version) && json_integer_value(version) != STATEMENT_VERSION)
         return BAD_AT(AT_KEY(where, "version"), error, "this cubesum reads version %d only",
                       STATEMENT_VERSION);
-    if (json_object_get(root, "skip"))
-        return BAD_AT(where, error, "the key \"skip\" is not supported by this version");
-    CUBESUM_TRY(
-        json_expect_keys(root, "version, field, order, publics, lookup_pow_bits, tables", where, error));
+    CUBESUM_TRY(json_expect_keys(root, "version, field, order, publics, skip, lookup_pow_bits, tables", where,
+                                 error));
     return json_expect(version, JSON_INTEGER, AT_KEY(where, "version"), error);
 }
 
@@ -58,15 +56,16 @@ static cubesum_status read_publics(statement_file *self, json_t *publics, const 
     return CUBESUM_OK;
 }
 
-static cubesum_status read_pow_bits(statement_file *self, const json_t *given, const place *where,
-                                    cubesum_error *error) {
+static cubesum_status read_setting(statement_file *self, const char *key,
+                                   cubesum_status (*set)(cubesum_statement *, unsigned, cubesum_error *),
+                                   const place *root, cubesum_error *error) {
+    const json_t *given = json_object_get(self->root, key);
     if (!given)
         return CUBESUM_OK;
-    uint64_t bits;
-    CUBESUM_TRY(json_read_count(&bits, given, where, error));
-    return at_place(where,
-                    cubesum_statement_set_lookup_pow_bits(self->statement,
-                                                          bits < UINT_MAX ? (unsigned)bits : UINT_MAX, error),
+    const place *where = AT_KEY(root, key);
+    uint64_t number;
+    CUBESUM_TRY(json_read_count(&number, given, where, error));
+    return at_place(where, set(self->statement, number < UINT_MAX ? (unsigned)number : UINT_MAX, error),
                     error);
 }
 
@@ -97,8 +96,8 @@ cubesum_status statement_file_build(statement_file *self, cubesum_error *error) 
     CUBESUM_TRY(check_keys(self->root, where, error));
     CUBESUM_TRY(create_statement(self, where, error));
     CUBESUM_TRY(read_publics(self, json_object_get(self->root, "publics"), AT_KEY(where, "publics"), error));
-    CUBESUM_TRY(read_pow_bits(self, json_object_get(self->root, "lookup_pow_bits"),
-                              AT_KEY(where, "lookup_pow_bits"), error));
+    CUBESUM_TRY(read_setting(self, "skip", cubesum_statement_set_skip, where, error));
+    CUBESUM_TRY(read_setting(self, "lookup_pow_bits", cubesum_statement_set_lookup_pow_bits, where, error));
     CUBESUM_TRY(read_tables(self, json_object_get(self->root, "tables"), AT_KEY(where, "tables"), error));
     return at_place(where, cubesum_statement_finish(self->statement, error), error);
 }

@@ -126,15 +126,61 @@ static void fail_every_allocation(int ranks, tuning forced, uint64_t wrong_row, 
 static void any_allocation_of_a_proof_may_fail(void **state) {
     (void)state;
     fail_every_allocation(is_on_gpu() ? 1 : 2, (tuning){.streamed_folds = 1, .chunk_bytes = 1 << 20}, 0,
-                          WITH_EVERYTHING);
+                          WITH_EVERYTHING | WITH_SKIP);
 }
 
 static void any_allocation_of_a_diagnosis_may_fail(void **state) {
     (void)state;
     if (is_on_gpu())
         skip();
-    fail_every_allocation(2, (tuning){0}, 200, WITH_CONSTRAINTS);
+    fail_every_allocation(2, (tuning){0}, 200, WITH_CONSTRAINTS | WITH_SKIP);
     fail_every_allocation(2, (tuning){0}, 200, WITH_LOOKUPS);
+}
+
+/* Every call of the toolkit, on a generated column. */
+static cubesum_status use_toolkit(cubesum_context *context, void *argument, cubesum_error *error) {
+    trial *self = argument;
+    bool is_victim = rank_of(context) == self->victim;
+    uint32_t out[2 * 512 * 4];
+    cubesum_source source = {sizeof source, CUBESUM_RANDOM, .columns = 1};
+    cubesum_matrix table = {sizeof table, CUBESUM_BABYBEAR, CUBESUM_HIGH, 300, &source, 1};
+    cubesum_target target = {sizeof target, .data = out, .row_stride = 32};
+    cubesum_reduction sum = {.size = sizeof sum};
+    cubesum_value point[9] = {{{2}}}, value;
+    allocations_to_failure = is_victim ? self->failing_allocation : 0;
+    cubesum_status status = CUBESUM_OK;
+    for (unsigned call = 0; call < 7 && status == CUBESUM_OK; call++) {
+        status = call == 0   ? cubesum_reduce(context, &value, &table, &sum, error)
+                 : call == 1 ? cubesum_combine_columns(context, &target, &table, point, error)
+                 : call == 2 ? cubesum_evaluate(context, &value, &table, point, error)
+                 : call == 3 ? cubesum_fold(context, &target, &table, 1, point, 5, error)
+                 : call == 4 ? cubesum_eq_table(context, &target, table.field, table.order, point, 9, error)
+                 : call == 5 ? cubesum_invert(context, &target, table.field, &source, 9, error)
+                             : cubesum_ntt(context, &target,
+                                           &(cubesum_ntt_config){sizeof(cubesum_ntt_config), table.field, 4,
+                                                                 .source = &source},
+                                           error);
+        status = cubesum_comm_agree(context->comm, status, error);
+    }
+    if (is_victim)
+        self->has_failed = allocations_to_failure == 0;
+    allocations_to_failure = 0;
+    return context->bytes_held ? CUBESUM_FAIL(error, CUBESUM_INVALID, "a workspace is still held") : status;
+}
+
+static void any_allocation_of_the_toolkit_may_fail(void **state) {
+    (void)state;
+    if (is_on_gpu())
+        skip();
+    trial self = {.victim = 0, .has_failed = true};
+    while (self.has_failed) {
+        team *two = faulty_team(2);
+        self.failing_allocation++;
+        cubesum_status status = team_run(two, use_toolkit, &self);
+        EXPECT_ERROR(status, self.has_failed ? CUBESUM_FAILED : CUBESUM_OK, "memory");
+        team_destroy(two);
+    }
+    assert_true(self.failing_allocation > 10);
 }
 
 static void any_block_of_the_back_end_may_be_refused(void **state) {
@@ -158,7 +204,8 @@ static void a_corrupted_sum_never_gives_a_wrong_proof(void **state) {
     team *two = faulty_team(2);
     unsigned caught = 0, tries = 0;
     for (unsigned i = 0; i < 4; i++) {
-        ragged *job = ragged_create(ragged_case(i, i < 2 ? WITH_EVERYTHING : WITH_PRODUCTS, 2500));
+        ragged *job =
+            ragged_create(ragged_case(i, i < 2 ? WITH_EVERYTHING | i * WITH_SKIP : WITH_PRODUCTS, 2500));
         corruption.collective = 0;
         EXPECT_OK(team_run(two, ragged_prove, job));
         uint64_t collectives = job->ranks->usage.collectives;
@@ -181,6 +228,7 @@ int main(int argument_count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_allocation_of_a_proof_may_fail),
         cmocka_unit_test(any_allocation_of_a_diagnosis_may_fail),
+        cmocka_unit_test(any_allocation_of_the_toolkit_may_fail),
         cmocka_unit_test(any_block_of_the_back_end_may_be_refused),
         cmocka_unit_test(a_corrupted_sum_never_gives_a_wrong_proof),
     };

@@ -15,8 +15,9 @@ static cubesum_usage largest_usage(const ragged *job, int ranks) {
 
 static void collectives_are_exact_and_memory_is_close(void **state) {
     (void)state;
-    for (unsigned i = 0; i < 42; i++) {
-        ragged *job = ragged_create(ragged_case(i, 1 + i % WITH_EVERYTHING, (uint64_t)2 << random_below(14)));
+    for (unsigned i = 0; i < 48; i++) {
+        unsigned claims = (1 + i % WITH_EVERYTHING) | (random_below(2) ? WITH_SKIP : 0);
+        ragged *job = ragged_create(ragged_case(i, claims, (uint64_t)2 << random_below(14)));
         team *all = shared_team(1 + (int)random_below(MAX_TEAM));
         team_tune(all, i % 4 ? (tuning){0} : random_tuning());
         team_limit(all, SIZE_MAX);

@@ -1,6 +1,7 @@
 /* What a proof is bound to: every small change to it, its data or its commitment is rejected. */
 #include "tests/support/example.h"
 #include "tests/support/naive.h"
+#include "tests/support/ragged.h"
 
 #include <stdlib.h>
 
@@ -125,6 +126,58 @@ static void a_commitment_binds_and_leaves_the_evaluations_open(void **state) {
     example_destroy(job);
 }
 
+static cubesum_status verify_rounds_of(const ragged *job, const uint8_t *bytes, size_t count,
+                                       cubesum_value *challenges) {
+    cubesum_proof *proof;
+    CUBESUM_TRY(cubesum_proof_decode(&proof, bytes, count, &test_error));
+    cubesum_status status = cubesum_verify_rounds(job->statement, challenges, proof, "root", 4, &test_error);
+    cubesum_proof_destroy(proof);
+    return status;
+}
+
+/* With a commitment. The skip's evaluations are at a point of their own, and all that the skip sends is
+ * bound. */
+static void a_skip_leaves_two_points_open(void **state) {
+    (void)state;
+    ragged *job = ragged_create((ragged_shape){
+        CUBESUM_GOLDILOCKS, CUBESUM_HIGH, WITH_PRODUCTS | WITH_CONSTRAINTS | WITH_SKIP, {20, 3, 1}});
+    cubesum_data data = *ragged_data(job, context);
+    data.commitment = "root";
+    data.commitment_bytes = 4;
+    cubesum_proof *proof;
+    cubesum_value challenges[2 * CUBESUM_MAX_VARIABLES], opened[3];
+    EXPECT_OK(cubesum_prove(context, &proof, job->statement, &data, &test_error));
+    EXPECT_OK(verify_rounds_of(job, proof->bytes, proof->byte_count, challenges));
+    cubesum_table first = {sizeof first, 20, .sources = data.sources, .source_count = 2};
+    cubesum_session_config config = {sizeof config,    proof->field,     proof->order,
+                                     .tables = &first, .table_count = 1, .skip = proof->skip};
+    cubesum_session *session;
+    EXPECT_OK(cubesum_session_create(context, &session, &config, &test_error));
+    for (size_t i = 0; i <= proof->skip_round_count; i++)
+        EXPECT_OK(cubesum_session_bind(session, &challenges[proof->round_count + i], &test_error));
+    EXPECT_OK(cubesum_session_evaluations(session, opened, 0, &test_error));
+    assert_memory_equal(opened, proof->skip_evaluations, sizeof opened);
+    cubesum_session_destroy(session);
+
+    size_t count = proof->byte_count, values = 1 + proof->skip_quotient_count + proof->skip_evaluation_count +
+                                               proof->skip_round_count * proof->skip_round_coefficients;
+    uint8_t *bytes = memcpy(zeroed(count, 1), proof->bytes, count);
+    for (size_t at =
+             count - (size_t)4 * SECTION_HEADER_BYTES - values * stored_bytes(proof->field, CUBESUM_EXT);
+         at < count; at++) {
+        EXPECT_ERROR(verify_rounds_of(job, bytes, at, challenges), CUBESUM_REJECTED, "");
+        for (unsigned bit = 0; bit < 8; bit++) {
+            bytes[at] ^= 1 << bit;
+            EXPECT_ERROR(verify_rounds_of(job, bytes, count, challenges), CUBESUM_REJECTED, "");
+            bytes[at] ^= 1 << bit;
+        }
+    }
+    EXPECT_ERROR(verify_rounds_of(job, bytes, count + 1, challenges), CUBESUM_REJECTED, "goes on");
+    free(bytes);
+    cubesum_proof_destroy(proof);
+    ragged_destroy(job);
+}
+
 static cubesum_proof *prove_difference(bool is_text) {
     cubesum_statement *statement;
     cubesum_builder *builder;
@@ -183,6 +236,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(words_of_p_in_every_position_of_a_table),
         cmocka_unit_test(other_data_is_rejected),
         cmocka_unit_test(a_commitment_binds_and_leaves_the_evaluations_open),
+        cmocka_unit_test(a_skip_leaves_two_points_open),
         cmocka_unit_test(text_and_calls_make_the_same_statement),
         cmocka_unit_test(data_must_fit_the_statement),
     };

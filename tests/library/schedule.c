@@ -25,7 +25,7 @@ static planned plan(cubesum_field field, const char *types, const char *summand,
                            .source_count = 2,
                            .claims = &claim,
                            .claim_count = 1};
-    cubesum_session_config config = {sizeof config, field, job.order, CUBESUM_START_TOGETHER, &table, 1};
+    cubesum_session_config config = {sizeof config, field, job.order, CUBESUM_START_TOGETHER, &table, 1, 0};
     cubesum_session session = {0};
     EXPECT_OK(session_plan(context, &session, &config, &test_error));
     session_measure(&session);

@@ -23,21 +23,6 @@ static void check_under_every_tuning(scenario *self) {
     scenario_destroy(self);
 }
 
-/* `rank_counts` has a digit for each team. */
-static void check_on_teams(scenario *self, const char *rank_counts, bool is_compiled) {
-    scenario_solve(self);
-    for (; *rank_counts; rank_counts++) {
-        tuning forced = random_tuning();
-        if (is_compiled)
-            forced = (tuning){.rounds_per_pass = forced.rounds_per_pass,
-                              .avoids_host_tail = true,
-                              .always_runs_compiled = true};
-        team_tune(shared_team(*rank_counts - '0'), forced);
-        scenario_check(self, shared_team(*rank_counts - '0'));
-    }
-    scenario_destroy(self);
-}
-
 static void every_height_to_40(void **state) {
     (void)state;
     for (unsigned i = 0; i < 80; i++) {
@@ -75,7 +60,7 @@ static void constant_terms_on_padded_tables(void **state) {
         claim_require(self, table, claim,
                       formula_join(formula_product(from_1_to(3), 0, 2), TERM_ADD, constant), false);
         scenario_finish_claim(self, table, claim);
-        check_on_teams(self, "113", false);
+        scenario_check_on_teams(self, "113", false);
     }
 }
 
@@ -95,19 +80,6 @@ static void challenges_and_coordinates_of_0_and_1(void **state) {
     }
 }
 
-/* Each column's next row is read on every row, whatever the column's type and storage. */
-static void add_next_row_claim(scenario *self, scenario_table *table) {
-    scenario_claim *claim = scenario_start_claim(self, table, true);
-    claim->is_zero = true;
-    for (unsigned i = 0, columns = table->column_count; i < columns; i++) {
-        formula step = formula_join(formula_leaf(TERM_NEXT, i), TERM_MUL,
-                                    formula_leaf(TERM_COLUMN, random_below(columns)));
-        claim_require(self, table, claim,
-                      formula_join(step, TERM_ADD, formula_leaf(TERM_SELECTOR, i % SELECTOR_COUNT)), false);
-    }
-    scenario_finish_claim(self, table, claim);
-}
-
 static void next_rows_cross_ranks(void **state) {
     (void)state;
     static const unsigned heights[] = {257, 320, 511, 512, 513, 1000, 2049};
@@ -117,8 +89,8 @@ static void next_rows_cross_ranks(void **state) {
         table->next = (cubesum_next)(i / 2 % 2);
         table->columns[i % 3].storage = IN_DEVICE_MEMORY;
         table->columns[i % 3].gap = 12;
-        add_next_row_claim(self, table);
-        check_on_teams(self, "12345678", false);
+        scenario_add_next_row_claim(self, table);
+        scenario_check_on_teams(self, "12345678", false);
     }
 }
 
@@ -142,7 +114,7 @@ static void ragged_batches(void **state) {
         scenario *self = scenario_of_case(i);
         for (unsigned t = 0; t < MAX_SCENARIO_TABLES; t++)
             add_random_table(self, (const uint64_t[]){700, 100, 4}[(i / 6 + t) % 3]);
-        check_on_teams(self, i / 2 % 2 ? "1236" : "1348", false);
+        scenario_check_on_teams(self, i / 2 % 2 ? "1236" : "1348", false);
     }
 }
 
@@ -155,7 +127,7 @@ static void hundreds_of_outputs(void **state) {
             scenario_add_table(self, i < 2 ? 260 : from_1_to(60), 0, i % 4 ? "bbbbbbbb" : "bbbbbbbe");
         scenario_add_zerocheck(self, wide, MAX_OUTPUTS - (unsigned)random_below(100), 30, 3);
         scenario_add_zerocheck(self, scenario_add_table(self, from_1_to(4), 0, "bbe"), 150, 20, 5);
-        check_on_teams(self, "1113", false);
+        scenario_check_on_teams(self, "1113", false);
     }
 }
 
@@ -166,7 +138,7 @@ static void many_live_values(void **state) {
         scenario_add_many_live_values(
             self, scenario_add_table(self, i < 2 ? 270 : from_1_to(60), 0, random_types()), i < 4);
         add_random_table(self, 100);
-        check_on_teams(self, "113", false);
+        scenario_check_on_teams(self, "113", false);
     }
 }
 
@@ -186,7 +158,7 @@ static void compiled_code(void **state) {
             scenario_add_claim(self, table, 0, i % 2);
         else
             scenario_add_zerocheck(self, table, from_1_to(8), 3, 1 + i % HIGHEST_DEGREE);
-        check_on_teams(self, "113", true);
+        scenario_check_on_teams(self, "113", true);
     }
 }
 
@@ -195,9 +167,9 @@ static void brief_sample(void **state) {
     (void)state;
     for (unsigned i = 0; i < 4; i++) {
         scenario *self = scenario_of_case(i);
-        add_next_row_claim(self, scenario_add_table(self, 300, 0, "be"));
+        scenario_add_next_row_claim(self, scenario_add_table(self, 300, 0, "be"));
         scenario_add_zerocheck(self, scenario_add_table(self, 5, 1, "bb"), i < 2 ? 150 : 4, 5, 3);
-        check_on_teams(self, "13", i >= 2);
+        scenario_check_on_teams(self, "13", i >= 2);
     }
 }
 

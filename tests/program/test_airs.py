@@ -35,6 +35,7 @@ def test_proof_verifies(name: str, order: str) -> None:
     document = {**air(name), "order": order}
     proof = prove(document)
     assert verify(document, proof).status == 0
+    assert verify({**document, "skip": 4}, prove({**document, "skip": 4})).status == 0
     # The Python verifier is slow on many cells.
     numpy.save(TRACE, numpy.load(TRACE)[:5])
     assert len(reference_verify(build(document, Path()), prove(document)).rounds) == 3

@@ -16,6 +16,8 @@ WORKLOADS = {
     "product-base": (2, 0),
     "r1cs": (3, 0),
     "logup": (0, 2),
+    "ntt": (1, 0),
+    "reduce": (0, 1),
 }
 
 
@@ -49,8 +51,9 @@ def test_workspace_against_the_input(workload: str, share: float) -> None:
     assert 0 < report["workspace_bytes"] <= share * report["input_bytes"]
 
 
-def test_logup_on_two_ranks() -> None:
-    assert bench("logup", "--vars", 11, "--order", "high", ranks=2)["ranks"] == 2
+@pytest.mark.parametrize("workload", ["logup", "ntt", "reduce"])
+def test_on_two_ranks(workload: str) -> None:
+    assert bench(workload, "--vars", 11, "--order", "high", ranks=2)["ranks"] == 2
 
 
 def test_text() -> None:

@@ -160,7 +160,7 @@ def test_bad_challenges(challenges: object, words: list[str]) -> None:
         ("compile missing.json", "missing.json"),
         ("bench", "usage"),
         ("bench r1cs", "--vars"),
-        ("bench ntt --vars 3", "ntt"),
+        ("bench fft --vars 3", "fft"),
         *((f"bench r1cs --vars {count}", "--vars") for count in (41, 63, 64, -1)),
         *(
             (f"bench r1cs --vars {bad}", "16..28:2")
@@ -173,7 +173,9 @@ def test_bad_challenges(challenges: object, words: list[str]) -> None:
         ("bench r1cs --vars 3 --field m31", "m31"),
         ("bench r1cs --vars 3 --order middle", "middle"),
         ("bench r1cs --vars 3 --rows 4", "--rows"),
-        ("bench r1cs --vars 3 --skip 1", "--skip"),
+        ("bench r1cs --vars 3 --skip 7", "--skip"),
+        ("bench ntt --vars 25 --backend cpu", "2^24"),
+        ("plan reduce --vars 3", "nothing to plan"),
         (f"bench {STATEMENT} --vars 3", "--vars"),
         (f"bench {STATEMENT} --rows 0", "--rows"),
         (f"bench {STATEMENT} --period 2", "--rows"),

@@ -172,7 +172,7 @@ def test_errors_that_cancel_under_the_honest_weight(field: Field, order: str) ->
     document = sample(field, order)
     honest = decode(prove(document))
     parsed = build(document, Path())
-    weight = Transcript(parsed, bound_sponge(honest), {}, honest.sums).weight
+    weight = Transcript(parsed, bound_sponge(honest), parsed.sumchecks[0], parsed.sums, honest.sums).weight
     forged = FalseSums(parsed, -weight, field(1)).prove()
     assert forged.sums != honest.sums
     assert horner(forged.sums, weight) == horner(honest.sums, weight)

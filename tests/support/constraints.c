@@ -72,3 +72,15 @@ void scenario_add_many_live_values(scenario *self, scenario_table *table, bool i
         claim_add_output(self, claim, result);
     scenario_finish_claim(self, table, claim);
 }
+
+void scenario_add_next_row_claim(scenario *self, scenario_table *table) {
+    scenario_claim *claim = scenario_start_claim(self, table, true);
+    claim->is_zero = true;
+    for (unsigned i = 0, columns = table->column_count; i < columns; i++) {
+        formula step = formula_join(formula_leaf(TERM_NEXT, i), TERM_MUL,
+                                    formula_leaf(TERM_COLUMN, random_below(columns)));
+        claim_require(self, table, claim,
+                      formula_join(step, TERM_ADD, formula_leaf(TERM_SELECTOR, i % SELECTOR_COUNT)), false);
+    }
+    scenario_finish_claim(self, table, claim);
+}

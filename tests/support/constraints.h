@@ -17,3 +17,6 @@ scenario_claim *scenario_add_zerocheck(scenario *self, scenario_table *table, un
 
 /* One output that needs 70 values at once, in whatever order it is computed. */
 void scenario_add_many_live_values(scenario *self, scenario_table *table, bool is_zero);
+
+/* A zerocheck that reads each column's next row on every row, and the selectors. */
+void scenario_add_next_row_claim(scenario *self, scenario_table *table);

@@ -86,8 +86,8 @@ cubesum_status batch_play(cubesum_context *context, void *argument, cubesum_erro
                                     .claim_count = 1,
                                     .name = given->name};
     }
-    cubesum_session_config config = {sizeof config,   self->field, self->order,
-                                     self->alignment, tables,      self->table_count};
+    cubesum_session_config config = {
+        sizeof config, self->field, self->order, self->alignment, tables, self->table_count, 0};
     cubesum_session *session;
     cubesum_status status = cubesum_session_create(context, &session, &config, error);
     for (unsigned round = 0; status == CUBESUM_OK && round < cubesum_session_rounds(session); round++)

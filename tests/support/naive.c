@@ -84,3 +84,9 @@ cubesum_value value_of_words(cubesum_field field, uint64_t word, cubesum_type ty
 cubesum_form internal_form(cubesum_field field) {
     return cubesum_field_describe(field)->has_montgomery_form ? CUBESUM_MONTGOMERY : CUBESUM_CANONICAL;
 }
+
+cubesum_value naive_generator(cubesum_field field, unsigned bits) {
+    const cubesum_field_info *info = cubesum_field_describe(field);
+    return naive_pow(field, naive_integer(info->two_adic_generator),
+                     (uint64_t)1 << (info->two_adicity - bits));
+}

@@ -10,6 +10,9 @@ cubesum_value naive_sub(cubesum_field field, cubesum_value a, cubesum_value b);
 cubesum_value naive_mul(cubesum_field field, cubesum_value a, cubesum_value b);
 cubesum_value naive_pow(cubesum_field field, cubesum_value a, uint64_t exponent);
 
+/* Of the subgroup of size 2^bits. */
+cubesum_value naive_generator(cubesum_field field, unsigned bits);
+
 /* low + t * (high - low) */
 cubesum_value naive_line(cubesum_field field, cubesum_value low, cubesum_value high, cubesum_value t);
 cubesum_value naive_polynomial_at(cubesum_field field, const cubesum_value *coefficients, size_t count,

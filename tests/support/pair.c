@@ -48,8 +48,8 @@ cubesum_status pair_play(const pair *self, trace *played, cubesum_context *conte
                            .source_count = 2,
                            .claims = &claim,
                            .claim_count = 1};
-    cubesum_session_config config = {sizeof config,          self->field, self->order,
-                                     CUBESUM_START_TOGETHER, &table,      1};
+    cubesum_session_config config = {
+        sizeof config, self->field, self->order, CUBESUM_START_TOGETHER, &table, 1, 0};
     cubesum_session *session;
     CUBESUM_TRY(cubesum_session_create(context, &session, &config, &test_error));
     played->count = 0;

@@ -106,19 +106,52 @@ static cubesum_status trace_evaluations(trace *out, const scenario *self, const 
     return CUBESUM_OK;
 }
 
-static cubesum_status drive(trace *out, const scenario *self, cubesum_session *session, size_t claims,
-                            cubesum_error *error) {
-    cubesum_value values[CUBESUM_MAX_ROUND_COEFFICIENTS];
+static cubesum_status trace_polynomial(trace *out, const scenario *self, const cubesum_session *session,
+                                       size_t claim, bool is_skip, cubesum_error *error) {
+    cubesum_value values[CUBESUM_SKIP_COEFFICIENTS(CUBESUM_MAX_DEGREE, CUBESUM_MAX_SKIP)];
+    size_t count;
+    CUBESUM_TRY(cubesum_session_polynomial(session, values, &count, claim, error));
+    if (is_skip)
+        trace_add(out, naive_integer(count));
+    for (size_t t = 0; t < (is_skip ? SKIP_TRACE_POINTS : count); t++)
+        trace_add(out, naive_polynomial_at(self->field, values, count, naive_integer(t)));
+    return CUBESUM_OK;
+}
+
+/* The ranks' rows must also be all the real ones, which the sum of their counts shows. */
+static cubesum_status check_folded(const scenario *self, cubesum_context *context, cubesum_session *session,
+                                   unsigned index, unsigned rounds, cubesum_error *error) {
+    const scenario_table *table = &self->tables[index];
+    unsigned variables = (unsigned)max_u64(table->variables, self->skip);
+    unsigned waited =
+        self->alignment == CUBESUM_END_TOGETHER ? min_u32(rounds, self->round_count - variables) : 0;
+    unsigned bound = min_u32(rounds && self->skip ? rounds - 1 + self->skip : rounds - waited, variables);
+    uint64_t padded = power_of_two(variables - bound);
+    cubesum_rows rows;
+    CUBESUM_TRY(cubesum_folded_rows(context, &rows, self->order, table->height, variables, bound, error));
+    sink found = sink_open(self->folded_layout, self->field, CUBESUM_EXT, table->column_count, rows.count);
+    cubesum_status status = cubesum_session_read_folded(session, &found.target, index, error);
+    status = sink_close(&found, status, table->folded[bound], padded, rows, error);
+    CUBESUM_TRY(cubesum_comm_agree(context->comm, status, error));
+    CUBESUM_TRY(comm_sum(context->comm, &rows.count, 1, error));
+    uint64_t real = self->order == CUBESUM_LOW ? divide_up(table->height, power_of_two(bound))
+                                               : min_u64(table->height, padded);
+    return rows.count == real ? CUBESUM_OK
+                              : CUBESUM_FAIL(error, CUBESUM_FAILED, "the ranks do not have the folded rows");
+}
+
+static cubesum_status drive(trace *out, const scenario *self, cubesum_context *context,
+                            cubesum_session *session, size_t claims, cubesum_error *error) {
     out->count = 0;
-    CUBESUM_TRY(trace_sums(out, session, claims, error));
-    for (unsigned round = 0; round < cubesum_session_rounds(session); round++) {
-        for (size_t claim = 0, count; claim < claims; claim++) {
-            CUBESUM_TRY(cubesum_session_polynomial(session, values, &count, claim, error));
-            for (size_t t = 0; t < count; t++)
-                trace_add(out, naive_polynomial_at(self->field, values, count, naive_integer(t)));
-        }
-        CUBESUM_TRY(cubesum_session_bind(session, &self->challenges[round], error));
+    for (unsigned round = 0;; round++) {
         CUBESUM_TRY(trace_sums(out, session, claims, error));
+        for (unsigned t = 0; self->reads_folded && t < self->table_count; t++)
+            CUBESUM_TRY(check_folded(self, context, session, t, round, error));
+        if (round == cubesum_session_rounds(session))
+            break;
+        for (size_t claim = 0; claim < claims; claim++)
+            CUBESUM_TRY(trace_polynomial(out, self, session, claim, round == 0 && self->skip, error));
+        CUBESUM_TRY(cubesum_session_bind(session, &self->challenges[round], error));
     }
     for (unsigned t = 0; t < self->table_count; t++)
         CUBESUM_TRY(trace_evaluations(out, self, session, t, error));
@@ -129,13 +162,13 @@ static cubesum_status play(cubesum_context *context, void *argument, cubesum_err
     scenario *self = argument;
     hand own = {0};
     cubesum_session *session = NULL;
-    cubesum_session_config config = {sizeof config,   self->field, self->order,
-                                     self->alignment, own.tables,  self->table_count};
+    cubesum_session_config config = {sizeof config, self->field,       self->order, self->alignment,
+                                     own.tables,    self->table_count, self->skip};
     cubesum_status status = deal(&own, self, context, error);
     if (status == CUBESUM_OK)
         status = cubesum_session_create(context, &session, &config, error);
     if (status == CUBESUM_OK)
-        status = drive(&self->played[rank_of(context)], self, session, own.claim_count, error);
+        status = drive(&self->played[rank_of(context)], self, context, session, own.claim_count, error);
     cubesum_session_destroy(session);
     for (unsigned t = 0; t < MAX_SCENARIO_TABLES; t++) {
         for (unsigned i = 0; i < MAX_SCENARIO_COLUMNS; i++) {
@@ -152,7 +185,8 @@ static void describe(const scenario *self, const team *ranks) {
     print_error("field %d, order %d, alignment %d, %d ranks, tuning %u %d %d %d %d\n", self->field,
                 self->order, self->alignment, ranks->ranks, used.rounds_per_pass, used.avoids_tuned_kernels,
                 used.avoids_host_tail, used.avoids_tensor_cores, used.always_runs_compiled);
-    print_error("%u folds streamed, in chunks of %zu bytes\n", used.streamed_folds, used.chunk_bytes);
+    print_error("skip %u, %u folds streamed, in chunks of %zu bytes\n", self->skip, used.streamed_folds,
+                used.chunk_bytes);
     for (const scenario_table *table = self->tables; table < self->tables + self->table_count; table++) {
         print_error("%zu rows, %u variables, %u columns, next rule %d\n", (size_t)table->height,
                     table->variables, table->column_count, table->next);
@@ -165,7 +199,11 @@ static void describe(const scenario *self, const team *ranks) {
 cubesum_status scenario_play(scenario *self, team *ranks) { return team_run(ranks, play, self); }
 
 void scenario_check(scenario *self, team *ranks) {
-    EXPECT_OK(scenario_play(self, ranks));
+    self->folded_layout = self->reads_folded ? random_sink_layout(self->field) : self->folded_layout;
+    cubesum_status status = scenario_play(self, ranks);
+    if (status != CUBESUM_OK)
+        describe(self, ranks);
+    EXPECT_OK(status);
     assert_true(self->expected.count < COUNT_OF(self->expected.values));
     for (const trace *played = self->played; played < self->played + ranks->ranks; played++) {
         assert_int_equal(played->count, self->expected.count);
@@ -185,4 +223,18 @@ void scenario_check_all_tunings(scenario *self, team *ranks) {
         scenario_check(self, ranks);
     }
     team_tune(ranks, (tuning){0});
+}
+
+void scenario_check_on_teams(scenario *self, const char *rank_counts, bool is_compiled) {
+    scenario_solve(self);
+    for (; *rank_counts; rank_counts++) {
+        tuning forced = random_tuning();
+        if (is_compiled)
+            forced = (tuning){.rounds_per_pass = forced.rounds_per_pass,
+                              .avoids_host_tail = true,
+                              .always_runs_compiled = true};
+        team_tune(shared_team(*rank_counts - '0'), forced);
+        scenario_check(self, shared_team(*rank_counts - '0'));
+    }
+    scenario_destroy(self);
 }

@@ -36,6 +36,7 @@ static cubesum_status add_table(cubesum_statement *statement, ragged_shape shape
 cubesum_status ragged_statement(cubesum_statement **statement, ragged_shape shape, cubesum_error *error) {
     CUBESUM_TRY(cubesum_statement_create(statement, shape.field, shape.order, error));
     CUBESUM_TRY(cubesum_statement_set_lookup_pow_bits(*statement, 2, error));
+    CUBESUM_TRY(cubesum_statement_set_skip(*statement, shape.claims & WITH_SKIP ? 3 : 0, error));
     for (size_t i = 0; i < RAGGED_TABLES; i++)
         CUBESUM_TRY(add_table(*statement, shape, i, error));
     return cubesum_statement_finish(*statement, error);

@@ -10,6 +10,9 @@ enum { RAGGED_TABLES = 3 };
 /* The first table gives the tuples that the second takes, so with lookups those are equally tall. */
 enum { WITH_PRODUCTS = 1, WITH_CONSTRAINTS = 2, WITH_LOOKUPS = 4, WITH_EVERYTHING = 7 };
 
+/* Adds a skip of 3. */
+enum { WITH_SKIP = 8 };
+
 typedef struct ragged_shape {
     cubesum_field field;
     cubesum_order order;

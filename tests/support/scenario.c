@@ -20,6 +20,8 @@ void scenario_destroy(scenario *self) {
     for (scenario_table *table = self->tables; table < self->tables + self->table_count; table++) {
         for (unsigned i = 0; i < table->column_count; i++)
             free(table->columns[i].values);
+        for (size_t i = 0; i < COUNT_OF(table->folded); i++)
+            free(table->folded[i]);
         for (unsigned i = 0; i < table->claim_count; i++) {
             cubesum_program_destroy(table->claims[i].program);
             free(table->claims[i].outputs);
@@ -53,8 +55,8 @@ scenario_table *scenario_add_table(scenario *self, uint64_t height, unsigned ext
     while ((uint64_t)1 << table->variables < height)
         table->variables++;
     table->variables += extra_variables;
-    if (table->variables > self->round_count)
-        self->round_count = table->variables;
+    unsigned rounds = table->variables > self->skip ? table->variables - self->skip : 0;
+    self->round_count = (unsigned)max_u64(self->round_count, rounds + (self->skip > 0));
     for (; *types; types++)
         scenario_add_column(self, table, *types == 'e' ? CUBESUM_EXT : CUBESUM_BASE);
     return table;

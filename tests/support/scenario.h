@@ -1,9 +1,10 @@
 /* A whole session with its data and challenges, played by the library and by a naive prover. Both write a
- * trace: the sums; each round's polynomials at 0, 1, ..., and the sums after it; then the evaluations,
- * those of next-row columns after their numbers. */
+ * trace: the sums; each round's polynomials at 0, 1, ..., a skip's at a few of those, and the sums after it;
+ * then the evaluations, those of next-row columns after their numbers. */
 #pragma once
 
 #include "formula.h"
+#include "sink.h"
 #include "team.h"
 
 enum {
@@ -11,7 +12,8 @@ enum {
     MAX_SCENARIO_COLUMNS = 320,
     MAX_SCENARIO_CLAIMS = 3,
     MAX_OUTPUTS = 300,
-    MAX_LETS = 256
+    MAX_LETS = 256,
+    SKIP_TRACE_POINTS = 3
 };
 
 typedef enum storage { IN_HOST_MEMORY, IN_DEVICE_MEMORY, BY_CALLBACK, STORAGE_COUNT } storage;
@@ -39,6 +41,9 @@ typedef struct scenario_table {
     cubesum_next next;
     scenario_column columns[MAX_SCENARIO_COLUMNS];
     scenario_claim claims[MAX_SCENARIO_CLAIMS];
+    /* If the scenario reads them: its padded columns once so many variables are bound, one after the other.
+     */
+    cubesum_value *folded[CUBESUM_MAX_VARIABLES + 1];
 } scenario_table;
 
 typedef struct trace {
@@ -50,7 +55,10 @@ typedef struct scenario {
     cubesum_field field;
     cubesum_order order;
     cubesum_alignment alignment;
+    unsigned skip; /* set before the first table */
     unsigned table_count, round_count;
+    bool reads_folded; /* every table, before and after every round */
+    sink_layout folded_layout;
     scenario_table tables[MAX_SCENARIO_TABLES];
     cubesum_value challenges[CUBESUM_MAX_VARIABLES];
     trace expected, played[MAX_TEAM];
@@ -95,6 +103,9 @@ void scenario_check(scenario *self, team *ranks);
 
 /* Also under each of the tunings that differ. */
 void scenario_check_all_tunings(scenario *self, team *ranks);
+
+/* Solves it, checks it under random tunings, and destroys it. `rank_counts` has a digit for each team. */
+void scenario_check_on_teams(scenario *self, const char *rank_counts, bool is_compiled);
 
 static inline void trace_add(trace *self, cubesum_value value) {
     if (self->count < COUNT_OF(self->values))

@@ -53,10 +53,25 @@ static void extend(const interpreter *self, packed *out, const packed *corners, 
     }
 }
 
+static void load_samples(interpreter *self, slot *out, const column *source) {
+    const grouping *look = &self->sweep->pass.look;
+    for (unsigned i = 0; i < self->point_count; i++) {
+        strip rows = {self->groups.first + self->points[i] * look->groups, 1, self->groups.count};
+        packed words[EXT_DEGREE];
+        read_members(words, source, look, rows, &self->seen);
+        for (unsigned k = 0; k < column_width(source); k++)
+            out->coefficients[k][i] = words[k];
+    }
+}
+
 static void load_column(interpreter *self, slot *out, uint32_t index, unsigned width) {
     const sweep *s = self->sweep;
     const grouping *look = &s->pass.look;
     column source = column_at(&s->pass.columns, index);
+    if (s->pass.samples) {
+        load_samples(self, out, &source);
+        return;
+    }
     packed corners[EXT_DEGREE << MAX_INTERPRETED_ROUNDS];
     if (s->pass.fold.bits == 0)
         read_members(corners, &source, look, self->groups, &self->seen);
@@ -162,14 +177,27 @@ static void check_output(interpreter *self, instruction step) {
     }
 }
 
+/* Each lane's value of an output, in a pass of one point. */
+static void read_output(const interpreter *self, ext values[LANES], instruction output) {
+    packed words[EXT_DEGREE];
+    for (unsigned k = 0; k < EXT_DEGREE; k++)
+        words[k] = k < width_at(self, output.a_level) ? self->slots[output.a].coefficients[k][0]
+                                                      : packed_broadcast(0);
+    packed_store_elements(values, words);
+}
+
+static void store_outputs(interpreter *self, instruction step) {
+    ext values[LANES];
+    read_output(self, values, step);
+    for (unsigned lane = 0; lane < self->groups.count; lane++)
+        store_output(&self->claim->outputs, step, self->groups.first + lane, values[lane]);
+}
+
 static void store_leaves(interpreter *self, instruction count) {
     const leaf_store *leaves = &self->claim->leaves;
     packed words[EXT_DEGREE];
     ext numerators[LANES], denominators[LANES];
-    for (unsigned k = 0; k < EXT_DEGREE; k++)
-        words[k] =
-            k < width_at(self, count.a_level) ? self->slots[count.a].coefficients[k][0] : packed_broadcast(0);
-    packed_store_elements(numerators, words);
+    read_output(self, numerators, count);
     for (int k = 0; k < EXT_DEGREE; k++) {
         words[k] = packed_add(packed_sum_reduce(self->totals[0][k]),
                               packed_broadcast(ext_get(self->claim->constants[count.b], k)));
@@ -184,8 +212,10 @@ static void run_output(interpreter *self, instruction step) {
     bool makes_leaves = self->claim->leaves.denominators != NULL;
     if (makes_leaves && is_count(step))
         store_leaves(self, step);
+    else if (makes_leaves || has_sums(&self->sweep->pass))
+        add_output(self, step);
     else
-        (makes_leaves || self->sweep->pass.look.bits > 0 ? add_output : check_output)(self, step);
+        (self->claim->outputs.values ? store_outputs : check_output)(self, step);
 }
 
 static void run_instruction(interpreter *self, instruction step) {
@@ -204,7 +234,10 @@ static void run_instruction(interpreter *self, instruction step) {
                     width_at(self, step.level));
         break;
     case OP_SELECTOR:
-        load_selector(self, out, step.a, width_at(self, step.level));
+        if (pass->samples)
+            load_column(self, out, sampled_selector(&pass->columns, step.a), 1);
+        else
+            load_selector(self, out, step.a, width_at(self, step.level));
         break;
     case OP_MUL:
         multiply(self, step);

@@ -2,6 +2,7 @@
 
 #include "kernels/poseidon2/grind.h"
 #include "layer.h"
+#include "ntt.h"
 #include "product.h"
 #include "program.h"
 
@@ -48,4 +49,5 @@ static void grind(const grind_job *job) {
 }
 
 const simd_kernels PER_SET(simd_kernels) = {keep_fold,    sum_product,    run_program, merge_rows,
-                                            layer_strips, fold_fractions, sum_layer,   grind};
+                                            layer_strips, fold_fractions, sum_layer,   grind,
+                                            run_ntt_step, extend_groups};

@@ -41,7 +41,7 @@ static void sum_batch(ext *grid, interpreter *machine, const program_task *task,
         for (uint64_t group = task->first; group < task->end; group += LANES) {
             machine->groups = strip_from(group, task->end);
             run_piece(machine, claim->code.pieces[index]);
-            if (task->sweep->pass.look.bits > 0)
+            if (has_sums(&task->sweep->pass))
                 add_totals(sums, machine, weights + (group - task->first) / LANES * EXT_DEGREE,
                            index == 0 ? claim->at_zero : element_zero());
         }
@@ -71,7 +71,7 @@ static uint64_t run_program(ext *grid, const program_task *task) {
                         : (slot *)(task->scratch + -(uintptr_t)task->scratch % alignof(slot));
     machine.base_up_to = is_unfolded(pass) ? BASE_UNTIL_FOLDED : BASE_ALWAYS;
     machine.failure = 0;
-    unsigned unknown = unknown_point_count(claim->known, claim->code.degree, pass->look.bits);
+    unsigned unknown = summed_points(pass, claim);
     for (unsigned done = 0; done < unknown; done += machine.point_count) {
         machine.point_count = min_u32(BATCH_POINTS, unknown - done);
         for (unsigned i = 0; i < machine.point_count; i++)

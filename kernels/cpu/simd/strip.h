@@ -69,10 +69,10 @@ INLINE upcoming upcoming_after(const column *source, const grouping *split, stri
 INLINE void prefetch_piece(upcoming later, size_t member, bool is_ext) {
     const char *piece = later.first + member * later.step;
     if (LANES > 1)
-        __builtin_prefetch(piece, 0, 2);
+        prefetch_line(piece);
 #pragma GCC unroll 4
     for (size_t offset = CACHE_LINE_BYTES; is_ext && offset < LANES * sizeof(ext); offset += CACHE_LINE_BYTES)
-        __builtin_prefetch(piece + offset, 0, 2);
+        prefetch_line(piece + offset);
 }
 
 /* Where member 0 of a strip's first group lies, and the steps in bytes from there. */

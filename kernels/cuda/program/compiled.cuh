@@ -68,8 +68,14 @@ struct machine {
         return DEGREE < 3 ? value : fp_add(value, slope & third_point_mask);
     }
 
+    template <typename Value> METHOD const Value *first_of(uint32_t index) {
+        return (const Value *)__ldg((const uint64_t *)&list[index].data) + at.first_row;
+    }
+
     METHOD wide ext_column(uint32_t index) {
-        if constexpr (ACCESS != ACCESS_FOLDED) {
+        if constexpr (ACCESS == ACCESS_SAMPLES) {
+            return load_wide(first_of<ext>(index));
+        } else if constexpr (ACCESS != ACCESS_FOLDED) {
             return read_stored<true>(job, at, index);
         } else {
             wide low = load_wide((const ext *)(members[0] + index * pitch_bytes));
@@ -96,8 +102,10 @@ struct machine {
     METHOD fp base_column(uint32_t index) {
         if constexpr (ACCESS == ACCESS_STORED) {
             return narrow(read_stored<false>(job, at, index));
+        } else if constexpr (ACCESS == ACCESS_SAMPLES) {
+            return __ldg(first_of<fp>(index));
         } else {
-            const fp *group = (const fp *)__ldg((const uint64_t *)&list[index].data) + at.first_row;
+            const fp *group = first_of<fp>(index);
             fp_sum sum = plus_members(fp_sum_zero(), group, 0);
             if constexpr (EXT_DEGREE < MAX_CORNERS)
                 sum = plus_members(sum, group, EXT_DEGREE);

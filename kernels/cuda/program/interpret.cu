@@ -13,12 +13,22 @@ DEVICE instruction fetch(const instruction *address) {
             words.w};
 }
 
-/* The instruction after this one is fetched meanwhile. */
-template <typename Machine> DEVICE ext run_piece(Machine machine, stored_piece part, uint64_t group) {
+/* The whole warp calls this. Where many rows fail, the first lane's is mostly the first of all, and spares
+ * the others their turn at the word. */
+DEVICE void report_failures(uint64_t *word, uint64_t own_key) {
+    uint32_t failing = warp_ballot(own_key != 0);
+    if (failing && own_key >= warp_broadcast(own_key, first_lane(failing)))
+        raise_word(word, own_key);
+}
+
+/* The instruction after this one is fetched meanwhile. `failure` is raised to the key of what a search finds.
+ */
+template <typename Machine>
+DEVICE ext run_piece(Machine machine, stored_piece part, uint64_t group, uint64_t *failure) {
     const program_job *job = &machine.job->common;
     const instruction *upcoming = machine.job->instructions + part.first;
     const ext *constants = job->constants;
-    bool sums = job->look.bits > 0;
+    bool sums = job_has_sums(job);
     ext_sum total = ext_sum_zero();
     if (part.first_read != NO_READ)
         machine.ask_for(part.first_read);
@@ -43,8 +53,10 @@ template <typename Machine> DEVICE ext run_piece(Machine machine, stored_piece p
             store_leaf(&machine.job->leaves, step, group, machine.widen(machine.slot(step.a)),
                        ext_add(ext_sum_reduce(&total), load_element(constants + step.b)));
             total = ext_sum_zero();
+        } else if (machine.job->outputs.values) {
+            store_output(&machine.job->outputs, step, group, machine.widen(machine.slot(step.a)));
         } else if (!machine.is_zero(machine.slot(step.a))) {
-            raise_word(job->sums, failure_key(row_map_at(job->rest, group), step.b));
+            *failure = max_u64(*failure, failure_key(row_map_at(job->rest, group), step.b));
         }
     }
     report_words(job->saw_bad_word, machine.largest);
@@ -63,10 +75,13 @@ static __global__ void __launch_bounds__(INTERPRETER_THREADS, KIND == BASE_INTER
         unsigned thread = (uint32_t)block % common->threads.blocks * INTERPRETER_THREADS + threadIdx.x;
         stored_piece part = job->pieces[index];
         bool is_base = common->columns.list && job->fold.bits == 0 && part.level < BASE_NEVER;
-        if (KIND == SPILLING_INTERPRETER || is_base == (KIND == BASE_INTERPRETER))
-            sum_over_groups(common, thread, index == 0, [&](point at, uint64_t group) {
-                return run_piece(Machine(job, at, shared_slots, scratch), part, group);
-            });
+        if (KIND != SPILLING_INTERPRETER && is_base != (KIND == BASE_INTERPRETER))
+            continue;
+        uint64_t failure = 0;
+        sum_over_groups(common, thread, index == 0, [&](point at, uint64_t group) {
+            return run_piece(Machine(job, at, shared_slots, scratch), part, group, &failure);
+        });
+        report_failures(common->sums, failure);
     }
 }
 

@@ -13,6 +13,7 @@ struct interpreter_job {
     grouping fold; /* one that is not kept, and else of no bits */
     ext_factor fold_weights[MAX_CORNERS];
     leaf_store leaves;
+    output_store outputs;
 };
 
 /* The base kernel takes an unfolded job's pieces that stay in the base field, and the wide one the others.

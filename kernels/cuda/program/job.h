@@ -12,6 +12,7 @@ typedef enum column_access {
     ACCESS_STORED, /* unfolded */
     ACCESS_QUADS,  /* unfolded and uniform, and a group is four adjacent rows, none of them padding */
     ACCESS_APART,  /* the same, but the four lie apart, as in high order */
+    ACCESS_SAMPLES,
     ACCESS_COUNT
 } column_access;
 
@@ -27,6 +28,7 @@ typedef struct program_job {
     column_set columns;
     const uint32_t *next_places;
     grouping look;
+    uint64_t sample_step; /* from one point's rows to the next's, in a pass of samples; else 0 */
     row_map rest;
     unsigned rest_variables, degree;
     known_points known;
@@ -36,3 +38,5 @@ typedef struct program_job {
     element at_zero;
     selector_set selectors;
 } program_job;
+
+INLINE bool job_has_sums(const program_job *job) { return job->look.bits > 0 || job->sample_step > 0; }

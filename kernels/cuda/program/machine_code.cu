@@ -127,14 +127,20 @@ static bool reads_ext_column(const bytecode *code) {
     return found;
 }
 
-/* A table's first pass has a thread for each point of four rows, and its second for each of eight. */
+/* A table's first pass has a thread for each point of four rows, and its second for each of eight. A skip has
+ * one for each row of a quarter of the table. */
 static bool is_wanted(code_request request, column_access access) {
     uint64_t groups = request.most_rows / (access == ACCESS_FOLDED ? 8 : 4);
-    unsigned points = grid_points(request.code->degree, access == ACCESS_FOLDED ? 1 : 2);
-    if (!can_compile(request.code) || groups < FEWEST_SEEKING_THREADS / points)
+    unsigned rounds = access == ACCESS_SAMPLES ? 0 : access == ACCESS_FOLDED ? 1 : 2;
+    if (!can_compile(request.code) ||
+        groups < FEWEST_SEEKING_THREADS / grid_points(request.code->degree, rounds))
         return false;
-    if (access == ACCESS_FOLDED || access == ACCESS_STORED)
+    if (access == ACCESS_FOLDED)
         return true;
+    if (access == ACCESS_SAMPLES)
+        return request.with_skip;
+    if (access == ACCESS_STORED)
+        return request.in_low_order || request.in_high_order;
     return (access == ACCESS_QUADS ? request.in_low_order : request.in_high_order) &&
            !reads_ext_column(request.code);
 }

@@ -99,8 +99,11 @@ template <bool SPILLS> struct wide_machine {
     }
 
     METHOD void ask_for(uint32_t read) {
-        if (!folded)
+        if (!folded) {
+            column source = column_at(&job->common.columns, place_of(&job->common, read));
+            prefetch_line(source.data + grouping_row(&job->fold, at.first_row, 0) * source.stride);
             return;
+        }
         const ext *first = folded + place_of(&job->common, read) * pitch;
         UNROLL
         for (unsigned i = 0; i < MAX_CORNERS; i++)

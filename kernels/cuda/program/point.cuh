@@ -19,6 +19,7 @@ DEVICE fp fp_from_signed(int factor) {
 }
 
 DEVICE point point_of(const program_job *job, unsigned index) {
+    index = job->sample_step ? 0 : index;
     int s = index % (job->degree + 1), t = index / (job->degree + 1);
     return {0,
             0,
@@ -26,8 +27,8 @@ DEVICE point point_of(const program_job *job, unsigned index) {
              fp_from_signed(s * t)}};
 }
 
-DEVICE point point_in_group(const program_job *job, point at, uint64_t group) {
-    at.first_row = grouping_row(&job->look, group, 0);
+DEVICE point point_in_group(const program_job *job, point at, unsigned index, uint64_t group) {
+    at.first_row = grouping_row(&job->look, group, 0) + index * job->sample_step;
     UNROLL
     for (unsigned i = 0; i < MAX_CORNERS; i++) {
         bool is_real = i < 1u << job->look.bits && grouping_row(&job->look, group, i) < job->look.rows;
@@ -59,12 +60,10 @@ template <unsigned CORNERS> DEVICE ext weigh(const ext *corners, const fp *weigh
     return value;
 }
 
-DEVICE ext load_element(const ext *address) {
-    uint4 limbs = __ldg((const uint4 *)address);
-    return ext{{limbs.x, limbs.y, limbs.z, limbs.w}};
-}
-
 CALLED ext read_selector(const program_job *job, point at, unsigned selector) {
+    if (job->sample_step)
+        return column_load_as(&job->columns.list[sampled_selector(&job->columns, selector)], at.first_row,
+                              false, false);
     ext_sum sum = ext_sum_zero();
 #pragma unroll 1
     for (unsigned i = 0; i < at.members; i++)
@@ -97,7 +96,7 @@ DEVICE void sum_over_groups(const program_job *job, unsigned thread, bool has_fi
     uint64_t group =
         slice < plan->slices ? plan->first_group + (uint64_t)slice * lanes + lane : plan->end_group;
     for (; group < plan->end_group; group += (uint64_t)plan->slices * lanes) {
-        ext value = evaluate(point_in_group(job, at, group), group);
+        ext value = evaluate(point_in_group(job, at, index, group), group);
         if (has_first_piece)
             value = ext_sub(value, job->at_zero);
         if (job->eq_factors)
@@ -105,7 +104,7 @@ DEVICE void sum_over_groups(const program_job *job, unsigned thread, bool has_fi
         sum = ext_add(sum, value);
     }
     sum = sum_over_lanes(sum, lanes);
-    for (unsigned limb = lane; limb < ELEMENT_LIMBS && slice < plan->slices && job->look.bits > 0;
+    for (unsigned limb = lane; limb < ELEMENT_LIMBS && slice < plan->slices && job_has_sums(job);
          limb += lanes)
         atomicAdd((unsigned long long *)&job->sums[index * ELEMENT_LIMBS + limb],
                   one_of_four(sum.limbs, limb));

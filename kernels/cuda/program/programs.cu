@@ -16,8 +16,7 @@ enum { WIDE_GROUPS = 4096 };
 
 static thread_plan plan_threads(const table_pass *pass, const claim_pass *claim, uint64_t first, uint64_t end,
                                 uint64_t pieces, unsigned block_threads) {
-    thread_plan plan = {first, end, 0, unknown_point_count(claim->known, claim->code.degree, pass->look.bits),
-                        0,     0};
+    thread_plan plan = {first, end, 0, summed_points(pass, claim), 0, 0};
     if (first == end || plan.points == 0)
         return plan;
     while (1u << plan.lane_bits < min_u64(end - first, WARP_LANES))
@@ -33,6 +32,7 @@ static program_job job_of(const table_pass *pass, const claim_pass *claim, threa
     return {.columns = pass->columns,
             .next_places = pass->next_places,
             .look = pass->look,
+            .sample_step = pass->samples ? pass->look.groups : 0,
             .rest = pass->rest,
             .rest_variables = pass->rest_variables,
             .degree = claim->code.degree,
@@ -47,7 +47,7 @@ static program_job job_of(const table_pass *pass, const claim_pass *claim, threa
 }
 
 static uint64_t thread_count(const table_pass *pass, const claim_pass *claim) {
-    return pass->look.groups * unknown_point_count(claim->known, claim->code.degree, pass->look.bits);
+    return pass->look.groups * summed_points(pass, claim);
 }
 
 /* ACCESS_COUNT for a pass that machine code does not serve. */
@@ -55,8 +55,10 @@ static column_access access_of(const table_pass *pass, const claim_pass *claim) 
     const grouping *look = &pass->look;
     bool is_small =
         thread_count(pass, claim) < FEWEST_COMPILED_THREADS && claim->code.longest_piece < SLOW_PIECE;
-    if (look->bits == 0 || (is_small && !pass->always_runs_compiled))
+    if (!has_sums(pass) || (is_small && !pass->always_runs_compiled))
         return ACCESS_COUNT;
+    if (pass->samples)
+        return ACCESS_SAMPLES;
     if (!pass->columns.list && pass->fold.bits == 0)
         return look->bits == 1 ? ACCESS_FOLDED : ACCESS_COUNT;
     if (!is_unfolded(pass))
@@ -93,9 +95,9 @@ static compiled_share compiled_share_of(backend *self, const table_pass *pass, c
 static void add_interpreted(backend *self, interpreter_launch *launch, const table_pass *pass,
                             const claim_pass *claim) {
     const bytecode *code = &claim->code;
-    uint64_t first_group = compiled_share_of(self, pass, claim).groups;
-    thread_plan threads =
-        plan_threads(pass, claim, first_group, pass->look.groups, code->piece_count, INTERPRETER_THREADS);
+    uint64_t first_group = claim->outputs.first + compiled_share_of(self, pass, claim).groups;
+    thread_plan threads = plan_threads(pass, claim, first_group, end_group_of(pass, claim), code->piece_count,
+                                       INTERPRETER_THREADS);
     const stored_program *program = threads.blocks ? cuda_find_program(self, code) : NULL;
     if (!program)
         return;
@@ -104,7 +106,8 @@ static void add_interpreted(backend *self, interpreter_launch *launch, const tab
                            (const stored_piece *)(program->instructions + code->length),
                            pass->fold,
                            {},
-                           claim->leaves};
+                           claim->leaves,
+                           claim->outputs};
     for (unsigned i = 0; job.fold.bits > 0 && i < 1u << job.fold.bits; i++)
         job.fold_weights[i] = ext_prepare(pass->weights[i]);
     size_t value_bytes = launch->kind == BASE_INTERPRETER ? sizeof(fp) : sizeof(ext);
@@ -149,7 +152,7 @@ static interpreter_launch plan_interpreter(backend *self, const table_pass *pass
 }
 
 static launch_width width_of(const table_pass *pass) {
-    return pass->look.groups >= WIDE_GROUPS ? WIDE_LAUNCH : NARROW_LAUNCH;
+    return pass->look.groups * max_u64(pass->samples / 4, 1) >= WIDE_GROUPS ? WIDE_LAUNCH : NARROW_LAUNCH;
 }
 
 static void launch_compiled(backend *self, const table_pass *pass, const claim_pass *claim) {

@@ -33,18 +33,6 @@ DEVICE fp narrow(wide a) { return a.c[0]; }
 
 DEVICE wide widen(fp a) { return {a}; }
 
-/* Hides where a value came from. The optimiser would follow every path through the operands, and there can be
- * exponentially many. */
-DEVICE uint32_t opaque(uint32_t word) {
-    asm volatile("" : "+r"(word));
-    return word;
-}
-
-DEVICE uint64_t opaque(uint64_t word) {
-    asm volatile("" : "+l"(word));
-    return word;
-}
-
 DEVICE fp add(fp a, fp b) { return opaque(fp_add(a, b)); }
 
 DEVICE fp sub(fp a, fp b) { return opaque(fp_sub(a, b)); }

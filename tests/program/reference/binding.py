@@ -78,6 +78,8 @@ def statement_digest(statement: Statement) -> bytes:
         for table in statement.tables:
             lookups = statement.lookups[table.name]
             parts += [number(len(lookups)), *(lookup_bytes(table, lookup) for lookup in lookups)]
+    if statement.skip:
+        parts += [text("skip"), number(statement.skip)]
     return sha(*parts)
 
 

@@ -15,10 +15,16 @@ class Field:
     degree: int
     nonresidue: int  # x^degree
     word_bytes: int
+    two_adicity: int
+    two_adic_generator: int
 
     def __call__(self, *coefficients: int) -> Value:
         """The value with these lowest coefficients."""
         return Value(self, coefficients + (0,) * (self.degree - len(coefficients)))
+
+    def generator(self, bits: int) -> Value:
+        """Of the subgroup of size 2^bits."""
+        return self(pow(self.two_adic_generator, 2 ** (self.two_adicity - bits), self.p))
 
     def parse(self, written: Any) -> Value:
         """A value as JSON writes it."""
@@ -88,8 +94,8 @@ def parse_integer(written: int | str) -> int:
 FIELDS = {
     field.name: field
     for field in (
-        Field("babybear", 1, 2**31 - 2**27 + 1, 4, 11, 4),
-        Field("koalabear", 2, 2**31 - 2**24 + 1, 4, 3, 4),
-        Field("goldilocks", 3, 2**64 - 2**32 + 1, 2, 7, 8),
+        Field("babybear", 1, 2**31 - 2**27 + 1, 4, 11, 4, 27, 440564289),
+        Field("koalabear", 2, 2**31 - 2**24 + 1, 4, 3, 4, 24, 1791270792),
+        Field("goldilocks", 3, 2**64 - 2**32 + 1, 2, 7, 8, 32, 1753635133440165772),
     )
 }

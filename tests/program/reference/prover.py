@@ -6,9 +6,10 @@ from .binding import data_binding, statement_digest
 from .field import Value
 from .lookup_prover import LookupProver
 from .polynomial import bind, dot, eq_table, horner, interpolate
-from .proof import Proof
+from .proof import Proof, Skip
+from .skip import bind_skip, lagrange
 from .statement import Claim, Statement
-from .verifier import Transcript, bound_sponge, true_evaluations
+from .verifier import Transcript, bound_sponge, draw_claims
 
 # Not identifiers, so no column has these names.
 EQ, PAD = "(eq)", "(pad)"
@@ -19,16 +20,16 @@ class ClaimProver:
 
     def __init__(self, claim: Claim, high: bool) -> None:
         table, field = claim.table, claim.table.field
-        padding = 2**table.variables - table.height
+        padding = 2 ** max(table.variables, claim.skip) - table.height
         self.claim, self.field, self.high = claim, field, high
         self.scale = field(1)
         self.vectors = {name: table.cells(name) + [field(0)] * padding for name in claim.program.inputs}
         self.vectors[PAD] = [field(0)] * table.height + [field(1)] * padding
         self.vectors[EQ] = [field(1)] * 2**table.variables if claim.eq is None else eq_table(field, claim.eq)
 
-    def total(self, x: Value | None = None) -> Value:
-        """The sum over the free variables, with the next one at x if that is given."""
-        vectors = self.vectors if x is None else self.bound(x)
+    def total(self, vectors: dict[str, list[Value]] | None = None) -> Value:
+        """The sum over the free variables."""
+        vectors = vectors or self.vectors
         rows = (dict(zip(vectors, cells, strict=True)) for cells in zip(*vectors.values(), strict=True))
         summands = (self.claim.summand(row, row[EQ], row[PAD]) for row in rows)
         return self.scale * sum(summands, self.field(0))
@@ -36,10 +37,16 @@ class ClaimProver:
     def bound(self, x: Value) -> dict[str, list[Value]]:
         return {name: bind(vector, x, self.high) for name, vector in self.vectors.items()}
 
+    def skipped(self, weights: Sequence[Value]) -> dict[str, list[Value]]:
+        """eq lacks those variables already."""
+        return {
+            name: v if name == EQ else bind_skip(v, weights, self.high) for name, v in self.vectors.items()
+        }
+
     def polynomial(self) -> list[Value]:
         if len(self.vectors[PAD]) == 1:
             return [self.field(0), self.total()]
-        return interpolate([self.total(self.field(x)) for x in range(self.claim.degree + 1)])
+        return interpolate([self.total(self.bound(self.field(x))) for x in range(self.claim.degree + 1)])
 
     def take(self, challenge: Value) -> None:
         if len(self.vectors[PAD]) == 1:
@@ -57,7 +64,7 @@ def replay(statement: Statement, claim: Claim, challenges: Sequence[Value]) -> d
         rounds.append([coefficient.json() for coefficient in prover.polynomial()])
         prover.take(challenge)
     weights = eq_table(table.field, statement.point(table, challenges))
-    names = statement.evaluated(table, only_sums=True)
+    names = [*table.column_numbers, *table.next_row_columns(statement.sum_nodes(table))]
     finals = {name: dot(table.field, table.cells(name), weights).json() for name in names}
     return {"table": table.name, "sum": total.json(), "rounds": rounds, "finals": finals}
 
@@ -74,29 +81,57 @@ class Prover:
     def send_sums(self, sums: list[Value]) -> list[Value]:
         return sums
 
+    def send_quotient(self, quotient: list[Value]) -> list[Value]:
+        return quotient
+
     def send_round(self, polynomial: list[Value]) -> list[Value]:
         return polynomial
 
     def send_evaluations(self, evaluations: list[Value]) -> list[Value]:
         return evaluations
 
-    def prove(self) -> Proof:
-        statement, field = self.statement, self.statement.field
-        sums = self.send_sums([ClaimProver(claim, statement.high).total() for claim in statement.sums])
-        digest, binding = statement_digest(statement), data_binding(statement)
-        proof = Proof(field, statement.high, digest, binding, sums, 0, [], [])
-        sponge = bound_sponge(proof)
-        self.transcript = transcript = Transcript(statement, sponge, self.lookups.prove(proof, sponge), sums)
-        proof.round_width = width = transcript.round_width
-        provers = [ClaimProver(claim, statement.high) for claim in transcript.claims]
+    def play_skip(self, provers: Sequence[ClaimProver]) -> list[Value]:
+        """If a constraint is false, the division leaves a remainder, which is dropped."""
+        field, transcript = self.statement.field, self.transcript
+        size = 2**transcript.part.skip
+        nodes = [lagrange(transcript.part.skip, field(x)) for x in range(transcript.quotient_length + size)]
+        values = [
+            horner([p.total(p.skipped(weights)) for p in provers], transcript.weight) for weights in nodes
+        ]
+        s = interpolate(values)
+        quotient = self.send_quotient([sum(s[i + size :: size], field(0)) for i in range(len(s) - size)])
+        transcript.take_quotient(quotient)
+        for prover in provers:
+            prover.vectors = prover.skipped(transcript.skip_weights)
+        return quotient
 
-        for _ in range(statement.variables):
+    def play(self, messages: Proof | Skip) -> None:
+        field, transcript = self.statement.field, self.transcript
+        messages.round_width = width = transcript.round_width
+        provers = [ClaimProver(claim, self.statement.high) for claim in transcript.claims]
+        if isinstance(messages, Skip):
+            messages.quotient = self.play_skip(provers)
+        for _ in range(transcript.part.rounds):
             parts = [prover.polynomial() + [field(0)] * width for prover in provers]
             g = [horner([part[k] for part in parts], transcript.weight) for k in range(width)]
-            proof.rounds.append(self.send_round(g))
-            challenge = transcript.take_round(proof.rounds[-1])
+            messages.rounds.append(self.send_round(g))
+            challenge = transcript.take_round(messages.rounds[-1])
             for prover in provers:
                 prover.take(challenge)
+        if provers:
+            messages.evaluations = self.send_evaluations(transcript.true_evaluations())
+        transcript.sponge.observe(messages.evaluations)
 
-        proof.evaluations = self.send_evaluations(true_evaluations(statement, transcript.challenges))
+    def prove(self) -> Proof:
+        statement = self.statement
+        sums = self.send_sums([ClaimProver(claim, statement.high).total() for claim in statement.sums])
+        digest, binding = statement_digest(statement), data_binding(statement)
+        proof = Proof(statement.field, statement.high, digest, binding, sums, 0, [], [])
+        sponge = bound_sponge(proof)
+        claims = draw_claims(statement, sponge, self.lookups.prove(proof, sponge))
+        for part in statement.sumchecks:
+            self.transcript = Transcript(statement, sponge, part, claims, sums)
+            skip = Skip(part.skip, [], 0, [], []) if part.skip else None
+            proof.skip = proof.skip or skip
+            self.play(skip or proof)
         return proof

@@ -1,26 +1,27 @@
 """The soundness that `prove` reports, in exact arithmetic."""
 
+from collections.abc import Callable
 from fractions import Fraction
 
+from .expression import Node
 from .gkr import taking_part
 from .statement import Statement
-from .table import Program
+from .table import Program, Table
 
 
-def claim_degrees(statement: Statement) -> list[int]:
-    degrees = [claim.degree for claim in statement.sums]
-    for table in statement.tables:
-        for nodes in (statement.constraints[table.name], statement.lookup_nodes(table)):
-            if nodes:
-                degrees.append(max(Program(table, nodes).degree, 1) + 1)
-    return degrees
+def eq_degrees(statement: Statement, nodes_of: Callable[[Table], list[Node]]) -> list[int]:
+    return [max(Program(t, nodes_of(t)).degree, 1) + 1 for t in statement.tables if nodes_of(t)]
 
 
 def bad_challenges(statement: Statement) -> Fraction:
-    degrees, n, depths = claim_degrees(statement), statement.variables, statement.depths
-    bad = Fraction(len(degrees) - 1 + n * max(degrees))
+    zero = eq_degrees(statement, lambda table: statement.constraints[table.name])
+    others = [claim.degree for claim in statement.sums] + eq_degrees(statement, statement.lookup_nodes)
+    bad, parts, depths = Fraction(0), statement.sumchecks, statement.depths
+    for part, degrees in zip(parts, [zero, others] if statement.skip else [zero + others], strict=True):
+        if degrees:
+            bad += len(degrees) - 1 + part.rounds * max(degrees) + (max(degrees) - 1) * (2**part.skip - 1)
     if statement.has_constraints:
-        bad += max(map(len, statement.constraints.values())) - 1 + n
+        bad += max(map(len, statement.constraints.values())) - 1 + parts[0].rounds
     if depths:
         cells = sum(table.height * len(statement.lookup_nodes(table)) for table in statement.trees)
         bad += Fraction(cells, 2**statement.pow_bits)

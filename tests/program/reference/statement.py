@@ -25,6 +25,7 @@ class Claim:
     # Only zero claims and leaf claims have these: the outputs' weights in C, and the sum.
     weights: list[Value] | None = None
     total: Value | None = None
+    skip: int = 0  # only a zero claim's; its eq point then lacks those variables
 
     @property
     def table(self) -> Table:
@@ -59,6 +60,22 @@ class Lookup:
 
 
 @dataclass
+class Sumcheck:
+    skip: int
+    tables: list[Table]
+    nodes: dict[str, list[Node]]  # the expressions of its claims, by the table's name
+
+    @property
+    def rounds(self) -> int:
+        """After the skip."""
+        return max([0, *(table.variables - self.skip for table in self.tables)])
+
+    def evaluated(self, table: Table) -> list[str]:
+        """The columns and next-row columns whose evaluations a proof carries."""
+        return [*table.column_numbers, *table.next_row_columns(self.nodes[table.name])]
+
+
+@dataclass
 class Statement:
     field: Field
     high: bool
@@ -68,6 +85,7 @@ class Statement:
     constraints: dict[str, list[Node]]  # by the table's name
     lookups: dict[str, list[Lookup]]  # likewise
     pow_bits: int
+    asked_skip: int
 
     @property
     def variables(self) -> int:
@@ -76,6 +94,19 @@ class Statement:
     @property
     def has_constraints(self) -> bool:
         return any(self.constraints.values())
+
+    @property
+    def skip(self) -> int:
+        return self.asked_skip if self.has_constraints else 0
+
+    @property
+    def sumchecks(self) -> list[Sumcheck]:
+        """In the order in which they are proved. The last may have no claims."""
+        zero, others = self.constraints, {table.name: self.other_nodes(table) for table in self.tables}
+        if not self.skip:
+            return [Sumcheck(0, self.tables, {name: others[name] + zero[name] for name in zero})]
+        parts = ((self.skip, zero), (0, others))
+        return [Sumcheck(skip, [t for t in self.tables if nodes[t.name]], nodes) for skip, nodes in parts]
 
     @property
     def trees(self) -> list[Table]:
@@ -92,9 +123,16 @@ class Statement:
     def lookup_nodes(self, table: Table) -> list[Node]:
         return [node for lookup in self.lookups[table.name] for node in lookup.nodes]
 
-    def point(self, table: Table, values: Sequence[Value]) -> list[Value]:
+    def sum_nodes(self, table: Table) -> list[Node]:
+        return [node for claim in self.sums_of(table) for node in claim.program.outputs]
+
+    def other_nodes(self, table: Table) -> list[Node]:
+        """All but the constraints."""
+        return self.sum_nodes(table) + self.lookup_nodes(table)
+
+    def point(self, table: Table, values: Sequence[Value], skip: int = 0) -> list[Value]:
         """The table's final point from the challenges, or a claim's eq point from z or u."""
-        taken = list(values[: table.variables])
+        taken = list(values[: max(table.variables - skip, 0)])
         return taken[::-1] if self.high else taken
 
     def sums_of(self, table: Table) -> list[Claim]:
@@ -105,9 +143,11 @@ class Statement:
         claims = {}
         for table in self.tables:
             if nodes := self.constraints[table.name]:
-                point = self.point(table, z)
+                point = self.point(table, z, self.skip)
                 powers = list(accumulate([alpha] * (len(nodes) - 1), Value.__mul__, initial=self.field(1)))
-                claims[table.name] = Claim(Program(table, nodes), point, weights=powers, total=self.field(0))
+                claims[table.name] = Claim(
+                    Program(table, nodes), point, None, powers, self.field(0), self.skip
+                )
         return claims
 
     def claims(self, zero: Mapping[str, Claim], leaf: Mapping[str, Claim]) -> list[Claim]:
@@ -115,12 +155,6 @@ class Statement:
         for table in self.tables:
             claims += self.sums_of(table) + [kind[table.name] for kind in (zero, leaf) if table.name in kind]
         return claims
-
-    def evaluated(self, table: Table, only_sums: bool = False) -> list[str]:
-        """The columns and next-row columns whose evaluations a proof carries."""
-        nodes = [node for claim in self.sums_of(table) for node in claim.program.outputs]
-        nodes += [] if only_sums else self.constraints[table.name] + self.lookup_nodes(table)
-        return [*table.column_numbers, *table.next_row_columns(nodes)]
 
 
 def read_lookup(entry: Mapping[str, Any]) -> Lookup:
@@ -132,7 +166,8 @@ def build(document: Mapping[str, Any], folder: Path) -> Statement:
     field = FIELDS[document["field"]]
     publics = {name: field.parse(value) for name, value in document.get("publics", {}).items()}
     pow_bits = parse_integer(document.get("lookup_pow_bits", 16))
-    statement = Statement(field, document.get("order") == "high", publics, [], [], {}, {}, pow_bits)
+    skip = parse_integer(document.get("skip", 0))
+    statement = Statement(field, document.get("order") == "high", publics, [], [], {}, {}, pow_bits, skip)
     for entry in document["tables"]:
         columns = [column for source in entry["data"] for column in read_source(field, folder, source)]
         lets = {name: parse(text) for name, text in entry.get("let", {}).items()}

@@ -21,6 +21,17 @@ OPERATORS: dict[str, Callable[..., Value]] = {
 }
 
 
+def row_forms(
+    field: Field, last_row: int, point: Sequence[Value]
+) -> tuple[Value, tuple[Value, Value, Value]]:
+    """pad, and the selectors in their order."""
+    n = len(point)
+    bits = [field(last_row >> i & 1) for i in range(n)]
+    above = [point[i] * eq(field, bits[i + 1 :], point[i + 1 :]) for i in range(n) if bits[i] == field(0)]
+    pad, first, last = sum(above, field(0)), eq(field, [field(0)] * n, point), eq(field, bits, point)
+    return pad, (first, last, field(1) - pad - last)
+
+
 @dataclass
 class Table:
     field: Field
@@ -55,11 +66,8 @@ class Table:
 
     def closed_forms(self, point: Sequence[Value]) -> tuple[Value, dict[str, Value]]:
         """pad and the selectors at a point."""
-        field, n = self.field, self.variables
-        bits = [field((self.height - 1) >> i & 1) for i in range(n)]
-        above = [point[i] * eq(field, bits[i + 1 :], point[i + 1 :]) for i in range(n) if bits[i] == field(0)]
-        pad, first, last = sum(above, field(0)), eq(field, [field(0)] * n, point), eq(field, bits, point)
-        return pad, dict(zip(SELECTORS, (first, last, field(1) - pad - last), strict=True))
+        pad, selectors = row_forms(self.field, self.height - 1, point)
+        return pad, dict(zip(SELECTORS, selectors, strict=True))
 
     def reach(self, nodes: Iterable[Node]) -> set[str]:
         """Every name in these expressions, and in the lets that they use."""

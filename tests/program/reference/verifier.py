@@ -7,9 +7,11 @@ from .field import Value
 from .gkr import message_count
 from .lookups import check_lookups
 from .polynomial import dot, eq, eq_table, horner
-from .proof import Proof, decode, require
+from .proof import Proof, Skip, decode, require
+from .skip import bind_skip, closed_forms, lagrange, vanishing
 from .sponge import Sponge
-from .statement import Claim, Statement
+from .statement import Claim, Statement, Sumcheck
+from .table import Table
 
 
 def bound_sponge(proof: Proof) -> Sponge:
@@ -19,28 +21,55 @@ def bound_sponge(proof: Proof) -> Sponge:
     return sponge
 
 
+def draw_claims(statement: Statement, sponge: Sponge, leaf_claims: Mapping[str, Claim]) -> list[Claim]:
+    """All of them. This comes after the lookups."""
+    zero_claims = {}
+    if statement.has_constraints:
+        alpha = sponge.sample()
+        z = [sponge.sample() for _ in range(statement.sumchecks[0].rounds)]
+        zero_claims = statement.zero_claims(alpha, z)
+    return statement.claims(zero_claims, leaf_claims)
+
+
 class Transcript:
-    """What prover and verifier both derive from the messages so far. It starts after the lookups."""
+    """What prover and verifier both derive from a sumcheck's messages so far."""
 
     def __init__(
-        self, statement: Statement, sponge: Sponge, leaf_claims: Mapping[str, Claim], sums: Sequence[Value]
+        self,
+        statement: Statement,
+        sponge: Sponge,
+        part: Sumcheck,
+        claims: Sequence[Claim],
+        sums: Sequence[Value],
     ) -> None:
-        self.statement, self.sponge = statement, sponge
-        zero_claims = {}
-        if statement.has_constraints:
-            alpha = sponge.sample()
-            zero_claims = statement.zero_claims(alpha, [sponge.sample() for _ in range(statement.variables)])
-        self.claims = statement.claims(zero_claims, leaf_claims)
-        sponge.observe(sums)
+        self.statement, self.sponge, self.part = statement, sponge, part
+        self.claims = [claim for claim in claims if claim.skip == part.skip]
+        if not part.skip:
+            sponge.observe(sums)
         self.weight = sponge.sample()
         carried = iter(sums)
         totals = [next(carried) if claim.total is None else claim.total for claim in self.claims]
         self.claim = horner(totals, self.weight)
+        self.skip_weights = [statement.field(1)]
         self.challenges: list[Value] = []
 
     @property
     def round_width(self) -> int:
-        return max(claim.degree for claim in self.claims) + 1
+        return max((claim.degree for claim in self.claims), default=0) + 1
+
+    @property
+    def quotient_length(self) -> int:
+        size: int = 2**self.part.skip
+        return (self.round_width - 3) * (size - 1)
+
+    def take_quotient(self, quotient: Sequence[Value]) -> None:
+        self.sponge.observe(quotient)
+        r = self.sponge.sample()
+        self.claim = vanishing(self.part.skip, r) * horner(quotient, r)
+        self.skip_weights = lagrange(self.part.skip, r)
+
+    def point(self, table: Table) -> list[Value]:
+        return self.statement.point(table, self.challenges, self.part.skip)
 
     def gap(self, g: Sequence[Value]) -> Value:
         """What a round's polynomial lacks to add up to the claim."""
@@ -57,54 +86,68 @@ class Transcript:
         """The batched summand after the last round, if these are the evaluations."""
         statement, field = self.statement, self.statement.field
         given = iter(evaluations)
-        inputs = {t.name: {name: next(given) for name in statement.evaluated(t)} for t in statement.tables}
+        inputs = {t.name: {name: next(given) for name in self.part.evaluated(t)} for t in self.part.tables}
         summands = []
         for claim in self.claims:
-            table = claim.table
-            point = statement.point(table, self.challenges)
-            pad, selectors = table.closed_forms(point)
+            table, point = claim.table, self.point(claim.table)
+            if self.part.skip:
+                pad, selectors = closed_forms(table, self.skip_weights, point, statement.high)
+            else:
+                pad, selectors = table.closed_forms(point)
             weight = field(1) if claim.eq is None else eq(field, claim.eq, point)
             summand = claim.summand(inputs[table.name] | selectors, weight, pad)
-            for r in self.challenges[table.variables :]:
+            for r in self.challenges[len(point) :]:
                 summand *= r
             summands.append(summand)
         return horner(summands, self.weight)
 
-
-def true_evaluations(statement: Statement, challenges: Sequence[Value]) -> list[Value]:
-    evaluations = []
-    for table in statement.tables:
-        weights = eq_table(statement.field, statement.point(table, challenges))
-        evaluations += [dot(table.field, table.cells(name), weights) for name in statement.evaluated(table)]
-    return evaluations
+    def true_evaluations(self) -> list[Value]:
+        evaluations = []
+        for table in self.part.tables:
+            weights = eq_table(table.field, self.point(table))
+            for name in self.part.evaluated(table):
+                cells = table.cells(name)
+                folded = bind_skip(cells, self.skip_weights, self.statement.high) if self.part.skip else cells
+                evaluations.append(dot(table.field, folded, weights))
+        return evaluations
 
 
 def check_header(statement: Statement, proof: Proof) -> None:
     require((proof.field, proof.high) == (statement.field, statement.high), "another field or order")
     require(proof.digest == statement_digest(statement), "another statement")
     require(proof.binding == data_binding(statement), "other tables")
-    evaluations = sum(len(statement.evaluated(table)) for table in statement.tables)
-    sizes = (len(proof.sums), len(proof.rounds), len(proof.evaluations))
-    require(sizes == (len(statement.sums), statement.variables, evaluations), "other sizes")
+    skip = proof.skip.variables if proof.skip else 0
+    require((len(proof.sums), skip) == (len(statement.sums), statement.skip), "other sizes")
     sizes_of_lookups = (proof.witness is not None, len(proof.gkr))
     require(sizes_of_lookups == (bool(statement.trees), message_count(statement.depths)), "other sizes")
     for claim, total in zip(statement.sums, proof.sums, strict=True):
         require(claim.equals in (None, total), "a sum is not the claimed one")
 
 
+def check_sumcheck(transcript: Transcript, messages: Proof | Skip) -> None:
+    part = transcript.part
+    sizes = (len(messages.rounds), messages.round_width, len(messages.evaluations))
+    evaluations = sum(len(part.evaluated(table)) for table in part.tables)
+    require(sizes == (part.rounds, transcript.round_width, evaluations), "other sizes")
+    if isinstance(messages, Skip):
+        require(len(messages.quotient) == transcript.quotient_length, "other sizes")
+        transcript.take_quotient(messages.quotient)
+    for j, g in enumerate(messages.rounds):
+        require(transcript.gap(g) == transcript.statement.field(0), f"round {j} does not add up")
+        transcript.take_round(g)
+    transcript.sponge.observe(messages.evaluations)
+
+    require(transcript.final_value(messages.evaluations) == transcript.claim, "the last check fails")
+    require(messages.evaluations == transcript.true_evaluations(), "an evaluation is not the table's")
+
+
 def verify(statement: Statement, data: bytes) -> Proof:
     """Returns the decoded proof, or raises Rejected."""
     proof = decode(data)
     check_header(statement, proof)
-
     sponge = bound_sponge(proof)
-    transcript = Transcript(statement, sponge, check_lookups(statement, proof, sponge), proof.sums)
-    require(proof.round_width == transcript.round_width, "other sizes")
-    for j, g in enumerate(proof.rounds):
-        require(transcript.gap(g) == statement.field(0), f"round {j} does not add up")
-        transcript.take_round(g)
-
-    require(transcript.final_value(proof.evaluations) == transcript.claim, "the last check fails")
-    expected = true_evaluations(statement, transcript.challenges)
-    require(proof.evaluations == expected, "an evaluation is not the table's")
+    claims = draw_claims(statement, sponge, check_lookups(statement, proof, sponge))
+    for part in statement.sumchecks:
+        messages = proof.skip if part.skip and proof.skip else proof
+        check_sumcheck(Transcript(statement, sponge, part, claims, proof.sums), messages)
     return proof

@@ -1,0 +1,37 @@
+/* The univariate skip. A claim of degree d is summed on the first d cosets of the subgroup. */
+#pragma once
+
+#include "session.h"
+
+static inline unsigned claim_cosets(const session_claim *claim) { return claim->program->code.degree; }
+
+static inline size_t coset_words(const cubesum_session *session) {
+    return (size_t)ELEMENT_LIMBS << session->skip;
+}
+
+/* A zerocheck vanishes on the subgroup. It is summed there only where no later pass would show a false row.
+ */
+static inline unsigned first_summed_coset(const session_claim *claim) {
+    return claim->is_zero && claim->table->variables > claim->table->shape.skip;
+}
+
+/* skip_passes.c. Finds the table's step, and the groups of a turn. */
+void plan_skip(const cubesum_context *context, session_table *table);
+size_t skip_result_words(const session_table *table);
+
+/* The samples of a turn: the elements that they take, their columns, and those described for some room. */
+uint64_t sample_elements(const session_table *table);
+uint32_t sample_columns(const session_table *table);
+void list_samples(session_table *table, const element *room);
+
+/* Sums a pass over a streamed table's chunk. Its `saw_bad_word` is the start of the table's results. */
+void run_skip_pass(cubesum_session *session, session_table *table, const table_pass *pass);
+
+/* The same for resident tables, which share their launches: each is begun, and then all are run. */
+void begin_skip_pass(session_table *table, const table_pass *pass);
+void run_skip_passes(cubesum_session *session);
+
+/* skip_round.c: the host's part. Opening is false if a zerocheck's polynomial cannot be a true one. */
+void claim_take_skip(const cubesum_session *session, session_claim *claim, const uint64_t *totals);
+bool claim_open_skip(const cubesum_session *session, session_claim *claim);
+void table_bind_skip(const cubesum_session *session, session_table *table);

@@ -1,0 +1,81 @@
+/* The call of <cubesum/ntt.h>. The kernels transform from natural order to bit-reversed; any other takes a
+ * reversal. */
+#include "cubesum/ntt.h"
+
+#include "engine/arguments.h"
+#include "local.h"
+#include "ntt.h"
+
+#include <inttypes.h>
+
+cubesum_status check_ntt_size(const field_ops *field, unsigned log_size, cubesum_error *error) {
+    const cubesum_field_info *info = &field->info;
+    if (log_size > info->two_adicity)
+        return INVALID(error, "%s has no subgroup of size 2^%u: its transforms go up to 2^%u", info->name,
+                       log_size, info->two_adicity);
+    return CUBESUM_OK;
+}
+
+/* The transform is linear, so one factor takes it from the source's form to the target's. */
+static element conversion(const field_ops *field, bool from_canonical, bool to_canonical) {
+    element to_internal = field->from_canonical(field->one);
+    return from_canonical == to_canonical ? field->one
+           : from_canonical               ? to_internal
+                                          : field->inverse(to_internal);
+}
+
+static void go_on_in_place(ntt_columns *columns) {
+    columns->from = columns->to;
+    columns->from_pitch = columns->to_pitch;
+}
+
+static void transform(local_job *self, const cubesum_ntt_config *config) {
+    backend *main = self->context->main;
+    const field_ops *field = self->in.field;
+    column_run from = table_data_run(&self->in, 0), *to = &self->out.columns;
+    element shift = field->from_integer(config->shift ? config->shift : 1);
+    ntt_job job = {{from.first.data, (char *)to->first.data, from.pitch, to->pitch, self->in.column_count,
+                    config->log_size, (unsigned)to->first.stride},
+                   config->is_inverse,
+                   config->is_inverse ? field->one : shift,
+                   conversion(field, from.first.is_canonical, wants_canonical(&self->out)),
+                   config->is_inverse ? field->inverse(shift) : field->one,
+                   local_word(self, LOCAL_BAD_WORD)};
+    if (config->is_inverse)
+        job.scale = field->mul(job.scale, field->inverse(field->from_integer(self->out.rows)));
+    if (!is_dense_run(field, from)) {
+        to->first.is_canonical = from.first.is_canonical;
+        copy_run(main, field, *to, from, job.columns.count, self->out.rows);
+        go_on_in_place(&job.columns);
+    }
+    if (config->has_reversed_input) {
+        main->ops->reverse_rows(main, &job.columns);
+        go_on_in_place(&job.columns);
+    }
+    main->ops->kernels[field->id]->transform(main, &job);
+    go_on_in_place(&job.columns);
+    if (!config->has_reversed_output)
+        main->ops->reverse_rows(main, &job.columns);
+    to->first.is_canonical = wants_canonical(&self->out);
+}
+
+cubesum_status cubesum_ntt(cubesum_context *context, const cubesum_target *target,
+                           const cubesum_ntt_config *config, cubesum_error *error) {
+    REQUIRE(context, error);
+    cubesum_ntt_config chosen;
+    const field_ops *field;
+    CUBESUM_TRY(READ_SIZED(cubesum_ntt_config, &chosen, config, 0, error));
+    CUBESUM_TRY(read_field(&field, chosen.field, error));
+    CUBESUM_TRY(check_ntt_size(field, chosen.log_size, error));
+    if (chosen.shift >= field->info.modulus)
+        return INVALID(error, "the shift is %" PRIu64 ", which is not below p", chosen.shift);
+    local_job self = {.context = context};
+    cubesum_status status =
+        local_open(&self, field, target, chosen.source, power_of_two(chosen.log_size), error);
+    if (status == CUBESUM_OK) {
+        transform(&self, &chosen);
+        status = local_finish(&self, NULL, error);
+    }
+    local_close(&self);
+    return status;
+}

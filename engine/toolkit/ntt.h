@@ -1,0 +1,6 @@
+/* What others need of the transform. */
+#pragma once
+
+#include "kernels/field/ops.h"
+
+cubesum_status check_ntt_size(const field_ops *field, unsigned log_size, cubesum_error *error);

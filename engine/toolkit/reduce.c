@@ -1,0 +1,190 @@
+/* Reducing along the rows. Segments are cut into pieces, one launch reduces them all, and the host joins its
+ * results, and then those of the ranks. So a product needs no atomics. */
+#include "cells.h"
+#include "engine/arguments.h"
+#include "engine/fingerprint.h"
+
+#include <inttypes.h>
+
+/* Enough blocks to keep a GPU's memory busy, whose results are few enough for one quick read. */
+enum { GPU_TASKS = 1024, THREAD_TASKS = 8, GATHERED_ELEMENTS = 1 << 16 };
+
+typedef enum extent { WHOLE_TABLE, EACH_COLUMN, EACH_SEGMENT } extent;
+
+typedef struct reducer {
+    cell_sweep cells;
+    extent results;
+    const uint64_t *offsets; /* rows of the table */
+    size_t segments, first_open;
+    uint32_t bands;
+    uint64_t spread; /* how many pieces the rows of a launch may have beyond one a segment */
+
+    element *totals; /* segment by segment, the bands */
+    row_piece *pieces;
+    size_t *owners; /* the segment of each piece */
+    element *taken;
+    workspace room; /* for the pieces, and then their results */
+    size_t results_offset;
+} reducer;
+
+static element join(const reducer *self, element a, element b) {
+    return (self->cells.multiplies ? self->cells.field->mul : self->cells.field->add)(a, b);
+}
+
+/* Where a segment starts among `rows` of the rank's, from its row `first` on. */
+static uint64_t start_of(const reducer *self, size_t segment, uint64_t first, uint64_t rows) {
+    return min_u64(max_u64(share_rows_below(self->cells.rows, self->offsets[segment]), first) - first, rows);
+}
+
+/* A long segment's pieces stride through it together. */
+static size_t cut_pieces(reducer *self, uint64_t first, uint64_t rows) {
+    size_t count = 0;
+    for (uint64_t end = 0; self->first_open < self->segments && end < rows;) {
+        size_t segment = self->first_open;
+        uint64_t start = start_of(self, segment, first, rows);
+        end = start_of(self, segment + 1, first, rows);
+        uint64_t shares =
+            min_u64(divide_up(end - start, REDUCED_TILE_ROWS), divide_up((end - start) * self->spread, rows));
+        for (uint64_t i = 0; i < shares; i++, count++) {
+            self->pieces[count] = (row_piece){start + i * REDUCED_TILE_ROWS, end, shares * REDUCED_TILE_ROWS};
+            self->owners[count] = segment;
+        }
+        self->first_open += end < rows;
+    }
+    return count;
+}
+
+static void reduce_cells(void *user, const column_set *cells, uint64_t first, uint64_t rows,
+                         uint64_t *saw_bad_word) {
+    reducer *self = user;
+    backend *main = self->cells.context->main;
+    size_t count = cells->count > 0 ? cut_pieces(self, first, rows) : 0;
+    if (count == 0)
+        return;
+    reduce_job job = {
+        *cells,      cells->count / self->bands, (const row_piece *)self->room.bytes,
+        count,       self->cells.multiplies,     (element *)(self->room.bytes + self->results_offset),
+        saw_bad_word};
+    main->ops->upload(main, self->room.bytes, 0, self->pieces, 0, count * sizeof *self->pieces, 1);
+    main->ops->kernels[self->cells.field->id]->reduce(main, &job);
+    if (main->ops->take(main, self->taken->pairs, job.results->pairs, count * self->bands * ELEMENT_WORDS,
+                        NULL) != CUBESUM_OK)
+        return;
+    const element *result = self->taken;
+    for (size_t i = 0; i < count; i++)
+        for (element *total = self->totals + self->owners[i] * self->bands, *end = total + self->bands;
+             total < end; total++)
+            *total = join(self, *total, *result++);
+}
+
+static cubesum_status check_offsets(const reducer *self, cubesum_error *error) {
+    const uint64_t *offsets = self->offsets;
+    if (self->segments == 0)
+        return CUBESUM_OK;
+    REQUIRE(offsets, error);
+    for (size_t i = 0; i < self->segments; i++)
+        if (offsets[i] > offsets[i + 1])
+            return INVALID(error, "segment %zu ends at row %" PRIu64 ", before its start", i, offsets[i + 1]);
+    if (offsets[self->segments] > self->cells.rows.height)
+        return INVALID(error, "the last segment ends at row %" PRIu64 ", and the height is %" PRIu64,
+                       offsets[self->segments], self->cells.rows.height);
+    return CUBESUM_OK;
+}
+
+static cubesum_status make_room(reducer *self, cubesum_error *error) {
+    const backend *main = self->cells.context->main;
+    arena *memory = &self->cells.memory;
+    self->bands = self->results == EACH_SEGMENT ? 1 : self->cells.width;
+    uint64_t tasks = main->kind == CUBESUM_BACKEND_CUDA ? GPU_TASKS : THREAD_TASKS * (uint64_t)main->threads;
+    self->spread = divide_up(tasks, max_u64(self->bands, 1));
+    size_t most_pieces = self->segments + self->spread, totals = self->segments * self->bands;
+    self->totals = ARENA_ARRAY(memory, element, totals);
+    self->pieces = ARENA_ARRAY(memory, row_piece, most_pieces);
+    self->owners = ARENA_ARRAY(memory, size_t, most_pieces);
+    /* It serves the ranks' totals too. */
+    size_t ranks = (size_t)self->cells.context->comm->ranks;
+    self->taken = ARENA_ARRAY(memory, element,
+                              max_u64(most_pieces * self->bands, min_u64(totals * ranks, GATHERED_ELEMENTS)));
+    if (!self->taken)
+        return OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < totals; i++)
+        self->totals[i] = self->cells.field->from_integer(self->cells.multiplies);
+    workspace_reserve(&self->room, most_pieces, sizeof(row_piece));
+    self->results_offset = workspace_reserve(&self->room, most_pieces * self->bands, sizeof(element));
+    return workspace_allocate(self->cells.context, &self->room, error);
+}
+
+/* Collective. Each rank writes its totals to a place of its own, so that the sum of the words gathers them.
+ */
+static cubesum_status join_ranks(reducer *self, size_t count, cubesum_error *error) {
+    cubesum_comm *comm = self->cells.context->comm;
+    size_t ranks = (size_t)comm->ranks;
+    for (size_t first = 0, part; ranks > 1 && first < count; first += part) {
+        part = min_u64(count - first, GATHERED_ELEMENTS / ranks);
+        element *totals = self->totals + first;
+        memset(self->taken, 0, part * ranks * sizeof *totals);
+        memcpy(self->taken + (size_t)comm->rank * part, totals, part * sizeof *totals);
+        CUBESUM_TRY(comm_sum(comm, self->taken->pairs, part * ranks * ELEMENT_WORDS, error));
+        for (size_t i = 0; i < part * ranks; i++)
+            totals[i % part] = i < part ? self->taken[i] : join(self, totals[i % part], self->taken[i]);
+    }
+    return CUBESUM_OK;
+}
+
+static cubesum_status reduce(reducer *self, cubesum_value *results, cubesum_error *error) {
+    cell_sweep *cells = &self->cells;
+    CUBESUM_TRY(check_offsets(self, error));
+    CUBESUM_TRY(make_room(self, error));
+    size_t totals = self->segments * self->bands, count = self->results == WHOLE_TABLE ? 1 : totals;
+    if (count > 0)
+        REQUIRE(results, error);
+    size_t offset_bytes =
+        self->segments && cells->context->comm->ranks > 1 ? (self->segments + 1) * sizeof(uint64_t) : 0;
+    CUBESUM_TRY(cells_visit(cells, fingerprint_bytes(self->results, self->offsets, offset_bytes),
+                            reduce_cells, self, error));
+    CUBESUM_TRY(cells_check(cells, error));
+    CUBESUM_TRY(join_ranks(self, totals, error));
+    for (size_t i = 0; i < count; i++) {
+        element total = cells->start;
+        for (size_t k = i; k < totals; k += count)
+            total = join(self, total, self->totals[k]);
+        results[i] = cells->field->to_value(total);
+    }
+    return CUBESUM_OK;
+}
+
+static cubesum_status run(cubesum_context *context, reducer self, cubesum_value *results,
+                          const cubesum_matrix *matrix, const cubesum_reduction *reduction,
+                          cubesum_error *error) {
+    REQUIRE(context, error);
+    self.cells.context = context;
+    cubesum_error cause = {0};
+    cubesum_status status = cells_plan(&self.cells, matrix, reduction, &cause);
+    const uint64_t all_rows[] = {0, self.cells.rows.height};
+    if (self.results != EACH_SEGMENT) {
+        self.offsets = all_rows;
+        self.segments = 1;
+    }
+    if (status == CUBESUM_OK)
+        status = reduce(&self, results, &cause);
+    workspace_release(context, &self.room);
+    return cells_close(&self.cells, status, &cause, error);
+}
+
+cubesum_status cubesum_reduce(cubesum_context *context, cubesum_value *result, const cubesum_matrix *matrix,
+                              const cubesum_reduction *reduction, cubesum_error *error) {
+    return run(context, (reducer){.results = WHOLE_TABLE}, result, matrix, reduction, error);
+}
+
+cubesum_status cubesum_reduce_each_column(cubesum_context *context, cubesum_value *results,
+                                          const cubesum_matrix *matrix, const cubesum_reduction *reduction,
+                                          cubesum_error *error) {
+    return run(context, (reducer){.results = EACH_COLUMN}, results, matrix, reduction, error);
+}
+
+cubesum_status cubesum_reduce_segments(cubesum_context *context, cubesum_value *results,
+                                       const cubesum_matrix *matrix, const cubesum_reduction *reduction,
+                                       const uint64_t *offsets, size_t count, cubesum_error *error) {
+    return run(context, (reducer){.results = EACH_SEGMENT, .offsets = offsets, .segments = count}, results,
+               matrix, reduction, error);
+}

@@ -1,0 +1,49 @@
+/* Sums and products over a table. All these calls are collective, and take any height: with 0 rows, or no
+ * columns, a result is the start value. */
+#ifndef CUBESUM_REDUCE_H
+#define CUBESUM_REDUCE_H
+
+#include "expression.h"
+#include "source.h"
+
+CUBESUM_BEGIN_DECLARATIONS
+
+typedef enum cubesum_operation { CUBESUM_SUM = 0, CUBESUM_PRODUCT = 1 } cubesum_operation;
+
+/* What is reduced are cells: on each row, the program's outputs, or without one the matrix's columns. */
+typedef struct cubesum_reduction {
+    size_t size;
+    cubesum_operation operation;
+    const cubesum_program *program; /* may be NULL */
+    const cubesum_value *publics;   /* one for each public that it declares */
+    cubesum_next next;
+    const cubesum_value *start; /* counts once in each result; NULL for 0 in a sum, and 1 in a product */
+} cubesum_reduction;
+
+/* All cells to one value. */
+CUBESUM_API cubesum_status cubesum_reduce(cubesum_context *context, cubesum_value *result,
+                                          const cubesum_matrix *matrix, const cubesum_reduction *reduction,
+                                          cubesum_error *error);
+
+/* A value for each output or column, over all rows. */
+CUBESUM_API cubesum_status cubesum_reduce_each_column(cubesum_context *context, cubesum_value *results,
+                                                      const cubesum_matrix *matrix,
+                                                      const cubesum_reduction *reduction,
+                                                      cubesum_error *error);
+
+/* A value for each of this rank's rows, as one extension column. */
+CUBESUM_API cubesum_status cubesum_reduce_each_row(cubesum_context *context, const cubesum_target *target,
+                                                   const cubesum_matrix *matrix,
+                                                   const cubesum_reduction *reduction, cubesum_error *error);
+
+/* A value for each segment. Segment i has all cells of the table's rows from offsets[i] up to offsets[i + 1],
+ * on whichever ranks they are. The count + 1 offsets, in host memory, never fall, and go up to the height at
+ * most. */
+CUBESUM_API cubesum_status cubesum_reduce_segments(cubesum_context *context, cubesum_value *results,
+                                                   const cubesum_matrix *matrix,
+                                                   const cubesum_reduction *reduction,
+                                                   const uint64_t *offsets, size_t count,
+                                                   cubesum_error *error);
+
+CUBESUM_END_DECLARATIONS
+#endif

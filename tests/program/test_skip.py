@@ -1,0 +1,184 @@
+"""The univariate skip: the program against the Python prover and verifier."""
+
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+
+import pytest
+
+from agreement import agree, agree_on_rounds, assert_rejected, assert_told_apart
+from buses import machine, random_buses
+from cheats import CHEATS, FalseSums, MadeUpLastEvaluation
+from reference.field import FIELDS, Value
+from reference.proof import decode
+from reference.soundness import soundness_bits
+from reference.statement import build
+from reference.verifier import verify as reference_verify
+from samples import BABYBEAR, GOLDILOCKS, KOALABEAR, both_orders, generated, statement, table
+from support import CPU, PROOF, STATEMENT, Json, diagnosis, gpu_proof, prove, run, try_prove, verify, write
+from systems import counter, fibonacci, random_system, spoil
+
+ALL_FIELDS = list(FIELDS.values())
+
+
+def with_skip(document: Json, skip: int) -> Json:
+    return {**document, "skip": skip}
+
+
+@both_orders
+@pytest.mark.parametrize("skip", [1, 2, 3])
+def test_ragged_random_systems(rng: Random, order: str, skip: int) -> None:
+    document = random_system(rng, ALL_FIELDS[skip % 3], order, [1, 13, 2**skip, 3], [1, 2, 3], sums=1)
+    proof = agree(with_skip(document, skip))
+    assert proof.skip is not None
+    assert (len(proof.skip.quotient), len(proof.skip.rounds)) == (2 * (2**skip - 1), 4 - skip)
+
+
+@both_orders
+@pytest.mark.parametrize("skip", [4, 5, 6])
+def test_large_skips(rng: Random, order: str, skip: int) -> None:
+    # A proof that verifies has the true messages, so the slow Python prover would add nothing.
+    document = with_skip(random_system(rng, ALL_FIELDS[skip % 3], order, [259, 5, 64], [1, 2, 5]), skip)
+    proof = prove(document)
+    assert reference_verify(build(document, Path()), proof).evaluations == []
+    assert verify(document, proof).status == 0
+
+
+@both_orders
+def test_selectors_and_padding_at_every_height_to_20(order: str) -> None:
+    tables = [counter(GOLDILOCKS, f"t{rows}", rows) for rows in range(1, 21)]
+    for entry in tables:
+        entry["zero"].append("is_last + is_transition - 1")
+    document = statement(GOLDILOCKS, *tables, order=order, skip=2)
+    assert reference_verify(build(document, Path()), prove(document)).skip is not None
+
+
+@both_orders
+def test_with_lookups(rng: Random, order: str) -> None:
+    document = with_skip(random_buses(rng, KOALABEAR, order, [(5, 2), (2, 1), (9, 1)]), 2)
+    assert agree({**document, "lookup_pow_bits": 2}).gkr
+    assert try_prove("--json").json()["soundness_bits"] == soundness_bits(
+        build({**document, "lookup_pow_bits": 2}, Path())
+    )
+
+
+def test_linear_constraints_send_no_quotient() -> None:
+    linear = table("t", {"values": [[2, 3]] * 5, "columns": ["a", "b"]}, zero=["a' + 1 - b"])
+    proof = agree(statement(BABYBEAR, linear, skip=2))
+    assert proof.skip is not None and proof.skip.quotient == []
+
+
+def test_same_bytes_on_ranks_and_under_a_limit() -> None:
+    document = with_skip(machine(BABYBEAR, "high", 3000), 4)
+    assert prove(document, ranks=3) == prove(document)
+    tall = table("t", generated(2**18, "a", "b"), zero=["is_last * is_transition * b' * a * 0"])
+    document = statement(BABYBEAR, tall, skip=4)
+    expected = prove(document)
+    assert try_prove("--memory-limit", "1M", "--json").json()["usage"]["streamed_bytes"] > 0
+    assert Path(PROOF).read_bytes() == expected
+
+
+def test_it_changes_nothing_but_constraints() -> None:
+    constrained = statement(KOALABEAR, {**counter(KOALABEAR, "t", 9), "sums": [{"of": "i * cube"}]})
+    assert prove(with_skip(constrained, 0)) == prove(constrained)
+    summed = statement(KOALABEAR, table("t", generated(9, "a"), "a * a'"))
+    assert prove(with_skip(summed, 3)) == prove(summed)
+    assert agree_on_rounds(with_skip(constrained, 3), [5, 6, 7, 8]) == agree_on_rounds(
+        constrained, [5, 6, 7, 8]
+    )
+
+
+@pytest.mark.parametrize("skips", [(0, 1), (2, 3), (6, 0)])
+def test_it_is_bound(skips: tuple[int, int]) -> None:
+    assert_told_apart([statement(KOALABEAR, counter(KOALABEAR, "t", 3), skip=skip) for skip in skips])
+
+
+@both_orders
+@pytest.mark.parametrize("rows", [3, 40])
+def test_the_same_diagnosis(order: str, rows: int) -> None:
+    document = statement(
+        KOALABEAR, table("idle", generated(2, "u")), counter(KOALABEAR, "t", rows), order=order
+    )
+    spoil("t.npy", KOALABEAR, (2, 1))
+    assert diagnosis(with_skip(document, 3)) == diagnosis(document)
+
+
+@both_orders
+@pytest.mark.parametrize(("cheat", "reason"), CHEATS)
+def test_one_wrong_cell(order: str, cheat: type[FalseSums], reason: str) -> None:
+    summed = table("summed", generated(3, "a"), "a * a'")
+    document = statement(BABYBEAR, fibonacci(BABYBEAR, 6), summed, order=order, publics={"start": 1}, skip=2)
+    assert verify(document, cheat(build(document, Path())).prove().encode()).status == 0
+    document["tables"][0]["data"][0]["values"][5][0] = 7
+    assert_rejected(document, cheat(build(document, Path())).prove().encode(), reason)
+
+
+def test_failures_that_cancel_over_the_subgroup() -> None:
+    document = statement(
+        KOALABEAR, table("t", {"values": [[1], [-1]], "columns": ["a"]}, zero=["a^3"]), skip=1
+    )
+    assert_rejected(document, FalseSums(build(document, Path())).prove().encode(), "last check")
+    assert "row 0" in diagnosis(document)
+
+
+def test_made_up_next_row_evaluation() -> None:
+    document = statement(GOLDILOCKS, counter(GOLDILOCKS, "t", 6), skip=2)
+    spoil("t.npy", GOLDILOCKS, (3, 1))
+    assert_rejected(
+        document, MadeUpLastEvaluation(build(document, Path())).prove().encode(), "not the table's"
+    )
+
+
+class LongQuotient(FalseSums):
+    def send_quotient(self, quotient: list[Value]) -> list[Value]:
+        return [*quotient, self.statement.field(0)]
+
+
+def test_edited_proofs() -> None:
+    document = statement(KOALABEAR, table("t", generated(9, "a"), zero=["a' * a * 0"]), skip=2)
+    assert_rejected(document, LongQuotient(build(document, Path())).prove().encode(), "other sizes")
+    proof = decode(prove(document))
+    assert proof.skip is not None
+    column, next_row = proof.skip.evaluations
+    for edited, reason in (
+        (replace(proof.skip, evaluations=[column + KOALABEAR(1), next_row]), "not the table's"),
+        (replace(proof.skip, evaluations=[column, next_row + KOALABEAR(1)]), "not the table's"),
+        (replace(proof.skip, evaluations=[column]), "other sizes"),
+        (replace(proof.skip, rounds=proof.skip.rounds[1:]), "other sizes"),
+        (replace(proof.skip, variables=3), "other sizes"),
+        (replace(proof.skip, variables=64), "malformed"),
+        (None, "other sizes"),
+    ):
+        assert_rejected(document, replace(proof, skip=edited).encode(), reason)
+
+
+def test_inspect() -> None:
+    skip = decode(prove(statement(KOALABEAR, counter(KOALABEAR, "t", 20), skip=3))).skip
+    assert skip is not None
+    assert run("inspect", PROOF, "--json").json()["skip"] == {
+        "variables": 3,
+        "quotient": [value.json() for value in skip.quotient],
+        "rounds": [[value.json() for value in polynomial] for polynomial in skip.rounds],
+        "evaluations": [value.json() for value in skip.evaluations],
+    }
+    assert "3 variables, then 2 rounds of degree 4, and 3 evaluations" in run("inspect", PROOF).stdout
+
+
+def test_bench_and_plan_override_the_key() -> None:
+    wide = table("t", generated(64, "c[100]"), zero=[f"is_first * is_last * c[{i}]" for i in range(100)])
+    write(statement(KOALABEAR, wide, skip=4))
+    arguments = (STATEMENT, "--rows", 2**15, *CPU, "--json")
+    skipping, plain = (run("bench", *arguments, *option).json() for option in ((), ("--skip", 0)))
+    assert skipping["workspace_bytes"] <= 0.4 * plain["workspace_bytes"]
+    assert run("plan", *arguments, "--skip", 0).json()["phases"]["prove"]["usage"] == plain["usage"]
+
+
+@pytest.mark.gpu
+@pytest.mark.usefixtures("gpu")
+@pytest.mark.parametrize(("field", "order", "skip"), [("koalabear", "low", 4), ("goldilocks", "high", 6)])
+def test_same_bytes_on_the_gpu(rng: Random, field: str, order: str, skip: int) -> None:
+    document = random_system(rng, FIELDS[field], order, [2**13 + 5, 2**14, 3], [1, 2, 3], sums=1)
+    expected = prove(with_skip(document, skip))
+    assert gpu_proof() == expected
+    assert run("compile", STATEMENT).status == 0
+    assert gpu_proof(ranks=2) == expected
