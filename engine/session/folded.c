@@ -55,7 +55,7 @@ static cubesum_status fold_into(cubesum_session *session, session_table *table, 
         return fold_on_host(session, &pass, out, wanted, error);
     pass.folds_on_tensor_cores =
         may_use_tensor_cores(session->context) && bits >= FEWEST_TENSOR_BITS &&
-        bits <= TENSOR_BITS(first ? sizeof(element) : table->shape.widest_value_bytes);
+        bits <= TENSOR_BITS(pass.columns.list ? table->shape.widest_value_bytes : sizeof(element));
     session_kernels(session, SITE_MAIN)->run_passes(session->context->main, &pass, 1);
     return CUBESUM_OK;
 }

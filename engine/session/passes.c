@@ -62,11 +62,16 @@ static void aim_claims(const cubesum_session *session, session_table *table, con
 
 void bound_weights(const cubesum_session *session, element *weights, const session_table *table,
                    unsigned first, unsigned bits) {
-    if (first < session->skip && bits > 0)
-        memcpy(weights, session->skip_weights, sizeof *weights << bits);
-    else
-        fold_weights(session->field, weights, session->order,
-                     session->challenges + table->first_round + first, bits);
+    unsigned skip = first == 0 && bits > 0 ? session->skip : 0, later = bits - skip;
+    const element *challenges = session->challenges + table->first_round + first + skip;
+    element of_later[1 << MAX_FOLD_BITS];
+    fold_weights(session->field, skip ? of_later : weights, session->order, challenges, later);
+    for (uint64_t i = 0; skip && i < power_of_two(bits); i++) {
+        bool is_low = session->order == CUBESUM_LOW;
+        uint64_t low = i % power_of_two(is_low ? skip : later), high = i >> (is_low ? skip : later);
+        weights[i] =
+            session->field->mul(session->skip_weights[is_low ? low : high], of_later[is_low ? high : low]);
+    }
 }
 
 table_pass table_pass_of(const cubesum_session *session, const session_table *table, const step *next) {

@@ -91,7 +91,7 @@ static unsigned main_rounds(const planner *plan) {
  * again. A program does so only where that fold and the next would take over 1.6 times the table. */
 static bool drops_fold(const planner *plan, unsigned rounds) {
     const table_shape *table = plan->table;
-    if (plan->stored.variables < table->share.variables || table->skip)
+    if (plan->stored.variables < table->share.variables)
         return false;
     if (table->work.interpreted_degree > 0)
         return plan->pending <= MAX_INTERPRETED_ROUNDS &&

@@ -208,8 +208,7 @@ table_pass table_pass_of(const cubesum_session *session, const session_table *ta
 /* The part of a claim, or of one of its terms, in the table's next step. */
 claim_pass claim_pass_of(const session_claim *claim, const step *next, const bytecode *code, uint64_t *sums);
 
-/* Those of a fold by `bits` of a table's bound variables, from its variable `first` on. A skip's come by
- * themselves. */
+/* Those of a fold by `bits` of a table's bound variables, from its variable `first` on. */
 void bound_weights(const cubesum_session *session, element *weights, const session_table *table,
                    unsigned first, unsigned bits);
 

@@ -5,14 +5,20 @@
 /* Samples of no more than this are not worth the launches of another turn. */
 enum { SMALL_TURN_BYTES = 4 << 20 };
 
-/* A turn's samples take about as much as the fold that follows, whose buffer they borrow. */
+/* A turn's samples borrow the buffer of the first fold that is kept, and take at most a fifteenth more. */
 void plan_skip(const cubesum_context *context, session_table *table) {
     table_skip *skip = &table->skip;
     for (skip->step = table->steps; !skip->step->is_skip;)
         skip->step++;
     uint64_t groups = share_folded(skip->step->input, table->shape.skip).rows;
-    uint64_t group_bytes = table->shape.row_bytes << table->shape.skip;
-    uint64_t turns = divide_up(group_bytes, max_u64(table->width, 1) * sizeof(element));
+    size_t selector_bytes =
+        table->has_selectors ? SELECTOR_COUNT * field_value_bytes(table->data.field, false) : 0;
+    uint64_t group_bytes = (table->shape.row_bytes + selector_bytes) << table->shape.skip;
+    const step *keeping = skip->step;
+    while (keeping->fate == FOLD_DROPPED)
+        keeping++;
+    uint64_t merged_bytes = group_bytes << (keeping->fold_bits - table->shape.skip);
+    uint64_t turns = divide_up(merged_bytes - merged_bytes / 16, max_u64(table->width, 1) * sizeof(element));
     uint64_t fewest = context->tuning.avoids_host_tail ? 1 : SMALL_TURN_BYTES / max_u64(group_bytes, 1);
     skip->groups = min_u64(groups, max_u64(divide_up(groups, max_u64(turns, 1)), fewest));
 }

@@ -27,7 +27,10 @@ static cubesum_status plan_outputs(cell_sweep *self, const cubesum_reduction *gi
     self->table.claims = &self->claim;
     self->table.claim_count = 1;
     self->width = (uint32_t)given->program->output_count;
-    CUBESUM_TRY(find_places(self, &given->program->code, error));
+    return find_places(self, &given->program->code, error);
+}
+
+static cubesum_status make_room(cell_sweep *self, cubesum_error *error) {
     size_t bytes = min_u64(best_chunk_bytes(self->context), context_budget(self->context, 0).aim) / 4;
     self->window_rows = min_u64(self->rows.rows, max_u64(bytes / self->width / sizeof(element), 1));
     workspace_reserve(&self->room, self->width,
@@ -40,6 +43,7 @@ cubesum_status cells_plan(cell_sweep *self, const cubesum_matrix *matrix, const 
     const cubesum_comm *comm = self->context->comm;
     cubesum_table *table = &self->table;
     cubesum_reduction given;
+    self->memory = context_lend_memory(self->context, SPARE_CELLS);
     CUBESUM_TRY(read_matrix(&self->config, table, matrix, 0, error));
     CUBESUM_TRY(READ_SIZED(cubesum_reduction, &given, reduction, 0, error));
     CUBESUM_TRY(read_field(&self->field, self->config.field, error));
@@ -109,13 +113,20 @@ static void visit_chunk(cubesum_session *session, session_table *table, const ch
     visit_rows(user, pass, piece->first_group);
 }
 
-cubesum_status cells_visit(cell_sweep *self, uint64_t fingerprint, cell_visit visit, void *user,
-                           cubesum_error *error) {
+cubesum_status cells_open_session(cell_sweep *self, uint64_t fingerprint, session_purpose purpose,
+                                  cubesum_error *error) {
     fingerprint = fingerprint_bytes(fingerprint_number(fingerprint, self->multiplies), &self->start,
                                     sizeof self->start);
     CUBESUM_TRY(comm_agree(self->context->comm, CUBESUM_OK, fingerprint, error));
-    CUBESUM_TRY(session_create(self->context, &self->session, &self->config,
-                               (session_extras){.purpose = PURPOSE_ROWS}, error));
+    return session_create(self->context, &self->session, &self->config, (session_extras){.purpose = purpose},
+                          error);
+}
+
+cubesum_status cells_visit(cell_sweep *self, uint64_t fingerprint, cell_visit visit, void *user,
+                           cubesum_error *error) {
+    if (self->claim.program)
+        CUBESUM_TRY(make_room(self, error));
+    CUBESUM_TRY(cells_open_session(self, fingerprint, PURPOSE_ROWS, error));
     if (self->places)
         CUBESUM_TRY(list_places(self, error));
     session_table *table = self->session->tables;
@@ -137,6 +148,6 @@ cubesum_status cells_close(cell_sweep *self, cubesum_status status, cubesum_erro
                            cubesum_error *error) {
     cubesum_session_destroy(self->session);
     workspace_release(self->context, &self->room);
-    arena_free(&self->memory);
+    context_keep_memory(self->context, SPARE_CELLS, self->memory);
     return context_conclude(self->context, status, cause, error);
 }

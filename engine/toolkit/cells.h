@@ -33,8 +33,10 @@ cubesum_status cells_plan(cell_sweep *self, const cubesum_matrix *matrix, const 
 typedef void (*cell_visit)(void *user, const column_set *cells, uint64_t first, uint64_t rows,
                            uint64_t *saw_bad_word);
 
-/* Collective. The ranks must agree on `fingerprint`, which covers what the plan does not. Memory that is
- * taken before this is left to its owner. */
+/* Collective, and one of the two. The ranks must agree on `fingerprint`, which covers what the plan does not.
+ * The session leaves alone the memory that was taken before. */
+cubesum_status cells_open_session(cell_sweep *self, uint64_t fingerprint, session_purpose purpose,
+                                  cubesum_error *error);
 cubesum_status cells_visit(cell_sweep *self, uint64_t fingerprint, cell_visit visit, void *user,
                            cubesum_error *error);
 

@@ -153,6 +153,20 @@ static cubesum_status reduce(reducer *self, cubesum_value *results, cubesum_erro
     return CUBESUM_OK;
 }
 
+/* The first pass of a sumcheck has such a sum, from kernels that write nothing. */
+static bool is_sum_of_products(const reducer *self) {
+    const cell_sweep *cells = &self->cells;
+    return self->results == WHOLE_TABLE && !cells->multiplies && cells->rows.height > 0 &&
+           cells->claim.program && !cells->places && program_runs_as_products(cells->claim.program, false);
+}
+
+static cubesum_status sum_products(cell_sweep *cells, cubesum_value *result, cubesum_error *error) {
+    REQUIRE(result, error);
+    CUBESUM_TRY(cells_open_session(cells, WHOLE_TABLE, PURPOSE_SUMCHECK, error));
+    *result = cells->field->to_value(cells->field->add(cells->start, cells->session->claims[0]->sum));
+    return CUBESUM_OK;
+}
+
 static cubesum_status run(cubesum_context *context, reducer self, cubesum_value *results,
                           const cubesum_matrix *matrix, const cubesum_reduction *reduction,
                           cubesum_error *error) {
@@ -166,7 +180,8 @@ static cubesum_status run(cubesum_context *context, reducer self, cubesum_value 
         self.segments = 1;
     }
     if (status == CUBESUM_OK)
-        status = reduce(&self, results, &cause);
+        status = is_sum_of_products(&self) ? sum_products(&self.cells, results, &cause)
+                                           : reduce(&self, results, &cause);
     workspace_release(context, &self.room);
     return cells_close(&self.cells, status, &cause, error);
 }

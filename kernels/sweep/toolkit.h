@@ -8,20 +8,21 @@ INLINE ext neutral_element(bool multiplies) { return ext_from_base(multiplies ? 
 
 INLINE ext joined(ext a, ext b, bool multiplies) { return multiplies ? ext_mul(a, b) : ext_add(a, b); }
 
-enum { ROWS_IN_FLIGHT = 8 };
+enum { MOST_ROWS_IN_FLIGHT = 16 };
 
 /* Of the rows first, first + step, ... below `end`. They are loaded in batches, so that a GPU has several in
  * flight. A sum is left in the column's form. */
 INLINE ext reduce_rows_as(ext total, const column *source, uint64_t first, uint64_t end, unsigned step,
                           bool is_ext, bool multiplies, fp *largest) {
-    for (; first < end; first += (uint64_t)ROWS_IN_FLIGHT * step) {
-        ext stored[ROWS_IN_FLIGHT];
+    unsigned batch = is_ext ? MOST_ROWS_IN_FLIGHT / 2 : MOST_ROWS_IN_FLIGHT;
+    for (; first < end; first += (uint64_t)batch * step) {
+        ext stored[MOST_ROWS_IN_FLIGHT];
         UNROLL
-        for (unsigned i = 0; i < ROWS_IN_FLIGHT; i++)
+        for (unsigned i = 0; i < batch; i++)
             stored[i] =
                 column_load_below(source, first + (uint64_t)i * step, end, is_ext, source->is_aligned);
         UNROLL
-        for (unsigned i = 0; i < ROWS_IN_FLIGHT; i++) {
+        for (unsigned i = 0; i < batch; i++) {
             watch_words(largest, stored[i]);
             if (!multiplies)
                 total = ext_add(total, stored[i]);

@@ -8,7 +8,7 @@
 enum { SOURCES = 2, OUTPUTS = 3 };
 
 /* What a row's cells are. The table has base columns from `a` on, and then extension ones from `e` on. */
-typedef enum cell_kind { COLUMNS, PLAIN_OUTPUTS, EXPRESSIONS, CELL_KINDS } cell_kind;
+typedef enum cell_kind { COLUMNS, PLAIN_OUTPUTS, PRODUCTS, EXPRESSIONS, CELL_KINDS } cell_kind;
 
 typedef struct sample {
     cubesum_field field;
@@ -51,6 +51,8 @@ static cubesum_value cell_of(const sample *self, cell_kind kind, size_t index, u
     cubesum_value a = *matrix_at(base, 0, row), e = *matrix_at(wide, 0, row);
     if (kind == PLAIN_OUTPUTS)
         return index == 1 ? a : e;
+    if (kind == PRODUCTS && index == 1)
+        return naive_mul(self->field, a, *matrix_at(base, 0, next));
     if (index == 0)
         return naive_add(self->field, naive_mul(self->field, a, e), self->public_value);
     return index == 1
@@ -106,9 +108,12 @@ static sample *sample_create(unsigned number, uint64_t height, size_t base_colum
         for (uint64_t cell = 0; number % 2 && cell < height * source->layout.columns; cell++)
             source->values[cell].coefficients[0] = 1 + random_below(1 << 30);
     }
+    static const char *const texts[CELL_KINDS][OUTPUTS] = {
+        [PLAIN_OUTPUTS] = {"e", "a", "e"},
+        [PRODUCTS] = {"a * e + k", "a * a'", "7"},
+        [EXPRESSIONS] = {"a * e + k", "a' + is_last", "7"}};
     if (kind != COLUMNS)
-        compile(self, kind == PLAIN_OUTPUTS ? (const char *[]){"e", "a", "e"}
-                                            : (const char *[]){"a * e + k", "a' + is_last", "7"});
+        compile(self, texts[kind]);
     self->width = kind == COLUMNS ? base_columns + self->sources[1].layout.columns : OUTPUTS;
     draw_generic_values(self->field, &self->start, 1);
     draw_generic_values(self->field, &self->public_value, 1);
@@ -188,7 +193,7 @@ static void every_length_to_65(void **state) {
 
 static void across_tiles_and_ranks(void **state) {
     (void)state;
-    static const unsigned heights[] = {127, 129, 257, 1023, 1024, 1025, 2049, 9000};
+    static const unsigned heights[] = {127, 129, 257, 1025, 2047, 2048, 2049, 9000};
     for (unsigned i = 0; i < 3 * COUNT_OF(heights); i++)
         check(sample_create(i, heights[i / 3], 1), i % 2 ? "1138" : "1125");
 }
@@ -240,7 +245,7 @@ static void a_table_without_columns(void **state) {
 static void brief_sample(void **state) {
     (void)state;
     for (unsigned i = 0; i < 6; i++)
-        check(sample_create(i, i % 3 ? 1100 : 3, i % 3 ? 1 : 70), i == 1 ? "2" : "1");
+        check(sample_create(i, i % 3 ? 2100 : 3, i % 3 ? 1 : 70), i == 1 ? "2" : "1");
 }
 
 int main(int argument_count, char **arguments) {

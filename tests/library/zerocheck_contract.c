@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_COLUMNS = 100, MOST_VARIABLES = 17 };
+enum { MOST_COLUMNS = 100, MOST_VARIABLES = 24 };
 
 typedef struct shape {
     unsigned columns, next_columns, degree;
@@ -110,6 +110,25 @@ static void the_workspace_is_as_promised_and_near_the_traces_size(void **state) 
     }
 }
 
+/* Nothing is run, so the tables can be large. */
+static void the_workspace_of_a_skip(void **state) {
+    (void)state;
+    static const shape shapes[] = {{1, 1, 2}, {4, 1, 7}, {MOST_COLUMNS, 30, 3}};
+    for (unsigned i = 0; i < 6 * CUBESUM_MAX_SKIP * COUNT_OF(shapes); i++) {
+        shape wanted = shapes[i / 6 / CUBESUM_MAX_SKIP];
+        cubesum_field field = (cubesum_field)(1 + i % 3);
+        job *self = job_create(field, (cubesum_order)(i % 2), 1, wanted);
+        self->config.skip = 1 + i / 6 % CUBESUM_MAX_SKIP;
+        self->table.height = 1 << MOST_VARIABLES;
+        size_t promised, trace = self->table.height * (wanted.columns + wanted.next_columns) *
+                                 stored_bytes(field, CUBESUM_BASE);
+        size_t next_rows = self->table.height * wanted.next_columns * stored_bytes(field, CUBESUM_BASE);
+        EXPECT_OK(cubesum_session_workspace(self->context, &promised, &self->config, &test_error));
+        assert_in_range(promised, 1, self->config.skip < 4 ? trace * 16 / 10 : trace * 4 / 10 + next_rows);
+        job_destroy(self);
+    }
+}
+
 static void a_diagnosis_needs_no_more_memory(void **state) {
     (void)state;
     job *self = job_create(CUBESUM_BABYBEAR, CUBESUM_LOW, 5000, (shape){3, 1, 2});
@@ -167,6 +186,7 @@ int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_workspace_is_as_promised_and_near_the_traces_size),
+        cmocka_unit_test(the_workspace_of_a_skip),
         cmocka_unit_test(a_diagnosis_needs_no_more_memory),
         cmocka_unit_test(bad_configurations_are_named),
         cmocka_unit_test(next_evaluations_come_only_at_the_end),

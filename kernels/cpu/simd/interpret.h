@@ -58,6 +58,9 @@ static void load_samples(interpreter *self, slot *out, const column *source) {
     for (unsigned i = 0; i < self->point_count; i++) {
         strip rows = {self->groups.first + self->points[i] * look->groups, 1, self->groups.count};
         packed words[EXT_DEGREE];
+        /* Each point's rows are a stream of their own, and those are too many for the processor to follow. */
+        prefetch_piece((upcoming){source->data + (rows.first + (uint64_t)2 * LANES) * source->stride, 0}, 0,
+                       source->is_ext);
         read_members(words, source, look, rows, &self->seen);
         for (unsigned k = 0; k < column_width(source); k++)
             out->coefficients[k][i] = words[k];

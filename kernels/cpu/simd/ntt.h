@@ -40,6 +40,8 @@ INLINE void move_parts(packed *parts, char *data, uint64_t pitch, const ntt_step
             data + (word >> step->word_bits) * pitch + word % power_of_two(step->word_bits) * sizeof(fp);
         for (unsigned i = 0; i < 1u << step->bits; i++, at += apart) {
             char *own = (char *)&parts[i] + lane * sizeof(fp);
+            if (are_adjacent && !stores)
+                prefetch_line(at + (size_t)4 * CACHE_LINE_BYTES);
             if (are_adjacent)
                 memcpy(stores ? at : own, stores ? own : at, sizeof(packed));
             else
