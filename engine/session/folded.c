@@ -15,19 +15,18 @@ static step stored_rows(const session_table *table) {
 }
 
 /* A host holds all rows of a table, and a rank may want only some. */
-static cubesum_status fold_on_host(cubesum_session *session, table_pass *pass, const destination *out,
+static cubesum_status fold_on_host(cubesum_session *session, table_pass pass, const destination *out,
                                    share wanted, cubesum_error *error) {
     backend *main = session->context->main;
     arena scratch = {0};
-    uint64_t saw_bad_word = 0;
-    pass->saw_bad_word = &saw_bad_word;
-    pass->out_pitch = pass->fold.groups;
-    pass->out = ARENA_ARRAY(&scratch, element, pass->out_pitch * pass->columns.count);
-    if (!pass->out)
+    pass.saw_bad_word = &(uint64_t){0}; /* the gather has checked them */
+    pass.out_pitch = pass.fold.groups;
+    pass.out = ARENA_ARRAY(&scratch, element, pass.out_pitch * pass.columns.count);
+    if (!pass.out)
         return OUT_OF_MEMORY(error);
-    session_kernels(session, SITE_HOST)->run_passes(session->context->host, pass, 1);
-    main->ops->upload(main, destination_elements(out), out->columns.pitch, pass->out + wanted.map.first,
-                      pass->out_pitch * sizeof(element), wanted.rows * sizeof(element), pass->columns.count);
+    session_kernels(session, SITE_HOST)->run_passes(session->context->host, &pass, 1);
+    main->ops->upload(main, destination_elements(out), out->columns.pitch, pass.out + wanted.map.first,
+                      pass.out_pitch * sizeof(element), wanted.rows * sizeof(element), pass.columns.count);
     arena_free(&scratch);
     return CUBESUM_OK;
 }
@@ -52,7 +51,7 @@ static cubesum_status fold_into(cubesum_session *session, session_table *table, 
     pass.fold = share_grouping(stored.input, bits);
     pass.look = share_grouping(share_folded(stored.input, bits), 0);
     if (stored.site == SITE_HOST)
-        return fold_on_host(session, &pass, out, wanted, error);
+        return fold_on_host(session, pass, out, wanted, error);
     pass.folds_on_tensor_cores =
         may_use_tensor_cores(session->context) && bits >= FEWEST_TENSOR_BITS &&
         bits <= TENSOR_BITS(pass.columns.list ? table->shape.widest_value_bytes : sizeof(element));

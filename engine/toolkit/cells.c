@@ -85,32 +85,32 @@ typedef struct visitor {
 } visitor;
 
 /* For the rows of a pass, which are the rank's from `first` on. */
-static void visit_rows(const visitor *self, table_pass *pass, uint64_t first) {
+static void visit_rows(const visitor *self, table_pass pass, uint64_t first) {
     const cell_sweep *sweep = self->sweep;
-    uint64_t rows = pass->look.rows;
+    uint64_t rows = pass.look.rows;
     if (!sweep->claim.program || sweep->places) {
-        column_set cells = {sweep->places ? (const column *)sweep->room.bytes : pass->columns.list,
+        column_set cells = {sweep->places ? (const column *)sweep->room.bytes : pass.columns.list,
                             .count = sweep->width};
-        self->visit(self->user, &cells, first, rows, pass->saw_bad_word);
+        self->visit(self->user, &cells, first, rows, pass.saw_bad_word);
         return;
     }
-    claim_pass claim = row_claim_of(sweep->session->tables->claims, pass->saw_bad_word);
-    pass->fold = pass->look;
-    pass->claims = &claim;
-    pass->claim_count = 1;
+    claim_pass claim = row_claim_of(sweep->session->tables->claims, pass.saw_bad_word);
+    pass.fold = pass.look;
+    pass.claims = &claim;
+    pass.claim_count = 1;
     for (uint64_t done = 0; done < rows; done += claim.outputs.rows) {
         claim.outputs =
             (output_store){(element *)sweep->room.bytes, done, min_u64(sweep->window_rows, rows - done)};
-        session_kernels(sweep->session, SITE_MAIN)->run_passes(sweep->context->main, pass, 1);
+        session_kernels(sweep->session, SITE_MAIN)->run_passes(sweep->context->main, &pass, 1);
         column_set cells = folded_columns(claim.outputs.values, claim.outputs.rows, sweep->width);
-        self->visit(self->user, &cells, first + done, claim.outputs.rows, pass->saw_bad_word);
+        self->visit(self->user, &cells, first + done, claim.outputs.rows, pass.saw_bad_word);
     }
 }
 
 static void visit_chunk(cubesum_session *session, session_table *table, const chunk *piece, table_pass *pass,
                         void *user) {
     (void)session, (void)table;
-    visit_rows(user, pass, piece->first_group);
+    visit_rows(user, *pass, piece->first_group);
 }
 
 cubesum_status cells_open_session(cell_sweep *self, uint64_t fingerprint, session_purpose purpose,
@@ -135,7 +135,7 @@ cubesum_status cells_visit(cell_sweep *self, uint64_t fingerprint, cell_visit vi
     if (table->stream.steps)
         stream_chunks(self->session, table, &pass, 0, visit_chunk, &each);
     else if (self->rows.rows > 0)
-        visit_rows(&each, &pass, 0);
+        visit_rows(&each, pass, 0);
     return CUBESUM_OK;
 }
 

@@ -76,8 +76,9 @@ static void solve(sample *self, cell_kind kind) {
     self->of_columns = zeroed(self->width, sizeof(cubesum_value));
     self->of_rows = zeroed(self->height, sizeof(cubesum_value));
     self->of_segments = zeroed(self->segments, sizeof(cubesum_value));
-    for (uint64_t cell = 0; cell < self->width * self->height; cell++)
-        self->cells[cell] = cell_of(self, kind, cell / self->height, cell % self->height);
+    for (size_t i = 0; i < self->width; i++)
+        for (uint64_t row = 0; row < self->height; row++)
+            self->cells[i * self->height + row] = cell_of(self, kind, i, row);
     self->whole = reduced(self, 0, self->width, 0, self->height);
     for (size_t i = 0; i < self->width; i++)
         self->of_columns[i] = reduced(self, i, i + 1, 0, self->height);

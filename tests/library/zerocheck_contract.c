@@ -114,7 +114,7 @@ static void the_workspace_is_as_promised_and_near_the_traces_size(void **state) 
 static void the_workspace_of_a_skip(void **state) {
     (void)state;
     static const shape shapes[] = {{1, 1, 2}, {4, 1, 7}, {MOST_COLUMNS, 30, 3}};
-    for (unsigned i = 0; i < 6 * CUBESUM_MAX_SKIP * COUNT_OF(shapes); i++) {
+    for (unsigned i = 0; i < COUNT_OF(shapes) * 6 * CUBESUM_MAX_SKIP; i++) {
         shape wanted = shapes[i / 6 / CUBESUM_MAX_SKIP];
         cubesum_field field = (cubesum_field)(1 + i % 3);
         job *self = job_create(field, (cubesum_order)(i % 2), 1, wanted);

@@ -36,7 +36,7 @@ def bind_skip(values: Sequence[Value], weights: Sequence[Value], high: bool) -> 
 def closed_forms(
     table: Table, weights: Sequence[Value], point: Sequence[Value], high: bool
 ) -> tuple[Value, dict[str, Value]]:
-    """pad and the selectors where the skipped variables have these weights, and the others are at the point."""
+    """pad and the selectors, with these weights for the skipped variables and this point for the rest."""
     field, last_row = table.field, table.height - 1
     if high:
         j, group = divmod(last_row, 2 ** len(point))
