@@ -21,9 +21,8 @@ static cubesum_status take_sums(const round_prover *self, cubesum_value *sums, c
     return CUBESUM_OK;
 }
 
-/* Coefficient k of the batched polynomial. A claim that has run out of variables is multiplied by each later
- * one, so its polynomial is a multiple of X. The challenges that it has met that way are kept in its weight.
- */
+/* A claim that has run out of variables is multiplied by each later one, so its polynomial is a multiple of
+ * X. The challenges that it has met that way are kept in its weight. */
 static element batched_coefficient(const round_prover *self, size_t k) {
     const field_ops *field = self->field;
     element total = element_zero();

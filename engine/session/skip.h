@@ -9,8 +9,7 @@ static inline size_t coset_words(const cubesum_session *session) {
     return (size_t)ELEMENT_LIMBS << session->skip;
 }
 
-/* A zerocheck vanishes on the subgroup. It is summed there only where no later pass would show a false row.
- */
+/* A zerocheck vanishes on the subgroup, and is summed there only if no later pass would show a false row. */
 static inline unsigned first_summed_coset(const session_claim *claim) {
     return claim->is_zero && claim->table->variables > claim->table->shape.skip;
 }

@@ -89,8 +89,9 @@ static void visit_rows(const visitor *self, table_pass pass, uint64_t first) {
     const cell_sweep *sweep = self->sweep;
     uint64_t rows = pass.look.rows;
     if (!sweep->claim.program || sweep->places) {
-        column_set cells = {sweep->places ? (const column *)sweep->room.bytes : pass.columns.list,
-                            .count = sweep->width};
+        column_set cells = pass.columns;
+        cells.list = sweep->places ? (const column *)sweep->room.bytes : cells.list;
+        cells.count = sweep->width;
         self->visit(self->user, &cells, first, rows, pass.saw_bad_word);
         return;
     }

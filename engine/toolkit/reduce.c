@@ -114,8 +114,7 @@ static cubesum_status make_room(reducer *self, cubesum_error *error) {
     return workspace_allocate(self->cells.context, &self->room, error);
 }
 
-/* Collective. Each rank writes its totals to a place of its own, so that the sum of the words gathers them.
- */
+/* Collective. Each rank has a place of its own for its totals, so the sum of the words gathers them. */
 static cubesum_status join_ranks(reducer *self, size_t count, cubesum_error *error) {
     cubesum_comm *comm = self->cells.context->comm;
     size_t ranks = (size_t)comm->ranks;

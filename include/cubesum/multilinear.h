@@ -25,8 +25,7 @@ CUBESUM_API cubesum_status cubesum_combine_columns(cubesum_context *context, con
                                                    const cubesum_matrix *matrix, const cubesum_value *weights,
                                                    cubesum_error *error);
 
-/* On this rank alone. eq(point, x) for its rows x of a table of height 2^variables, as one extension column.
- */
+/* On this rank alone. One extension column: eq(point, x) for its rows x of a table of 2^variables. */
 CUBESUM_API cubesum_status cubesum_eq_table(cubesum_context *context, const cubesum_target *target,
                                             cubesum_field field, cubesum_order order,
                                             const cubesum_value *point, unsigned variables,

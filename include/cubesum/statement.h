@@ -64,9 +64,8 @@ CUBESUM_API cubesum_status cubesum_statement_add_lookup(cubesum_statement *state
 CUBESUM_API cubesum_status cubesum_statement_set_lookup_pow_bits(cubesum_statement *statement, unsigned bits,
                                                                  cubesum_error *error);
 
-/* Has the constraints take their first `skip` variables, up to CUBESUM_MAX_SKIP, in one univariate round.
- * They then have a sumcheck and a final point of their own. It is 0, for no such round, unless you call this.
- */
+/* The constraints take their first `skip` variables in one univariate round, and then have a sumcheck and a
+ * final point of their own. From 0, for no such round and the default, to CUBESUM_MAX_SKIP. */
 CUBESUM_API cubesum_status cubesum_statement_set_skip(cubesum_statement *statement, unsigned skip,
                                                       cubesum_error *error);
 

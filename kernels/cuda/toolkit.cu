@@ -39,7 +39,7 @@ void PER_FIELD(cuda_reduce)(backend *self, const reduce_job *job) {
                 BLOCK_THREADS, 0, *job);
 }
 
-constexpr unsigned COLUMNS_IN_FLIGHT = 4;
+constexpr unsigned COLUMNS_IN_FLIGHT = 4, LANE_BITS = 5;
 
 /* A warp takes 2^row_bits rows, and deals out their columns to the rest of its lanes. */
 static __global__ void combine_kernel(const __grid_constant__ combine_job job, unsigned row_bits) {
@@ -71,14 +71,58 @@ static __global__ void combine_kernel(const __grid_constant__ combine_job job, u
         job.out[row] = total;
 }
 
+/* A sum of uniform columns, the usual case. A thread loads EXT_DEGREE adjacent rows as one element, and
+ * reduces their sums once. */
+static __global__ void __launch_bounds__(BLOCK_THREADS)
+    combine_uniform_kernel(const __grid_constant__ combine_job job) {
+    uint64_t first = grid_thread() * EXT_DEGREE;
+    if (first >= job.rows)
+        return;
+    ext_sum sums[EXT_DEGREE] = {};
+    fp largest = 0;
+    auto add_columns = [&](auto load) {
+#pragma unroll(COLUMNS_IN_FLIGHT)
+        for (uint32_t index = 0; index < job.columns.count; index++) {
+            ext words = load((const fp *)__ldg((const uint64_t *)&job.columns.list[index].data) + first);
+            ext weight = job.weights ? load_element(job.weights + index) : ext_from_base(FP_ONE);
+            watch_words(&largest, words);
+            UNROLL
+            for (int i = 0; i < EXT_DEGREE; i++)
+                ext_sum_add_scaled(&sums[i], weight, EXT_DEGREE, ext_get(words, i));
+        }
+    };
+    if (first + EXT_DEGREE <= job.rows) {
+        add_columns([](const fp *words) { return load_element((const ext *)words); });
+    } else {
+        add_columns([&](const fp *words) {
+            ext last;
+            UNROLL
+            for (int i = 0; i < EXT_DEGREE; i++)
+                ext_set(&last, i, first + i < job.rows ? words[i] : 0);
+            return last;
+        });
+    }
+    report_words(job.saw_bad_word, largest);
+    UNROLL
+    for (int i = 0; i < EXT_DEGREE; i++) {
+        ext sum = ext_sum_reduce(&sums[i]);
+        if (first + i < job.rows)
+            job.out[first + i] = ext_add(job.start, job.columns.is_canonical ? ext_from_canonical(sum) : sum);
+    }
+}
+
 /* Rows that are too few to fill the GPU share their columns. */
 void PER_FIELD(cuda_combine)(backend *self, const combine_job *job) {
-    unsigned row_bits = 5;
+    unsigned row_bits = LANE_BITS;
     while (row_bits > 0 && job->rows >> row_bits < MAX_BLOCKS &&
            job->columns.count > COLUMNS_IN_FLIGHT * (WARP_LANES >> row_bits))
         row_bits--;
-    launch_grid(self, combine_kernel, divide_up(job->rows, BLOCK_WARPS << row_bits), BLOCK_THREADS, 0, *job,
-                row_bits);
+    if (job->columns.is_uniform && !job->multiplies && row_bits == LANE_BITS)
+        launch_grid(self, combine_uniform_kernel, blocks_for(divide_up(job->rows, EXT_DEGREE)), BLOCK_THREADS,
+                    0, *job);
+    else
+        launch_grid(self, combine_kernel, divide_up(job->rows, BLOCK_WARPS << row_bits), BLOCK_THREADS, 0,
+                    *job, row_bits);
 }
 
 static __global__ void eq_table_kernel(const __grid_constant__ eq_table_job job) {

@@ -1,5 +1,4 @@
-/* Reading and writing stored columns. The headers of this folder are the work of one thread, on any back end.
- */
+/* Reading and writing stored columns. This folder has the work of one thread, on any back end. */
 #pragma once
 
 #include "kernels/field/field.h"

@@ -129,13 +129,16 @@ static cubesum_status run(cubesum_context *context, void *argument, cubesum_erro
     return status;
 }
 
-static sample *sample_create(unsigned number, uint64_t height) {
+static sample *sample_create(unsigned number, uint64_t height, bool is_uniform) {
     sample *self = zeroed(1, sizeof *self);
     *self = (sample){(cubesum_field)(1 + number % 3), (cubesum_order)(number % 2),
                      .challenge_count = random_below(variables_for(height) + 2)};
     for (size_t i = 0; i < MATRICES; i++)
-        self->tables[i] = matrix_create(self->field, i ? 1 + random_below(height) : height,
-                                        1 + random_below(MOST_COLUMNS), (cubesum_type)random_below(2));
+        self->tables[i] =
+            matrix_create(self->field, i ? 1 + random_below(height) : height, 1 + random_below(MOST_COLUMNS),
+                          (cubesum_type)random_below(is_uniform ? 1 : 2));
+    if (is_uniform)
+        self->tables->layout.origin = CUBESUM_CALLBACK;
     for (size_t i = 0; i < COUNT_OF(self->point); i++)
         self->point[i] =
             random_below(8) ? random_value(self->field, CUBESUM_EXT) : naive_integer(random_below(2));
@@ -166,18 +169,27 @@ static void check(sample *self, const char *rank_counts) {
 static void every_height_to_65(void **state) {
     (void)state;
     for (unsigned i = 0; i < 65; i++)
-        check(sample_create(i, 1 + i), "11");
+        check(sample_create(i, 1 + i, false), "11");
 }
 
 static void across_ranks(void **state) {
     (void)state;
     for (unsigned i = 0; i < 18; i++)
-        check(sample_create(i, 257 + random_below(2500)), i / 6 % 2 ? "1238" : "1146");
+        check(sample_create(i, 257 + random_below(2500), false), i / 6 % 2 ? "1238" : "1146");
+}
+
+/* A GPU has a kernel for base columns that are dense, aligned and in one form, as the copies of a callback's
+ * are. */
+static void uniform_columns(void **state) {
+    (void)state;
+    for (unsigned i = 0; i < 24; i++) {
+        check(sample_create(i, 1 + i + (i % 5 ? 0 : 600), true), "1");
+    }
 }
 
 static void what_is_refused(void **state) {
     (void)state;
-    sample *self = sample_create(0, 300);
+    sample *self = sample_create(0, 300, false);
     self->challenge_count = 2;
     self->point[1].coefficients[0] = UINT64_MAX;
     EXPECT_ERROR(team_run(shared_team(2), run, self), CUBESUM_INVALID, "challenges");
@@ -247,7 +259,7 @@ static void inverses_in_place(void **state) {
 static void brief_sample(void **state) {
     (void)state;
     for (unsigned i = 0; i < 3; i++) {
-        check(sample_create(i, 300), i == 1 ? "2" : "1");
+        check(sample_create(i, 301, i != 1), i == 1 ? "2" : "1");
         check_inverses((cubesum_field)(1 + i), (cubesum_type)(i % 2), 2100, true);
     }
 }
@@ -256,8 +268,9 @@ int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_height_to_65), cmocka_unit_test(across_ranks),
-        cmocka_unit_test(what_is_refused),    cmocka_unit_test(inverses),
-        cmocka_unit_test(inverses_in_place),  cmocka_unit_test(brief_sample),
+        cmocka_unit_test(uniform_columns),    cmocka_unit_test(what_is_refused),
+        cmocka_unit_test(inverses),           cmocka_unit_test(inverses_in_place),
+        cmocka_unit_test(brief_sample),
     };
     return cmocka_run_group_tests(tests, NULL, destroy_shared_teams);
 }

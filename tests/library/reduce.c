@@ -233,6 +233,27 @@ static void what_is_refused(void **state) {
     sample_destroy(self);
 }
 
+static void each_row_of_uniform_columns(void **state) {
+    (void)state;
+    FOR_EACH_FIELD(field) {
+        matrix columns = matrix_create(field, 7, 2, CUBESUM_BASE);
+        columns.layout.origin = CUBESUM_CALLBACK;
+        cubesum_context *context = shared_team(1)->members->context;
+        held_matrix held = matrix_hold(&columns, context, CUBESUM_LOW);
+        cubesum_value start = random_value(field, CUBESUM_EXT), sums[7];
+        for (uint64_t row = 0; row < 7; row++)
+            sums[row] = naive_add(
+                field, start, naive_add(field, *matrix_at(&columns, 0, row), *matrix_at(&columns, 1, row)));
+        cubesum_matrix table = {sizeof table, field, CUBESUM_LOW, 7, &held.source, 1};
+        sink out = sink_open(random_sink_layout(field), field, CUBESUM_EXT, 1, 7);
+        cubesum_status status = cubesum_reduce_each_row(
+            context, &out.target, &table, &(cubesum_reduction){sizeof(cubesum_reduction), .start = &start},
+            &test_error);
+        EXPECT_OK(sink_close(&out, status, sums, 0, all_rows(7), &test_error));
+        free(columns.values);
+    }
+}
+
 static void a_table_without_columns(void **state) {
     (void)state;
     cubesum_value start = naive_integer(5), result;
@@ -252,9 +273,13 @@ static void brief_sample(void **state) {
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_length_to_65), cmocka_unit_test(across_tiles_and_ranks),
-        cmocka_unit_test(many_columns),       cmocka_unit_test(under_a_memory_limit),
-        cmocka_unit_test(what_is_refused),    cmocka_unit_test(a_table_without_columns),
+        cmocka_unit_test(every_length_to_65),
+        cmocka_unit_test(across_tiles_and_ranks),
+        cmocka_unit_test(many_columns),
+        cmocka_unit_test(under_a_memory_limit),
+        cmocka_unit_test(what_is_refused),
+        cmocka_unit_test(each_row_of_uniform_columns),
+        cmocka_unit_test(a_table_without_columns),
         cmocka_unit_test(brief_sample),
     };
     return cmocka_run_group_tests(tests, NULL, destroy_shared_teams);

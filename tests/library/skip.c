@@ -96,8 +96,7 @@ static void a_challenge_in_the_subgroup(void **state) {
     }
 }
 
-/* Of degree 1 nothing is summed in the skip; and a table that ends with it has no later pass to show the row.
- */
+/* At degree 1 the skip sums nothing; and a table that ends with the skip has no later pass. */
 static void a_false_row_is_found(void **state) {
     (void)state;
     for (unsigned i = 0; i < 36; i++) {

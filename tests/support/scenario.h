@@ -41,8 +41,7 @@ typedef struct scenario_table {
     cubesum_next next;
     scenario_column columns[MAX_SCENARIO_COLUMNS];
     scenario_claim claims[MAX_SCENARIO_CLAIMS];
-    /* If the scenario reads them: its padded columns once so many variables are bound, one after the other.
-     */
+    /* If the scenario reads them: its padded columns, by how many variables are bound. */
     cubesum_value *folded[CUBESUM_MAX_VARIABLES + 1];
 } scenario_table;
 

@@ -90,7 +90,7 @@ static void store_words(char *first, uint64_t stride, packed words, unsigned cou
         memcpy(first + lane * stride, (const fp *)&words + lane, sizeof(fp));
 }
 
-/* A transform that is applied twice gives the values back in negated order, so one set of roots will do. */
+/* Two forward transforms give the values back in negated order, so one set of roots will do. */
 static void extend_strip(const extension_task *task, uint32_t index, unsigned k, strip groups, packed *seen) {
     const extension_job *job = task->job;
     unsigned bits = job->split.bits, size = 1u << bits;

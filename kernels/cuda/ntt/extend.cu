@@ -46,8 +46,7 @@ template <unsigned SIZE> struct reversal {
     }
 };
 
-/* A transform that is applied twice gives the values back in negated order, so one copy of its code will do.
- */
+/* Two forward transforms give the values back in negated order, so one copy of the code will do. */
 template <unsigned SIZE> DEVICE void extend_group(fp (&x)[SIZE], const fp *factors) {
     constexpr reversal<SIZE> order;
 #pragma unroll(SIZE <= 16 ? 2 : 1)

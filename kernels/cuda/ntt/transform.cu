@@ -175,7 +175,7 @@ static __global__ void __launch_bounds__(SWEEP_THREADS, sizeof(fp) == 4 ? 4 : 2)
     transform_registers<IS_INVERSE>(x, 1u << s.first_bits);
     if (s.bits > SIDE_BITS) {
         exchange.transpose(x, tile, place, s.adjacent_bits);
-        fp twiddle = ratio; /* the compiler never ends on this chain unless it is opaque */
+        fp twiddle = ratio; /* nvcc never finishes this chain unless it is opaque */
         UNROLL
         for (unsigned i = 1; i < SIDE; i++, twiddle = opaque(fp_mul(twiddle, ratio)))
             x[i] = fp_mul(x[i], twiddle);

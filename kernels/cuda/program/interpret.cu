@@ -21,8 +21,7 @@ DEVICE void report_failures(uint64_t *word, uint64_t own_key) {
         raise_word(word, own_key);
 }
 
-/* The instruction after this one is fetched meanwhile. `failure` is raised to the key of what a search finds.
- */
+/* The next instruction is fetched meanwhile. A search raises `failure` to the key of what it finds. */
 template <typename Machine>
 DEVICE ext run_piece(Machine machine, stored_piece part, uint64_t group, uint64_t *failure) {
     const program_job *job = &machine.job->common;
