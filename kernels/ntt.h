@@ -12,6 +12,12 @@ typedef struct ntt_columns {
     unsigned bits, value_bytes;
 } ntt_columns;
 
+/* For the sweeps after the first. */
+static inline void go_on_in_place(ntt_columns *columns) {
+    columns->from = columns->to;
+    columns->from_pitch = columns->to_pitch;
+}
+
 /* Row reverse_bits(k) becomes scale * ratio^k times the sum over i of row i * (shift * root^k)^i. The root is
  * the subgroup's generator, or its inverse. The three factors lie in the base field. */
 typedef struct ntt_job {

@@ -1,6 +1,6 @@
 /* Timing cubesum_gkr_prove on one tree: the first table, whose two sources are a column each. */
+#include "cubesum/multilinear.h"
 #include "engine/arguments.h"
-#include "engine/polynomial.h"
 #include "subjects.h"
 
 #include <stdlib.h>
@@ -35,29 +35,17 @@ static cubesum_status prove(instance *job, void **proof, cubesum_error *error) {
     return cubesum_gkr_prove(job->context, &run.claim, made->values, length, &run.config, error);
 }
 
-static cubesum_status check_leaves(const instance *job, cubesum_session *session,
-                                   const cubesum_tree_claim *claim, cubesum_error *error) {
-    share whole = job->tables->share;
-    cubesum_value found[FRACTION_VALUES];
-    for (unsigned round = 0; round < whole.variables; round++)
-        CUBESUM_TRY(cubesum_session_bind(
-            session, &claim->point[bit_of_round(whole.order, whole.variables, round)], error));
-    CUBESUM_TRY(cubesum_session_evaluations(session, found, 0, error));
-    return memcmp(found, &claim->leaves, sizeof found) == 0
-               ? CUBESUM_OK
-               : REJECTED(error, "the GKR does not end in the leaves");
-}
-
 static cubesum_status verify(instance *job, const void *proof, cubesum_error *error) {
     const gkr_proof *given = proof;
     gkr_run run;
     begin_run(&run, job);
     CUBESUM_TRY(cubesum_gkr_verify(&run.claim, given->values, given->length, &run.config, error));
-    cubesum_session *session;
-    CUBESUM_TRY(instance_session(job, &session, &job->statement->whole, NULL, PURPOSE_EVALUATIONS, error));
-    cubesum_status status = check_leaves(job, session, &run.claim, error);
-    cubesum_session_destroy(session);
-    return status;
+    cubesum_matrix leaves = matrix_of(job);
+    cubesum_value found[FRACTION_VALUES];
+    CUBESUM_TRY(cubesum_evaluate(job->context, found, &leaves, run.claim.point, error));
+    return memcmp(found, &run.claim.leaves, sizeof found) == 0
+               ? CUBESUM_OK
+               : REJECTED(error, "the GKR does not end in the leaves");
 }
 
 static bool are_equal(const void *proof, const void *other) {

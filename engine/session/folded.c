@@ -52,9 +52,8 @@ static cubesum_status fold_into(cubesum_session *session, session_table *table, 
     pass.look = share_grouping(share_folded(stored.input, bits), 0);
     if (stored.site == SITE_HOST)
         return fold_on_host(session, pass, out, wanted, error);
-    pass.folds_on_tensor_cores =
-        may_use_tensor_cores(session->context) && bits >= FEWEST_TENSOR_BITS &&
-        bits <= TENSOR_BITS(pass.columns.list ? table->shape.widest_value_bytes : sizeof(element));
+    size_t value_bytes = pass.columns.list ? table->shape.widest_value_bytes : sizeof(element);
+    pass.folds_on_tensor_cores = may_use_tensor_cores(session->context) && is_tensor_fold(bits, value_bytes);
     session_kernels(session, SITE_MAIN)->run_passes(session->context->main, &pass, 1);
     return CUBESUM_OK;
 }

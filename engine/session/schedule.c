@@ -105,8 +105,7 @@ static void add_step(planner *plan, site_id site, unsigned rounds, fold_fate fat
     if (fate == FOLD_GATHERED)
         plan->next_buffer = 0;
     bool suits_tensor_cores = site == SITE_MAIN && plan->has_tensor_cores && fate != FOLD_DROPPED &&
-                              plan->pending >= FEWEST_TENSOR_BITS &&
-                              plan->pending <= TENSOR_BITS(plan->stored_value_bytes);
+                              is_tensor_fold(plan->pending, plan->stored_value_bytes);
     *plan->next++ = (step){site,      plan->stored,      plan->pending,      rounds, fate,
                            SITE_HOST, plan->next_buffer, suits_tensor_cores, false};
     if (fate != FOLD_DROPPED) {

@@ -56,6 +56,11 @@ static inline unsigned step_bound(const table_shape *table, const step *next) {
 
 bool may_use_tensor_cores(const cubesum_context *context);
 
+/* Whether they take a fold of so many variables, of columns whose widest values have so many bytes. */
+static inline bool is_tensor_fold(unsigned bits, size_t value_bytes) {
+    return bits >= FEWEST_TENSOR_BITS && bits <= TENSOR_BITS(value_bytes);
+}
+
 enum { EXTRA_STEPS = 5 };
 
 /* `steps` has room for the table's variables plus EXTRA_STEPS. Returns how many there are. */

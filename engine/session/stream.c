@@ -92,7 +92,7 @@ static void sweep_chunk(const cubesum_session *session, const session_table *tab
         pass.columns = columns;
         pass.fold = fold;
         pass.weights = weights;
-        pass.folds_on_tensor_cores = has_tensor_cores && bits >= FEWEST_TENSOR_BITS && bits <= most_bits;
+        pass.folds_on_tensor_cores = has_tensor_cores && is_tensor_fold(bits, value_bytes);
         if (!pass.out && bits > 0) {
             pass.out = table->stream.folds[turn % 2];
             pass.out_pitch = rows.rows;
@@ -123,7 +123,7 @@ static void move_leaves(const cubesum_session *session, const session_table *tab
     }
 }
 
-bool stream_chunks(cubesum_session *session, session_table *table, const table_pass *whole, size_t sum_words,
+void stream_chunks(cubesum_session *session, session_table *table, const table_pass *whole, size_t sum_words,
                    chunk_visit visit, void *user) {
     unsigned bits = table->bound + whole->look.bits;
     uint64_t most_groups = table->stream.chunk_rows >> bits, count = 0,
@@ -144,7 +144,6 @@ bool stream_chunks(cubesum_session *session, session_table *table, const table_p
     backend *main = session->context->main;
     if (!can_read(session))
         main->ops->upload(main, whole->saw_bad_word, 0, &(uint64_t){1}, 0, sizeof(uint64_t), 1);
-    return can_read(session);
 }
 
 static void fold_and_sum(cubesum_session *session, session_table *table, const chunk *piece, table_pass *pass,

@@ -13,9 +13,9 @@ void stream_load_chunk(cubesum_session *session, const session_table *table, con
 typedef void (*chunk_visit)(cubesum_session *session, session_table *table, const chunk *piece,
                             table_pass *pass, void *user);
 
-/* For a pass over the table's own rows. False, with the pass's flag raised, if they could not be read. The
- * pass's `sum_words` follow that flag, and are reduced in time. */
-bool stream_chunks(cubesum_session *session, session_table *table, const table_pass *whole, size_t sum_words,
+/* For a pass over the table's own rows, whose flag is raised if they cannot be read. Its `sum_words` follow
+ * that flag, and are reduced in time. */
+void stream_chunks(cubesum_session *session, session_table *table, const table_pass *whole, size_t sum_words,
                    chunk_visit visit, void *user);
 
 /* Runs such a pass, which folds by all that is bound, as the table's next step. False if

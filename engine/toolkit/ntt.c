@@ -24,11 +24,6 @@ static element conversion(const field_ops *field, bool from_canonical, bool to_c
                                           : field->inverse(to_internal);
 }
 
-static void go_on_in_place(ntt_columns *columns) {
-    columns->from = columns->to;
-    columns->from_pitch = columns->to_pitch;
-}
-
 static void transform(local_job *self, const cubesum_ntt_config *config) {
     backend *main = self->context->main;
     const field_ops *field = self->in.field;

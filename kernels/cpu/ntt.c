@@ -56,8 +56,7 @@ void PER_FIELD(cpu_transform)(backend *self, const ntt_job *job) {
         step.low = lowest + left;
         find_block_roots(&step, job, root);
         run_step(self, &step);
-        step.columns.from = step.columns.to;
-        step.columns.from_pitch = step.columns.to_pitch;
+        go_on_in_place(&step.columns);
         step.scale = FP_ONE;
     } while (left > 0);
     if (ext_get(job->ratio, 0) != FP_ONE)

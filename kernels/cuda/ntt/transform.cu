@@ -217,10 +217,8 @@ static ntt_sweep plan_sweep(const ntt_job *job, unsigned below, unsigned bits) {
     s.adjacent_bits = has_second_step ? min_u32(s.low, BLOCK_TILE_BITS) : BLOCK_TILE_BITS;
     s.transposes_back = s.adjacent_bits < BLOCK_TILE_BITS;
     s.saw_bad_word = is_first ? job->saw_bad_word : NULL;
-    if (!is_first) {
-        s.columns.from = s.columns.to;
-        s.columns.from_pitch = s.columns.to_pitch;
-    }
+    if (!is_first)
+        go_on_in_place(&s.columns);
     fp scale = below == 0 ? ext_get(job->scale, 0) : FP_ONE;
     s.second_shift = fp_power(ext_get(job->shift, 0), power_of_two(below));
     fp first_shift = fp_power(s.second_shift, has_second_step ? SIDE : 1);
