@@ -81,7 +81,8 @@ cubesum_status cubesum_context_create(cubesum_context **context, const cubesum_c
     created->memory_limit = chosen.memory_limit ? chosen.memory_limit : default_memory_limit(created);
     created->main->memory_limit = chosen.memory_limit;
     created->info.backend = created->main->kind;
-    created->info.device = created->main->name;
+    created->info.device = created->main == created->host ? -1 : created->comm->device;
+    created->info.device_name = created->main->name;
     created->info.comm = created->comm->name;
     created->info.rank = created->comm->rank;
     created->info.ranks = created->comm->ranks;

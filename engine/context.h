@@ -4,6 +4,7 @@
 #include "arena.h"
 #include "comm/comm.h"
 #include "kernels/backend.h"
+#include "usage.h"
 
 /* Overrides of the schedule's choices, for tests. They never change a result. Zero leaves the choice. */
 typedef struct tuning {
@@ -33,6 +34,7 @@ struct cubesum_context {
     size_t memory_limit; /* the option, or what that defaults to */
     size_t bytes_held, most_bytes_held;
     uint64_t bytes_streamed;
+    double phase_ms[CUBESUM_PHASES];
 
     struct {
         const char *doing;

@@ -4,6 +4,8 @@
 #include "cubesum/expression.h"
 #include "fill.h"
 
+#include <inttypes.h>
+
 /* Loading reports its progress after so much. */
 enum { SLAB_BYTES = 256 << 20 };
 
@@ -38,6 +40,7 @@ static uint64_t copy_pitch(const table_data *data, const cubesum_source *source,
 static cubesum_source copy_of(const backend *main, const table_data *data, cubesum_source source,
                               const char *block, workspace *used, uint64_t rows) {
     source.origin = origin_in_place(main);
+    source.rows = 0;
     source.row_stride = value_bytes(data, &source);
     source.column_stride = copy_pitch(data, &source, rows);
     size_t offset = workspace_reserve(used, source.columns, source.column_stride);
@@ -49,6 +52,10 @@ static cubesum_status check_borrowed(const table_data *data, cubesum_source *sou
     size_t bytes = value_bytes(data, source);
     if (((uintptr_t)source->data | source->row_stride | source->column_stride) % 4 != 0)
         return INVALID(error, "the address and the strides must be multiples of 4");
+    if (source->rows != 0 && source->rows != data->share.rows)
+        return INVALID(error,
+                       "it has %" PRIu64 " rows, and this rank holds %" PRIu64 " of the table's %" PRIu64,
+                       source->rows, data->share.rows, data->share.height);
     if (source->column_stride == 0)
         source->column_stride = source->row_stride > bytes ? bytes : bytes * data->share.rows;
     if (source->row_stride == 0)

@@ -19,7 +19,7 @@ static void absorb(cubesum_transcript *transcript) {
     unsigned rate = rate_of(transcript), count = transcript->pending_count;
     uint64_t *state = transcript->state;
     memcpy(state, transcript->pending, count * sizeof *state);
-    if (count > 0 && transcript->sponge == CUBESUM_SPONGE_CURRENT) {
+    if (count > 0 && transcript->sponge == CUBESUM_SPONGE_DEFAULT) {
         memset(state + count, 0, (rate - count) * sizeof *state);
         state[rate] = (state[rate] + count) % transcript->field->info.modulus; /* p + rate fits a word */
     }
@@ -51,7 +51,7 @@ cubesum_status cubesum_transcript_create(cubesum_transcript **transcript, cubesu
     REQUIRE(transcript, error);
     *transcript = NULL;
     CUBESUM_TRY(read_field(&ops, field, error));
-    if (sponge != CUBESUM_SPONGE_CURRENT && sponge != CUBESUM_SPONGE_LEGACY)
+    if (sponge != CUBESUM_SPONGE_DEFAULT && sponge != CUBESUM_SPONGE_LEGACY)
         return INVALID(error, "%d is not a sponge", (int)sponge);
     *transcript = malloc(sizeof **transcript);
     if (!*transcript)

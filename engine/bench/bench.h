@@ -1,8 +1,9 @@
-/* What the program needs to time and measure a job, beyond the public headers. This is not installed, and may
+/* What the program needs to time a job, beyond the public headers. This is not installed, and may
  * change. */
 #pragma once
 
 #include "cubesum/proof.h"
+#include "engine/usage.h"
 
 /* A table whose sources have `height` rows, of which the first `period` repeat up to the statement's. */
 typedef struct cubesum_repeat {
@@ -34,11 +35,6 @@ typedef struct cubesum_bench_job {
     cubesum_bench_origin origin;
 } cubesum_bench_job;
 
-/* What a rank has taken. Memory is the most that it held at once. */
-typedef struct cubesum_usage {
-    uint64_t memory_bytes, streamed_bytes, collectives, collective_bytes;
-} cubesum_usage;
-
 typedef struct cubesum_bench_result {
     double ms, read_ms; /* medians */
     unsigned runs;
@@ -51,9 +47,3 @@ typedef struct cubesum_bench_result {
  * against them, and every later one must equal it. */
 CUBESUM_API cubesum_status cubesum_internal_bench(cubesum_context *context, cubesum_bench_result *result,
                                                   const cubesum_bench_job *wanted, cubesum_error *error);
-
-/* Gives the usage since the last call, and starts to count anew. */
-CUBESUM_API cubesum_usage cubesum_internal_take_usage(cubesum_context *context);
-
-/* For memory of the caller's that the limit covers too. */
-CUBESUM_API void cubesum_internal_count_as_held(cubesum_context *context, size_t bytes);

@@ -18,7 +18,7 @@ typedef struct gkr_run {
 } gkr_run;
 
 static void begin_run(gkr_run *run, const instance *job) {
-    run->transcript = transcript_start(job->statement->field, CUBESUM_SPONGE_CURRENT);
+    run->transcript = transcript_start(job->statement->field, CUBESUM_SPONGE_DEFAULT);
     run->config = instance_fractions(job, &run->tree);
     run->config.transcript = &run->transcript;
 }

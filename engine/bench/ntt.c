@@ -54,7 +54,7 @@ static cubesum_status evaluate(instance *job, cubesum_value *value, const cubesu
 
 static cubesum_status summary_of(instance *job, cubesum_value *summary, const cubesum_source *source,
                                  cubesum_error *error) {
-    cubesum_transcript draws = transcript_start(job->tables->field, CUBESUM_SPONGE_CURRENT);
+    cubesum_transcript draws = transcript_start(job->tables->field, CUBESUM_SPONGE_DEFAULT);
     cubesum_value point[CUBESUM_MAX_VARIABLES];
     for (unsigned i = 0; i < job->tables->share.variables; i++)
         point[i] = cubesum_transcript_sample_value(&draws);

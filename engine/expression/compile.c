@@ -75,7 +75,7 @@ static cubesum_status lower_outputs(graph *values, uint32_t *roots, cubesum_buil
                                     const cubesum_expr *outputs, cubesum_error *error) {
     cubesum_program *program = values->program;
     node_order order;
-    CUBESUM_TRY(builder_walk(builder, values->memory, &order, outputs, program->output_count, error));
+    CUBESUM_TRY(builder_walk(builder, values->memory, &order, outputs, program->info.output_count, error));
     lowered *results = ARENA_ARRAY(values->memory, lowered, order.count);
     if (!results)
         return OUT_OF_MEMORY(error);
@@ -85,10 +85,10 @@ static cubesum_status lower_outputs(graph *values, uint32_t *roots, cubesum_buil
         results[i] = lower(values, part, results[nodes[part->a].position], results[nodes[part->b].position]);
     }
     program->code.degree = 1;
-    for (size_t i = 0; i < program->output_count; i++) {
+    for (size_t i = 0; i < program->info.output_count; i++) {
         const node *root = &nodes[outputs[i]];
         if (results[root->position].degree > CUBESUM_MAX_DEGREE)
-            return program->output_count == 1
+            return program->info.output_count == 1
                        ? INVALID(error, "the expression's degree is above the limit of %d",
                                  CUBESUM_MAX_DEGREE)
                        : INVALID(error, "the degree of expression %zu is above the limit of %d", i,
@@ -114,14 +114,15 @@ static cubesum_status name_code(bytecode *code, cubesum_field field, cubesum_err
 static cubesum_status compile(cubesum_builder *builder, arena *scratch, cubesum_program *program,
                               const cubesum_expr *outputs, const uint32_t *counts, cubesum_error *error) {
     graph values;
-    uint32_t *roots = ARENA_ARRAY(scratch, uint32_t, program->output_count);
-    program->texts = ARENA_ARRAY(&program->memory, const char *, program->output_count);
+    uint32_t *roots = ARENA_ARRAY(scratch, uint32_t, program->info.output_count);
+    program->texts = ARENA_ARRAY(&program->memory, const char *, program->info.output_count);
     if (!roots || !program->texts || !graph_open(&values, scratch, program))
         return OUT_OF_MEMORY(error);
     CUBESUM_TRY(lower_outputs(&values, roots, builder, outputs, error));
     instruction *instructions = graph_to_pieces(&values, roots, counts);
     if (!instructions || !assign_slots(scratch, &program->code, instructions))
         return OUT_OF_MEMORY(error);
+    program->info.degree = program->code.degree;
     program->product_count = program_count_products(program);
     return name_code(&program->code, program->field->id, error);
 }
@@ -139,8 +140,8 @@ cubesum_status program_compile(cubesum_builder *builder, cubesum_program **progr
     if (!created)
         return OUT_OF_MEMORY(error);
     created->field = builder->field;
-    created->public_count = builder->public_count;
-    created->output_count = output_count;
+    created->info =
+        (cubesum_program_info){.output_count = output_count, .public_count = builder->public_count};
     arena scratch = {0};
     cubesum_status status = compile(builder, &scratch, created, outputs, counts, error);
     arena_free(&scratch);

@@ -72,8 +72,8 @@ static const char *name_in(const input_use *uses, uint32_t index) {
 
 static void find_publics(explanation *self) {
     const cubesum_program *program = self->program;
-    for (size_t i = program_constant_count(program); i-- > program->output_count;) {
-        recipe made = program->recipes[i - program->output_count];
+    for (size_t i = program_constant_count(program); i-- > program->info.output_count;) {
+        recipe made = program->recipes[i - program->info.output_count];
         if (self->is_constant_read[i] && is_arithmetic(made.op))
             self->is_constant_read[made.a] = self->is_constant_read[made.b] = true;
         else if (self->is_constant_read[i] && made.op == OP_CONSTANT)

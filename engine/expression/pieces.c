@@ -62,7 +62,7 @@ static void note_reader(value_facts *read, uint32_t output) {
 }
 
 static void find_readers(const cutter *self, const uint32_t *outputs) {
-    for (uint32_t i = 0; i < self->graph->program->output_count; i++)
+    for (uint32_t i = 0; i < self->graph->program->info.output_count; i++)
         note_reader(&self->facts[outputs[i]], i);
     for (uint32_t i = self->graph->count; i-- > 0;) {
         graph_value value = self->graph->values[i];
@@ -157,16 +157,16 @@ instruction *graph_to_pieces(const graph *self, const uint32_t *outputs, const u
     cutter job = {.graph = self,
                   .facts = ARENA_ARRAY(self->memory, value_facts, self->count),
                   .path = ARENA_ARRAY(self->memory, pending, self->count),
-                  .after_output = ARENA_ARRAY(self->memory, struct released, program->output_count)};
-    code_piece *pieces = ARENA_ARRAY(self->memory, code_piece, program->output_count);
+                  .after_output = ARENA_ARRAY(self->memory, struct released, program->info.output_count)};
+    code_piece *pieces = ARENA_ARRAY(self->memory, code_piece, program->info.output_count);
     if (self->memory->is_exhausted)
         return NULL;
     weigh_values(&job);
     find_readers(&job, outputs);
-    for (uint32_t i = 0, lookups = 0; i < program->output_count && !self->memory->is_exhausted; i++) {
+    for (uint32_t i = 0, lookups = 0; i < program->info.output_count && !self->memory->is_exhausted; i++) {
         bool ends_lookup = counts && counts[lookups] == i;
         append_output(&job, outputs[i], i, ends_lookup ? ++lookups : 0);
-        if ((counts && !ends_lookup) || (i + 1 < program->output_count && !should_end_piece(&job)))
+        if ((counts && !ends_lookup) || (i + 1 < program->info.output_count && !should_end_piece(&job)))
             continue;
         job.current.end = job.length;
         pieces[code->piece_count++] = job.current;

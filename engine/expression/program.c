@@ -8,10 +8,12 @@ void cubesum_program_destroy(cubesum_program *program) {
     free(program);
 }
 
-unsigned cubesum_program_degree(const cubesum_program *program) { return program->code.degree; }
+const cubesum_program_info *cubesum_program_describe(const cubesum_program *program) {
+    return &program->info;
+}
 
 void program_constants(const cubesum_program *program, element *constants, const cubesum_value *publics) {
-    element *made = constants + program->output_count;
+    element *made = constants + program->info.output_count;
     for (size_t i = 0; i < program->recipe_count; i++) {
         const recipe *next = &program->recipes[i];
         if (next->op == OP_LITERAL)

@@ -24,12 +24,12 @@ typedef struct input_use {
 struct cubesum_program {
     arena memory;
     const field_ops *field;
+    cubesum_program_info info;
     bytecode code;
     recipe *recipes;
     input_use *columns, *publics;
     const char **texts; /* of the outputs; NULL where one was not parsed */
-    size_t output_count, recipe_count, column_uses, public_uses;
-    size_t public_count;  /* declared */
+    size_t recipe_count, column_uses, public_uses;
     size_t product_count; /* as terms.h counts them */
     bool has_selectors;
 };
@@ -41,7 +41,7 @@ cubesum_status program_compile(cubesum_builder *builder, cubesum_program **progr
 
 /* A weight for each output, and then one for each recipe. */
 static inline size_t program_constant_count(const cubesum_program *program) {
-    return program->output_count + program->recipe_count;
+    return program->info.output_count + program->recipe_count;
 }
 
 /* Works out the constants after the weights. The publics are valid. */

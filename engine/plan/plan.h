@@ -5,14 +5,6 @@
 
 enum { CUBESUM_MOST_RANKS = 1 << 13 };
 
-typedef enum cubesum_phase {
-    CUBESUM_LOAD,
-    CUBESUM_BIND,
-    CUBESUM_PROVE,
-    CUBESUM_CHECK,
-    CUBESUM_PHASES
-} cubesum_phase;
-
 typedef struct cubesum_cost {
     cubesum_usage usage;
     double ms;

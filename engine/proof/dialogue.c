@@ -11,7 +11,7 @@ static void observe_digest(cubesum_transcript *transcript, const uint8_t *bytes)
 
 cubesum_status dialogue_open(dialogue *self, arena *memory, const cubesum_statement *statement,
                              const cubesum_proof *proof, cubesum_error *error) {
-    *self = (dialogue){transcript_start(statement->field, CUBESUM_SPONGE_CURRENT),
+    *self = (dialogue){transcript_start(statement->field, CUBESUM_SPONGE_DEFAULT),
                        memory,
                        statement,
                        proof,
@@ -74,19 +74,20 @@ void dialogue_weigh_claims(dialogue *self, const sumcheck *part) {
 }
 
 cubesum_value dialogue_skip(dialogue *self) {
-    transcript_observe_values(&self->transcript, self->proof->skip_quotient,
-                              self->proof->skip_quotient_count);
+    transcript_observe_values(&self->transcript, self->proof->skipping->quotient,
+                              self->proof->skipping->quotient_count);
     return cubesum_transcript_sample_value(&self->transcript);
 }
 
 cubesum_value dialogue_round(dialogue *self, const sumcheck *part, size_t round) {
     size_t count = part->round_coefficients;
-    transcript_observe_values(&self->transcript, messages_of(self->proof, part).rounds + round * count,
+    transcript_observe_values(&self->transcript, messages_of(self->proof, part)->rounds + round * count,
                               count);
     return cubesum_transcript_sample_value(&self->transcript);
 }
 
 void dialogue_close_sumcheck(dialogue *self, const sumcheck *part) {
     if (part->skip && self->statement->sumchecks[ORDINARY].claim_count > 0)
-        transcript_observe_values(&self->transcript, self->proof->skip_evaluations, part->evaluation_count);
+        transcript_observe_values(&self->transcript, self->proof->skipping->evaluations,
+                                  part->evaluation_count);
 }

@@ -1,25 +1,46 @@
-/* A proof in memory, and its stored form. */
+/* A proof in memory, and its stored form: a header, then tagged sections that each hold a matrix of values.
+ */
 #pragma once
 
 #include "cubesum/proof.h"
 #include "statement.h"
 
-/* One sumcheck's part of a proof. */
-typedef struct sumcheck_messages {
-    cubesum_value *quotient, *rounds, *evaluations;
-    size_t quotient_count, round_count, round_coefficients, evaluation_count;
-} sumcheck_messages;
+/* docs/protocol.md has the layout. Numbers are little-endian. */
+#define PROOF_MAGIC "CUBESUM"
 
-/* Only the prover may write through it. */
-sumcheck_messages messages_of(const cubesum_proof *proof, const sumcheck *part);
+typedef enum section_tag {
+    SECTION_SUMS = 1,
+    SECTION_ROUNDS = 2,
+    SECTION_EVALUATIONS = 3,
+    /* Only with lookups. */
+    SECTION_WITNESS = 4,
+    SECTION_GKR = 5,
+    /* Only with a skip. */
+    SECTION_SKIP = 6,
+    SECTION_SKIP_QUOTIENT = 7,
+    SECTION_SKIP_ROUNDS = 8,
+    SECTION_SKIP_EVALUATIONS = 9
+} section_tag;
+
+enum {
+    TAG_BYTES = 4,
+    COUNT_BYTES = 8,
+    HEADER_BYTES = sizeof PROOF_MAGIC + (size_t)3 * TAG_BYTES + (size_t)2 * CUBESUM_DIGEST_BYTES,
+    SECTION_HEADER_BYTES = TAG_BYTES + 2 * COUNT_BYTES
+};
 
 /* `view` comes first, so that cubesum_proof_destroy can find the rest from it. */
 typedef struct owned_proof {
     cubesum_proof view;
     arena memory;
+    cubesum_sumcheck sumcheck, skipping;
     cubesum_value *sums, *gkr;
     uint8_t *bytes;
 } owned_proof;
+
+static inline const cubesum_sumcheck *messages_of(const cubesum_proof *proof, const sumcheck *part) {
+    return part->skip ? proof->skipping : proof->sumcheck;
+}
 
 /* A proof of the statement's shape with room for its values and bytes, or NULL. */
 owned_proof *proof_allocate(const cubesum_statement *statement, const digest *binding);

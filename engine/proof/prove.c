@@ -67,18 +67,16 @@ cubesum_status instance_prove(instance *job, cubesum_proof **proof, const digest
 
 static cubesum_status load_and_prove(instance *job, cubesum_proof **proof, cubesum_error *error) {
     digest binding;
-    double mark = 0;
+    double mark = 0, *spent = job->context->phase_ms;
     lap_ms(&mark);
     CUBESUM_TRY(instance_load(job, 'P', PROVING_STAGES, error));
-    double load_ms = lap_ms(&mark);
+    spent[CUBESUM_LOAD] = lap_ms(&mark);
     CUBESUM_TRY(instance_binding(job, &binding, error));
-    double bind_ms = lap_ms(&mark);
+    spent[CUBESUM_BIND] = lap_ms(&mark);
     CUBESUM_TRY(instance_prove(job, proof, &binding, error));
-    (*proof)->load_ms = load_ms;
-    (*proof)->bind_ms = bind_ms;
-    (*proof)->prove_ms = lap_ms(&mark);
+    spent[CUBESUM_PROVE] = lap_ms(&mark);
     CUBESUM_TRY(check_own_proof(job, *proof, error));
-    (*proof)->check_ms = lap_ms(&mark);
+    spent[CUBESUM_CHECK] = lap_ms(&mark);
     return CUBESUM_OK;
 }
 

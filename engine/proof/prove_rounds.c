@@ -5,7 +5,7 @@ typedef struct round_prover {
     const field_ops *field;
     const sumcheck *part;
     cubesum_session *session;
-    sumcheck_messages messages;
+    cubesum_value *quotient, *rounds, *evaluations; /* in the proof */
 } round_prover;
 
 static cubesum_status take_sums(const round_prover *self, cubesum_value *sums, cubesum_error *error) {
@@ -39,7 +39,7 @@ static element batched_coefficient(const round_prover *self, size_t k) {
 /* The polynomial is the quotient times X^(2^skip) - 1. */
 static cubesum_status play_skip(const round_prover *self, cubesum_error *error) {
     const field_ops *field = self->field;
-    cubesum_value *quotient = self->messages.quotient;
+    cubesum_value *quotient = self->quotient;
     for (size_t k = 0, size = power_of_two(self->part->skip); k < self->part->quotient_count; k++) {
         element lower = k < size ? element_zero() : field->from_value(&quotient[k - size]);
         quotient[k] = field->to_value(field->sub(lower, batched_coefficient(self, k)));
@@ -52,7 +52,7 @@ static cubesum_status play_round(const round_prover *self, unsigned round, cubes
     const sumcheck *part = self->part;
     element *weights = self->talk->claim_weights;
     for (size_t k = 0; k < part->round_coefficients; k++)
-        self->messages.rounds[(size_t)round * part->round_coefficients + k] =
+        self->rounds[(size_t)round * part->round_coefficients + k] =
             self->field->to_value(batched_coefficient(self, k));
     cubesum_value challenge = dialogue_round(self->talk, part, round);
     for (size_t i = 0; i < part->claim_count; i++)
@@ -68,14 +68,20 @@ static cubesum_status play(const round_prover *self, cubesum_value *sums, cubesu
         CUBESUM_TRY(play_skip(self, error));
     for (unsigned round = 0; round < self->part->round_count; round++)
         CUBESUM_TRY(play_round(self, round, error));
-    CUBESUM_TRY(sumcheck_evaluations(self->part, self->messages.evaluations, self->session, error));
+    CUBESUM_TRY(sumcheck_evaluations(self->part, self->evaluations, self->session, error));
     dialogue_close_sumcheck(self->talk, self->part);
     return CUBESUM_OK;
 }
 
 cubesum_status prove_sumcheck(instance *job, dialogue *talk, owned_proof *proof, const sumcheck *part,
                               cubesum_error *error) {
-    round_prover self = {talk, job->statement->field, part, NULL, messages_of(&proof->view, part)};
+    const cubesum_sumcheck *room = messages_of(&proof->view, part);
+    round_prover self = {talk,
+                         job->statement->field,
+                         part,
+                         .quotient = (cubesum_value *)room->quotient,
+                         .rounds = (cubesum_value *)room->rounds,
+                         .evaluations = (cubesum_value *)room->evaluations};
     CUBESUM_TRY(instance_session(job, &self.session, part, talk->claims, PURPOSE_SUMCHECK, error));
     cubesum_status status = play(&self, proof->sums, error);
     cubesum_session_destroy(self.session);

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-enum { MAX_TABLES = 4096, MAX_SUMS = 1 << 17, MAX_PUBLICS = 1 << 16 };
-
 cubesum_status cubesum_statement_create(cubesum_statement **statement, cubesum_field field,
                                         cubesum_order order, cubesum_error *error) {
     REQUIRE(statement, error);

@@ -9,6 +9,8 @@
 
 enum { PROTOCOL_VERSION = 1, DEFAULT_POW_BITS = 16 };
 
+enum { MAX_TABLES = 4096, MAX_SUMS = 1 << 17, MAX_PUBLICS = 1 << 16 };
+
 typedef struct statement_sum {
     cubesum_expr of;
     cubesum_program *program;

@@ -5,9 +5,9 @@
 #include "rounds.h"
 
 static bool has_shape(const cubesum_proof *proof, const sumcheck *part) {
-    sumcheck_messages given = messages_of(proof, part);
-    return given.quotient_count == part->quotient_count && given.round_count == part->round_count &&
-           given.round_coefficients == part->round_coefficients &&
+    cubesum_sumcheck given = *messages_of(proof, part);
+    return given.skip == part->skip && given.quotient_count == part->quotient_count &&
+           given.round_count == part->round_count && given.round_coefficients == part->round_coefficients &&
            given.evaluation_count == part->evaluation_count;
 }
 
@@ -17,7 +17,7 @@ static cubesum_status check_shape(const cubesum_statement *statement, const cube
         memcmp(proof->statement_digest, &statement->digest, sizeof(digest)) != 0)
         return REJECTED(error, "the proof is for another statement");
     const sumcheck *skipping = &statement->sumchecks[SKIPPING];
-    if (proof->skip != skipping->skip || (proof->skip && !has_shape(proof, skipping)))
+    if (!proof->skipping != !skipping->skip || (proof->skipping && !has_shape(proof, skipping)))
         return REJECTED(error, "the proof does not have the skip of the statement");
     if (proof->sum_count != statement->sum_count || !has_shape(proof, &statement->sumchecks[ORDINARY]))
         return REJECTED(error, "the proof does not have the sums, rounds and evaluations of the statement");
@@ -107,7 +107,7 @@ static cubesum_status check_evaluations(instance *job, const dialogue *talk, con
     cubesum_session *session;
     CUBESUM_TRY(instance_session(job, &session, part, talk->claims, PURPOSE_EVALUATIONS, error));
     cubesum_status status = compare_with_session(part, session, found, challenges,
-                                                 messages_of(talk->proof, part).evaluations, error);
+                                                 messages_of(talk->proof, part)->evaluations, error);
     cubesum_session_destroy(session);
     return status;
 }
@@ -115,7 +115,7 @@ static cubesum_status check_evaluations(instance *job, const dialogue *talk, con
 static cubesum_status check_proof(instance *job, const cubesum_proof *proof, const digest *binding,
                                   cubesum_error *error) {
     const cubesum_statement *statement = job->statement;
-    cubesum_value challenges[SUMCHECKS * CUBESUM_MAX_VARIABLES];
+    cubesum_value challenges[CUBESUM_MAX_CHALLENGES];
     dialogue talk;
     CUBESUM_TRY(check_rounds(statement, &talk, &job->memory, challenges, proof, binding, error));
     for (const sumcheck *part = statement->sumchecks; part < statement->sumchecks + SUMCHECKS; part++)

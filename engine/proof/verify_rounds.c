@@ -5,7 +5,7 @@ typedef struct round_verifier {
     dialogue *talk;
     const field_ops *field;
     const sumcheck *part;
-    sumcheck_messages messages;
+    const cubesum_sumcheck *messages;
     element *quotient, *evaluations, *constants, *slots;
     element claim;
     element challenges[CUBESUM_MAX_VARIABLES]; /* by variable, from the first after the skip */
@@ -34,7 +34,7 @@ static element final_summand(const round_verifier *self, const sumcheck_claim *c
     for (unsigned round = table->variables; round < skip + self->part->round_count; round++)
         scale = field->mul(scale, self->challenges[round]);
     selectors_at_end(selectors, &bound);
-    memcpy(self->constants, drawn->output_weights, program->output_count * sizeof(element));
+    memcpy(self->constants, drawn->output_weights, program->info.output_count * sizeof(element));
     program_constants(program, self->constants, statement->publics);
     program_inputs inputs = {self->evaluations + table->first_evaluation, selectors, table->next_places};
     element value = program_evaluate(program, self->slots, self->constants, &inputs);
@@ -47,7 +47,7 @@ static element final_summand(const round_verifier *self, const sumcheck_claim *c
 static cubesum_status replay_skip(round_verifier *self, cubesum_value *challenge, cubesum_error *error) {
     const field_ops *field = self->field;
     size_t count = self->part->quotient_count;
-    CUBESUM_TRY(read_values(field, self->quotient, self->messages.quotient, count, "skip_quotient", error));
+    CUBESUM_TRY(read_values(field, self->quotient, self->messages->quotient, count, "quotient", error));
     *challenge = dialogue_skip(self->talk);
     element at = field->from_value(challenge);
     if (count > 0)
@@ -65,7 +65,7 @@ static cubesum_status replay_round(round_verifier *self, cubesum_value *challeng
     size_t count = self->part->round_coefficients;
     element polynomial[CUBESUM_MAX_ROUND_COEFFICIENTS], *at = &self->challenges[self->part->skip + round];
     CUBESUM_TRY(
-        read_values(field, polynomial, self->messages.rounds + round * count, count, "rounds", error));
+        read_values(field, polynomial, self->messages->rounds + round * count, count, "rounds", error));
     if (!element_equal(polynomial_boolean_sum(field, polynomial, count), self->claim))
         return REJECTED(error, "round %zu%s does not add up to the claim before it", round,
                         whose(self->part));
@@ -87,7 +87,7 @@ static cubesum_status replay(round_verifier *self, cubesum_value *challenges, cu
         CUBESUM_TRY(replay_skip(self, challenges++, error));
     for (size_t round = 0; round < part->round_count; round++)
         CUBESUM_TRY(replay_round(self, &challenges[round], round, error));
-    CUBESUM_TRY(read_values(field, self->evaluations, self->messages.evaluations, part->evaluation_count,
+    CUBESUM_TRY(read_values(field, self->evaluations, self->messages->evaluations, part->evaluation_count,
                             "evaluations", error));
     dialogue_close_sumcheck(self->talk, part);
     element expected = element_zero();

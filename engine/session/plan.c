@@ -34,12 +34,12 @@ static cubesum_status plan_claim(cubesum_session *session, session_claim *claim,
     claim->constants = ARENA_ARRAY(&session->memory, element, program_constant_count(program));
     if (!claim->constants)
         return OUT_OF_MEMORY(error);
-    CUBESUM_TRY(read_values(field, NULL, given->publics, program->public_count, "publics", error));
+    CUBESUM_TRY(read_values(field, NULL, given->publics, program->info.public_count, "publics", error));
     if (given->weights)
-        CUBESUM_TRY(
-            read_values(field, claim->constants, given->weights, program->output_count, "weights", error));
+        CUBESUM_TRY(read_values(field, claim->constants, given->weights, program->info.output_count,
+                                "weights", error));
     const element *drawn = session->extras.weights ? session->extras.weights[number] : NULL;
-    for (size_t i = 0; !given->weights && i < program->output_count; i++)
+    for (size_t i = 0; !given->weights && i < program->info.output_count; i++)
         claim->constants[i] = drawn ? drawn[i] : field->one;
     program_constants(program, claim->constants, given->publics);
     /* A skip may have padded the table, and then leaves eq no variable. */

@@ -26,7 +26,7 @@ static cubesum_status plan_outputs(cell_sweep *self, const cubesum_reduction *gi
     self->claim = (cubesum_claim){sizeof self->claim, given->program, .publics = given->publics};
     self->table.claims = &self->claim;
     self->table.claim_count = 1;
-    self->width = (uint32_t)given->program->output_count;
+    self->width = (uint32_t)given->program->info.output_count;
     return find_places(self, &given->program->code, error);
 }
 

@@ -62,7 +62,7 @@ int main(void) {
     if (status == CUBESUM_OK)
         status = cubesum_context_create(&context, NULL, &error);
     if (status == CUBESUM_OK)
-        status = cubesum_transcript_create(&transcript, CUBESUM_KOALABEAR, CUBESUM_SPONGE_CURRENT, &error);
+        status = cubesum_transcript_create(&transcript, CUBESUM_KOALABEAR, CUBESUM_SPONGE_DEFAULT, &error);
     if (status == CUBESUM_OK)
         status = cubesum_session_create(context, &session, &config, &error);
     if (status == CUBESUM_OK)

@@ -42,7 +42,8 @@ typedef struct cubesum_context_options {
 
 typedef struct cubesum_context_info {
     cubesum_backend backend; /* never AUTO */
-    const char *device;      /* the GPU's or the processor's name */
+    int device;              /* the CUDA ordinal, or -1 on the CPU */
+    const char *device_name; /* the GPU's or the processor's name */
     const char *fallback;    /* why AUTO took the CPU, or NULL */
     const char *comm;        /* what joins the partial sums: "none", "mpi", "nccl" or "callbacks" */
     int rank, ranks, threads;

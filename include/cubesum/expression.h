@@ -16,6 +16,12 @@ typedef struct cubesum_program cubesum_program;
  * first error: every later call fails too, and cubesum_builder_status or compiling reports it. */
 typedef uint32_t cubesum_expr;
 
+typedef struct cubesum_program_info {
+    unsigned degree;     /* the highest of an output as written, and at least 1 */
+    size_t output_count; /* a claim has a weight for each */
+    size_t public_count; /* that were declared, used or not */
+} cubesum_program_info;
+
 /* 1 on the first row, on the last real row, or on every real row but the last; else 0. */
 typedef enum cubesum_selector {
     CUBESUM_IS_FIRST = 0,
@@ -60,8 +66,7 @@ CUBESUM_API cubesum_status cubesum_program_compile(cubesum_builder *builder, cub
                                                    cubesum_error *error);
 CUBESUM_API void cubesum_program_destroy(cubesum_program *program);
 
-/* The highest degree of an output as written, and at least 1. */
-CUBESUM_API unsigned cubesum_program_degree(const cubesum_program *program);
+CUBESUM_API const cubesum_program_info *cubesum_program_describe(const cubesum_program *program);
 
 CUBESUM_END_DECLARATIONS
 #endif

@@ -19,7 +19,16 @@ typedef struct cubesum_data {
     size_t commitment_bytes;
 } cubesum_data;
 
-/* Made only by the library, which may add members. */
+/* The messages of one batched sumcheck. */
+typedef struct cubesum_sumcheck {
+    unsigned skip;                 /* the variables that a univariate round takes first, or 0 */
+    const cubesum_value *quotient; /* that round's message */
+    const cubesum_value *rounds;   /* round_count polynomials of round_coefficients each */
+    /* Table by table: of every column, and then of the next-row columns that its claims name, ascending. */
+    const cubesum_value *evaluations;
+    size_t quotient_count, round_count, round_coefficients, evaluation_count;
+} cubesum_sumcheck;
+
 typedef struct cubesum_proof {
     const uint8_t *bytes; /* the proof as it is stored */
     size_t byte_count;
@@ -30,22 +39,13 @@ typedef struct cubesum_proof {
     uint8_t binding[CUBESUM_DIGEST_BYTES];
     const cubesum_value *sums; /* one for each sum; other claims have none */
     size_t sum_count;
-    const cubesum_value *rounds; /* round_count polynomials of round_coefficients each */
-    size_t round_count, round_coefficients;
-    /* Table by table: of every column, and then of the next-row columns that its claims name, ascending. */
-    const cubesum_value *evaluations;
-    size_t evaluation_count;
-    /* What cubesum_prove took on this rank; not part of the bytes. */
-    double load_ms, bind_ms, prove_ms, check_ms;
     /* With lookups: the proof of work, and the values that their GKR reads. Else `gkr_count` is 0. */
     uint64_t witness;
     const cubesum_value *gkr;
     size_t gkr_count;
-    /* With a skip: the sumcheck of the constraints, laid out like the other, which then has only the tables
-     * with sums or lookups. This one has only those with constraints. Else all of these are 0. */
-    unsigned skip;
-    const cubesum_value *skip_quotient, *skip_rounds, *skip_evaluations;
-    size_t skip_quotient_count, skip_round_count, skip_round_coefficients, skip_evaluation_count;
+    /* Without a skip, `sumcheck` has every table and `skipping` is NULL. With one, `skipping` has the tables
+     * with constraints, and `sumcheck` those with sums or lookups. */
+    const cubesum_sumcheck *sumcheck, *skipping;
 } cubesum_proof;
 
 /* Collective. CUBESUM_REJECTED if a sum differs from its `equals`, a constraint fails on a row, or a bus is
@@ -64,10 +64,12 @@ CUBESUM_API cubesum_status cubesum_verify(cubesum_context *context, const cubesu
                                           const cubesum_proof *proof, const cubesum_data *data,
                                           cubesum_error *error);
 
+#define CUBESUM_MAX_CHALLENGES (2 * CUBESUM_MAX_VARIABLES)
+
 /* Checks the rounds alone, for a verifier that holds a commitment and no tables. THE EVALUATIONS STAY OPEN:
- * nothing is proved until you check proof->evaluations against the commitment. `challenges` receives
- * proof->round_count values, at most CUBESUM_MAX_VARIABLES; a table of n variables takes the first n. With a
- * skip, the 1 + proof->skip_round_count challenges of proof->skip_evaluations follow, which are as open. */
+ * nothing is proved until you check them against the commitment. `challenges` receives the round_count values
+ * of proof->sumcheck, of which a table of n variables takes the first n; and then, with a skip, the
+ * 1 + round_count of proof->skipping. Together those are at most CUBESUM_MAX_CHALLENGES. */
 CUBESUM_API cubesum_status cubesum_verify_rounds(const cubesum_statement *statement,
                                                  cubesum_value *challenges, const cubesum_proof *proof,
                                                  const void *commitment, size_t commitment_bytes,

@@ -50,6 +50,7 @@ typedef struct cubesum_source {
     uint64_t seed;
     cubesum_fill fill;
     void *user;
+    uint64_t rows; /* 0, or how many `data` holds: any other count than this rank's is then refused */
 } cubesum_source;
 
 /* A table without claims, for the calls of <cubesum/reduce.h> and <cubesum/multilinear.h>. */

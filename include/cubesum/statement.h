@@ -7,6 +7,9 @@
 
 CUBESUM_BEGIN_DECLARATIONS
 
+/* Of all tables together. docs/statements.md lists the other limits. */
+#define CUBESUM_MAX_STATEMENT_COLUMNS (1 << 22)
+
 typedef struct cubesum_statement cubesum_statement;
 
 typedef struct cubesum_table_spec {

@@ -8,7 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-#define CUBESUM_VERSION "0.1.0"
+#define CUBESUM_VERSION "1.0.0"
 
 #define CUBESUM_API __attribute__((visibility("default")))
 

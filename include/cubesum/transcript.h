@@ -9,7 +9,7 @@ CUBESUM_BEGIN_DECLARATIONS
 typedef struct cubesum_transcript cubesum_transcript;
 
 typedef enum cubesum_sponge {
-    CUBESUM_SPONGE_CURRENT = 0, /* clears the unused rate and adds the input's length */
+    CUBESUM_SPONGE_DEFAULT = 0, /* clears the unused rate and adds the input's length */
     /* Plonky3 0.4.3, which OpenVM keeps. It does neither, so messages of different lengths can collide: use
      * it only where the protocol fixes every length. */
     CUBESUM_SPONGE_LEGACY = 1

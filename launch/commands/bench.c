@@ -12,13 +12,13 @@ static cubesum_status report(const job *self, const cubesum_bench_result *result
     if (self->options.json)
         return print_json(json_pack("{sfsfsbsssssssisIsIso}", "ms", result->ms, "read_ms", result->read_ms,
                                     "checked", true, "backend", backend_name(ran_on->backend), "device",
-                                    ran_on->device, "comm", ran_on->comm, "ranks", ran_on->ranks,
+                                    ran_on->device_name, "comm", ran_on->comm, "ranks", ran_on->ranks,
                                     "input_bytes", (json_int_t)result->input_bytes, "workspace_bytes",
                                     (json_int_t)result->workspace_bytes, "usage",
                                     usage_to_json(result->usage)),
                           error);
     printf("%s on %d x %s: %.3f ms, the median of %u checked runs\n", self->options.operands[0],
-           ran_on->ranks, ran_on->device, result->ms, result->runs);
+           ran_on->ranks, ran_on->device_name, result->ms, result->runs);
     printf("one read of the input takes %.3f ms, so that is %.2f reads\n", result->read_ms,
            result->ms / result->read_ms);
     if (result->usage.streamed_bytes > 0)
@@ -60,7 +60,7 @@ static cubesum_status print_row(const job *self, unsigned vars, const cubesum_be
     const cubesum_context_info *ran_on = cubesum_context_describe(self->context);
     if (vars == self->options.vars.first) {
         printf("%s on %d x %s: medians of checked runs\n", self->options.operands[0], ran_on->ranks,
-               ran_on->device);
+               ran_on->device_name);
         printf("%4s %11s %11s %8s %11s %14s\n", "vars", "ms", "read ms", "reads", "input MiB",
                "workspace MiB");
     }
@@ -80,8 +80,8 @@ static json_t *sweep_as_json(const job *self, const cubesum_bench_result *by_var
                                           "workspace_bytes", (json_int_t)result->workspace_bytes));
     }
     return json_pack("{sosbsssssssisi}", "sizes", sizes, "checked", true, "backend",
-                     backend_name(ran_on->backend), "device", ran_on->device, "comm", ran_on->comm, "ranks",
-                     ran_on->ranks, "threads", ran_on->threads);
+                     backend_name(ran_on->backend), "device", ran_on->device_name, "comm", ran_on->comm,
+                     "ranks", ran_on->ranks, "threads", ran_on->threads);
 }
 
 static cubesum_status sweep(job *self, cubesum_error *error) {

@@ -16,12 +16,12 @@ static cubesum_status compile(job *self, statement_file *input, cubesum_error *e
         return CUBESUM_OK;
     if (self->options.json)
         return print_json(json_pack("{sfssss}", "ms", ms, "backend", backend_name(ran_on->backend), "device",
-                                    ran_on->device),
+                                    ran_on->device_name),
                           error);
     if (ran_on->backend == CUBESUM_BACKEND_CPU)
         puts("there is nothing to compile for the CPU");
     else
-        printf("compiled %s for %s in %.1f s\n", input->path, ran_on->device, ms / 1e3);
+        printf("compiled %s for %s in %.1f s\n", input->path, ran_on->device_name, ms / 1e3);
     return CUBESUM_OK;
 }
 

@@ -24,52 +24,52 @@ static json_t *lookups_as_json(const cubesum_proof *proof, const cubesum_field_i
                      values_to_json(field, proof->gkr, proof->gkr_count));
 }
 
-static json_t *rounds_as_json(const cubesum_field_info *field, const cubesum_value *values, size_t count,
-                              size_t width) {
+static json_t *rounds_as_json(const cubesum_sumcheck *part, const cubesum_field_info *field) {
     json_t *rounds = json_array();
-    for (size_t i = 0; i < count; i++)
-        rounds = appended(rounds, values_to_json(field, values + i * width, width));
+    for (size_t i = 0, width = part->round_coefficients; i < part->round_count; i++)
+        rounds = appended(rounds, values_to_json(field, part->rounds + i * width, width));
     return rounds;
 }
 
-static json_t *skip_as_json(const cubesum_proof *proof, const cubesum_field_info *field) {
-    return json_pack(
-        "{sisososo}", "variables", (int)proof->skip, "quotient",
-        values_to_json(field, proof->skip_quotient, proof->skip_quotient_count), "rounds",
-        rounds_as_json(field, proof->skip_rounds, proof->skip_round_count, proof->skip_round_coefficients),
-        "evaluations", values_to_json(field, proof->skip_evaluations, proof->skip_evaluation_count));
+static json_t *skip_as_json(const cubesum_sumcheck *part, const cubesum_field_info *field) {
+    return json_pack("{sisososo}", "variables", (int)part->skip, "quotient",
+                     values_to_json(field, part->quotient, part->quotient_count), "rounds",
+                     rounds_as_json(part, field), "evaluations",
+                     values_to_json(field, part->evaluations, part->evaluation_count));
 }
 
 static json_t *as_json(const cubesum_proof *proof, const cubesum_field_info *field) {
-    json_t *rounds = rounds_as_json(field, proof->rounds, proof->round_count, proof->round_coefficients);
+    const cubesum_sumcheck *part = proof->sumcheck;
     json_t *shown = json_pack(
         "{sisIsssssssssososo}", "version", (int)proof->version, "bytes", (json_int_t)proof->byte_count,
         "field", field->name, "order", order_name(proof), "statement",
         in_hexadecimal(proof->statement_digest).text, "binding", in_hexadecimal(proof->binding).text, "sums",
-        values_to_json(field, proof->sums, proof->sum_count), "rounds", rounds, "evaluations",
-        values_to_json(field, proof->evaluations, proof->evaluation_count));
+        values_to_json(field, proof->sums, proof->sum_count), "rounds", rounds_as_json(part, field),
+        "evaluations", values_to_json(field, part->evaluations, part->evaluation_count));
     if ((proof->gkr_count == 0 ||
          json_object_set_new(shown, "lookups", lookups_as_json(proof, field)) == 0) &&
-        (proof->skip == 0 || json_object_set_new(shown, "skip", skip_as_json(proof, field)) == 0))
+        (!proof->skipping || json_object_set_new(shown, "skip", skip_as_json(proof->skipping, field)) == 0))
         return shown;
     json_decref(shown);
     return NULL;
 }
 
 static void print_summary(const cubesum_proof *proof, const cubesum_field_info *field) {
+    const cubesum_sumcheck *part = proof->sumcheck, *skipping = proof->skipping;
     printf("format       version %u, %zu bytes\n", proof->version, proof->byte_count);
     printf("field        %s\n", field->name);
     printf("order        %s\n", order_name(proof));
     printf("statement    %s\n", in_hexadecimal(proof->statement_digest).text);
     printf("binding      %s\n", in_hexadecimal(proof->binding).text);
-    printf("rounds       %zu, of degree %zu\n", proof->round_count, proof->round_coefficients - 1);
-    printf("evaluations  %zu\n", proof->evaluation_count);
+    printf("rounds       %zu, of degree %zu\n", part->round_count, part->round_coefficients - 1);
+    printf("evaluations  %zu\n", part->evaluation_count);
     if (proof->gkr_count > 0)
         printf("lookups      witness %" PRIu64 ", and a GKR of %zu values\n", proof->witness,
                proof->gkr_count);
-    if (proof->skip)
-        printf("skip         %u variables, then %zu rounds of degree %zu, and %zu evaluations\n", proof->skip,
-               proof->skip_round_count, proof->skip_round_coefficients - 1, proof->skip_evaluation_count);
+    if (skipping)
+        printf("skip         %u variables, then %zu rounds of degree %zu, and %zu evaluations\n",
+               skipping->skip, skipping->round_count, skipping->round_coefficients - 1,
+               skipping->evaluation_count);
     for (size_t i = 0; i < proof->sum_count; i++) {
         printf("sum %-8zu ", i);
         print_value(field, &proof->sums[i]);

@@ -10,19 +10,20 @@ typedef struct proving {
     cubesum_proof *proof;
     cubesum_context_info ran_on;
     cubesum_usage usage;
+    double phase_ms[CUBESUM_PHASES];
     double soundness_bits;                /* rounded down to a tenth */
     double started, joined, read, opened; /* when the process began, and ended each step before loading */
 } proving;
 
 /* The phases add up to the total. */
 static json_t *timings_as_json(const proving *run) {
-    const cubesum_proof *proof = run->proof;
+    const double *ms = run->phase_ms;
     double now = milliseconds_now(),
-           proved = run->opened + proof->load_ms + proof->bind_ms + proof->prove_ms + proof->check_ms;
+           proved = run->opened + ms[CUBESUM_LOAD] + ms[CUBESUM_BIND] + ms[CUBESUM_PROVE] + ms[CUBESUM_CHECK];
     return json_pack("{sfsfsfsfsfsfsfsfsf}", "join", run->joined - run->started, "statement",
-                     run->read - run->joined, "start", run->opened - run->read, "load", proof->load_ms,
-                     "bind", proof->bind_ms, "prove", proof->prove_ms, "check", proof->check_ms, "finish",
-                     now - proved, "total", now - run->started);
+                     run->read - run->joined, "start", run->opened - run->read, "load", ms[CUBESUM_LOAD],
+                     "bind", ms[CUBESUM_BIND], "prove", ms[CUBESUM_PROVE], "check", ms[CUBESUM_CHECK],
+                     "finish", now - proved, "total", now - run->started);
 }
 
 static json_t *report_as_json(const proving *run) {
@@ -88,6 +89,8 @@ static cubesum_status prove(job *self, proving *run, cubesum_error *error) {
     cubesum_status status =
         cubesum_prove(self->context, &run->proof, run->input.statement, &run->input.data, error);
     run->usage = cubesum_internal_take_usage(self->context);
+    for (cubesum_phase phase = 0; phase < CUBESUM_PHASES; phase++)
+        run->phase_ms[phase] = cubesum_internal_phase_ms(self->context, phase);
     status = statement_file_confirm(&run->input, self->context, status, error);
     CUBESUM_TRY(status == CUBESUM_REJECTED ? at_place(AT_FILE(path), status, error) : status);
     statement_file_close_tables(&run->input);

@@ -1,7 +1,7 @@
 /* What a rank has taken or will take, in the same words for `prove`, `bench` and `plan`. */
 #pragma once
 
-#include "engine/bench/bench.h"
+#include "engine/usage.h"
 
 #include <jansson.h>
 

@@ -43,7 +43,7 @@ static json_t *drawn_point(const char *field_name, unsigned variables) {
         const cubesum_field_info *field = cubesum_field_describe(id);
         cubesum_transcript *transcript;
         if (strcmp(field->name, field_name) != 0 ||
-            cubesum_transcript_create(&transcript, id, CUBESUM_SPONGE_CURRENT, NULL) != CUBESUM_OK)
+            cubesum_transcript_create(&transcript, id, CUBESUM_SPONGE_DEFAULT, NULL) != CUBESUM_OK)
             continue;
         for (unsigned i = 0; i < variables; i++) {
             cubesum_value coordinate = cubesum_transcript_sample_value(transcript);

@@ -72,7 +72,7 @@ static void precedence_and_degree_are_as_written(void **state) {
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         cubesum_program *program;
         EXPECT_OK(compile_text(&program, cases[i].text));
-        assert_int_equal(cubesum_program_degree(program), cases[i].degree);
+        assert_int_equal(cubesum_program_describe(program)->degree, cases[i].degree);
         assert_int_equal(evaluate(program), cases[i].value);
     }
 }

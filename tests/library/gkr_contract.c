@@ -19,7 +19,7 @@ typedef struct job {
 static void restart_transcript(job *self) {
     cubesum_transcript_destroy(self->config.transcript);
     EXPECT_OK(
-        cubesum_transcript_create(&self->config.transcript, FIELD, CUBESUM_SPONGE_CURRENT, &test_error));
+        cubesum_transcript_create(&self->config.transcript, FIELD, CUBESUM_SPONGE_DEFAULT, &test_error));
 }
 
 static int set_up(void **state) {

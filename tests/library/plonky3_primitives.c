@@ -107,7 +107,7 @@ static void run_scripts(const char *kind, cubesum_sponge sponge) {
 
 static void current_sponge(void **state) {
     (void)state;
-    run_scripts("challenger", CUBESUM_SPONGE_CURRENT);
+    run_scripts("challenger", CUBESUM_SPONGE_DEFAULT);
 }
 
 static void legacy_sponge(void **state) {

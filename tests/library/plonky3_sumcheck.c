@@ -104,7 +104,7 @@ static void replay_run(cubesum_context *context, cubesum_field field, const json
                                      .table_count = 1};
     replay self = {.field = field, .run = run};
     EXPECT_OK(cubesum_session_create(context, &self.session, &config, &test_error));
-    EXPECT_OK(cubesum_transcript_create(&self.transcript, field, CUBESUM_SPONGE_CURRENT, &test_error));
+    EXPECT_OK(cubesum_transcript_create(&self.transcript, field, CUBESUM_SPONGE_DEFAULT, &test_error));
     replay_protocol(&self);
     cubesum_transcript_destroy(self.transcript);
     cubesum_session_destroy(self.session);

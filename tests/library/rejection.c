@@ -42,8 +42,9 @@ static void words_of_p_or_more_in_every_position(void **state) {
         example *job = example_create(field, CUBESUM_LOW, 3, 1, 0);
         cubesum_proof *proof = example_prove(job, context), *decoded;
         uint8_t *bytes = zeroed(proof->byte_count, 1);
-        size_t values[] = {proof->sum_count, proof->round_count * proof->round_coefficients,
-                           proof->evaluation_count};
+        size_t values[] = {proof->sum_count,
+                           proof->sumcheck->round_count * proof->sumcheck->round_coefficients,
+                           proof->sumcheck->evaluation_count};
         uint64_t bad[] = {info->modulus, info->modulus + 1, UINT64_MAX};
         size_t at = HEADER_BYTES;
         for (size_t section = 0; section < COUNT_OF(values); section++) {
@@ -113,10 +114,10 @@ static void a_commitment_binds_and_leaves_the_evaluations_open(void **state) {
     EXPECT_OK(cubesum_verify_rounds(job->statement, challenges, proof, "root", 4, &test_error));
     cubesum_session *session;
     EXPECT_OK(cubesum_session_from_statement(context, &session, job->statement, &job->data, &test_error));
-    for (size_t round = 0; round < proof->round_count; round++)
+    for (size_t round = 0; round < proof->sumcheck->round_count; round++)
         EXPECT_OK(cubesum_session_bind(session, &challenges[round], &test_error));
     EXPECT_OK(cubesum_session_evaluations(session, opened, 1, &test_error));
-    assert_memory_equal(opened, proof->evaluations + 2, sizeof opened);
+    assert_memory_equal(opened, proof->sumcheck->evaluations + 2, sizeof opened);
     cubesum_session_destroy(session);
     EXPECT_OK(example_verify(job, context, proof->bytes, proof->byte_count));
     job->sources[3].seed++;
@@ -145,22 +146,23 @@ static void a_skip_leaves_two_points_open(void **state) {
     data.commitment = "root";
     data.commitment_bytes = 4;
     cubesum_proof *proof;
-    cubesum_value challenges[2 * CUBESUM_MAX_VARIABLES], opened[3];
+    cubesum_value challenges[CUBESUM_MAX_CHALLENGES], opened[3];
     EXPECT_OK(cubesum_prove(context, &proof, job->statement, &data, &test_error));
     EXPECT_OK(verify_rounds_of(job, proof->bytes, proof->byte_count, challenges));
     cubesum_table first = {sizeof first, 20, .sources = data.sources, .source_count = 2};
     cubesum_session_config config = {sizeof config,    proof->field,     proof->order,
-                                     .tables = &first, .table_count = 1, .skip = proof->skip};
+                                     .tables = &first, .table_count = 1, .skip = proof->skipping->skip};
     cubesum_session *session;
     EXPECT_OK(cubesum_session_create(context, &session, &config, &test_error));
-    for (size_t i = 0; i <= proof->skip_round_count; i++)
-        EXPECT_OK(cubesum_session_bind(session, &challenges[proof->round_count + i], &test_error));
+    for (size_t i = 0; i <= proof->skipping->round_count; i++)
+        EXPECT_OK(cubesum_session_bind(session, &challenges[proof->sumcheck->round_count + i], &test_error));
     EXPECT_OK(cubesum_session_evaluations(session, opened, 0, &test_error));
-    assert_memory_equal(opened, proof->skip_evaluations, sizeof opened);
+    assert_memory_equal(opened, proof->skipping->evaluations, sizeof opened);
     cubesum_session_destroy(session);
 
-    size_t count = proof->byte_count, values = 1 + proof->skip_quotient_count + proof->skip_evaluation_count +
-                                               proof->skip_round_count * proof->skip_round_coefficients;
+    size_t count = proof->byte_count,
+           values = 1 + proof->skipping->quotient_count + proof->skipping->evaluation_count +
+                    proof->skipping->round_count * proof->skipping->round_coefficients;
     uint8_t *bytes = memcpy(zeroed(count, 1), proof->bytes, count);
     for (size_t at =
              count - (size_t)4 * SECTION_HEADER_BYTES - values * stored_bytes(proof->field, CUBESUM_EXT);

@@ -2,7 +2,7 @@
 
 static cubesum_transcript *started(cubesum_field field, const uint64_t *words, size_t count) {
     cubesum_transcript *transcript;
-    EXPECT_OK(cubesum_transcript_create(&transcript, field, CUBESUM_SPONGE_CURRENT, &test_error));
+    EXPECT_OK(cubesum_transcript_create(&transcript, field, CUBESUM_SPONGE_DEFAULT, &test_error));
     EXPECT_OK(cubesum_transcript_observe(transcript, words, count, &test_error));
     return transcript;
 }

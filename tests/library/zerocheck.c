@@ -41,7 +41,7 @@ static void every_degree(void **state) {
         scenario *self = scenario_of_case(i);
         scenario_table *table = scenario_add_table(self, 60 + random_below(90), 0, random_types());
         scenario_claim *claim = scenario_add_zerocheck(self, table, from_1_to(3), 0, degree);
-        assert_int_equal(cubesum_program_degree(claim->program), degree);
+        assert_int_equal(cubesum_program_describe(claim->program)->degree, degree);
         check_under_every_tuning(self);
     }
 }

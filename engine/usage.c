@@ -1,5 +1,6 @@
-#include "bench.h"
-#include "engine/context.h"
+#include "usage.h"
+
+#include "context.h"
 
 cubesum_usage cubesum_internal_take_usage(cubesum_context *context) {
     traffic sent = context->comm->sent;
@@ -11,3 +12,7 @@ cubesum_usage cubesum_internal_take_usage(cubesum_context *context) {
 }
 
 void cubesum_internal_count_as_held(cubesum_context *context, size_t bytes) { context->bytes_held += bytes; }
+
+double cubesum_internal_phase_ms(const cubesum_context *context, cubesum_phase phase) {
+    return context->phase_ms[phase];
+}

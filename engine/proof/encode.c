@@ -1,0 +1,120 @@
+/* Making a proof's room, and writing its bytes. */
+#include "format.h"
+
+#include <endian.h>
+#include <stdlib.h>
+#include <string.h>
+
+void cubesum_proof_destroy(cubesum_proof *proof) {
+    if (proof)
+        arena_free(&((owned_proof *)proof)->memory);
+    free(proof);
+}
+
+/* Room for a section's values. Its bytes are added to the proof's. */
+static cubesum_value *add_section(owned_proof *proof, const field_ops *field, size_t values) {
+    proof->view.byte_count += SECTION_HEADER_BYTES + values * field_value_bytes(field, true);
+    return ARENA_ARRAY(&proof->memory, cubesum_value, values);
+}
+
+static const cubesum_sumcheck *add_sumcheck(owned_proof *proof, cubesum_sumcheck *added,
+                                            const field_ops *field, const sumcheck *part) {
+    *added = (cubesum_sumcheck){.skip = part->skip,
+                                .quotient_count = part->quotient_count,
+                                .round_count = part->round_count,
+                                .round_coefficients = part->round_coefficients,
+                                .evaluation_count = part->evaluation_count};
+    if (part->skip) {
+        add_section(proof, field, 1);
+        added->quotient = add_section(proof, field, added->quotient_count);
+    }
+    added->rounds = add_section(proof, field, added->round_count * added->round_coefficients);
+    added->evaluations = add_section(proof, field, added->evaluation_count);
+    return added;
+}
+
+static void add_sections(owned_proof *proof, const cubesum_statement *statement) {
+    const field_ops *field = statement->field;
+    cubesum_proof *view = &proof->view;
+    view->sums = proof->sums = add_section(proof, field, view->sum_count);
+    view->sumcheck = add_sumcheck(proof, &proof->sumcheck, field, &statement->sumchecks[ORDINARY]);
+    if (view->gkr_count > 0) {
+        add_section(proof, field, 1);
+        view->gkr = proof->gkr = add_section(proof, field, view->gkr_count);
+    }
+    if (statement->sumchecks[SKIPPING].skip)
+        view->skipping = add_sumcheck(proof, &proof->skipping, field, &statement->sumchecks[SKIPPING]);
+}
+
+owned_proof *proof_allocate(const cubesum_statement *statement, const digest *binding) {
+    owned_proof *proof = calloc(1, sizeof *proof);
+    if (!proof)
+        return NULL;
+    proof->view = (cubesum_proof){.byte_count = HEADER_BYTES,
+                                  .version = PROTOCOL_VERSION,
+                                  .field = statement->field->id,
+                                  .order = statement->order,
+                                  .sum_count = statement->sum_count,
+                                  .gkr_count = forest_proof_length(&statement->forest)};
+    add_sections(proof, statement);
+    proof->view.bytes = proof->bytes = ARENA_ARRAY(&proof->memory, uint8_t, proof->view.byte_count);
+    if (!proof->bytes) {
+        cubesum_proof_destroy(&proof->view);
+        return NULL;
+    }
+    memcpy(proof->view.statement_digest, &statement->digest, sizeof(digest));
+    memcpy(proof->view.binding, binding, sizeof(digest));
+    return proof;
+}
+
+/* Of 4 or 8 bytes. */
+static uint8_t *put_number(uint8_t *at, uint64_t number, unsigned bytes) {
+    uint64_t little = htole64(number);
+    if (bytes == sizeof little)
+        memcpy(at, &little, sizeof little);
+    else
+        memcpy(at, &little, sizeof(uint32_t));
+    return at + bytes;
+}
+
+static uint8_t *put_section(uint8_t *at, const cubesum_field_info *field, section_tag tag,
+                            const cubesum_value *values, size_t rows, size_t width) {
+    at = put_number(at, tag, TAG_BYTES);
+    at = put_number(at, rows, COUNT_BYTES);
+    at = put_number(at, width, COUNT_BYTES);
+    unsigned degree = field->degree, word_bytes = field->word_bytes;
+    for (size_t i = 0; i < rows * width; i++)
+        for (unsigned k = 0; k < degree; k++)
+            at = put_number(at, values[i].coefficients[k], word_bytes);
+    return at;
+}
+
+/* The evaluations' tag follows that of the rounds. */
+static uint8_t *put_rounds(uint8_t *at, const cubesum_field_info *field, section_tag tag,
+                           const cubesum_sumcheck *part) {
+    at = put_section(at, field, tag, part->rounds, part->round_count, part->round_coefficients);
+    return put_section(at, field, tag + 1, part->evaluations, part->evaluation_count, 1);
+}
+
+void proof_encode(owned_proof *proof) {
+    const cubesum_proof *view = &proof->view;
+    const cubesum_field_info *field = cubesum_field_describe(view->field);
+    uint8_t *at = mempcpy(proof->bytes, PROOF_MAGIC, sizeof PROOF_MAGIC);
+    at = put_number(at, view->version, TAG_BYTES);
+    at = put_number(at, view->field, TAG_BYTES);
+    at = put_number(at, view->order, TAG_BYTES);
+    at = mempcpy(at, view->statement_digest, CUBESUM_DIGEST_BYTES);
+    at = mempcpy(at, view->binding, CUBESUM_DIGEST_BYTES);
+    at = put_section(at, field, SECTION_SUMS, view->sums, view->sum_count, 1);
+    at = put_rounds(at, field, SECTION_ROUNDS, view->sumcheck);
+    if (view->gkr_count > 0) {
+        at = put_section(at, field, SECTION_WITNESS, &(cubesum_value){{view->witness}}, 1, 1);
+        at = put_section(at, field, SECTION_GKR, view->gkr, view->gkr_count, 1);
+    }
+    const cubesum_sumcheck *skipping = view->skipping;
+    if (skipping) {
+        at = put_section(at, field, SECTION_SKIP, &(cubesum_value){{skipping->skip}}, 1, 1);
+        at = put_section(at, field, SECTION_SKIP_QUOTIENT, skipping->quotient, skipping->quotient_count, 1);
+        put_rounds(at, field, SECTION_SKIP_ROUNDS, skipping);
+    }
+}
