@@ -10,19 +10,19 @@ WORKDIR /opt/cubesum
 COPY cluster/install-dependencies cluster/
 RUN cluster/install-dependencies
 COPY . .
-RUN cmake -B build -DCUBESUM_CUDA=ON && cmake --build build --parallel "$(nproc)" --target cubesum_program
+RUN cmake -B build -DCUBESUM_CUDA=ON && cmake --build build --parallel "$(nproc)" && \
+    cmake --install build --prefix /opt/installed
 
-# The runtime image brings NCCL and NVRTC. The program finds its libraries where they were built.
+# The runtime image brings NCCL and NVRTC.
 FROM ${CUDA_IMAGE}:${CUDA_TAG}-runtime-ubuntu24.04
 RUN apt-get update -qq && \
     DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends \
         libgomp1 libhwloc15 libjansson4 libssl3t64 openmpi-bin openssh-client && \
     rm -rf /var/lib/apt/lists/*
-COPY --from=build /opt/cubesum/build/cubesum /opt/cubesum/build/libcubesum*.so* /opt/cubesum/build/
-COPY cluster/measure-scaling /opt/cubesum/cluster/
+COPY --from=build /opt/installed /usr/local
+COPY cluster/measure-scaling /usr/local/bin/
 # A container forbids the system call with which Open MPI would copy between ranks.
-ENV PATH=/opt/cubesum/build:/opt/cubesum/cluster:${PATH} \
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
+ENV CUBESUM_PROGRAM=cubesum OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
     OMPI_MCA_btl_vader_single_copy_mechanism=none
 WORKDIR /data
 CMD ["cubesum", "doctor"]

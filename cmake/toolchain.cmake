@@ -8,7 +8,7 @@ set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ${PROJECT_IS_TOP_LEVEL})
 
 # The nvcc that CMake would take, if it is of CUDA 12.8 or newer.
 function(cubesum_find_nvcc result)
@@ -22,13 +22,26 @@ function(cubesum_find_nvcc result)
   endif()
 endfunction()
 
+# Machine code for each generation from sm_80 on, which its later cards run too. The PTX is for sm_75, and for
+# generations that this nvcc does not know.
+function(cubesum_list_architectures result nvcc)
+  execute_process(COMMAND ${nvcc} --list-gpu-code OUTPUT_VARIABLE known)
+  string(REGEX MATCHALL "([89]|[0-9][0-9])0\n" generations "${known}")
+  list(TRANSFORM generations STRIP)
+  list(SORT generations COMPARE NATURAL)
+  list(POP_BACK generations newest)
+  list(TRANSFORM generations APPEND -real)
+  set(${result} 75-virtual ${generations} ${newest} PARENT_SCOPE)
+endfunction()
+
 set(cubesum_has_cuda OFF)
 if(CUBESUM_CUDA)
   cubesum_find_nvcc(cubesum_nvcc)
   if(cubesum_nvcc)
     set(CMAKE_CUDA_COMPILER ${cubesum_nvcc} CACHE FILEPATH "CUDA compiler")
-    if(NOT DEFINED ENV{CUDAARCHS})
-      set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90" CACHE STRING "Other cards compile the PTX")
+    if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+      cubesum_list_architectures(architectures ${cubesum_nvcc})
+      set(CMAKE_CUDA_ARCHITECTURES ${architectures} CACHE STRING "The GPUs to compile for")
     endif()
     enable_language(CUDA)
     set(cubesum_has_cuda ON)
@@ -42,6 +55,7 @@ add_library(cubesum_flags INTERFACE)
 target_include_directories(cubesum_flags INTERFACE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(cubesum_flags INTERFACE _GNU_SOURCE)
 target_compile_options(cubesum_flags INTERFACE
+  $<$<CONFIG:>:-O2> # in a project that has no build type
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wmissing-prototypes>"
   "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-Xcompiler=-Wall,-Wextra,-fvisibility=hidden>")
 if(CUBESUM_WERROR)

@@ -5,7 +5,7 @@ if(cubesum_has_cuda)
   target_link_libraries(cubesum_comm PUBLIC CUDA::cudart_static)
 endif()
 
-if(CUBESUM_PROGRAM)
+if(cubesum_has_mpi)
   add_library(cubesum_ranks OBJECT heartbeat.c mpi_comm.c mpi_sum.c star.c wait.c)
   add_subdirectory(doctor)
   add_subdirectory(placement)

@@ -37,6 +37,15 @@ function(register name label)
     CUBESUM_CACHE_DIR=${PROJECT_BINARY_DIR}/tests/compiled_code)
 endfunction()
 
+set(pytest ${CUBESUM_PYTHON} -m pytest -p no:cacheprovider -q)
+
+# A file outside program/, which uses the helpers there.
+function(register_pytest name folder)
+  register(${name} cpu ${pytest} ${PROJECT_SOURCE_DIR}/tests/${folder}/test_${name}.py)
+  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
+    PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/program CUBESUM_MPICC=${MPI_C_COMPILER} ${ARGN})
+endfunction()
+
 # The CUDA runtime is shared here, or its allocations would be wrapped too. It survives no failed one.
 function(wrap_own_allocators target)
   foreach(call ${ARGN})
@@ -102,7 +111,11 @@ add_subdirectory(allocations)
 add_subdirectory(placement)
 add_subdirectory(ranks)
 
-register(exports cpu ${CMAKE_CURRENT_SOURCE_DIR}/exports.sh $<TARGET_FILE:cubesum> $<TARGET_FILE:cubesum_mpi>)
+register_pytest(releases compatibility)
+# Another project would need the sanitizers too.
+if(CUBESUM_INSTALL AND NOT CUBESUM_SANITIZE)
+  register_pytest(install install)
+endif()
 
 if(TARGET inner_product_session)
   register(session_example cpu inner_product_session)
@@ -116,7 +129,6 @@ if(TARGET zerocheck_session)
     $<TARGET_FILE:test_zerocheck> $<TARGET_FILE:zerocheck_session>)
 endif()
 
-set(pytest ${CUBESUM_PYTHON} -m pytest -p no:cacheprovider -q)
 # An entry a file keeps all cores busy. pytest ends with 5 where a file has only GPU tests.
 file(GLOB program_tests CONFIGURE_DEPENDS program/test_*.py)
 foreach(file ${program_tests})

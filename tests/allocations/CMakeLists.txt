@@ -6,15 +6,9 @@ function(add_program_copy name)
   target_link_options(${name} PRIVATE LINKER:--wrap=main)
 endfunction()
 
-function(register_copy name copy)
-  register(${name} cpu ${CUBESUM_PYTHON} -m pytest -p no:cacheprovider -q ${CMAKE_CURRENT_SOURCE_DIR}/test_${name}.py)
-  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
-    CUBESUM_PROGRAM=$<TARGET_FILE:${copy}> PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/program)
-endfunction()
-
 add_program_copy(starved_program heap.c starve.c)
 wrap_own_allocators(starved_program malloc calloc realloc aligned_alloc posix_memalign strdup asprintf free)
-register_copy(failed_allocations starved_program)
+register_pytest(failed_allocations allocations CUBESUM_PROGRAM=$<TARGET_FILE:starved_program>)
 
 add_program_copy(sweep_tables sweep_tables.c)
-register_copy(resident_memory sweep_tables)
+register_pytest(resident_memory allocations CUBESUM_PROGRAM=$<TARGET_FILE:sweep_tables>)

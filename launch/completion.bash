@@ -1,0 +1,50 @@
+# Bash completion for cubesum.
+# shellcheck shell=bash
+
+_cubesum() {
+    local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} command='' choices='' each
+    local commands='prove verify rounds inspect compile bench plan doctor'
+    local workloads='product-ext product-mixed product-base r1cs logup'
+    local options='--json --backend --comm --threads --timeout --memory-limit --help --version'
+    local shapes='--vars --field --order --skip --rows --period'
+    COMPREPLY=()
+
+    # Bash splits --name=value at the sign.
+    if [[ $word == = ]]; then
+        word=''
+    elif [[ $before == = ]]; then
+        before=${COMP_WORDS[COMP_CWORD - 2]}
+    fi
+    for each in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
+        [[ -z $command && " $commands " == *" $each "* ]] && command=$each
+    done
+    case $command in
+    prove) options+=' --output' ;;
+    rounds) options+=' --challenges' ;;
+    bench) options+=" $shapes --from" workloads+=' ntt reduce' ;;
+    plan) options+=" $shapes --ranks" ;;
+    esac
+
+    case $before in
+    --backend) choices='auto cuda cpu' ;;
+    --comm) choices='auto nccl mpi' ;;
+    --field) choices='koalabear babybear goldilocks' ;;
+    --order) choices='low high' ;;
+    --from) choices='source host pinned' ;;
+    --skip) choices='0 1 2 3 4 5 6' ;;
+    --threads | --timeout | --memory-limit | --vars | --rows | --period | --ranks) return ;;
+    *)
+        if [[ $word == -* ]]; then
+            choices=$options
+        elif [[ -z $command ]]; then
+            choices=$commands
+        else
+            [[ $command == bench || $command == plan ]] && choices=$workloads
+            mapfile -t COMPREPLY < <(compgen -f -- "$word")
+        fi
+        ;;
+    esac
+    mapfile -t -O ${#COMPREPLY[@]} COMPREPLY < <(compgen -W "$choices" -- "$word")
+}
+
+complete -o filenames -F _cubesum cubesum

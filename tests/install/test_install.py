@@ -1,0 +1,114 @@
+"""Installing, packaging, and building another project against the result."""
+
+import os
+import re
+import shutil
+from pathlib import Path
+
+import pytest
+
+from support import CPU, PROGRAM, ROOT, command, execute
+
+BUILD = Path(PROGRAM).parent
+EXAMPLE = ROOT / "examples/session/inner_product.c"
+ANSWER = "the inner product is 333333000,"
+
+
+def output(*line: object, **variables: str) -> str:
+    result = execute([str(word) for word in line], variables)
+    assert result.status == 0, result.stdout + result.stderr
+    return result.stdout
+
+
+@pytest.fixture(scope="module")
+def prefix(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """Moved after it was installed, so that no path in it can be absolute."""
+    folder = tmp_path_factory.mktemp("installation")
+    output("cmake", "--install", BUILD, "--prefix", folder / "first")
+    return (folder / "first").rename(folder / "moved")
+
+
+def build_consumer(folder: Path, *options: str) -> None:
+    shutil.copytree(Path(__file__).with_name("consumer"), folder)
+    shutil.copy(EXAMPLE, folder)
+    output("cmake", "-S", folder, "-B", folder / "build", *options)
+    output("cmake", "--build", folder / "build", "--parallel", os.cpu_count())
+    assert ANSWER in output(folder / "build/inner_product")
+    assert output(*command(ranks=2)[:-1], folder / "build/ranks") == "joined\n" * 2
+
+
+def test_the_program_finds_its_own_libraries(prefix: Path, tmp_path: Path) -> None:
+    program = prefix / "bin/cubesum"
+    assert len(re.findall(rf"libcubesum(_mpi)?\.so\.1 => {re.escape(str(prefix))}", output("ldd", program))) == 2
+    output(program, "prove", ROOT / "examples/inner_product/statement.json", "-o", tmp_path / "proof", *CPU)
+
+
+def test_find_package(prefix: Path, tmp_path: Path) -> None:
+    build_consumer(tmp_path / "consumer", f"-DCMAKE_PREFIX_PATH={prefix}")
+
+
+@pytest.mark.skipif(not shutil.which("git"), reason="needs git")
+def test_fetch_content(tmp_path: Path) -> None:
+    """From a repository of the sources as they are, committed or not."""
+    repository = tmp_path / "repository"
+    for folder in ("cmake", "comm", "engine", "include", "kernels"):
+        shutil.copytree(ROOT / folder, repository / folder)
+    shutil.copy(ROOT / "CMakeLists.txt", repository)
+    git = ("git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost")
+    for step in (("init", "-b", "main"), ("add", "."), ("commit", "-m", "Sources")):
+        output(*git, *step)
+    quickly = ("-DCUBESUM_CUDA=OFF", "-DCMAKE_BUILD_TYPE=None")
+    build_consumer(tmp_path / "consumer", f"-DURL={repository.as_uri()}", *quickly)
+
+
+@pytest.mark.skipif(not shutil.which("pkg-config"), reason="needs pkg-config")
+def test_pkg_config(prefix: Path, tmp_path: Path) -> None:
+    folder = next(prefix.rglob("cubesum.pc")).parent
+    flags = output("pkg-config", "--cflags", "--libs", "cubesum", PKG_CONFIG_PATH=str(folder)).split()
+    output("cc", "-std=c11", "-pedantic-errors", EXAMPLE, *flags, "-o", tmp_path / "example")
+    assert ANSWER in output(tmp_path / "example", LD_LIBRARY_PATH=str(folder.parent))
+
+
+@pytest.mark.parametrize("compiler", [("mpicc", "-xc", "-std=c11"), ("mpicc", "-xc++", "-DOMPI_SKIP_MPICXX")])
+def test_each_header_stands_alone(prefix: Path, compiler: tuple[str, ...]) -> None:
+    if "-xc++" in compiler and not shutil.which("g++"):
+        pytest.skip("needs g++")
+    headers = sorted((prefix / "include/cubesum").iterdir())
+    assert [path.name for path in headers] == sorted(os.listdir(ROOT / "include/cubesum"))
+    output(*compiler, "-fsyntax-only", "-Wall", "-Wextra", "-Werror", *headers)
+
+
+@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
+def test_debian_package(tmp_path: Path) -> None:
+    output("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
+    (package,) = tmp_path.glob("cubesum_*.deb")
+    assert "libjansson" in output("dpkg-deb", "--field", package, "Depends")
+    output("dpkg-deb", "--extract", package, tmp_path / "root")
+    version = output("dpkg-deb", "--field", package, "Version")
+    assert output(tmp_path / "root/usr/bin/cubesum", "--version") == f"cubesum {version}"
+    assert (tmp_path / "root/usr/include/cubesum/cubesum.h").exists()
+
+
+def completions(prefix: Path, *words: str) -> set[str]:
+    script = 'source "$0"; COMP_WORDS=(cubesum "$@"); COMP_CWORD=$#; _cubesum; printf "%s\\n" "${COMPREPLY[@]}"'
+    return set(output("bash", "-c", script, prefix / "share/bash-completion/completions/cubesum", *words).split())
+
+
+def test_the_man_page_and_completion_know_all_that_help_does(prefix: Path) -> None:
+    usage = output(PROGRAM, "--help")
+    commands, options = set(re.findall(r"^  cubesum (\w+)", usage, re.MULTILINE)), set(re.findall(r"--[a-z-]+", usage))
+    page = (prefix / "share/man/man1/cubesum.1").read_text().replace("\\-", "-")
+    assert [word for word in commands | options if word not in page] == []
+    assert completions(prefix, "") == commands
+    assert set().union(*(completions(prefix, each, "--") for each in commands)) == options | {"--output"}
+
+
+def test_completion(prefix: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    Path("proof.json").touch()
+    assert completions(prefix, "--json", "p") == {"prove", "plan"}
+    assert completions(prefix, "prove", "p") == {"proof.json"}
+    assert completions(prefix, "bench", "pro") == {"proof.json", "product-ext", "product-mixed", "product-base"}
+    assert completions(prefix, "bench", "--backend", "c") == {"cuda", "cpu"}
+    assert completions(prefix, "bench", "--backend", "=", "cu") == {"cuda"}
+    assert completions(prefix, "prove", "--threads", "") == set()
