@@ -1,0 +1,147 @@
+"""Building a cubesum_statement from a Statement."""
+
+from collections.abc import Callable, Iterator
+from ctypes import c_uint64, c_void_p, pointer
+from dataclasses import dataclass
+from typing import Any
+
+from . import _structs as c
+from ._arguments import choice, instance, listed, named, text, unsigned
+from ._columns import Block, read_block
+from ._errors import Invalid, at
+from ._field import field_named
+from ._library import Handle, call, core
+from ._statement import Lookup, Statement, Sum, Table
+
+
+@dataclass(frozen=True)
+class BuiltTable:
+    name: str
+    height: int
+    is_whole: bool  # its arrays hold the rows of all ranks
+    blocks: list[Block]
+
+
+def _each(key: str, given: object, add: Callable[[Any], object]) -> list[Any]:
+    with at(key):
+        items = listed(given)
+    results = []
+    for index, item in enumerate(items):
+        with at(f"{key}[{index}]"):
+            results.append(add(item))
+    return results
+
+
+def _entries(key: str, given: object) -> Iterator[tuple[str, Any, Any]]:
+    with at(key):
+        entries = named(given)
+    return ((f'{key} "{name}"', name, value) for name, value in entries)
+
+
+class BuiltStatement:
+    """The finished statement is in `handle`, which the caller closes even if building fails."""
+
+    def __init__(self, handle: Handle, statement: Statement) -> None:
+        self.handle = handle
+        self.tables: list[BuiltTable] = []
+        self.sum_count = 0
+        self._builder = c_void_p()  # of the table that was added last
+        with at("statement"):
+            instance(statement, Statement)
+        with at("field"):
+            self.field = field_named(statement.field)
+        with at("order"):
+            self.order = choice(statement.order, c.ORDERS)
+        call(core.cubesum_statement_create, handle.out, self.field.number, self.order)
+        for place, name, value in _entries("publics", statement.publics):
+            with at(place):
+                self._call(core.cubesum_statement_add_public, text(name), self.field.to_c(value))
+        with at("skip"):
+            self._call(core.cubesum_statement_set_skip, unsigned(statement.skip, 32))
+        with at("lookup_pow_bits"):
+            self._call(core.cubesum_statement_set_lookup_pow_bits, unsigned(statement.lookup_pow_bits, 32))
+        with at("tables"):
+            tables = [instance(table, Table) for table in listed(statement.tables)]
+        for table in tables:
+            with at(f'table "{table.name}"'):
+                self._add_table(table)
+        self._call(core.cubesum_statement_finish)
+
+    def _call(self, function: Callable[..., int], *arguments: object) -> None:
+        call(function, self.handle.pointer, *arguments)
+
+    def _expression(self, function: Callable[..., int], *arguments: object) -> int:
+        expression = function(self._builder, *arguments)
+        call(core.cubesum_builder_status, self._builder)
+        return expression
+
+    def _parse(self, given: object) -> int:
+        return self._expression(core.cubesum_expr_parse, text(given))
+
+    def _read_data(self, table: Table) -> BuiltTable:
+        blocks: list[Block] = []
+        for place, name, given in _entries("data", table.data):
+            with at(place):
+                blocks.append(read_block(name, given, self.field))
+                if blocks[-1].rows != blocks[0].rows:
+                    raise Invalid(f'has {blocks[-1].rows} rows, and "{blocks[0].name}" has {blocks[0].rows}')
+        if not blocks:
+            raise Invalid("data: must hold at least one array")
+        with at("rows"):
+            height = blocks[0].rows if table.rows is None else unsigned(table.rows, 64)
+        return BuiltTable(table.name, height, table.rows is None, blocks)
+
+    def _add_table(self, table: Table) -> None:
+        built = self._read_data(table)
+        with at("name"):
+            spec = c.TableSpec(name=text(table.name), height=built.height)
+        with at("next"):
+            spec.next = choice(table.next, c.NEXT_RULES)
+        self._call(core.cubesum_statement_add_table, self._builder, spec)
+        self.tables.append(built)
+        for block in built.blocks:
+            with at(f'data "{block.name}"'):
+                for name in block.column_names:
+                    self._expression(core.cubesum_expr_column, text(name), block.type)
+        self._add_lets(table.let)
+        _each("sums", table.sums, self._add_sum)
+        _each("zero", table.zero, lambda zero: self._call(core.cubesum_statement_add_zero, self._parse(zero)))
+        _each("lookups", table.lookups, self._add_lookup)
+
+    def _add_lets(self, lets: object) -> None:
+        """All are declared before any is parsed, as they may come in any order."""
+        declared = []
+        for place, name, value in _entries("let", lets):
+            with at(place):
+                declared.append((place, self._expression(core.cubesum_expr_let, text(name)), value))
+        for place, let, value in declared:
+            with at(place):
+                self._expression(core.cubesum_expr_define, let, self._parse(value))
+
+    def _add_sum(self, given: object) -> None:
+        claim = Sum(given) if isinstance(given, str) else instance(given, Sum)
+        spec = c.SumSpec(of=self._parse(claim.of))
+        if claim.eq is not None:
+            with at("eq"):
+                point, height = listed(claim.eq), self.tables[-1].height
+                if len(point) != (variables := (height - 1).bit_length()):
+                    raise Invalid(f"has {len(point)} coordinates, and {height} rows take {variables}")
+                spec.eq = self.field.array_to_c(point)
+        if claim.equals is not None:
+            with at("equals"):
+                spec.equals = pointer(self.field.to_c(claim.equals))
+        self._call(core.cubesum_statement_add_sum, spec)
+        self.sum_count += 1
+
+    def _add_lookup(self, given: object) -> None:
+        lookup = instance(given, Lookup)
+        with at("bus"):
+            spec = c.LookupSpec(bus=text(lookup.bus))
+        with at("count"):
+            spec.count = self._parse(lookup.count)
+        values = _each("values", lookup.values, self._parse)
+        spec.values, spec.value_count = (c.Expr * len(values))(*values), len(values)
+        if lookup.max_count is not None:
+            with at("max_count"):
+                spec.max_count = pointer(c_uint64(unsigned(lookup.max_count, 64)))
+        self._call(core.cubesum_statement_add_lookup, spec)

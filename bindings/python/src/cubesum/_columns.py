@@ -1,0 +1,63 @@
+"""One entry of a table's data: its shape, its columns' names, and where it lies."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from . import _structs as c
+from ._arguments import choice, text
+from ._errors import Invalid, at
+from ._field import Field
+from ._statement import Columns
+
+
+@dataclass(frozen=True)
+class Block:
+    """Adjacent columns, which become one cubesum_source."""
+
+    name: str
+    array: Any  # of NumPy, unless it has a device
+    device: int | None
+    rows: int
+    column_names: list[str]
+    type: int
+    form: int
+
+    @property
+    def is_ext(self) -> bool:
+        return c.TYPES[self.type] == "ext"
+
+
+def _located(given: Any) -> tuple[Any, int | None]:
+    if isinstance(given, list | tuple):
+        return np.array(given, dtype=object), None  # NumPy would make floats of [1, 2**63]
+    if not hasattr(given, "__cuda_array_interface__"):
+        return np.asarray(given), None
+    if not hasattr(given, "__dlpack__"):
+        raise TypeError("a device array needs __dlpack__; wrap it with cupy.asarray")
+    return given, int(given.__dlpack_device__()[1])
+
+
+def read_block(name: str, given: object, field: Field) -> Block:
+    text(name)
+    columns: Any = given if isinstance(given, Columns) else Columns(given)  # type: ignore[arg-type]
+    with at("type"):
+        kind = choice(columns.type, c.TYPES)
+    with at("form"):
+        form = choice(columns.form, c.FORMS)
+    try:
+        array, device = _located(columns.array)
+    except (KeyError, RuntimeError, TypeError, ValueError) as error:
+        raise Invalid(f"cannot be read as an array: {error}") from error
+    shape = axes = tuple(array.shape)
+    wanted = "(rows,) or (rows, columns)"
+    if columns.type == "ext":
+        axes = shape[:-1] if shape[-1:] == (field.degree,) else ()
+        wanted = f"(rows, {field.degree}) or (rows, columns, {field.degree})"
+    if len(axes) not in (1, 2):
+        raise Invalid(f"has the shape {shape}, not {wanted}")
+    if len(axes) == 2 and not 1 <= axes[1] <= c.MAX_COLUMNS:
+        raise Invalid(f"has {axes[1]} columns, not from 1 to {c.MAX_COLUMNS}")
+    names = [name] if len(axes) == 1 else [f"{name}[{index}]" for index in range(axes[1])]
+    return Block(name, array, device, axes[0], names, kind, form)

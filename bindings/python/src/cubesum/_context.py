@@ -1,0 +1,133 @@
+"""Where work runs."""
+
+import weakref
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, NoReturn
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _ranks
+from . import _structs as c
+from ._arguments import choice, unsigned
+from ._build import BuiltStatement
+from ._engine import Engine
+from ._errors import Invalid, at
+from ._library import Handle, call, core
+from ._share import row_numbers
+from ._statement import Order, Statement
+
+if TYPE_CHECKING:
+    from mpi4py.MPI import Comm  # type: ignore[import-not-found, unused-ignore]
+    from typing_extensions import Self
+
+
+@dataclass(frozen=True, kw_only=True)
+class ContextDescription:
+    """What a context runs on."""
+
+    backend: str  # "cpu" or "cuda"
+    device: int | None  # the CUDA ordinal
+    device_name: str  # the GPU's or the processor's
+    fallback: str | None  # why "auto" took the CPU
+    comm: str  # what joins the partial sums: "none", "mpi" or "nccl"
+    rank: int
+    ranks: int
+    threads: int
+    cache_failure: str | None  # why compiled code could not be kept on disk
+
+
+def _decoded(given: bytes | None) -> str | None:
+    return None if given is None else given.decode(errors="replace")
+
+
+def _option(name: str, given: object, bits: int) -> int:
+    with at(name):
+        return 0 if given is None else unsigned(given, bits)
+
+
+class Context:
+    """A back end, its memory, and the ranks that share the job. Keep one to reuse that memory.
+
+    With `comm`, making and closing it are collective, and it picks each rank's `device`. `memory_limit` is in
+    bytes, and `timeout` is the seconds for which a peer may show no sign of life.
+    """
+
+    def __init__(
+        self,
+        *,
+        backend: Literal["auto", "cpu", "cuda"] = "auto",
+        device: int | None = None,
+        threads: int | None = None,
+        memory_limit: int | None = None,
+        comm: "Comm | None" = None,
+        timeout: float | None = None,
+    ) -> None:
+        self._engine = engine = Engine()
+        if comm is None:
+            weakref.finalize(self, engine.close)
+        else:
+            _ranks.join(engine, comm, backend, timeout)
+        try:
+            with engine.telling_peers():
+                if comm is None and timeout is not None:
+                    raise Invalid("timeout: is for ranks, and needs comm")
+                if comm is not None and device is not None:
+                    raise Invalid("device: comm picks each rank's GPU; read it from the description")
+                options = c.ContextOptions(
+                    comm=engine.comm.out,
+                    device=_option("device", device, 31),
+                    threads=_option("threads", threads, 31),
+                    memory_limit=_option("memory_limit", memory_limit, 64),
+                )
+                with at("backend"):
+                    options.backend = choice(backend, c.BACKENDS)
+                call(core.cubesum_context_create, engine.context.out, options)
+            engine.agree()
+        except BaseException:
+            engine.close()
+            raise
+
+    @property
+    def description(self) -> ContextDescription:
+        with self._engine.lock:
+            info = core.cubesum_context_describe(self._engine.context.pointer).contents
+            return ContextDescription(
+                backend=c.BACKENDS[info.backend],
+                device=info.device if info.device >= 0 else None,
+                device_name=_decoded(info.device_name) or "",
+                fallback=_decoded(info.fallback),
+                comm=info.comm.decode(),
+                rank=info.rank,
+                ranks=info.ranks,
+                threads=info.threads,
+                cache_failure=_decoded(info.cache_failure),
+            )
+
+    def rows(self, height: int, order: Order = "low") -> NDArray[np.int64]:
+        """The numbers of the rows that this rank holds of a table, ascending."""
+        with at("order"):
+            order_number = choice(order, c.ORDERS)
+        with at("height"):
+            height = unsigned(height, 64)
+        return row_numbers(self._engine.rows(order_number, height))
+
+    def compile(self, statement: Statement) -> None:
+        """Compiles the statement's expressions for the GPU, into a cache on disk. That only saves time."""
+        with closing(Handle("statement")) as handle:
+            BuiltStatement(handle, statement)
+            self._engine.call(core.cubesum_statement_prepare, handle.pointer)
+
+    def close(self) -> None:
+        """Closes its sessions too. A second call does nothing."""
+        self._engine.close()
+
+    def __enter__(self) -> "Self":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Context cannot be copied or pickled")

@@ -1,0 +1,89 @@
+"""A cubesum_context with its communicator, its sessions, and the lock that guards them all."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from . import _structs as c
+from ._errors import Error, Failed, status_of
+from ._library import Handle, call, core
+
+_GOODBYE = "a rank has closed its context"
+
+
+class Engine:
+    def __init__(self) -> None:
+        self.lock = threading.RLock()  # ctypes lets go of the GIL during a call
+        self.comm = Handle("comm")
+        self.context = Handle("context")
+        self.sessions: set[Handle] = set()
+
+    @contextmanager
+    def _listening(self) -> Iterator[None]:
+        """Holds the lock for a call. All ranks hear a goodbye in the same agreement, and close together."""
+        with self.lock:
+            try:
+                yield
+            except Failed as failure:
+                if failure.shared and str(failure).startswith(_GOODBYE):
+                    failure.shared = False
+                    self._destroy()
+                raise
+
+    def call(self, function: Callable[..., int], *arguments: object) -> None:
+        with self._listening():
+            call(function, self.context.pointer, *arguments)
+
+    def rows(self, order: int, height: int) -> c.Rows:
+        share = c.Rows()
+        self.call(core.cubesum_context_rows, share, order, height)
+        return share
+
+    def agree(self, failure: BaseException | None = None) -> None:
+        """Collective. Raises the error of the lowest rank that has one."""
+        error = c.Error()
+        if failure is not None:
+            message = str(failure) if isinstance(failure, Error) else repr(failure)
+            error.status = status_of(failure)
+            error.message = message.encode(errors="replace")[: c.Error.message.size - 1]
+        with self._listening():
+            if self.comm.out:
+                call(core.cubesum_comm_agree, self.comm.out, error.status, error=error)
+
+    @contextmanager
+    def telling_peers(self) -> Iterator[None]:
+        """If the block fails, the other ranks get its error from the collective call that follows it."""
+        try:
+            yield
+        except Error as failure:
+            try:
+                self.agree(failure)
+            except Error as agreed:
+                raise agreed from None
+            raise
+        except Exception as failure:
+            with suppress(Error):
+                self.agree(failure)
+            raise
+
+    def close_session(self, session: Handle) -> None:
+        with self.lock:
+            self.sessions.discard(session)
+            session.close()
+
+    def close(self) -> None:
+        """Says goodbye first, or ranks that are in a call would wait the whole timeout for this one."""
+        with self.lock:
+            while self.comm.out:
+                try:
+                    self.agree(Failed(_GOODBYE))
+                except Error as heard:
+                    if not heard.shared:  # else a lower rank's error took its place, so say it again
+                        break
+            self._destroy()
+
+    def _destroy(self) -> None:
+        while self.sessions:
+            self.sessions.pop().close()
+        self.context.close()
+        self.comm.close()

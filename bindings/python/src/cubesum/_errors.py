@@ -1,0 +1,39 @@
+"""The library's statuses as exceptions."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class Error(Exception):
+    """The base of the three below. If `shared`, every rank has raised it and the context stays usable."""
+
+    shared: bool = False
+
+
+class Rejected(Error):
+    """A claim is false, or a proof is wrong or malformed."""
+
+
+class Invalid(Error, ValueError):
+    """Bad arguments or input."""
+
+
+class Failed(Error):
+    """The machine failed: GPU, memory or a peer."""
+
+
+BY_STATUS: dict[int, type[Error]] = {1: Rejected, 2: Invalid, 3: Failed}
+
+
+def status_of(failure: BaseException) -> int:
+    return next((status for status, kind in BY_STATUS.items() if isinstance(failure, kind)), 3)
+
+
+@contextmanager
+def at(place: str) -> Iterator[None]:
+    """Puts `place` before the message of an error from the block."""
+    try:
+        yield
+    except Error as error:
+        error.args = (f"{place}: {error}",)
+        raise

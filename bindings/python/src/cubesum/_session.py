@@ -1,0 +1,108 @@
+"""A sumcheck that the caller drives, round by round."""
+
+import weakref
+from collections.abc import Callable
+from contextlib import ExitStack
+from ctypes import c_size_t
+from typing import TYPE_CHECKING, NoReturn
+
+from . import _structs as c
+from ._context import Context
+from ._errors import at
+from ._field import Value, ValueLike
+from ._job import Job, engine_of
+from ._library import Handle, call, core
+from ._statement import Statement
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+
+class Session:
+    """The rounds of a statement's sums, with your challenges. No `equals` or other claim is checked.
+
+    Making one is collective. The arrays must not change before the last `bind`.
+    """
+
+    def __init__(self, statement: Statement, *, context: Context | None = None) -> None:
+        self._handle = Handle("session")
+        with ExitStack() as cleanup:
+            with engine_of(context).telling_peers():
+                job = Job(cleanup, statement, context)
+            self._engine, self._field, self._sum_count = job.engine, job.built.field, job.built.sum_count
+            self._column_names = {
+                table.name: [name for block in table.blocks for name in block.column_names]
+                for table in job.built.tables
+            }
+            # The callback holds the job, and so the arrays and the context, until the session is destroyed.
+            cleanup.callback(lambda handle: job.engine.close_session(handle), self._handle)
+            with job.engine.lock:
+                job.engine.sessions.add(self._handle)
+                job.run(core.cubesum_session_from_statement, self._handle.out, job.built.handle.pointer)
+                self._rounds: int = core.cubesum_session_rounds(self._handle.pointer)
+            self._close = weakref.finalize(self, cleanup.pop_all().close)
+
+    def _call(self, function: Callable[..., int], *arguments: object) -> None:
+        with self._engine.lock:
+            call(function, self._handle.pointer, *arguments)
+
+    @property
+    def rounds(self) -> int:
+        """How many challenges it takes in all: the variables of the tallest table."""
+        return self._rounds
+
+    @property
+    def sums(self) -> tuple[Value, ...]:
+        """Each sum over the variables that are not bound yet: at first whole, in the end its summand."""
+        value, sums = c.Value(), []
+        with self._engine.lock:
+            for claim in range(self._sum_count):
+                self._call(core.cubesum_session_sum, value, claim)
+                sums.append(self._field.from_c(value))
+        return tuple(sums)
+
+    def polynomials(self) -> tuple[tuple[Value, ...], ...]:
+        """Each sum's polynomial in this round, lowest coefficient first; empty once its table is bound."""
+        values, count, polynomials = (c.Value * c.MAX_ROUND_COEFFICIENTS)(), c_size_t(), []
+        with self._engine.lock:
+            for claim in range(self._sum_count):
+                self._call(core.cubesum_session_polynomial, values, count, claim)
+                polynomials.append(tuple(map(self._field.from_c, values[: count.value])))
+        return tuple(polynomials)
+
+    def bind(self, challenge: ValueLike) -> None:
+        """Collective, with the same challenge on every rank. Ends this round and computes the next."""
+        with self._engine.lock:
+            with self._engine.telling_peers():
+                session = self._handle.pointer
+                with at("challenge"):
+                    value = self._field.to_c(challenge)
+            self._engine.agree()  # a bind itself does not listen for a peer's failure
+            call(core.cubesum_session_bind, session, value)
+
+    def evaluations(self) -> dict[str, dict[str, Value]]:
+        """After the last round: by table and column, the value at the challenges; "a'" if a sum reads it."""
+        return {
+            name: self._evaluations_of(table, columns)
+            for table, (name, columns) in enumerate(self._column_names.items())
+        }
+
+    def _evaluations_of(self, table: int, names: list[str]) -> dict[str, Value]:
+        values, columns, count = (c.Value * len(names))(), (c_size_t * len(names))(), c_size_t()
+        self._call(core.cubesum_session_evaluations, values, table)
+        found = dict(zip(names, map(self._field.from_c, values), strict=True))
+        self._call(core.cubesum_session_next_evaluations, values, columns, count, table)
+        return found | {f"{names[columns[i]]}'": self._field.from_c(values[i]) for i in range(count.value)}
+
+    def close(self) -> None:
+        """Frees its memory and lets go of the arrays. A second call does nothing."""
+        self._close()
+
+    def __enter__(self) -> "Self":
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Session cannot be copied or pickled")

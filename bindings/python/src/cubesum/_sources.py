@@ -1,0 +1,109 @@
+"""Making a cubesum_source of a rank's rows. Only a host array is ever converted."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _structs as c
+from ._columns import Block
+from ._errors import Invalid
+from ._field import Field
+from ._layout import Layout
+from ._share import table_row
+
+LEGACY_DEFAULT_STREAM = 1  # as DLPack numbers it
+
+
+class Source:
+    """`struct` points into `array`, so this must outlive the library's use of it."""
+
+    def __init__(self, block: Block, array: Any, share: c.Rows, field: Field) -> None:
+        self._block, self._share, self._field = block, share, field
+        if block.device is None:
+            self.array: Any = self._host_words(array)
+            layout = Layout(self.array.__array_interface__, block.is_ext)
+        else:
+            self.array = array
+            layout = self._device_layout(array)
+        self.struct = c.Source(
+            origin=c.HOST if block.device is None else c.DEVICE,
+            type=block.type,
+            form=block.form,
+            columns=len(block.column_names),
+            data=layout.address,
+            row_stride=layout.row_stride or 0,
+            column_stride=layout.column_stride or 0,
+            rows=array.shape[0],
+        )
+
+    def _host_words(self, array: NDArray[Any]) -> NDArray[Any]:
+        field, word = self._field, np.dtype(f"u{self._field.word_bytes}")
+        if array.dtype.kind == "O":
+            return self._objects_as_words(array, word)
+        if array.dtype.kind not in "iu":
+            raise Invalid(f"holds {array.dtype}, not integers")
+        if array.size == 0:
+            return np.empty(array.shape, word)
+        least = int(array.min()) if array.dtype.kind == "i" else 0
+        self._check_magnitude(array, least)
+        self._check_magnitude(array, int(array.max()))
+        layout = Layout(array.__array_interface__, self._block.is_ext)
+        if least >= 0 and layout.holds_words(field) and layout.is_walkable(field):
+            return array
+        words = array.astype(word, order="C" if self._block.is_ext else "K")
+        if least < 0:  # the cast has wrapped those, and adding p wraps them back
+            np.add(words, word.type(field.modulus), out=words, where=array < 0)
+        return words
+
+    def _objects_as_words(self, array: NDArray[Any], word: np.dtype[Any]) -> NDArray[Any]:
+        elements: list[int] = []
+        try:
+            for item in array.flat:
+                elements.append(self._field.element(item))
+        except Invalid as error:
+            raise Invalid(f"{self._place(array, len(elements))}: {error}") from None
+        return np.array(elements, word).reshape(array.shape)
+
+    def _device_layout(self, array: Any) -> Layout:
+        field, is_ext = self._field, self._block.is_ext
+        layout = Layout(array.__cuda_array_interface__, is_ext)
+        is_int64 = layout.dtype == np.dtype("<i8")
+        # The low half of an int64 is a word, but such halves are not adjacent as coefficients must be.
+        if not (layout.holds_words(field) or (is_int64 and not is_ext)):
+            bits = 8 * field.word_bytes
+            raise Invalid(f"holds {layout.dtype} on a GPU; convert it to int{bits} or uint{bits}")
+        if array.shape[0] == 0:
+            return Layout({"data": (0,), "typestr": layout.dtype.str, "shape": (0,)}, is_ext=False)
+        if not layout.is_walkable(field):
+            raise Invalid("has strides that cannot be read in place on a GPU; make it contiguous")
+        if is_int64:
+            self._check_int64(array)
+        array.__dlpack__(stream=LEGACY_DEFAULT_STREAM)  # the library's stream waits for that one
+        return layout
+
+    def _check_int64(self, array: Any) -> None:
+        """The library checks words, but cannot tell a negative int64 or a large one from another value."""
+        # PyTorch's min and max copy a strided tensor, and its amin and amax do not.
+        least = int(getattr(array, "amin", array.min)())
+        if least < 0:
+            remedy = "view it as uint64 if it holds words" if self._field.word_bytes == 8 else "take it mod p"
+            raise Invalid(f"{self._place_of(array, least)}: {least} is negative, and on a GPU; {remedy}")
+        if self._field.word_bytes < 8:
+            self._check_magnitude(array, int(getattr(array, "amax", array.max)()))
+
+    def _check_magnitude(self, array: Any, extreme: int) -> None:
+        try:
+            self._field.element(extreme)
+        except Invalid as error:
+            raise Invalid(f"{self._place_of(array, extreme)}: {error}") from None
+
+    def _place_of(self, array: Any, number: int) -> str:
+        matches = (array == number).reshape(-1) * 1  # PyTorch has no argmax of bools
+        return self._place(array, int(matches.argmax()))
+
+    def _place(self, array: Any, flat_index: int) -> str:
+        row, rest = divmod(flat_index, math.prod(array.shape[1:]))
+        column = self._block.column_names[rest // self._field.degree if self._block.is_ext else rest]
+        return f"row {table_row(self._share, row)}, column {column}"

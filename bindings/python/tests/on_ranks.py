@@ -1,0 +1,120 @@
+"""What each rank runs for test_ranks.py and test_gpu.py. The argument names the scenario."""
+
+import sys
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+import cubesum
+import numpy as np
+from cases import MODULUS, ORDERS, TALL, example, own_share, play, single, uploaded
+from cubesum import Context, Invalid, Rejected, Session
+from mpi4py import MPI
+
+WORLD = MPI.COMM_WORLD
+IS_LAST = WORLD.rank == WORLD.size - 1
+
+
+@contextmanager
+def raises(kind, words, shared=True):
+    try:
+        yield
+    except kind as error:
+        assert words in str(error) and getattr(error, "shared", shared) == shared, error
+    else:
+        raise AssertionError(f"no {kind.__name__}")
+
+
+class Unreadable:
+    def __array__(self, *_, **__):
+        raise OSError("the disk is gone")
+
+
+def same_as_alone(context):
+    assert (context.description.rank, context.description.ranks) == (WORLD.rank, WORLD.size)
+    for order in ORDERS:
+        statement = example(order=order, height=TALL)
+        assert sorted(np.concatenate(WORLD.allgather(context.rows(TALL, order)))) == list(range(TALL))
+        expected, own = Path(f"{order}.proof").read_bytes(), own_share(statement, context)
+        assert bytes(cubesum.prove(statement, context=context)) == expected
+        cubesum.verify(own, expected, context=context)
+        with Session(own, context=context) as shared, Session(statement) as alone:
+            assert play(shared, range(2, 14)) == play(alone, range(2, 14))
+
+
+def one_rank_fails(context):
+    column, where = np.arange(TALL), f"(on rank {WORLD.size - 1})"
+    good = single(column, sums=["c"])
+    with raises(Invalid, f"holds float64, not integers {where}"):
+        cubesum.prove(single(column / 2, sums=["c"]) if IS_LAST else good, context=context)
+    with raises(Invalid, f"row {TALL - 1}, column c"):
+        Session(single(np.append(column[1:], MODULUS["koalabear"])), context=context)
+    with raises(OSError if IS_LAST else cubesum.Failed, "the disk is gone"):
+        cubesum.prove(single(Unreadable()) if IS_LAST else good, context=context)
+    with raises(Invalid, "disagree"):
+        cubesum.prove(replace(good, order="high") if IS_LAST else good, context=context)
+    proof = bytes(cubesum.prove(good, context=context))
+    with raises(Rejected, where):
+        cubesum.verify(good, proof[:-1] if IS_LAST else proof, context=context)
+    with Session(good, context=context) as session:
+        with raises(Invalid, "challenge"):
+            session.bind("one" if IS_LAST else 1)
+        assert play(session, [0] * 11 + [1])[2] == {"t": {"c": (2048, 0, 0, 0)}}
+    for bad, words in (({"threads": -1}, where), ({"timeout": -1}, "timeout"), ({"device": 0}, where)):
+        with raises(Invalid, words):
+            Context(comm=WORLD, backend="cpu", **(bad if IS_LAST else {}))
+
+
+def one_rank_leaves():
+    """Its own code fails while the others go on calling."""
+    kind, words = (KeyError, "mistake") if IS_LAST else (cubesum.Failed, "a rank has closed its context")
+    with raises(kind, words, shared=False), Context(comm=WORLD, backend="cpu", timeout=60) as context:
+        session = Session(example(), context=context)
+        if IS_LAST:
+            raise KeyError("mistake")
+        with raises(Invalid, "statement"):
+            cubesum.prove(None, context=context)
+        if WORLD.rank == 0:
+            cubesum.prove(example(), context=context)
+        session.bind(1)
+    with raises(Invalid, "the context is closed", shared=False):
+        context.rows(1)
+
+
+def work():
+    one_rank_leaves()
+    context = Context(comm=WORLD, backend="cpu", timeout=60)
+    one_rank_fails(context)
+    same_as_alone(context)
+    session = Session(example(), context=context)
+    if WORLD.size == 2:  # otherwise all is left open until Python ends
+        MPI.Finalize()
+        with raises(Invalid, "the session is closed", shared=False):
+            session.polynomials()
+    return session
+
+
+def gpu():
+    import cupy
+
+    with Context(comm=WORLD, backend="cuda", timeout=120) as context:
+        cupy.cuda.Device(context.description.device).use()
+
+        def on_gpu(statement):
+            return uploaded(statement, cupy.asarray)
+
+        low, high = (example(order=order, height=TALL) for order in ORDERS)
+        for statement in (
+            on_gpu(low),
+            on_gpu(own_share(low, context)),
+            on_gpu(own_share(high, context)),
+            high,
+        ):
+            expected = Path(f"{statement.order}.proof").read_bytes()
+            assert bytes(cubesum.prove(statement, context=context)) == expected
+        with raises(Invalid, "Table(rows=height)"):
+            cubesum.prove(on_gpu(high), context=context)
+
+
+left_open = globals()[sys.argv[1]]()
+print("done")
