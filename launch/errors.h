@@ -28,8 +28,12 @@ static inline cubesum_status at_place(const place *where, cubesum_status status,
 
 #define BAD_AT(where, error, ...) at_place(where, BAD_INPUT(error, __VA_ARGS__), error)
 
-/* One line on standard error. Control characters, which input may have brought, are replaced. */
-void print_error(const cubesum_error *error);
+typedef struct printable {
+    char text[4096];
+} printable;
 
-/* Likewise without control characters. */
-void print_text(FILE *stream, const char *text);
+/* For any text that input may have brought: control characters and malformed UTF-8 become question marks. */
+printable as_printable(const char *text);
+
+/* One printable line on standard error. */
+void print_error(const cubesum_error *error);

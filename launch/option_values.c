@@ -38,15 +38,6 @@ cubesum_status parse_size(size_t *bytes, const char *text, cubesum_error *error)
     return CUBESUM_OK;
 }
 
-cubesum_status parse_choice(uint64_t *index, const char *text, const char *const choices[3],
-                            cubesum_error *error) {
-    for (*index = 0; *index < 3; ++*index)
-        if (strcmp(text, choices[*index]) == 0)
-            return CUBESUM_OK;
-    *index = 0;
-    return BAD_INPUT(error, "\"%s\" is not %s, %s or %s", text, choices[0], choices[1], choices[2]);
-}
-
 /* Takes `lead` and a small number from the front of the text. */
 static bool take_number(unsigned *number, const char **text, const char *lead) {
     if (strncmp(*text, lead, strlen(lead)) != 0)

@@ -7,8 +7,6 @@ cubesum_status parse_count(uint64_t *count, const char *text, uint64_t least, ui
                            cubesum_error *error);
 cubesum_status parse_seconds(double *seconds, const char *text, cubesum_error *error);
 cubesum_status parse_size(size_t *bytes, const char *text, cubesum_error *error);
-cubesum_status parse_choice(uint64_t *index, const char *text, const char *const choices[3],
-                            cubesum_error *error);
 
 /* N, FIRST..LAST or FIRST..LAST:STEP. */
 cubesum_status parse_range(size_range *range, const char *text, cubesum_error *error);

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "choices.h"
 #include "engine/plan/plan.h"
 #include "option_values.h"
 
@@ -41,37 +42,34 @@ typedef enum option_id {
     SKIP
 } option_id;
 
-/* The options that take a value. `only_for` is HELP where every command takes one. */
+enum { ANY_COMMAND = ~0, TRIALS = 1 << BENCH | 1 << PLAN };
+
+/* The options that take a value, with a bit for each command that has them. */
 static const struct {
     const char *name;
-    command_id only_for;
-    bool is_also_for_plan;
+    int commands;
 } valued[] = {
-    [OUTPUT] = {"--output", PROVE, false},
-    [CHALLENGES] = {"--challenges", ROUNDS, false},
-    [BACKEND] = {"--backend", HELP, false},
-    [COMM] = {"--comm", HELP, false},
-    [THREADS] = {"--threads", HELP, false},
-    [TIMEOUT] = {"--timeout", HELP, false},
-    [MEMORY_LIMIT] = {"--memory-limit", HELP, false},
-    [FIELD] = {"--field", BENCH, true},
-    [ORDER] = {"--order", BENCH, true},
-    [VARS] = {"--vars", BENCH, true},
-    [ROWS] = {"--rows", BENCH, true},
-    [PERIOD] = {"--period", BENCH, true},
-    [FROM] = {"--from", BENCH, false},
-    [RANKS] = {"--ranks", PLAN, false},
-    [SKIP] = {"--skip", BENCH, true},
+    [OUTPUT] = {"--output", 1 << PROVE},
+    [CHALLENGES] = {"--challenges", 1 << ROUNDS},
+    [BACKEND] = {"--backend", ANY_COMMAND},
+    [COMM] = {"--comm", ANY_COMMAND},
+    [THREADS] = {"--threads", ANY_COMMAND},
+    [TIMEOUT] = {"--timeout", ANY_COMMAND},
+    [MEMORY_LIMIT] = {"--memory-limit", ANY_COMMAND},
+    [FIELD] = {"--field", TRIALS},
+    [ORDER] = {"--order", TRIALS},
+    [VARS] = {"--vars", TRIALS},
+    [ROWS] = {"--rows", TRIALS},
+    [PERIOD] = {"--period", TRIALS},
+    [FROM] = {"--from", 1 << BENCH},
+    [RANKS] = {"--ranks", 1 << PLAN},
+    [SKIP] = {"--skip", TRIALS},
 };
-
-static bool is_option_of(option_id id, command_id command) {
-    return valued[id].only_for == HELP || valued[id].only_for == command ||
-           (command == PLAN && valued[id].is_also_for_plan);
-}
 
 static cubesum_status set_option(options *parsed, option_id id, const char *text, cubesum_error *error) {
     const uint64_t most_rows = (uint64_t)1 << CUBESUM_MAX_VARIABLES;
     uint64_t number = 0;
+    unsigned choice;
     cubesum_status status = CUBESUM_OK;
     switch (id) {
     case OUTPUT:
@@ -87,20 +85,20 @@ static cubesum_status set_option(options *parsed, option_id id, const char *text
         parsed->order = text;
         break;
     case BACKEND:
-        status = parse_choice(&number, text, (const char *const[]){"auto", "cpu", "cuda"}, error);
-        parsed->backend = (cubesum_backend)number;
+        status = parse_choice(&choice, text, CHOICES("auto", "cpu", "cuda"), error);
+        parsed->backend = (cubesum_backend)choice;
         break;
     case COMM:
-        status = parse_choice(&number, text, (const char *const[]){"auto", "mpi", "nccl"}, error);
-        parsed->transport = (cubesum_transport)number;
+        status = parse_choice(&choice, text, CHOICES("auto", "mpi", "nccl"), error);
+        parsed->transport = (cubesum_transport)choice;
         break;
     case THREADS:
         status = parse_count(&number, text, 1, 1024, error);
         parsed->threads = (int)number;
         break;
     case FROM:
-        status = parse_choice(&number, text, (const char *const[]){"source", "host", "pinned"}, error);
-        parsed->origin = (cubesum_bench_origin)number;
+        status = parse_choice(&choice, text, CHOICES("source", "host", "pinned"), error);
+        parsed->origin = (cubesum_bench_origin)choice;
         break;
     case RANKS:
         status = parse_count(&number, text, 1, CUBESUM_MOST_RANKS, error);
@@ -129,6 +127,17 @@ typedef struct line {
     bool is_given[COUNT_OF(valued)];
 } line;
 
+static cubesum_status refuse_option(const char *text, size_t name_length, cubesum_error *error) {
+    char name[64];
+    snprintf(name, sizeof name, "%.*s", (int)name_length, text);
+    suggestion near = {.typed = name};
+    for (const char *const *flag = CHOICES("--help", "--version", "--json"); *flag; flag++)
+        consider_name(&near, *flag);
+    for (option_id id = 0; id < COUNT_OF(valued); id++)
+        consider_name(&near, valued[id].name);
+    return BAD_INPUT(error, "unknown option %.200s; see cubesum --help%s", text, near.text);
+}
+
 /* Takes "--name value", "--name=value" and "-o value". Names are not abbreviated, so new ones break nothing.
  */
 static cubesum_status take_option(options *parsed, line *seen, char ***argument, cubesum_error *error) {
@@ -143,7 +152,7 @@ static cubesum_status take_option(options *parsed, line *seen, char ***argument,
         seen->is_given[id] = true;
         return at_place(AT_FILE(valued[id].name), set_option(parsed, id, value, error), error);
     }
-    return BAD_INPUT(error, "unknown option %s; see cubesum --help", text);
+    return refuse_option(text, length, error);
 }
 
 static cubesum_status take_command(options *parsed, const char *name, cubesum_error *error) {
@@ -151,11 +160,14 @@ static cubesum_status take_command(options *parsed, const char *name, cubesum_er
         return BAD_INPUT(error,
                          "a command is needed: prove, verify, rounds, inspect, compile, bench, plan or "
                          "doctor; see cubesum --help");
-    for (parsed->command = 0; parsed->command < COUNT_OF(commands); parsed->command++)
+    suggestion near = {.typed = name};
+    for (parsed->command = 0; parsed->command < COUNT_OF(commands); parsed->command++) {
         if (strcmp(name, commands[parsed->command].name) == 0)
             return CUBESUM_OK;
+        consider_name(&near, commands[parsed->command].name);
+    }
     parsed->command = HELP;
-    return BAD_INPUT(error, "this version has no command \"%s\"; see cubesum --help", name);
+    return BAD_INPUT(error, "this version has no command \"%.200s\"; see cubesum --help%s", name, near.text);
 }
 
 static cubesum_status check_line(options *parsed, const line *seen, cubesum_error *error) {
@@ -164,10 +176,10 @@ static cubesum_status check_line(options *parsed, const line *seen, cubesum_erro
     if (command == HELP)
         return CUBESUM_OK;
     for (option_id id = 0; id < COUNT_OF(valued); id++)
-        if (seen->is_given[id] && !is_option_of(id, command))
+        if (seen->is_given[id] && !(valued[id].commands >> command & 1))
             return BAD_INPUT(error, "%s is an option of %s%s only", valued[id].name,
-                             commands[valued[id].only_for].name,
-                             valued[id].is_also_for_plan ? " and plan" : "");
+                             commands[__builtin_ctz((unsigned)valued[id].commands)].name,
+                             valued[id].commands == TRIALS ? " and plan" : "");
     if (seen->word_count - 1 != commands[command].operands || (command == PROVE && !parsed->output) ||
         (command == ROUNDS && !parsed->challenges))
         return BAD_INPUT(error, "usage: cubesum %s %s", commands[command].name, commands[command].usage);

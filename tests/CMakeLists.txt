@@ -108,6 +108,9 @@ foreach(tool memcheck racecheck initcheck synccheck)
 endforeach()
 
 add_subdirectory(allocations)
+if(CUBESUM_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL Clang)
+  add_subdirectory(fuzz)
+endif()
 add_subdirectory(placement)
 add_subdirectory(ranks)
 

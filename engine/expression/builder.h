@@ -41,6 +41,7 @@ struct cubesum_builder {
     cubesum_expr *names; /* a hash table of the named nodes, at most half full */
     uint32_t name_count, name_capacity;
     uint32_t walks;
+    uint64_t revisits; /* of nodes that an earlier walk had reached */
     cubesum_error error;
 };
 

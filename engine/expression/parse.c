@@ -7,6 +7,7 @@
  *   atom     = integer | name ["[" integer "]"] ["'"] | "(" sum ")"
  */
 #include "builder.h"
+#include "engine/spelling.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -82,6 +83,18 @@ static uint64_t parse_exponent(parser *self) {
     return value;
 }
 
+/* Inlined, its buffer would be in every frame of the descent. */
+__attribute__((noinline)) static cubesum_expr refuse_name(parser *self, const char *start, const char *name) {
+    const cubesum_builder *builder = self->builder;
+    suggestion near = {.typed = name};
+    for (unsigned selector = 0; selector < SELECTOR_COUNT; selector++)
+        consider_name(&near, selector_names[selector]);
+    for (cubesum_expr i = 1; i < builder->node_count; i++)
+        if (builder->nodes[i].name)
+            consider_name(&near, builder->nodes[i].name);
+    return FAIL_AT(self, start, "unknown name \"%s\"%s", name, near.text);
+}
+
 static cubesum_expr parse_name(parser *self) {
     const char *start = self->at;
     size_t length = identifier_length(start);
@@ -100,7 +113,7 @@ static cubesum_expr parse_name(parser *self) {
                              ? cubesum_expr_selector(self->builder, (cubesum_selector)selector)
                              : builder_find(self->builder, name);
     if (!found)
-        return FAIL_AT(self, start, "unknown name \"%s\"", name);
+        return refuse_name(self, start, name);
     if (!accept(self, '\''))
         return found;
     if (self->builder->nodes[found].kind != NODE_COLUMN)
@@ -170,8 +183,13 @@ cubesum_expr cubesum_expr_parse(cubesum_builder *builder, const char *text) {
         expected(&self, "an operator");
     if (has_failed(&self))
         return 0;
+    /* Any number of outputs may be this one name, and each copies its text: so leave out what surrounds it.
+     */
     node *root = &builder->nodes[value];
-    if (!root->text && !(root->text = arena_copy_text(&builder->memory, text)))
+    char name[MAX_NAME_BYTES + 2];
+    if (root->name)
+        snprintf(name, sizeof name, "%s%s", root->name, root->kind == NODE_NEXT ? "'" : "");
+    if (!root->text && !(root->text = arena_copy_text(&builder->memory, root->name ? name : text)))
         (void)OUT_OF_MEMORY(&builder->error);
     return root->text ? value : 0;
 }

@@ -34,6 +34,7 @@ static cubesum_status enter(walker *self, cubesum_expr next, bool *is_new, cubes
         self->path.nodes = arena_grow(self->memory, self->path.nodes, self->path_room++, sizeof next);
     if (!self->path.nodes)
         return OUT_OF_MEMORY(error);
+    self->builder->revisits += entered->walk != 0;
     entered->walk = self->builder->walks;
     entered->position = ON_PATH;
     self->path.nodes[self->path.count++] = next;

@@ -3,6 +3,7 @@
 #include "engine/arguments.h"
 #include "engine/expression/explain.h"
 #include "engine/failure.h"
+#include "engine/spelling.h"
 #include "lookups.h"
 
 #include <inttypes.h>
@@ -97,6 +98,15 @@ static void describe_tuple(const field_ops *field, char *text, const element *va
     }
 }
 
+/* A bus that only one lookup names may be a slip for another. */
+static suggestion suggest_bus(const cubesum_statement *statement, const statement_bus *lone) {
+    suggestion near = {.typed = lone->name};
+    for (size_t i = 0; lone->lookup_count == 1 && i < statement->bus_count; i++)
+        if (&statement->buses[i] != lone)
+            consider_name(&near, statement->buses[i].name);
+    return near;
+}
+
 static cubesum_status report(bus_search *self, failure first, cubesum_error *error) {
     const field_ops *field = self->talk->field;
     const session_claim *claim = self->rows->claims[first.word];
@@ -117,13 +127,15 @@ static cubesum_status report(bus_search *self, failure first, cubesum_error *err
         bucket++;
     char tuple[MOST_TUPLE_BYTES];
     describe_tuple(field, tuple, values, lookup->value_count);
+    const cubesum_statement *statement = self->talk->whole->statement;
+    const statement_bus *bus = &statement->buses[lookup->bus];
     return shared_error(
         REJECTED(
             error,
             "bus \"%s\" is not balanced: the counts of (%s) add up to %s, not 0; table \"%s\", row %" PRIu64
-            ", lookup %u uses it",
-            self->talk->whole->statement->buses[lookup->bus].name, tuple,
-            describe_count(field, self->totals[bucket]).text, table->name, first.row, first.output),
+            ", lookup %u uses it%s",
+            bus->name, tuple, describe_count(field, self->totals[bucket]).text, table->name, first.row,
+            first.output, suggest_bus(statement, bus).text),
         error);
 }
 

@@ -48,11 +48,10 @@ static cubesum_status read_count(const cubesum_statement *statement, count_facts
     return CUBESUM_OK;
 }
 
-static cubesum_status study_count(const cubesum_statement *statement, count_facts *facts,
-                                  cubesum_builder *builder, const cubesum_lookup_spec *spec,
-                                  cubesum_error *error) {
+static cubesum_status study_count(cubesum_statement *statement, count_facts *facts, cubesum_builder *builder,
+                                  const cubesum_lookup_spec *spec, cubesum_error *error) {
     cubesum_program *count;
-    TRY_AT(cubesum_program_compile(builder, &count, &spec->count, 1, error), error, "count");
+    TRY_AT(compile_alone(statement, &count, builder, spec->count, error), error, "count");
     cubesum_status status = read_count(statement, facts, count, error);
     cubesum_program_destroy(count);
     if (status != CUBESUM_OK || !spec->max_count)
@@ -85,7 +84,7 @@ static cubesum_status find_or_add_bus(cubesum_statement *statement, uint32_t *bu
             return CUBESUM_OK;
     if (statement->bus_count == MAX_BUSES)
         return INVALID(error, "a statement has at most %d buses", MAX_BUSES);
-    statement_bus added = {arena_copy_text(&statement->memory, name), 0};
+    statement_bus added = {.name = arena_copy_text(&statement->memory, name)};
     statement_bus *buses =
         arena_grow(&statement->memory, statement->buses, statement->bus_count, sizeof added);
     if (!added.name || !buses)
@@ -123,6 +122,7 @@ cubesum_status cubesum_statement_add_lookup(cubesum_statement *statement, const 
     CUBESUM_TRY(find_or_add_bus(statement, &bus, spec.bus, error));
     if (!append_lookup(&statement->memory, &table->lookups, bus, &spec))
         return OUT_OF_MEMORY(error);
+    statement->buses[bus].lookup_count++;
     table->lookups.has_ext_counts |= count.is_ext;
     uint64_t *total = &statement->buses[bus].bound, own;
     if (count.is_bounded && (__builtin_mul_overflow(count.bound, table->height, &own) ||

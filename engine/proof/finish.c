@@ -57,6 +57,7 @@ static cubesum_status finish_table(cubesum_statement *statement, size_t index, c
 }
 
 static cubesum_status finish(cubesum_statement *statement, cubesum_error *error) {
+    CUBESUM_TRY(check_column_count(statement, error));
     statement->claim_count = 0;
     statement->claims =
         ARENA_ARRAY(&statement->memory, statement_claim, statement->sum_count + 2 * statement->table_count);

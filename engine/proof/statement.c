@@ -68,10 +68,22 @@ cubesum_status cubesum_statement_add_public(cubesum_statement *statement, const 
     return CUBESUM_OK;
 }
 
+cubesum_status check_column_count(const cubesum_statement *statement, cubesum_error *error) {
+    size_t columns = 0;
+    for (size_t i = 0; i < statement->table_count; i++)
+        columns += statement->tables[i].builder->column_count;
+    if (columns > CUBESUM_MAX_STATEMENT_COLUMNS)
+        return INVALID(error, "a statement has at most %d columns", CUBESUM_MAX_STATEMENT_COLUMNS);
+    return CUBESUM_OK;
+}
+
 static cubesum_status check_table(const cubesum_statement *statement, const cubesum_table_spec *table,
                                   cubesum_error *error) {
     if (statement->table_count == MAX_TABLES)
         return INVALID(error, "a statement has at most %d tables", MAX_TABLES);
+    if ((statement->table_count + 1) * statement->public_count > MAX_DECLARED_PUBLICS)
+        return INVALID(error, "a statement's tables times its publics are at most %d", MAX_DECLARED_PUBLICS);
+    CUBESUM_TRY(check_column_count(statement, error));
     if (!table->name || !table->name[0] || strlen(table->name) > MAX_NAME_BYTES)
         return INVALID(error, "a table needs a name, of at most %d bytes", MAX_NAME_BYTES);
     for (size_t i = 0; i < statement->table_count; i++)
@@ -115,6 +127,20 @@ cubesum_status last_table(cubesum_statement *statement, statement_table **table,
     return cubesum_builder_status((*table)->builder, error);
 }
 
+cubesum_status compile_alone(cubesum_statement *statement, cubesum_program **program,
+                             cubesum_builder *builder, cubesum_expr expression, cubesum_error *error) {
+    statement->revisits -= builder->revisits;
+    cubesum_status status = cubesum_program_compile(builder, program, &expression, 1, error);
+    statement->revisits += builder->revisits;
+    if (status != CUBESUM_OK || statement->revisits <= MAX_REVISITS)
+        return status;
+    cubesum_program_destroy(*program);
+    return INVALID(error,
+                   "sums and counts may repeat at most %d names, integers and operators of earlier ones; "
+                   "each computes its lets anew",
+                   MAX_REVISITS);
+}
+
 /* Leaves `*copy` NULL if `values` is. */
 static cubesum_status copy_optional(cubesum_statement *statement, const cubesum_value **copy,
                                     const cubesum_value *values, size_t count, const char *what,
@@ -141,7 +167,7 @@ cubesum_status cubesum_statement_add_sum(cubesum_statement *statement, const cub
     if (!sums)
         return OUT_OF_MEMORY(error);
     statement->sums = sums;
-    CUBESUM_TRY(cubesum_program_compile(table->builder, &added.program, &spec.of, 1, error));
+    CUBESUM_TRY(compile_alone(statement, &added.program, table->builder, spec.of, error));
     sums[statement->sum_count++] = added;
     table->sum_count++;
     return CUBESUM_OK;

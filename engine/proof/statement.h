@@ -11,6 +11,10 @@ enum { PROTOCOL_VERSION = 1, DEFAULT_POW_BITS = 16 };
 
 enum { MAX_TABLES = 4096, MAX_SUMS = 1 << 17, MAX_PUBLICS = 1 << 16 };
 
+/* Every table declares all publics, and every sum or count compiles all that it reaches. Without these limits
+ * a small statement could take quadratic memory. */
+enum { MAX_DECLARED_PUBLICS = 1 << 20, MAX_REVISITS = 1 << 23 };
+
 typedef struct statement_sum {
     cubesum_expr of;
     cubesum_program *program;
@@ -19,6 +23,7 @@ typedef struct statement_sum {
 
 typedef struct statement_bus {
     const char *name;
+    size_t lookup_count;
     uint64_t bound; /* of its counts' sum, as far as that is known; it sticks at UINT64_MAX */
 } statement_bus;
 
@@ -99,6 +104,7 @@ struct cubesum_statement {
     statement_sum *sums;
     statement_bus *buses;
     size_t public_count, table_count, sum_count, bus_count;
+    uint64_t revisits;
     unsigned lookup_pow_bits, skip;
 
     bool is_finished;
@@ -116,6 +122,13 @@ cubesum_status check_finished(const cubesum_statement *statement, cubesum_error 
 /* The table that takes the claims now. `what` is such a claim, for the message. */
 cubesum_status last_table(cubesum_statement *statement, statement_table **table, const char *what,
                           cubesum_error *error);
+
+/* Compiles a sum or a count of that table. */
+cubesum_status compile_alone(cubesum_statement *statement, cubesum_program **program,
+                             cubesum_builder *builder, cubesum_expr expression, cubesum_error *error);
+
+/* Of all tables so far. */
+cubesum_status check_column_count(const cubesum_statement *statement, cubesum_error *error);
 
 /* sumchecks.c: their part in finishing, once the claims are listed. */
 cubesum_status plan_sumchecks(cubesum_statement *statement, cubesum_error *error);

@@ -17,8 +17,9 @@ static cubesum_status report(const job *self, const cubesum_bench_result *result
                                     (json_int_t)result->workspace_bytes, "usage",
                                     usage_to_json(result->usage)),
                           error);
-    printf("%s on %d x %s: %.3f ms, the median of %u checked runs\n", self->options.operands[0],
-           ran_on->ranks, ran_on->device_name, result->ms, result->runs);
+    printf("%s on %d x %s: %.3f ms, the median of %u checked runs\n",
+           as_printable(self->options.operands[0]).text, ran_on->ranks, ran_on->device_name, result->ms,
+           result->runs);
     printf("one read of the input takes %.3f ms, so that is %.2f reads\n", result->read_ms,
            result->ms / result->read_ms);
     if (result->usage.streamed_bytes > 0)
@@ -59,8 +60,8 @@ static cubesum_status print_row(const job *self, unsigned vars, const cubesum_be
                                 cubesum_error *error) {
     const cubesum_context_info *ran_on = cubesum_context_describe(self->context);
     if (vars == self->options.vars.first) {
-        printf("%s on %d x %s: medians of checked runs\n", self->options.operands[0], ran_on->ranks,
-               ran_on->device_name);
+        printf("%s on %d x %s: medians of checked runs\n", as_printable(self->options.operands[0]).text,
+               ran_on->ranks, ran_on->device_name);
         printf("%4s %11s %11s %8s %11s %14s\n", "vars", "ms", "read ms", "reads", "input MiB",
                "workspace MiB");
     }

@@ -21,7 +21,8 @@ static cubesum_status compile(job *self, statement_file *input, cubesum_error *e
     if (ran_on->backend == CUBESUM_BACKEND_CPU)
         puts("there is nothing to compile for the CPU");
     else
-        printf("compiled %s for %s in %.1f s\n", input->path, ran_on->device_name, ms / 1e3);
+        printf("compiled %s for %s in %.1f s\n", as_printable(input->path).text, ran_on->device_name,
+               ms / 1e3);
     return CUBESUM_OK;
 }
 

@@ -41,7 +41,7 @@ static void print_cost(const char *name, cubesum_cost cost) {
 }
 
 static void print_plan(const cubesum_plan *plan, const char *name, int ranks) {
-    print_text(stdout, name);
+    fputs(as_printable(name).text, stdout);
     printf(" on %d x %s\n", ranks, plan->device);
     printf("a rank may take %.1f MiB, and with streaming needs at least %.1f MiB\n",
            mebibytes(plan->memory_limit), mebibytes(plan->least_memory_bytes));

@@ -44,27 +44,23 @@ static void report_as_text(const proving *run) {
     const cubesum_value *sum = run->proof->sums;
     for (const file_table *table = run->input.tables; table < run->input.tables + run->input.table_count;
          table++) {
+        printable name = as_printable(table->name);
         for (size_t i = 0; i < table->sum_count; i++) {
-            print_text(stdout, table->name);
-            printf(": sum %zu = ", i);
+            printf("%s: sum %zu = ", name.text, i);
             print_value(run->input.field, sum++);
             putchar('\n');
         }
-        if (table->constraint_count > 0) {
-            print_text(stdout, table->name);
-            printf(": %zu constraint%s on every row\n", table->constraint_count,
+        if (table->constraint_count > 0)
+            printf("%s: %zu constraint%s on every row\n", name.text, table->constraint_count,
                    table->constraint_count == 1 ? " holds" : "s hold");
-        }
-        if (table->lookup_count > 0) {
-            print_text(stdout, table->name);
-            printf(": %zu lookup%s\n", table->lookup_count,
+        if (table->lookup_count > 0)
+            printf("%s: %zu lookup%s\n", name.text, table->lookup_count,
                    table->lookup_count == 1 ? " balances" : "s balance");
-        }
     }
     printf("soundness: %.1f bits\n", run->soundness_bits);
-    printf("wrote %s: %zu bytes, from %d %s rank%s in %.0f ms\n", run->output.name, run->proof->byte_count,
-           run->ran_on.ranks, backend_name(run->ran_on.backend), run->ran_on.ranks == 1 ? "" : "s",
-           milliseconds_now() - run->started);
+    printf("wrote %s: %zu bytes, from %d %s rank%s in %.0f ms\n", as_printable(run->output.name).text,
+           run->proof->byte_count, run->ran_on.ranks, backend_name(run->ran_on.backend),
+           run->ran_on.ranks == 1 ? "" : "s", milliseconds_now() - run->started);
 }
 
 static cubesum_status plan_output(proving *run, const char *path, cubesum_error *error) {

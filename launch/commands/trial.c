@@ -18,7 +18,8 @@ static cubesum_status take_workload(statement_file *input, const options *chosen
 static cubesum_status take_statement(statement_file *input, const options *chosen, cubesum_error *error) {
     const char *path = chosen->operands[0];
     if (access(path, F_OK) != 0)
-        return BAD_INPUT(error, "%s: is neither a file nor one of the workloads " WORKLOAD_NAMES, path);
+        return BAD_INPUT(error, "%.300s: is neither a file nor one of the workloads %s", path,
+                         list_workloads(path).text);
     if (chosen->vars.step || chosen->field)
         return BAD_INPUT(error, "--vars and --field are for workloads; a statement takes --rows");
     if (chosen->period && !chosen->rows)

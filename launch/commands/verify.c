@@ -30,7 +30,7 @@ static cubesum_status verify(job *self, statement_file *input, cubesum_proof **p
         return print_json(json_pack("{sbsssssi}", "verified", true, "backend", backend_name(ran_on->backend),
                                     "comm", ran_on->comm, "ranks", ran_on->ranks),
                           error);
-    printf("verified %s: ", proof_path);
+    printf("verified %s: ", as_printable(proof_path).text);
     print_claim_counts((*proof)->sum_count, input->constraint_count, input->lookup_count);
     return CUBESUM_OK;
 }

@@ -23,8 +23,17 @@ static const workload workloads[] = {
     {"reduce", "a", {"ext"}, false, CUBESUM_BENCH_REDUCE},
 };
 
+enum { WORKLOAD_COUNT = sizeof workloads / sizeof *workloads };
+
+choice_list list_workloads(const char *name) {
+    const char *names[WORKLOAD_COUNT + 1] = {0};
+    for (size_t i = 0; i < WORKLOAD_COUNT; i++)
+        names[i] = workloads[i].name;
+    return list_choices(name, names);
+}
+
 static const workload *find(const char *name) {
-    for (size_t i = 0; i < sizeof workloads / sizeof *workloads; i++)
+    for (size_t i = 0; i < WORKLOAD_COUNT; i++)
         if (strcmp(name, workloads[i].name) == 0)
             return &workloads[i];
     return NULL;

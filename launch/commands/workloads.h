@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/bench/bench.h"
-#include "launch/errors.h"
+#include "launch/choices.h"
 
 #include <jansson.h>
 
@@ -14,4 +14,5 @@ cubesum_bench_subject workload_subject(const char *name);
 /* The statement as its file would hold it, or NULL if memory ran out. */
 json_t *workload_statement(const char *name, const char *field, unsigned variables);
 
-#define WORKLOAD_NAMES "product-ext, product-mixed, product-base, r1cs, logup, ntt and reduce"
+/* For a name that is no workload's. */
+choice_list list_workloads(const char *name);

@@ -62,7 +62,7 @@ void print_machines(const checkup *job) {
         printf("%-15s %s\n", component_name(part), first->versions[part][0] ? first->versions[part] : "none");
     if (first->cache_folder[0]) {
         printf("%-15s ", "code cache");
-        print_text(stdout, first->cache_folder);
+        fputs(as_printable(first->cache_folder).text, stdout);
         puts(first->cache_failure[0] ? ", not writable" : ", writable");
     }
 }
@@ -73,7 +73,7 @@ static void print_problem(const checkup *job, const problem *found) {
         printf("rank %d on %s", found->rank, job->ranks[found->rank].host);
         printf(found->ranks > 1 ? " and %d more: " : ": ", found->ranks - 1);
     }
-    print_text(stdout, found->message);
+    fputs(as_printable(found->message).text, stdout);
     printf("\n  remedy: %s\n", found->remedy);
 }
 

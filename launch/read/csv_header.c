@@ -2,15 +2,14 @@
 #include "csv.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* The name of an extension column whose coefficients each have a heading: what those have in common, as in
  * "a[0],a[1]", "a_0,a_1", "a,a" or "a,". */
-static span take_shared_name(span *header, size_t headings) {
-    span name = csv_take_cell(header);
+static span take_shared_name(span *header, char separator, size_t headings) {
+    span name = csv_take_cell(header, separator);
     const char *whole_end = name.end;
     for (size_t i = 1; i < headings && header->begin; i++) {
-        span other = csv_take_cell(header);
+        span other = csv_take_cell(header, separator);
         ptrdiff_t same = 0;
         while (name.begin + same < name.end && other.begin + same < other.end &&
                name.begin[same] == other.begin[same])
@@ -24,12 +23,11 @@ static span take_shared_name(span *header, size_t headings) {
 }
 
 /* With `declares`, a heading such as "c[8]" stands for eight columns. */
-static cubesum_status list_names(json_t *names, span header, size_t headings_per_name, bool declares,
-                                 cubesum_error *error) {
-    json_array_clear(names);
+static cubesum_status list_names(json_t *names, span header, char separator, size_t headings_per_name,
+                                 bool declares, cubesum_error *error) {
     while (header.begin) {
-        span name = take_shared_name(&header, headings_per_name);
-        json_t *text = json_stringn_nocheck(name.begin, (size_t)(name.end - name.begin));
+        span name = take_shared_name(&header, separator, headings_per_name);
+        json_t *text = json_stringn_nocheck(name.begin, span_length(name));
         cubesum_status status = !text      ? NO_MEMORY(error)
                                 : declares ? declare_columns(names, json_string_value(text), error)
                                 : json_array_append(names, text) == 0 ? CUBESUM_OK
@@ -42,66 +40,95 @@ static cubesum_status list_names(json_t *names, span header, size_t headings_per
 
 static cubesum_status read_names(json_t *names, span header, size_t cells, size_t degree,
                                  cubesum_error *error) {
-    CUBESUM_TRY(list_names(names, header, 1, false, error));
-    size_t headings = json_array_size(names);
-    if (headings == cells && degree > 1)
-        CUBESUM_TRY(list_names(names, header, degree, false, error));
-    else if (headings * degree < cells)
-        CUBESUM_TRY(list_names(names, header, 1, true, error));
-    if (json_array_size(names) * degree != cells)
+    if (cells / degree > CUBESUM_MAX_COLUMNS)
+        return TOO_MANY_COLUMNS(error);
+    char separator = csv_separator(header);
+    header = csv_without_padding(header);
+    size_t headings = csv_count_cells(header, separator);
+    if (headings <= cells)
+        CUBESUM_TRY(list_names(names, header, separator, headings * degree > cells ? degree : 1,
+                               headings * degree < cells, error));
+    if (headings > cells || json_array_size(names) * degree != cells)
         return BAD_INPUT(error, "the header has %zu names, and the first row %zu cells at %zu a column",
                          headings, cells, degree);
     return CUBESUM_OK;
 }
 
+typedef struct lower_case {
+    char text[MAX_DECLARED_BYTES];
+} lower_case;
+
+static lower_case in_lower_case(const char *name) {
+    lower_case lowered = {""};
+    for (size_t i = 0; name[i] && i + 1 < sizeof lowered.text; i++)
+        lowered.text[i] = (char)tolower((unsigned char)name[i]);
+    return lowered;
+}
+
+/* Each declared name's number, also under the name in lower case unless that is another's. */
+static bool index_names(json_t *numbers, const json_t *names) {
+    for (size_t i = 0, width = json_array_size(names); i < 2 * width; i++) {
+        const char *name = json_string_value(json_array_get(names, i % width));
+        if (json_object_set_new_nocheck(numbers, i < width ? in_lower_case(name).text : name,
+                                        json_integer((json_int_t)(i % width))) != 0)
+            return false;
+    }
+    return true;
+}
+
+static cubesum_status refuse_moved(const char *moved, const char *lacking, const json_t *headings,
+                                   cubesum_error *error) {
+    suggestion near = {.typed = lacking};
+    for (size_t i = 0; i < json_array_size(headings); i++)
+        consider_name(&near, json_string_value(json_array_get(headings, i)));
+    return BAD_INPUT(error,
+                     "the header has \"%.200s\" in another place than \"columns\" has, and lacks \"%s\"%s",
+                     moved, lacking, near.text);
+}
+
 /* A header with the declared names, in any order, says where each is. One with other names is passed over,
- * unless it shows a declared name in a different place. */
-static cubesum_status match_names(data_source *source, const json_t *headings, json_t *declared,
-                                  cubesum_error *error) {
-    size_t width = source_width(source), *column_of = source->csv.column_of;
-    for (size_t i = 0; i < width; i++)
-        if (json_object_set_new_nocheck(declared, json_string_value(json_array_get(source->names, i)),
-                                        json_integer((json_int_t)i)) != 0)
-            return NO_MEMORY(error);
+ * unless it shows a declared name in a different place. `found` starts false, and has one for each column. */
+static cubesum_status match_names(const data_source *source, size_t *column_of, bool *found, bool *is_foreign,
+                                  const json_t *headings, const json_t *numbers, cubesum_error *error) {
+    size_t width = source_width(source), lacking = 0;
     const char *moved = NULL;
     for (size_t i = 0; i < width; i++) {
         const char *name = json_string_value(json_array_get(headings, i));
-        const json_t *index = json_object_get(declared, name);
-        column_of[i] = index ? (size_t)json_integer_value(index) : i;
+        const json_t *number = json_object_get(numbers, name);
+        number = number ? number : json_object_get(numbers, in_lower_case(name).text);
+        column_of[i] = number ? (size_t)json_integer_value(number) : i;
+        found[column_of[i]] |= number != NULL;
         moved = column_of[i] != i ? name : moved;
     }
-    for (size_t i = 0; i < width; i++)
-        json_object_del(declared, json_string_value(json_array_get(headings, i)));
-    if (moved && json_object_size(declared) > 0)
-        return BAD_INPUT(error,
-                         "the header has \"%.200s\" in another place than \"columns\" has, and lacks \"%s\"",
-                         moved, json_object_iter_key(json_object_iter(declared)));
+    while (lacking < width && found[lacking])
+        lacking++;
+    *is_foreign = lacking < width;
+    if (moved && *is_foreign)
+        return refuse_moved(moved, json_string_value(json_array_get(source->names, lacking)), headings,
+                            error);
     return CUBESUM_OK;
 }
 
-cubesum_status csv_read_header(data_source *source, span header, size_t cells, cubesum_error *error) {
-    size_t degree = source_degree(source);
-    bool is_declared = source_width(source) > 0;
-    source->is_named_by_header = !is_declared;
-    if (!is_declared && !header.begin)
-        return BAD_INPUT(error, "this is no header, so the statement must give \"columns\"");
-    if (cells / degree > CUBESUM_MAX_COLUMNS)
-        return BAD_INPUT(error, "a table has at most %d columns", CUBESUM_MAX_COLUMNS);
-    source->csv.column_of = calloc(cells, sizeof *source->csv.column_of);
-    if (!source->csv.column_of)
-        return NO_MEMORY(error);
-    for (size_t i = 0; i < cells / degree; i++)
-        source->csv.column_of[i] = i;
-    if (!header.begin)
-        return CUBESUM_OK;
-    if (!is_declared)
+cubesum_status csv_read_header(data_source *source, bool *is_foreign, span header, size_t cells,
+                               cubesum_error *error) {
+    size_t degree = source_degree(source), width = source_width(source);
+    *is_foreign = false;
+    if (source->is_named_by_header)
         return read_names(source->names, header, cells, degree, error);
-    json_t *headings = json_array(), *declared = json_object();
-    cubesum_status status =
-        headings && declared ? read_names(headings, header, cells, degree, error) : NO_MEMORY(error);
+    json_t *headings = json_array(), *numbers = json_object();
+    size_t *column_of = calloc(width, sizeof *column_of);
+    bool *found = calloc(width, sizeof *found);
+    cubesum_status status = headings && numbers && column_of && found && index_names(numbers, source->names)
+                                ? read_names(headings, header, cells, degree, error)
+                                : NO_MEMORY(error);
     if (status == CUBESUM_OK)
-        status = match_names(source, headings, declared, error);
+        status = match_names(source, column_of, found, is_foreign, headings, numbers, error);
+    if (status == CUBESUM_OK)
+        source->csv.column_of = column_of;
+    else
+        free(column_of);
+    free(found);
     json_decref(headings);
-    json_decref(declared);
+    json_decref(numbers);
     return status;
 }

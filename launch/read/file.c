@@ -55,6 +55,8 @@ static cubesum_status open_descriptor(input_file *file, const char *beside, cons
     file->keeps_descriptor = file->descriptor >= 0;
     if (!file->keeps_descriptor || fstat(file->descriptor, &file->identity) != 0)
         return cannot_read(file, error);
+    if (S_ISCHR(file->identity.st_mode) || S_ISBLK(file->identity.st_mode))
+        return BAD_INPUT(error, "%s: is a device, not a file or a pipe", file->path);
     file->size = (size_t)file->identity.st_size;
     return S_ISREG(file->identity.st_mode) && file->size > 0 ? CUBESUM_OK : read_to_end(file, error);
 }

@@ -3,6 +3,8 @@
 #include "json_load.h"
 #include "number.h"
 
+enum { MAX_JSON_BYTES = 1 << 30 };
+
 /* Jansson stops just after a repeated key, and quotes it only if it is short. */
 static const char *start_of_key(const char *text, const char *end) {
     const char *quote = end - 2;
@@ -12,6 +14,10 @@ static const char *start_of_key(const char *text, const char *end) {
 }
 
 cubesum_status json_parse_file(json_t **root, const input_file *file, cubesum_error *error) {
+    if (file->size > MAX_JSON_BYTES)
+        return BAD_INPUT(error, "%s: is over 1 GiB of JSON; keep tables in files of their own", file->path);
+    if (memchr(file->bytes, '\0', smaller(file->size, 4)))
+        return BAD_INPUT(error, "%s: is not JSON in UTF-8; save it as that, not as UTF-16", file->path);
     const char *text = file->bytes + bom_bytes(file->bytes, file->size);
     json_error_t problem;
     bool lacked_memory;
@@ -58,21 +64,15 @@ cubesum_status json_expect(const json_t *value, json_type type, const place *whe
     return CUBESUM_OK;
 }
 
-static bool is_listed(const char *key, const char *list) {
-    for (size_t length; *list; list += length + strspn(list + length, ", ")) {
-        length = strcspn(list, ",");
-        if (strlen(key) == length && strncmp(key, list, length) == 0)
-            return true;
-    }
-    return false;
-}
-
-cubesum_status json_expect_keys(json_t *object, const char *known, const place *where, cubesum_error *error) {
+cubesum_status json_expect_keys(json_t *object, const char *const *known, const place *where,
+                                cubesum_error *error) {
     CUBESUM_TRY(json_expect(object, JSON_OBJECT, where, error));
-    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member))
-        if (!is_listed(json_object_iter_key(member), known))
-            return BAD_AT(where, error, "unknown key \"%.200s\"; the keys here are %s",
-                          json_object_iter_key(member), known);
+    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
+        const char *key = json_object_iter_key(member);
+        if (!known[find_choice(key, known)])
+            return BAD_AT(where, error, "unknown key \"%.200s\"; a key here is %s", key,
+                          list_choices(key, known).text);
+    }
     return CUBESUM_OK;
 }
 
@@ -84,18 +84,7 @@ cubesum_status json_read_choice(unsigned *index, const json_t *object, const cha
     if (!value)
         return CUBESUM_OK;
     CUBESUM_TRY(json_expect(value, JSON_STRING, where, error));
-    char listed[128] = "";
-    for (; choices[*index]; ++*index) {
-        if (strcmp(json_string_value(value), choices[*index]) == 0)
-            return CUBESUM_OK;
-        size_t used = strlen(listed);
-        snprintf(listed + used, sizeof listed - used, "%s%s",
-                 !used                 ? ""
-                 : choices[*index + 1] ? ", "
-                                       : " or ",
-                 choices[*index]);
-    }
-    return BAD_AT(where, error, "must be %s, not \"%.200s\"", listed, json_string_value(value));
+    return at_place(where, parse_choice(index, json_string_value(value), choices, error), error);
 }
 
 static cubesum_status read_integer(integer *number, const json_t *value, const place *where,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "file.h"
+#include "launch/choices.h"
 
 #include <jansson.h>
 
@@ -10,10 +11,11 @@ cubesum_status json_parse_file(json_t **root, const input_file *file, cubesum_er
 /* NULL counts as missing. */
 cubesum_status json_expect(const json_t *value, json_type type, const place *where, cubesum_error *error);
 
-/* An object with no other keys than those in `known`, which is a list such as "name, data, let". */
-cubesum_status json_expect_keys(json_t *object, const char *known, const place *where, cubesum_error *error);
+/* An object with no other keys than these CHOICES. */
+cubesum_status json_expect_keys(json_t *object, const char *const *known, const place *where,
+                                cubesum_error *error);
 
-/* The index of a member's string among the NULL-terminated choices; 0 if the member is absent. */
+/* The index of a member's string among the CHOICES; 0 if the member is absent. */
 cubesum_status json_read_choice(unsigned *index, const json_t *object, const char *key,
                                 const char *const *choices, const place *object_place, cubesum_error *error);
 

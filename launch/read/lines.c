@@ -5,15 +5,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Above the longest header that the limits on columns and names allow. */
-enum { MAX_LINE_BYTES = 1 << 30 };
+/* Above the longest row that the limit on columns allows. */
+enum { MAX_LINE_BYTES = 64 << 20 };
 
 void lines_open(line_reader *lines, const input_file *file, size_t offset, size_t expected_bytes) {
     lines->file = file;
-    lines->unread = (span){lines->buffer, lines->buffer};
-    lines->end_offset = offset;
     lines->step = smaller(expected_bytes, LINE_BUFFER_BYTES);
     lines->grown = NULL;
+    lines_restart(lines, offset);
+}
+
+void lines_restart(line_reader *lines, size_t offset) {
+    lines->unread = (span){lines->buffer, lines->buffer};
+    lines->end_offset = offset;
 }
 
 void lines_close(line_reader *lines) { free(lines->grown); }
@@ -24,10 +28,10 @@ __attribute__((noinline)) static cubesum_status refill(line_reader *lines, cubes
     const input_file *file = lines->file;
     size_t offset = lines_offset(lines, lines->unread.begin), unfinished = lines->end_offset - offset;
     if (unfinished >= MAX_LINE_BYTES)
-        return BAD_INPUT(error, "%s: line %zu: is over 1 GiB long; lines end in LF or CRLF", file->path,
+        return BAD_INPUT(error, "%s: line %zu: is over 64 MiB long; lines end in LF or CRLF", file->path,
                          line_number_at(file, offset));
     if (2 * unfinished > lines->step) {
-        lines->step = 2 * lines->step;
+        lines->step = smaller(2 * lines->step, MAX_LINE_BYTES);
         if (lines->step > LINE_BUFFER_BYTES) {
             free(lines->grown);
             if (!(lines->grown = malloc(lines->step)))
@@ -44,7 +48,7 @@ __attribute__((noinline)) static cubesum_status refill(line_reader *lines, cubes
 cubesum_status lines_take(line_reader *lines, span *line, cubesum_error *error) {
     for (;;) {
         span rest = lines->unread;
-        const char *newline = memchr(rest.begin, '\n', (size_t)(rest.end - rest.begin));
+        const char *newline = memchr(rest.begin, '\n', span_length(rest));
         if (!newline && lines->end_offset < lines->file->size) {
             CUBESUM_TRY(refill(lines, error));
             continue;

@@ -7,6 +7,8 @@ typedef struct span {
     const char *begin, *end;
 } span;
 
+static inline size_t span_length(span text) { return (size_t)(text.end - text.begin); }
+
 /* Without the spaces, tabs and CRs at its ends. */
 static inline span trimmed(span text) {
     while (text.begin < text.end && (*text.begin == ' ' || *text.begin == '\t' || *text.begin == '\r'))
@@ -30,6 +32,7 @@ typedef struct line_reader {
 
 /* Starts at `offset`. About `expected_bytes` will be taken. */
 void lines_open(line_reader *lines, const input_file *file, size_t offset, size_t expected_bytes);
+void lines_restart(line_reader *lines, size_t offset);
 void lines_close(line_reader *lines);
 
 /* The next line that is not blank, trimmed. It lasts until the next call; `begin` is NULL at the end. */

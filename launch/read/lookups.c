@@ -13,7 +13,7 @@ static cubesum_status read_tuple(cubesum_builder *builder, cubesum_expr *values,
 
 static cubesum_status read_lookup(statement_file *self, cubesum_builder *builder, json_t *entry,
                                   const place *where, cubesum_error *error) {
-    CUBESUM_TRY(json_expect_keys(entry, "bus, values, count, max_count", where, error));
+    CUBESUM_TRY(json_expect_keys(entry, CHOICES("bus", "values", "count", "max_count"), where, error));
     const json_t *bus = json_object_get(entry, "bus"), *texts = json_object_get(entry, "values");
     const json_t *count = json_object_get(entry, "count"), *bound = json_object_get(entry, "max_count");
     CUBESUM_TRY(json_expect(bus, JSON_STRING, AT_KEY(where, "bus"), error));

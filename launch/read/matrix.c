@@ -1,4 +1,4 @@
-/* Binary tables: raw files, and the rows of any matrix of integers. Integers are converted in the order in
+/* The rows of any matrix of binary integers. Those are converted in the order in
  * which they are stored, and turned into columns afterwards, a tile at a time. */
 #include "read_ahead.h"
 #include "source.h"
@@ -8,21 +8,6 @@
 
 /* Both buffers stay in a core's second cache. A tile has rows enough to fill a cache line of each column. */
 enum { FETCH_BYTES = 64 << 10, TILE_BYTES = 128 << 10, LEAST_TILE_ROWS = 16 };
-
-cubesum_status open_raw(data_source *source, bool is_column_major, cubesum_error *error) {
-    size_t word_bytes = source->field->word_bytes, value_bytes = word_bytes * source_degree(source);
-    size_t row_bytes = value_bytes * source_width(source);
-    if (source->file.size % row_bytes != 0)
-        return BAD_INPUT(error,
-                         "%s: its %zu bytes are not whole rows of %zu columns, which take %zu bytes each",
-                         source->file.path, source->file.size, source_width(source), row_bytes);
-    source->height = source->file.size / row_bytes;
-    source->matrix = (matrix){.row_step = is_column_major ? value_bytes : row_bytes,
-                              .column_step = is_column_major ? value_bytes * source->height : value_bytes,
-                              .coefficient_step = word_bytes,
-                              .format = {.bytes = (unsigned)word_bytes}};
-    return CUBESUM_OK;
-}
 
 /* One call's work. */
 typedef struct reading {

@@ -19,8 +19,10 @@ typedef struct npy_header {
 static cubesum_status take_text(npy_header *header, const input_file *file, cubesum_error *error) {
     unsigned char bytes[MAGIC_BYTES + 6];
     CUBESUM_TRY(input_read(file, bytes, 0, smaller(file->size, sizeof bytes), error));
-    if (file->size < sizeof bytes || memcmp(bytes, "\x93NUMPY", MAGIC_BYTES) != 0)
+    if (file->size < MAGIC_BYTES || memcmp(bytes, "\x93NUMPY", MAGIC_BYTES) != 0)
         return BAD_INPUT(error, "not a NumPy .npy file");
+    if (file->size < sizeof bytes)
+        return BAD_INPUT(error, "the header is cut off");
     unsigned version = bytes[MAGIC_BYTES];
     if (version < 1 || version > 3)
         return BAD_INPUT(error, "the .npy format version %u is unknown", version);
@@ -47,8 +49,9 @@ static cubesum_status take_dtype(integer_format *format, const char *text, cubes
     bool is_integer = strlen(text) >= 5 && strchr("'\"", text[0]) && strchr("<>|=", text[1]) &&
                       strchr("iu", text[2]) && strchr("1248", text[3]) && text[4] == text[0];
     if (!is_integer)
-        return BAD_INPUT(error, "the dtype %.*s is not an integer type; convert it with astype",
-                         (int)strcspn(text, ",}"), text);
+        return BAD_INPUT(error, "the dtype %.*s is not an integer type; %sconvert it with astype",
+                         (int)smaller(strcspn(text, ",}"), 60), text,
+                         strlen(text) > 2 && text[2] == 'f' ? "if its floats have lost no digits, " : "");
     format->is_big_endian = text[1] == '>';
     format->is_signed = text[2] == 'i';
     format->bytes = (unsigned)(text[3] - '0');

@@ -1,6 +1,7 @@
 #include "number.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 /* 16 for a character that is no digit. */
 static unsigned digit_value(char digit) {
@@ -10,12 +11,27 @@ static unsigned digit_value(char digit) {
     return letter >= 'a' && letter <= 'f' ? (unsigned)(letter - 'a' + 10) : 16;
 }
 
+enum { SHOWN_BYTES = 60 };
+
+static cubesum_status refuse_text(const char *text, int length, cubesum_error *error) {
+    char shown[SHOWN_BYTES + 1], *end;
+    snprintf(shown, sizeof shown, "%.*s", length, text);
+    (void)strtod(shown, &end);
+    bool is_decimal = !*end && end > shown && !shown[strspn(shown, "0123456789+-.eE")];
+    const char *cause =
+        !is_decimal ? "is not a decimal or 0x integer"
+        : strpbrk(shown, "eE")
+            ? "is in scientific notation, which may have lost digits; write the integer in full"
+            : "is a floating-point number; write an integer, without a point";
+    return BAD_INPUT(error, "\"%s\" %s", shown, cause);
+}
+
 cubesum_status parse_integer(integer *number, const char *text, size_t length, cubesum_error *error) {
     const char *at = text, *end = text + length;
-    int shown = length < 60 ? (int)length : 60;
+    int shown = length < SHOWN_BYTES ? (int)length : SHOWN_BYTES;
     *number = (integer){length > 0 && *at == '-', 0};
     if (length == 0)
-        return BAD_INPUT(error, "a number is missing");
+        return BAD_INPUT(error, "is empty: a number is missing");
     at += *at == '-' || *at == '+';
     bool is_hexadecimal = end - at > 2 && at[0] == '0' && (at[1] == 'x' || at[1] == 'X');
     unsigned radix = is_hexadecimal ? 16 : 10;
@@ -25,7 +41,7 @@ cubesum_status parse_integer(integer *number, const char *text, size_t length, c
         overflows |= __builtin_mul_overflow(number->magnitude, radix, &number->magnitude) ||
                      __builtin_add_overflow(number->magnitude, digit_value(*at), &number->magnitude);
     if (at < end || at == first_digit)
-        return BAD_INPUT(error, "\"%.*s\" is not a decimal or 0x integer", shown, text);
+        return refuse_text(text, shown, error);
     return overflows ? BAD_INPUT(error, "%.*s is too large: it is 2^64 or more", shown, text) : CUBESUM_OK;
 }
 

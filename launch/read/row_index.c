@@ -35,7 +35,7 @@ cubesum_status row_index_build(row_index *index, const input_file *file, size_t 
     span line;
     cubesum_status status;
     lines_open(&lines, file, offset, file->size);
-    while ((status = lines_take(&lines, &line, error)) == CUBESUM_OK && line.begin)
+    while ((status = csv_take_line(&lines, &line, error)) == CUBESUM_OK && line.begin)
         add_row(index, capacity, lines_offset(&lines, line.begin));
     lines_close(&lines);
     return status;
@@ -53,7 +53,7 @@ cubesum_status row_index_seek(const row_index *index, const input_file *file, li
     lines_open(lines, file, start.offset, (first_row + rows + 1 - start.row) * mean_row_bytes);
     span skipped;
     for (uint64_t row = start.row; row < first_row; row++)
-        CUBESUM_TRY(lines_take(lines, &skipped, error));
+        CUBESUM_TRY(csv_take_line(lines, &skipped, error));
     return CUBESUM_OK;
 }
 

@@ -1,7 +1,7 @@
 /* Where the rows of a text file begin. It lists every so many, and fewer as the file turns out longer. */
 #pragma once
 
-#include "lines.h"
+#include "csv_cells.h"
 
 /* Starts zeroed. */
 typedef struct row_index {
@@ -10,7 +10,8 @@ typedef struct row_index {
     unsigned spacing_bits;
 } row_index;
 
-/* Every line from `offset` on is a row. The index takes about `most_bytes` at most. */
+/* Every line that csv_take_line gives from `offset` on is a row. The index takes about `most_bytes` at most.
+ */
 cubesum_status row_index_build(row_index *index, const input_file *file, size_t offset, size_t most_bytes,
                                cubesum_error *error);
 void row_index_free(row_index *index);

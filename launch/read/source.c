@@ -1,49 +1,7 @@
 #include "source.h"
 
-#include "number.h"
-
-#include <inttypes.h>
 #include <stdlib.h>
 #include <strings.h>
-
-cubesum_status declare_columns(json_t *names, const char *declaration, cubesum_error *error) {
-    const char *bracket = strchr(declaration, '[');
-    uint64_t count = 1;
-    if (bracket) {
-        size_t digits = strspn(bracket + 1, "0123456789");
-        count = strtoull(bracket + 1, NULL, 10);
-        if (digits == 0 || count == 0 || strcmp(bracket + 1 + digits, "]") != 0)
-            return BAD_INPUT(error, "\"%.200s\" is not a name, nor one with a count of 1 or more, as in c[8]",
-                             declaration);
-    }
-    if (count > CUBESUM_MAX_COLUMNS - json_array_size(names))
-        return BAD_INPUT(error, "a table has at most %d columns", CUBESUM_MAX_COLUMNS);
-    /* A name that is cut here is still too long for the builder, which says so. */
-    int stem = (int)strnlen(declaration,
-                            bracket && bracket - declaration < 256 ? (size_t)(bracket - declaration) : 256);
-    for (uint64_t i = 0; i < count; i++) {
-        char name[300];
-        snprintf(name, sizeof name, bracket ? "%.*s[%" PRIu64 "]" : "%.*s", stem, declaration, i);
-        if (json_array_append_new(names, json_string_nocheck(name)) != 0)
-            return NO_MEMORY(error);
-    }
-    return CUBESUM_OK;
-}
-
-static cubesum_status read_columns(data_source *source, const json_t *declarations, const place *where,
-                                   cubesum_error *error) {
-    CUBESUM_TRY(json_expect(declarations, JSON_ARRAY, where, error));
-    if (json_array_size(declarations) == 0)
-        return BAD_AT(where, error, "must name at least one column");
-    for (size_t i = 0; i < json_array_size(declarations); i++) {
-        const json_t *declaration = json_array_get(declarations, i);
-        const place *item = AT_INDEX(where, i);
-        CUBESUM_TRY(json_expect(declaration, JSON_STRING, item, error));
-        CUBESUM_TRY(
-            at_place(item, declare_columns(source->names, json_string_value(declaration), error), error));
-    }
-    return CUBESUM_OK;
-}
 
 static cubesum_status open_random(data_source *source, const json_t *entry, const place *where,
                                   cubesum_error *error) {
@@ -84,19 +42,6 @@ static cubesum_status open_values(data_source *source, const json_t *rows, const
     return CUBESUM_OK;
 }
 
-static cubesum_status open_raw_entry(data_source *source, const json_t *entry, const place *where,
-                                     cubesum_error *error) {
-    unsigned layout, form;
-    CUBESUM_TRY(json_read_choice(&layout, entry, "layout",
-                                 (const char *const[]){"row-major", "column-major", NULL}, where, error));
-    CUBESUM_TRY(json_read_choice(&form, entry, "form", (const char *const[]){"canonical", "montgomery", NULL},
-                                 where, error));
-    source->columns.form = (cubesum_form)form;
-    if (form == CUBESUM_MONTGOMERY && !source->field->has_montgomery_form)
-        return BAD_AT(AT_KEY(where, "form"), error, "%s has no montgomery form", source->field->name);
-    return at_place(where, open_raw(source, layout == 1, error), error);
-}
-
 typedef enum source_kind { RANDOM, VALUES, NPY, CSV, RAW } source_kind;
 
 static cubesum_status find_kind(source_kind *kind, const json_t *entry, const place *where,
@@ -110,7 +55,9 @@ static cubesum_status find_kind(source_kind *kind, const json_t *entry, const pl
         return CUBESUM_OK;
     CUBESUM_TRY(json_expect(file, JSON_STRING, AT_KEY(where, "file"), error));
     const char *dot = strrchr(json_string_value(file), '.');
-    *kind = dot && strcasecmp(dot, ".npy") == 0 ? NPY : dot && strcasecmp(dot, ".csv") == 0 ? CSV : RAW;
+    const char *ending = dot ? dot : "";
+    bool is_text = strcasecmp(ending, ".csv") == 0 || strcasecmp(ending, ".tsv") == 0;
+    *kind = is_text ? CSV : strcasecmp(ending, ".npy") == 0 ? NPY : RAW;
     return CUBESUM_OK;
 }
 
@@ -123,25 +70,25 @@ static cubesum_status open_kind(data_source *source, source_kind kind, const jso
     const char *path = json_string_value(json_object_get(entry, "file"));
     CUBESUM_TRY(at_place(where, input_open(&source->file, statement_path, path, error), error));
     if (kind == RAW)
-        return open_raw_entry(source, entry, where, error);
+        return open_raw(source, entry, where, error);
     return at_place(where, kind == NPY ? open_npy(source, error) : open_csv(source, error), error);
 }
 
 cubesum_status source_open(data_source *source, const cubesum_field_info *field, json_t *entry,
                            const char *statement_path, const place *where, cubesum_error *error) {
-    static const char *const keys[] = {[RANDOM] = "random, rows, columns, type",
-                                       [VALUES] = "values, columns, type",
-                                       [NPY] = "file, columns, type",
-                                       [CSV] = "file, columns, type",
-                                       [RAW] = "file, columns, type, layout, form"};
+    const char *const *keys[] = {[RANDOM] = CHOICES("random", "rows", "columns", "type"),
+                                 [VALUES] = CHOICES("values", "columns", "type"),
+                                 [NPY] = CHOICES("file", "columns", "type"),
+                                 [CSV] = CHOICES("file", "columns", "type"),
+                                 [RAW] = CHOICES("file", "columns", "type", "layout", "form")};
     source_kind kind;
     unsigned type;
-    CUBESUM_TRY(
-        json_expect_keys(entry, "file, values, random, rows, columns, type, layout, form", where, error));
+    CUBESUM_TRY(json_expect_keys(
+        entry, CHOICES("file", "values", "random", "rows", "columns", "type", "layout", "form"), where,
+        error));
     CUBESUM_TRY(find_kind(&kind, entry, where, error));
     CUBESUM_TRY(json_expect_keys(entry, keys[kind], where, error));
-    CUBESUM_TRY(
-        json_read_choice(&type, entry, "type", (const char *const[]){"base", "ext", NULL}, where, error));
+    CUBESUM_TRY(json_read_choice(&type, entry, "type", CHOICES("base", "ext"), where, error));
     source->field = field;
     source->columns = (cubesum_source){.size = sizeof source->columns,
                                        .origin = CUBESUM_CALLBACK,
@@ -152,7 +99,7 @@ cubesum_status source_open(data_source *source, const cubesum_field_info *field,
         return NO_MEMORY(error);
     const json_t *declarations = json_object_get(entry, "columns");
     if (declarations || kind != CSV)
-        CUBESUM_TRY(read_columns(source, declarations, AT_KEY(where, "columns"), error));
+        CUBESUM_TRY(read_declarations(source->names, declarations, AT_KEY(where, "columns"), error));
     CUBESUM_TRY(open_kind(source, kind, entry, statement_path, where, error));
     source->columns.columns = source_width(source);
     if (source->height == 0)

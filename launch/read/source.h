@@ -2,8 +2,8 @@
  * for itself, through the cubesum_source that it fills in. */
 #pragma once
 
+#include "declarations.h"
 #include "integers.h"
-#include "json.h"
 #include "row_index.h"
 
 /* Integers at fixed distances in a file: row after row, column after column, or, in NumPy's Fortran order,
@@ -16,7 +16,9 @@ typedef struct matrix {
 typedef struct csv_layout {
     size_t most_index_bytes; /* set before the source is opened */
     row_index index;
-    size_t *column_of; /* the declared column at each position in a line */
+    size_t *column_of; /* the declared column at each position in a line; NULL if they come in order */
+    char separator;
+    bool has_labels; /* a first cell that is passed over */
 } csv_layout;
 
 /* Starts zeroed, and must not move once it is open. */
@@ -42,13 +44,14 @@ static inline size_t source_degree(const data_source *source) {
     return source->columns.type == CUBESUM_EXT ? source->field->degree : 1;
 }
 
-/* Appends a declaration's names: "c[2]" is c[0] and c[1]. */
-cubesum_status declare_columns(json_t *names, const char *declaration, cubesum_error *error);
+static inline size_t source_row_words(const data_source *source) {
+    return source_width(source) * source_degree(source);
+}
 
 /* The readers, for a source whose file is open. Only CSV can do without `names`. */
 cubesum_status open_npy(data_source *source, cubesum_error *error);
 cubesum_status open_csv(data_source *source, cubesum_error *error);
-cubesum_status open_raw(data_source *source, bool is_column_major, cubesum_error *error);
+cubesum_status open_raw(data_source *source, const json_t *entry, const place *where, cubesum_error *error);
 
 /* The `columns.fill` of a source that has a matrix. */
 cubesum_status fill_from_matrix(void *user, void *out, size_t column_stride, uint64_t first_row,

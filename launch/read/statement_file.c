@@ -20,8 +20,9 @@ static cubesum_status check_keys(json_t *root, const place *where, cubesum_error
     if (json_is_integer(version) && json_integer_value(version) != STATEMENT_VERSION)
         return BAD_AT(AT_KEY(where, "version"), error, "this cubesum reads version %d only",
                       STATEMENT_VERSION);
-    CUBESUM_TRY(json_expect_keys(root, "version, field, order, publics, skip, lookup_pow_bits, tables", where,
-                                 error));
+    CUBESUM_TRY(json_expect_keys(
+        root, CHOICES("version", "field", "order", "publics", "skip", "lookup_pow_bits", "tables"), where,
+        error));
     return json_expect(version, JSON_INTEGER, AT_KEY(where, "version"), error);
 }
 
@@ -33,8 +34,7 @@ static cubesum_status create_statement(statement_file *self, const place *where,
     CUBESUM_TRY(
         json_expect(json_object_get(self->root, "field"), JSON_STRING, AT_KEY(where, "field"), error));
     CUBESUM_TRY(json_read_choice(&field, self->root, "field", names, where, error));
-    CUBESUM_TRY(json_read_choice(&order, self->root, "order", (const char *const[]){"low", "high", NULL},
-                                 where, error));
+    CUBESUM_TRY(json_read_choice(&order, self->root, "order", CHOICES("low", "high"), where, error));
     self->field_id = (cubesum_field)(field + 1);
     self->field = cubesum_field_describe(self->field_id);
     return cubesum_statement_create(&self->statement, self->field_id, (cubesum_order)order, error);
@@ -75,6 +75,7 @@ static cubesum_status read_tables(statement_file *self, const json_t *tables, co
     size_t count = json_array_size(tables), sources = 0;
     if (count == 0)
         return BAD_AT(where, error, "must hold at least one table");
+    CUBESUM_TRY(check_column_counts(tables, where, error));
     for (size_t i = 0; i < count; i++)
         sources += json_array_size(json_object_get(json_array_get(tables, i), "data"));
     self->tables = calloc(count, sizeof *self->tables);

@@ -29,7 +29,7 @@ static cubesum_status open_sources(statement_file *self, file_table *table, cons
         if (json_array_extend(table->column_names, source->names) != 0)
             return NO_MEMORY(error);
         if (json_array_size(table->column_names) > CUBESUM_MAX_COLUMNS)
-            return BAD_AT(item, error, "a table has at most %d columns", CUBESUM_MAX_COLUMNS);
+            return at_place(item, TOO_MANY_COLUMNS(error), error);
         table->height = source->height;
         self->sources[index] = source->columns;
     }
@@ -103,7 +103,7 @@ static cubesum_status read_sum(statement_file *self, const file_table *table, cu
                                json_t *entry, const place *where, cubesum_error *error) {
     cubesum_sum_spec sum = {.size = sizeof sum};
     cubesum_value point[CUBESUM_MAX_VARIABLES] = {0}, claimed;
-    CUBESUM_TRY(json_expect_keys(entry, "of, eq, equals", where, error));
+    CUBESUM_TRY(json_expect_keys(entry, CHOICES("of", "eq", "equals"), where, error));
     const json_t *eq = json_object_get(entry, "eq"), *equals = json_object_get(entry, "equals");
     CUBESUM_TRY(read_expression(builder, &sum.of, json_object_get(entry, "of"), AT_KEY(where, "of"), error));
     if (eq)
@@ -133,14 +133,14 @@ static cubesum_status read_constraints(statement_file *self, file_table *table, 
 
 cubesum_status read_table(statement_file *self, file_table *table, json_t *entry, const place *where,
                           cubesum_error *error) {
-    CUBESUM_TRY(json_expect_keys(entry, "name, data, let, sums, zero, lookups, next", where, error));
+    CUBESUM_TRY(json_expect_keys(entry, CHOICES("name", "data", "let", "sums", "zero", "lookups", "next"),
+                                 where, error));
     const json_t *name = json_object_get(entry, "name"), *data = json_object_get(entry, "data");
     const json_t *sums = json_object_get(entry, "sums");
     const data_source *sources = self->readers + self->data.source_count;
     unsigned next;
     CUBESUM_TRY(json_expect(name, JSON_STRING, AT_KEY(where, "name"), error));
-    CUBESUM_TRY(
-        json_read_choice(&next, entry, "next", (const char *const[]){"wrap", "repeat", NULL}, where, error));
+    CUBESUM_TRY(json_read_choice(&next, entry, "next", CHOICES("wrap", "repeat"), where, error));
     CUBESUM_TRY(open_sources(self, table, data, AT_KEY(where, "data"), error));
     table->name = json_string_value(name);
     cubesum_table_spec spec = {.size = sizeof spec,

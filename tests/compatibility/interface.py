@@ -47,7 +47,9 @@ def numbers(text: str) -> list[str]:
     with tempfile.TemporaryDirectory() as folder:
         source, program = Path(folder, "probe.c"), Path(folder, "probe")
         source.write_text(f"{includes}int main(void) {{ {' '.join(lines)} }}")
-        subprocess.run([os.environ.get("CUBESUM_MPICC", "mpicc"), f"-I{INCLUDE}", source, "-o", program], check=True)
+        subprocess.run(
+            [os.environ.get("CUBESUM_MPICC", "mpicc"), f"-I{INCLUDE}", source, "-o", program], check=True
+        )
         return subprocess.check_output([program], text=True).splitlines()
 
 

@@ -26,7 +26,9 @@ def current() -> list[str]:
 
 
 def exported(library: Path) -> set[str]:
-    symbols = subprocess.check_output(["nm", "-D", "--defined-only", "--format=just-symbols", library], text=True)
+    symbols = subprocess.check_output(
+        ["nm", "-D", "--defined-only", "--format=just-symbols", library], text=True
+    )
     return {symbol for symbol in symbols.split() if not re.search("^CUBESUM_|@@CUBESUM_PRIVATE_", symbol)}
 
 
@@ -57,7 +59,9 @@ def test_released_interfaces(release: Path, current: list[str]) -> None:
 
 
 def test_the_libraries_export_the_headers_and_nothing_else(current: list[str]) -> None:
-    declared = {f"{name}@@CUBESUM_1" for name in re.findall(r"^function (\w+)", "\n".join(current), re.MULTILINE)}
+    declared = {
+        f"{name}@@CUBESUM_1" for name in re.findall(r"^function (\w+)", "\n".join(current), re.MULTILINE)
+    }
     assert exported(CORE) | exported(RANKS) == declared
     ranks = ("comm_create_mpi", "comm_create_nccl", "replace_default_binding")
     assert exported(RANKS) == {f"cubesum_{name}@@CUBESUM_1" for name in ranks}

@@ -39,7 +39,9 @@ def build_consumer(folder: Path, *options: str) -> None:
 
 def test_the_program_finds_its_own_libraries(prefix: Path, tmp_path: Path) -> None:
     program = prefix / "bin/cubesum"
-    assert len(re.findall(rf"libcubesum(_mpi)?\.so\.1 => {re.escape(str(prefix))}", output("ldd", program))) == 2
+    assert (
+        len(re.findall(rf"libcubesum(_mpi)?\.so\.1 => {re.escape(str(prefix))}", output("ldd", program))) == 2
+    )
     output(program, "prove", ROOT / "examples/inner_product/statement.json", "-o", tmp_path / "proof", *CPU)
 
 
@@ -90,13 +92,20 @@ def test_debian_package(tmp_path: Path) -> None:
 
 
 def completions(prefix: Path, *words: str) -> set[str]:
-    script = 'source "$0"; COMP_WORDS=(cubesum "$@"); COMP_CWORD=$#; _cubesum; printf "%s\\n" "${COMPREPLY[@]}"'
-    return set(output("bash", "-c", script, prefix / "share/bash-completion/completions/cubesum", *words).split())
+    script = (
+        'source "$0"; COMP_WORDS=(cubesum "$@"); COMP_CWORD=$#; _cubesum; printf "%s\\n" "${COMPREPLY[@]}"'
+    )
+    return set(
+        output("bash", "-c", script, prefix / "share/bash-completion/completions/cubesum", *words).split()
+    )
 
 
 def test_the_man_page_and_completion_know_all_that_help_does(prefix: Path) -> None:
     usage = output(PROGRAM, "--help")
-    commands, options = set(re.findall(r"^  cubesum (\w+)", usage, re.MULTILINE)), set(re.findall(r"--[a-z-]+", usage))
+    commands, options = (
+        set(re.findall(r"^  cubesum (\w+)", usage, re.MULTILINE)),
+        set(re.findall(r"--[a-z-]+", usage)),
+    )
     page = (prefix / "share/man/man1/cubesum.1").read_text().replace("\\-", "-")
     assert [word for word in commands | options if word not in page] == []
     assert completions(prefix, "") == commands
@@ -108,7 +117,12 @@ def test_completion(prefix: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatc
     Path("proof.json").touch()
     assert completions(prefix, "--json", "p") == {"prove", "plan"}
     assert completions(prefix, "prove", "p") == {"proof.json"}
-    assert completions(prefix, "bench", "pro") == {"proof.json", "product-ext", "product-mixed", "product-base"}
+    assert completions(prefix, "bench", "pro") == {
+        "proof.json",
+        "product-ext",
+        "product-mixed",
+        "product-base",
+    }
     assert completions(prefix, "bench", "--backend", "c") == {"cuda", "cpu"}
     assert completions(prefix, "bench", "--backend", "=", "cu") == {"cuda"}
     assert completions(prefix, "prove", "--threads", "") == set()

@@ -100,6 +100,16 @@ def test_rows_times_lookups(lookups: int, status: int, cause: str) -> None:
     try_prove("--memory-limit", "64M").expect_failure(status, cause)
 
 
+def test_tables_times_publics() -> None:
+    write({**with_tables(17), "publics": {f"k{i}": i for i in range(65536)}})
+    try_prove().expect_failure(2, "tables[16]", "tables times its publics", "1048576")
+
+
+def test_sums_that_repeat_a_long_let() -> None:
+    write(summing(*["u"] * 100000, let={"u": "+".join("a" * 2**12)}))
+    try_prove().expect_failure(2, "sums[2048]", "8388608")
+
+
 @pytest.mark.parametrize("expression", [f"a^{2**32}", f"(a^{2**32})^{2**32}", f"a^{2**63} * a^{2**63}"])
 def test_degree_does_not_wrap(expression: str) -> None:
     write(summing(expression))

@@ -92,7 +92,7 @@ def expect_lookups(statement: Json, airs: list[Json]) -> None:
             assert max(min(count, modulus - count) for count in counts) <= lookup.get("max_count", modulus)
             for count, *row in zip(counts, *values, strict=True):
                 if count:
-                    totals[lookup["bus"], *row] += count
+                    totals[(lookup["bus"], *row)] += count
         assert not any(total % modulus for total in totals.values())
         assert totals or not lookups or len(evaluate("0")) <= 8  # on so few rows, every flag may be off
 

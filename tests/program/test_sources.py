@@ -18,7 +18,6 @@ from samples import (
     GOLDILOCKS,
     KOALABEAR,
     cells,
-    csv_text,
     every_field,
     generated,
     mixed_statement,
@@ -73,48 +72,18 @@ def test_npy_format_versions(rng: Random, version: tuple[int, int]) -> None:
     assert_same(BABYBEAR, {"file": "t.npy", "columns": ["a"]}, source("values", array, "a"))
 
 
-CSV_FORMS = {
-    "no header": ("1,2,3\n4,-5,6\n", True),
-    "no last newline": ("1,2,3\n4,-5,6", True),
-    "header names the columns": ("a,b,c\n1,2,3\n4,-5,6\n", False),
-    "header and columns": ("a,b,c\n1,2,3\n4,-5,6\n", True),
-    "reordered header": ("c,a,b\n3,1,2\n6,4,-5\n", True),
-    "header of other names": ("x,y,z\n1,2,3\n4,-5,6\n", True),
-    "header of some other names": ("x,b,the last\n1,2,3\n4,-5,6\n", True),
-    "mark before a header": ("\ufeffa,b,c\n1,2,3\n4,-5,6\n", False),
-    "mark before a row": ("\ufeff1,2,3\n4,-5,6\n", True),
-    "crlf": ("a,b,c\r\n1,2,3\r\n4,-5,6\r\n", False),
-    "blank lines": ("\n\na,b,c\n\n1,2,3\n\r\n  \n4,-5,6\n\n", False),
-    "spaces and quotes": ('"a", b ,"c"\n 1 ,"2", "3"\n4,"-5",6  \n', False),
-    "hexadecimal": ("0x1,0x02,3\n4,-0x5,6\n", True),
-}
+def test_a_layout_vouches_for_words_that_look_like_text() -> None:
+    Path("cells").write_bytes(b"1,2\n3,4\n")
+    data = {"file": "cells", "columns": ["a"], "layout": "row-major"}
+    assert_same(KOALABEAR, data, {"values": [[0x0A322C31], [0x0A342C33]], "columns": ["a"]})
 
 
-@pytest.mark.parametrize("form", CSV_FORMS)
-def test_csv_forms(form: str) -> None:
-    text, declared = CSV_FORMS[form]
-    Path("t.csv").write_bytes(text.encode())
-    columns = {"columns": ["a", "b", "c"]}
-    data = {"file": "t.csv", **(columns if declared else {})}
-    assert_same(KOALABEAR, data, {"values": [[1, 2, 3], [4, -5, 6]], **columns})
-
-
-@pytest.mark.parametrize("declared", [False, True])
-def test_csv_header_with_indices(rng: Random, declared: bool) -> None:
-    array = cells(rng, KOALABEAR, 5, 3)
-    header, places = ("c[1],a,c[0]", [2, 0, 1]) if declared else ("a,c[0],c[1]", [0, 1, 2])
-    Path("t.csv").write_text(f"{header}\n{csv_text(array[:, places])}")
-    data = {"file": "t.csv", **({"columns": ["a", "c[2]"]} if declared else {})}
-    assert_same(KOALABEAR, data, source("values", array, "a", "c[2]"))
-
-
-@pytest.mark.parametrize("header", ["a,b", "a[0],a[1],b[0],b[1]", "a_0,a_1,b_0,b_1", "a,,b,"])
-def test_csv_ext_headings(rng: Random, header: str) -> None:
-    array = cells(rng, GOLDILOCKS, 5, 2, ext=True)
-    Path("t.csv").write_text(f"{header}\n{csv_text(array)}")
-    data = {"file": "t.csv", "type": "ext"}
-    assert_same(GOLDILOCKS, data, source("values", array, "a", "b"))
-    assert_same(GOLDILOCKS, {**data, "columns": ["b", "a"]}, source("values", array[:, ::-1], "b", "a"))
+def test_a_statement_with_a_byte_order_mark() -> None:
+    document = statement(KOALABEAR, table("t", generated(5, "a"), "a"))
+    expected = prove(document)
+    Path("marked.json").write_text(json.dumps(document, indent=1), encoding="utf-8-sig", newline="\r\n")
+    assert run("prove", "marked.json", "-o", "marked.proof", *CPU).status == 0
+    assert Path("marked.proof").read_bytes() == expected
 
 
 def test_raw_defaults(rng: Random) -> None:

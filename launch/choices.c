@@ -1,0 +1,34 @@
+#include "choices.h"
+
+unsigned find_choice(const char *word, const char *const *choices) {
+    unsigned index = 0;
+    while (choices[index] && strcmp(word, choices[index]) != 0)
+        index++;
+    return index;
+}
+
+static void append(choice_list *list, const char *text) {
+    size_t used = strlen(list->text);
+    snprintf(list->text + used, sizeof list->text - used, "%s", text);
+}
+
+choice_list list_choices(const char *word, const char *const *choices) {
+    choice_list list = {""};
+    suggestion near = {.typed = word};
+    for (const char *const *choice = choices; *choice; choice++) {
+        append(&list, choice == choices ? "" : choice[1] ? ", " : " or ");
+        append(&list, *choice);
+        consider_name(&near, *choice);
+    }
+    append(&list, near.text);
+    return list;
+}
+
+cubesum_status parse_choice(unsigned *index, const char *word, const char *const *choices,
+                            cubesum_error *error) {
+    *index = find_choice(word, choices);
+    if (choices[*index])
+        return CUBESUM_OK;
+    *index = 0;
+    return BAD_INPUT(error, "\"%.200s\" is not %s", word, list_choices(word, choices).text);
+}
