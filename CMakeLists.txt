@@ -34,7 +34,7 @@ set(core_objects cubesum_kernels cubesum_engine cubesum_comm ${cubesum_field_obj
 cubesum_add_library(cubesum cubesum)
 target_link_libraries(cubesum PRIVATE ${core_objects})
 target_include_directories(cubesum PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-include(cmake/static.cmake OPTIONAL)
+include(cmake/static.cmake)
 
 if(cubesum_has_mpi)
   cubesum_add_library(cubesum_mpi mpi)

@@ -57,6 +57,7 @@ target_compile_definitions(cubesum_flags INTERFACE _GNU_SOURCE)
 target_compile_options(cubesum_flags INTERFACE
   $<$<CONFIG:>:-O2> # in a project that has no build type
   "$<$<COMPILE_LANGUAGE:C>:-Wall;-Wextra;-Wshadow;-Wmissing-prototypes>"
+  $<$<COMPILE_LANG_AND_ID:C,Clang>:-Wno-pass-failed> # a loop marked simd may stay scalar
   "$<$<COMPILE_LANGUAGE:CUDA>:-std=c++20;-Xcompiler=-Wall,-Wextra,-fvisibility=hidden>")
 if(CUBESUM_WERROR)
   target_compile_options(cubesum_flags INTERFACE

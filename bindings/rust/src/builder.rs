@@ -1,0 +1,146 @@
+//! Declaring columns, and compiling expressions over them.
+
+use crate::error::check;
+use crate::{ffi, text, Expr, Field, Program, Result};
+use std::ffi::c_int;
+use std::marker::PhantomData;
+use std::ptr;
+
+/// Makes [`Expr`]s over a table's columns, and compiles them.
+///
+/// So that expressions can nest, a call that fails still gives one. The builder keeps its first error, which
+/// [`status`](Self::status) and [`compile`](Self::compile) report. Names are C identifiers.
+#[derive(Debug)]
+pub struct Builder<F: Field> {
+    pub(crate) raw: *mut ffi::cubesum_builder,
+    field: PhantomData<F>,
+}
+
+// SAFETY: the library ties a builder to no thread.
+unsafe impl<F: Field> Send for Builder<F> {}
+
+impl<F: Field> Builder<F> {
+    /// An empty builder. Panics if there is no memory for one.
+    pub fn new() -> Self {
+        let mut raw = ptr::null_mut();
+        // SAFETY: the pointers are to live objects.
+        check(|error| unsafe { ffi::cubesum_builder_create(&mut raw, F::ID, error) }).expect("a builder");
+        Self::from_raw(raw)
+    }
+
+    pub(crate) fn from_raw(raw: *mut ffi::cubesum_builder) -> Self {
+        Self { raw, field: PhantomData }
+    }
+
+    /// Declares the next column, of base elements. Its name may end in an index, as in `c[3]`, or be empty if
+    /// no text refers to it.
+    pub fn column(&self, name: &str) -> Expr<'_, F> {
+        self.typed_column(name, ffi::BASE)
+    }
+
+    /// Declares the next column, of extension elements.
+    pub fn extension_column(&self, name: &str) -> Expr<'_, F> {
+        self.typed_column(name, ffi::EXT)
+    }
+
+    fn typed_column(&self, name: &str, kind: c_int) -> Expr<'_, F> {
+        let name = text::escaped(name);
+        let optional_name = if name.is_empty() { ptr::null() } else { name.as_ptr() };
+        // SAFETY: the builder is live, and copies the name.
+        self.wrap(unsafe { ffi::cubesum_expr_column(self.raw, optional_name, kind) })
+    }
+
+    /// Declares the next public: a constant whose value each [claim](crate::Claim::publics) gives.
+    pub fn public(&self, name: &str) -> Expr<'_, F> {
+        // SAFETY: the builder is live, and copies the name.
+        self.wrap(unsafe { ffi::cubesum_expr_public(self.raw, text::escaped(name).as_ptr()) })
+    }
+
+    /// Names a subexpression, as a statement file's `let` does.
+    pub fn define(&self, name: &str, value: Expr<'_, F>) -> Expr<'_, F> {
+        // SAFETY: the builder is live, copies the name and checks expressions.
+        self.wrap(unsafe {
+            let declared = ffi::cubesum_expr_let(self.raw, text::escaped(name).as_ptr());
+            ffi::cubesum_expr_define(self.raw, declared, self.id_of(value))
+        })
+    }
+
+    /// `value` is below p.
+    pub fn constant(&self, value: u64) -> Expr<'_, F> {
+        // SAFETY: the builder is live.
+        self.wrap(unsafe { ffi::cubesum_expr_constant(self.raw, value) })
+    }
+
+    /// 1 on the first row, else 0.
+    pub fn is_first(&self) -> Expr<'_, F> {
+        self.selector(ffi::IS_FIRST)
+    }
+
+    /// 1 on the last real row, else 0.
+    pub fn is_last(&self) -> Expr<'_, F> {
+        self.selector(ffi::IS_LAST)
+    }
+
+    /// 1 on every real row but the last, else 0.
+    pub fn is_transition(&self) -> Expr<'_, F> {
+        self.selector(ffi::IS_TRANSITION)
+    }
+
+    fn selector(&self, selector: c_int) -> Expr<'_, F> {
+        // SAFETY: the builder is live.
+        self.wrap(unsafe { ffi::cubesum_expr_selector(self.raw, selector) })
+    }
+
+    /// Text with `+ - * ^`, parentheses, integers, declared names, `a'` for a column's next row, and
+    /// `is_first`, `is_last` and `is_transition`.
+    pub fn parse(&self, text: &str) -> Expr<'_, F> {
+        // SAFETY: the builder is live, and the text lasts through the call.
+        self.wrap(unsafe { ffi::cubesum_expr_parse(self.raw, text::escaped(text).as_ptr()) })
+    }
+
+    /// The first error so far.
+    pub fn status(&self) -> Result<()> {
+        // SAFETY: the builder is live.
+        check(|error| unsafe { ffi::cubesum_builder_status(self.raw, error) })
+    }
+
+    /// Compiles one or more outputs, which a claim combines with its [weights](crate::Claim::weights).
+    pub fn compile(&self, outputs: &[Expr<'_, F>]) -> Result<Program<F>> {
+        let (outputs, mut program) = (self.ids_of(outputs), ptr::null_mut());
+        // SAFETY: the builder is live, and the count is the array's.
+        check(|error| unsafe {
+            ffi::cubesum_program_compile(self.raw, &mut program, outputs.as_ptr(), outputs.len(), error)
+        })?;
+        Ok(Program::from_raw(program))
+    }
+
+    pub(crate) fn wrap(&self, id: ffi::cubesum_expr) -> Expr<'_, F> {
+        Expr { builder: self, id }
+    }
+
+    /// Another builder's expression becomes 0, which the library refuses.
+    pub(crate) fn id_of(&self, expr: Expr<'_, F>) -> ffi::cubesum_expr {
+        if expr.builder.raw == self.raw {
+            expr.id
+        } else {
+            0
+        }
+    }
+
+    pub(crate) fn ids_of(&self, exprs: &[Expr<'_, F>]) -> Vec<ffi::cubesum_expr> {
+        exprs.iter().map(|&expr| self.id_of(expr)).collect()
+    }
+}
+
+impl<F: Field> Default for Builder<F> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<F: Field> Drop for Builder<F> {
+    fn drop(&mut self) {
+        // SAFETY: it is ours; one that a statement has lent is never dropped.
+        unsafe { ffi::cubesum_builder_destroy(self.raw) }
+    }
+}

@@ -1,0 +1,67 @@
+//! Seeded inputs, and the plain arithmetic that results are compared with.
+#![allow(dead_code)] // each test file uses a part
+
+use cubesum::{Backend, Context, Error, ErrorKind, Field, Order, Sponge, Transcript, Value};
+use std::fmt::Debug;
+
+/// Runs a generic test in each field.
+#[macro_export]
+macro_rules! in_each_field {
+    ($test:ident($($argument:expr),*)) => {
+        $test::<cubesum::BabyBear>($($argument),*).unwrap();
+        $test::<cubesum::KoalaBear>($($argument),*).unwrap();
+        $test::<cubesum::Goldilocks>($($argument),*).unwrap();
+    };
+}
+
+pub fn cpu() -> Context {
+    Context::builder().backend(Backend::Cpu).threads(1).build().unwrap()
+}
+
+pub fn word<F: Field>(integer: u64) -> F::Word {
+    (integer % F::MODULUS).try_into().ok().unwrap()
+}
+
+pub fn words<F: Field>(seed: u64, count: usize) -> Vec<F::Word> {
+    let mix = |index: u64| (index ^ seed << 32).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(29);
+    (1..=count as u64).map(|index| word::<F>(mix(index))).collect()
+}
+
+pub fn values<F: Field>(seed: u64, count: usize) -> Vec<Value<F>> {
+    let mut sponge = Sponge::new();
+    sponge.observe(&[Value::new(seed)]);
+    (0..count).map(|_| sponge.sample()).collect()
+}
+
+pub fn lifted<F: Field>(words: &[F::Word]) -> Vec<Value<F>> {
+    words.iter().map(|&word| Value::new(word.into())).collect()
+}
+
+pub fn flattened<F: Field>(values: &[Value<F>]) -> Vec<F::Word> {
+    values.iter().flat_map(Value::coefficients).map(|&coefficient| word::<F>(coefficient)).collect()
+}
+
+pub fn evaluate<F: Field>(coefficients: &[Value<F>], x: Value<F>) -> Value<F> {
+    coefficients.iter().rev().fold(Value::ZERO, |value, &coefficient| value * x + coefficient)
+}
+
+pub fn eq<F: Field>(point: &[Value<F>], row: usize) -> Value<F> {
+    point.iter().enumerate().map(|(bit, &x)| if row >> bit & 1 == 1 { x } else { Value::ONE - x }).product()
+}
+
+pub fn multilinear<F: Field>(column: &[Value<F>], point: &[Value<F>]) -> Value<F> {
+    column.iter().enumerate().map(|(row, &value)| value * eq(point, row)).sum()
+}
+
+pub fn point_of<F: Field>(challenges: &[Value<F>], order: Order) -> Vec<Value<F>> {
+    match order {
+        Order::High => challenges.iter().rev().copied().collect(),
+        _ => challenges.to_vec(),
+    }
+}
+
+#[track_caller]
+pub fn assert_error<T: Debug>(outcome: Result<T, Error>, kind: ErrorKind, part: &str) {
+    let error = outcome.unwrap_err();
+    assert!(error.kind() == kind && error.message().contains(part), "{error:?}");
+}
