@@ -111,13 +111,18 @@ add_subdirectory(allocations)
 if(CUBESUM_SANITIZE AND CMAKE_C_COMPILER_ID STREQUAL Clang)
   add_subdirectory(fuzz)
 endif()
+add_subdirectory(manual)
 add_subdirectory(placement)
 add_subdirectory(ranks)
 
 register_pytest(releases compatibility)
-# Another project would need the sanitizers too.
-if(CUBESUM_INSTALL AND NOT CUBESUM_SANITIZE)
-  register_pytest(install install)
+if(NOT CUBESUM_SANITIZE) # other projects and languages would need the sanitizers too
+  if(CUBESUM_INSTALL)
+    register_pytest(install install)
+  endif()
+  foreach(language python rust)
+    register(${language} cpu ${PROJECT_SOURCE_DIR}/bindings/${language}/tests/run ${PROJECT_BINARY_DIR}/${language})
+  endforeach()
 endif()
 
 if(TARGET inner_product_session)

@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from manual import snippets
 from support import CPU, PROGRAM, ROOT, command, execute
 
 BUILD = Path(PROGRAM).parent
 EXAMPLE = ROOT / "examples/session/inner_product.c"
+FIND_PACKAGE, FETCH_CONTENT = snippets("docs/install.md", "cmake")
 ANSWER = "the inner product is 333333000,"
 
 
@@ -28,12 +30,13 @@ def prefix(tmp_path_factory: pytest.TempPathFactory) -> Path:
     return (folder / "first").rename(folder / "moved")
 
 
-def build_consumer(folder: Path, *options: str) -> None:
+def build_consumer(folder: Path, snippet: str, *options: str) -> None:
     shutil.copytree(Path(__file__).with_name("consumer"), folder)
-    shutil.copy(EXAMPLE, folder)
+    shutil.copy(EXAMPLE, folder / "prover.c")
+    (folder / "snippet.cmake").write_text(snippet)
     output("cmake", "-S", folder, "-B", folder / "build", *options)
     output("cmake", "--build", folder / "build", "--parallel", os.cpu_count())
-    assert ANSWER in output(folder / "build/inner_product")
+    assert ANSWER in output(folder / "build/prover")
     assert output(*command(ranks=2)[:-1], folder / "build/ranks") == "joined\n" * 2
 
 
@@ -46,7 +49,7 @@ def test_the_program_finds_its_own_libraries(prefix: Path, tmp_path: Path) -> No
 
 
 def test_find_package(prefix: Path, tmp_path: Path) -> None:
-    build_consumer(tmp_path / "consumer", f"-DCMAKE_PREFIX_PATH={prefix}")
+    build_consumer(tmp_path / "consumer", FIND_PACKAGE, f"-DCMAKE_PREFIX_PATH={prefix}")
 
 
 @pytest.mark.skipif(not shutil.which("git"), reason="needs git")
@@ -60,15 +63,16 @@ def test_fetch_content(tmp_path: Path) -> None:
     for step in (("init", "-b", "main"), ("add", "."), ("commit", "-m", "Sources")):
         output(*git, *step)
     quickly = ("-DCUBESUM_CUDA=OFF", "-DCMAKE_BUILD_TYPE=None")
-    build_consumer(tmp_path / "consumer", f"-DURL={repository.as_uri()}", *quickly)
+    build_consumer(tmp_path / "consumer", FETCH_CONTENT.replace("REPOSITORY_URL", repository.as_uri()), *quickly)
 
 
 @pytest.mark.skipif(not shutil.which("pkg-config"), reason="needs pkg-config")
 def test_pkg_config(prefix: Path, tmp_path: Path) -> None:
     folder = next(prefix.rglob("cubesum.pc")).parent
-    flags = output("pkg-config", "--cflags", "--libs", "cubesum", PKG_CONFIG_PATH=str(folder)).split()
-    output("cc", "-std=c11", "-pedantic-errors", EXAMPLE, *flags, "-o", tmp_path / "example")
-    assert ANSWER in output(tmp_path / "example", LD_LIBRARY_PATH=str(folder.parent))
+    (line,) = snippets("docs/install.md", "sh")
+    shutil.copy(EXAMPLE, tmp_path / "prover.c")
+    output("env", "-C", tmp_path, "sh", "-c", line, PKG_CONFIG_PATH=str(folder))
+    assert ANSWER in output(tmp_path / "prover", LD_LIBRARY_PATH=str(folder.parent))
 
 
 @pytest.mark.parametrize("compiler", [("mpicc", "-xc", "-std=c11"), ("mpicc", "-xc++", "-DOMPI_SKIP_MPICXX")])

@@ -1,14 +1,13 @@
 """The examples of docs/python.md run. Each may use the names of the first."""
 
-import re
 from pathlib import Path
 
 import program
 import pytest
 
-import support
+from manual import snippets
 
-FIRST, *OTHERS = re.findall(r"```python\n(.*?)```", (support.ROOT / "docs/python.md").read_text(), re.DOTALL)
+FIRST, *OTHERS = snippets("docs/python.md", "python")
 
 
 @pytest.mark.parametrize(

@@ -50,7 +50,7 @@ impl<'a, F: Field> SessionBuilder<'a, F> {
     }
 
     /// Makes the first round a univariate skip, which binds up to 6 variables of every table with one
-    /// challenge, as `docs/library.md` describes. The tables must start together.
+    /// challenge, as `docs/embedding.md` describes. The tables must start together.
     pub fn skip(mut self, variables: u32) -> Self {
         self.skip = variables;
         self

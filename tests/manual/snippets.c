@@ -1,0 +1,89 @@
+/* The manual's C snippets do what it says. One that no test calls fails the build, as an unused function. */
+#include "tests/support/naive.h"
+
+/* Of a job with one rank. */
+static bool my_allreduce(const bool *is_up, const uint64_t *words, size_t count) {
+    return *is_up && (words || count == 0);
+}
+
+#include "manual_snippets.h"
+
+static void openvms_message_is_the_polynomial_from_1_on(void **state) {
+    (void)state;
+    cubesum_builder *builder;
+    cubesum_program *program;
+    EXPECT_OK(cubesum_builder_create(&builder, CUBESUM_BABYBEAR, &test_error));
+    cubesum_expr cube = cubesum_expr_pow(builder, cubesum_expr_column(builder, "a", CUBESUM_BASE), 3);
+    EXPECT_OK(cubesum_program_compile(builder, &program, &cube, 1, &test_error));
+    cubesum_source source = {.size = sizeof source, .columns = 1, .data = (uint32_t[]){2, 5}};
+    cubesum_claim claim = {.size = sizeof claim, .program = program};
+    cubesum_table table = {sizeof table, 2, 0, &source, 1, &claim, .claim_count = 1};
+    cubesum_session_config config = {sizeof config, CUBESUM_BABYBEAR, .tables = &table, .table_count = 1};
+    cubesum_context *context = cpu_context();
+    cubesum_session *session;
+    cubesum_value message[3];
+    EXPECT_OK(cubesum_session_create(context, &session, &config, &test_error));
+    EXPECT_OK(openvm_message(session, message, 0, &test_error));
+    for (uint64_t x = 1; x <= 3; x++)
+        assert_value_equal(message[x - 1], naive_pow(CUBESUM_BABYBEAR, naive_integer(2 + 3 * x), 3));
+    cubesum_session_destroy(session);
+    cubesum_context_destroy(context);
+    cubesum_program_destroy(program);
+    cubesum_builder_destroy(builder);
+}
+
+static void a_gkr_with_sp1s_weights_verifies(void **state) {
+    (void)state;
+    cubesum_source leaves = {sizeof leaves, CUBESUM_RANDOM, CUBESUM_EXT, .columns = 1};
+    cubesum_tree tree = {sizeof tree, 8, 1, &leaves, &leaves};
+    cubesum_gkr_config config = {sizeof config, CUBESUM_KOALABEAR, CUBESUM_LOW, &tree, 1, .exchange = sp1_exchange};
+    cubesum_transcript *challengers[2];
+    for (size_t i = 0; i < COUNT_OF(challengers); i++)
+        EXPECT_OK(cubesum_transcript_create(&challengers[i], config.field, CUBESUM_SPONGE_LEGACY, &test_error));
+    cubesum_context *context = cpu_context();
+    cubesum_tree_claim proved, verified;
+    cubesum_value proof[20];
+    config.user = challengers[0];
+    EXPECT_OK(cubesum_gkr_prove(context, &proved, proof, COUNT_OF(proof), &config, &test_error));
+    config.user = challengers[1];
+    EXPECT_OK(cubesum_gkr_verify(&verified, proof, COUNT_OF(proof), &config, &test_error));
+    assert_value_equal(verified.sum.numerator, naive_mul(config.field, naive_integer(8), proved.sum.denominator));
+    cubesum_context_destroy(context);
+    for (size_t i = 0; i < COUNT_OF(challengers); i++)
+        cubesum_transcript_destroy(challengers[i]);
+}
+
+/* The polynomial is X. */
+static void columns_go_to_the_coset(void **state) {
+    (void)state;
+    const cubesum_field field = CUBESUM_BABYBEAR;
+    const unsigned reversed[] = {0, 2, 1, 3};
+    uint32_t trace[4], expected[4];
+    for (unsigned row = 0; row < 4; row++) {
+        cubesum_value x = naive_pow(field, naive_generator(field, 2), row);
+        store_value(field, (char *)&trace[row], x, CUBESUM_BASE, CUBESUM_MONTGOMERY);
+        store_value(field, (char *)&expected[reversed[row]], naive_mul(field, naive_integer(31), x), CUBESUM_BASE,
+                    CUBESUM_MONTGOMERY);
+    }
+    cubesum_context *context = cpu_context();
+    EXPECT_OK(to_coset(context, CUBESUM_HOST, trace, 1, 2, &test_error));
+    assert_memory_equal(trace, expected, sizeof trace);
+    cubesum_context_destroy(context);
+}
+
+static void a_transport_joins_the_ranks(void **state) {
+    (void)state;
+    cubesum_comm *comm;
+    EXPECT_OK(join(&comm, 0, 1, &(bool){true}, &test_error));
+    cubesum_comm_destroy(comm);
+    EXPECT_ERROR(join(&comm, 0, 2, &(bool){false}, &test_error), CUBESUM_FAILED, "no route");
+}
+
+int main(int argument_count, char **arguments) {
+    test_start(argument_count, arguments);
+    const struct CMUnitTest tests[] = {cmocka_unit_test(openvms_message_is_the_polynomial_from_1_on),
+                                       cmocka_unit_test(a_gkr_with_sp1s_weights_verifies),
+                                       cmocka_unit_test(columns_go_to_the_coset),
+                                       cmocka_unit_test(a_transport_joins_the_ranks)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,78 @@
+"""The manual's statements and commands run, its quoted output is the program's, and its links lead somewhere.
+
+The C, CMake, Rust and Python snippets have their own tests.
+"""
+
+import json
+import re
+import shlex
+from pathlib import Path
+
+import pytest
+
+from manual import page, snippets
+from support import PROGRAM, ROOT, Result, prove, run, try_prove, verify, write
+
+PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
+STATEMENTS = snippets("docs/statements.md", "json")
+
+
+@pytest.fixture(autouse=True)
+def like_a_checkout(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.chdir(tmp_path)
+    Path("examples").symlink_to(ROOT / "examples")
+
+
+def run_line(line: str) -> Result:
+    ranks, arguments = re.fullmatch(r"(?:mpirun -np (\d+) )?build/cubesum (.*)", line).groups()
+    result = run(*shlex.split(arguments, comments=True), ranks=ranks and int(ranks))
+    assert result.status == 0, result.stderr
+    return result
+
+
+def test_the_readmes_example() -> None:
+    (excerpt,) = snippets("README.md", "json")
+    (table,) = json.loads(page("examples/inner_product/statement.json"))["tables"]
+    assert json.loads(f"{{{excerpt}}}").items() <= table.items()
+    for line in snippets("README.md", "sh")[1].splitlines():
+        run_line(line)
+    assert Path("inner.proof").exists()
+
+
+@pytest.mark.parametrize("text", STATEMENTS, ids=range(len(STATEMENTS)))
+def test_statements(text: str) -> None:
+    assert verify(json.loads(text), prove(json.loads(text))).status == 0
+
+
+@pytest.mark.parametrize(("true", "false"), [("[5, 8]", "[5, 9]"), ("[[2], [0]", "[[3], [0]")])
+def test_diagnoses(true: str, false: str) -> None:
+    (text,) = (text for text in STATEMENTS if true in text)
+    write(json.loads(text.replace(true, false)))
+    assert f"\n    {try_prove().messages[0]}\n" in page("docs/statements.md")
+
+
+def test_the_plan() -> None:
+    line, *output = re.search(r"    \$ (.*?)\n\n", page("docs/scaling.md"), re.DOTALL)[1].split("\n    ")
+    printed = run_line(line).stdout.splitlines()
+    if "assumed" not in printed[0]:
+        pytest.skip("the plan is for this machine's GPU")
+    assert printed == output
+
+
+def test_every_command_and_option_is_described() -> None:
+    usage = run("--help").stdout
+    words = re.findall(r"--[a-z-]+", usage) + re.findall(rf"^  {Path(PROGRAM).name} (\w+)", usage, re.MULTILINE)
+    assert [word for word in words if word not in page("docs/command-line.md")] == []
+
+
+def anchors(text: str) -> set[str]:
+    headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links(name: str) -> None:
+    for target, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page(name)):
+        path = (ROOT / name).parent / target if target else ROOT / name
+        assert path.exists() and (not anchor or anchor in anchors(path.read_text())), f"{target}#{anchor}"
+    assert name == "README.md" or f"({name})" in page("README.md")
