@@ -1,18 +1,14 @@
 #include "gpu.h"
 
 #ifdef CUBESUM_HAS_CUDA
-#include <cuda_runtime_api.h>
-
 cubesum_status gpu_architecture(int *architecture, int device, cubesum_error *error) {
     struct cudaDeviceProp properties;
     cudaError_t found = cudaGetDeviceProperties(&properties, device);
     if (found != cudaSuccess) {
         cudaGetLastError();
-        return CUBESUM_FAIL(error, CUBESUM_FAILED, "%s",
-                            found == cudaErrorInsufficientDriver ? "the CUDA driver is missing or too old"
-                                                                 : cudaGetErrorString(found));
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "%s", why_unusable(found));
     }
-    *architecture = properties.major * 10 + properties.minor;
+    *architecture = architecture_of(&properties);
     if (*architecture < OLDEST_ARCHITECTURE)
         return CUBESUM_FAIL(error, CUBESUM_FAILED, "%s is older than sm_%d", properties.name,
                             OLDEST_ARCHITECTURE);

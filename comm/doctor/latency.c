@@ -1,5 +1,6 @@
 /* Timing small sums over the ranks, and checking them. */
 #include "comm/comm.h"
+#include "comm/gpu.h"
 #include "cubesum/mpi.h"
 #include "doctor.h"
 
@@ -29,25 +30,19 @@ static cubesum_status time_sums(cubesum_comm *comm, trial *run, uint64_t *words,
 }
 
 #ifdef CUBESUM_HAS_CUDA
-#include <cuda_runtime_api.h>
-
-static cubesum_status check_cuda(cudaError_t result, cubesum_error *error) {
-    return result == cudaSuccess
-               ? CUBESUM_OK
-               : CUBESUM_FAIL(error, CUBESUM_FAILED, "the GPU failed: %s", cudaGetErrorString(result));
-}
+static const char doing[] = "timing sums";
 
 static cubesum_status copy(void *to, const void *from, cudaStream_t stream, cubesum_error *error) {
     size_t bytes = sizeof(uint64_t[SUMS * WORDS]);
-    CUBESUM_TRY(check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), error));
-    return check_cuda(cudaStreamSynchronize(stream), error);
+    CUBESUM_TRY(check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream), doing, error));
+    return check_cuda(cudaStreamSynchronize(stream), doing, error);
 }
 
 static cubesum_status upload(void **block, cudaStream_t *stream, int device, const trial *run,
                              cubesum_error *error) {
-    CUBESUM_TRY(check_cuda(cudaSetDevice(device), error));
-    CUBESUM_TRY(check_cuda(cudaStreamCreate(stream), error));
-    CUBESUM_TRY(check_cuda(cudaMalloc(block, sizeof run->words), error));
+    CUBESUM_TRY(check_cuda(cudaSetDevice(device), doing, error));
+    CUBESUM_TRY(check_cuda(cudaStreamCreate(stream), doing, error));
+    CUBESUM_TRY(check_cuda(cudaMalloc(block, sizeof run->words), doing, error));
     return copy(*block, run->words, *stream, error);
 }
 

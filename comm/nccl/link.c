@@ -12,13 +12,6 @@ cubesum_status check_nccl(ncclResult_t result, const char *doing, cubesum_error 
                         ncclGetErrorString(result));
 }
 
-cubesum_status check_cuda(cudaError_t result, const char *doing, cubesum_error *error) {
-    if (result == cudaSuccess)
-        return CUBESUM_OK;
-    return CUBESUM_FAIL(error, CUBESUM_FAILED, "the GPU failed while %s: %s", doing,
-                        cudaGetErrorString(result));
-}
-
 /* The kernels before a sum are this rank's own work, and no wait for a peer. Asking costs a microsecond, so a
  * short wait does not ask. */
 static void discount_own_work(const nccl_link *link, peer_wait *wait) {

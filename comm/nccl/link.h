@@ -1,6 +1,7 @@
 /* Sums in device memory over an NCCL communicator, whoever made it. */
 #pragma once
 
+#include "comm/gpu.h"
 #include "comm/wait.h"
 
 #include <nccl.h>
@@ -15,7 +16,6 @@ typedef struct nccl_link {
 } nccl_link;
 
 cubesum_status check_nccl(ncclResult_t result, const char *doing, cubesum_error *error);
-cubesum_status check_cuda(cudaError_t result, const char *doing, cubesum_error *error);
 
 /* In place, after the stream's work; done when it returns. The link's device must be current. */
 cubesum_status link_sum(nccl_link *link, uint64_t *words, size_t count, cudaStream_t stream,

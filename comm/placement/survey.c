@@ -9,20 +9,17 @@
 #include <unistd.h>
 
 #ifdef CUBESUM_HAS_CUDA
-#include <cuda_runtime_api.h>
-
 /* Makes no CUDA context. */
 static const char *list_gpus(survey *own) {
     int count = 0;
     cudaError_t counted = cudaGetDeviceCount(&count);
     if (counted != cudaSuccess)
-        return counted == cudaErrorInsufficientDriver ? "the CUDA driver is missing or too old"
-                                                      : cudaGetErrorString(counted);
+        return why_unusable(counted);
     for (int ordinal = 0; ordinal < count && own->gpu_count < MAX_VISIBLE_GPUS; ordinal++) {
         struct cudaDeviceProp properties;
         if (cudaGetDeviceProperties(&properties, ordinal) != cudaSuccess)
             continue;
-        int architecture = properties.major * 10 + properties.minor;
+        int architecture = architecture_of(&properties);
         if (architecture < OLDEST_ARCHITECTURE)
             continue;
         visible_gpu *gpu = &own->gpus[own->gpu_count++];
