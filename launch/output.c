@@ -12,6 +12,13 @@ json_t *appended(json_t *array, json_t *item) {
     return NULL;
 }
 
+json_t *with_member(json_t *object, const char *key, json_t *value) {
+    if (json_object_set_new(object, key, value) == 0)
+        return object;
+    json_decref(object);
+    return NULL;
+}
+
 json_t *value_to_json(const cubesum_field_info *field, const cubesum_value *value) {
     json_t *array = json_array();
     for (unsigned k = 0; k < field->degree; k++)

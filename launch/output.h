@@ -13,6 +13,9 @@ json_t *values_to_json(const cubesum_field_info *field, const cubesum_value *val
  * a document needs checking. Takes both references. */
 json_t *appended(json_t *array, json_t *item);
 
+/* The same for an object. */
+json_t *with_member(json_t *object, const char *key, json_t *value);
+
 /* Takes the reference; NULL means that memory ran out. */
 cubesum_status print_json(json_t *document, cubesum_error *error);
 

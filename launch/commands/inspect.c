@@ -46,12 +46,9 @@ static json_t *as_json(const cubesum_proof *proof, const cubesum_field_info *fie
         in_hexadecimal(proof->statement_digest).text, "binding", in_hexadecimal(proof->binding).text, "sums",
         values_to_json(field, proof->sums, proof->sum_count), "rounds", rounds_as_json(part, field),
         "evaluations", values_to_json(field, part->evaluations, part->evaluation_count));
-    if ((proof->gkr_count == 0 ||
-         json_object_set_new(shown, "lookups", lookups_as_json(proof, field)) == 0) &&
-        (!proof->skipping || json_object_set_new(shown, "skip", skip_as_json(proof->skipping, field)) == 0))
-        return shown;
-    json_decref(shown);
-    return NULL;
+    if (proof->gkr_count > 0)
+        shown = with_member(shown, "lookups", lookups_as_json(proof, field));
+    return proof->skipping ? with_member(shown, "skip", skip_as_json(proof->skipping, field)) : shown;
 }
 
 static void print_summary(const cubesum_proof *proof, const cubesum_field_info *field) {

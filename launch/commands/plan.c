@@ -14,10 +14,10 @@ static json_t *cost_as_json(cubesum_cost cost) {
 }
 
 static json_t *costs_as_json(const cubesum_plan *plan) {
-    const cubesum_cost *phases = plan->phases;
-    return json_pack("{sososososo}", phase_names[0], cost_as_json(phases[0]), phase_names[1],
-                     cost_as_json(phases[1]), phase_names[2], cost_as_json(phases[2]), phase_names[3],
-                     cost_as_json(phases[3]), "total", cost_as_json(plan->total));
+    json_t *costs = json_object();
+    for (cubesum_phase phase = 0; phase < CUBESUM_PHASES; phase++)
+        costs = with_member(costs, phase_names[phase], cost_as_json(plan->phases[phase]));
+    return with_member(costs, "total", cost_as_json(plan->total));
 }
 
 static json_t *count_or_null(int count) { return count ? json_integer(count) : json_null(); }

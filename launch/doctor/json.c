@@ -11,14 +11,6 @@ static json_t *text_to_json(const char *text) {
     return string ? string : json_string(ascii);
 }
 
-/* As `appended`, for an object. */
-static json_t *with_member(json_t *object, const char *key, json_t *value) {
-    if (json_object_set_new(object, key, value) == 0)
-        return object;
-    json_decref(object);
-    return NULL;
-}
-
 static json_t *gpu_to_json(const gpu_report *gpu) {
     return json_pack("{sosssssIsb}", "name", text_to_json(gpu->name), "bus_id", gpu->bus_id, "uuid",
                      gpu->uuid, "memory_bytes", (json_int_t)gpu->bytes, "checked", !gpu->failure[0]);
