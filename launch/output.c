@@ -33,7 +33,8 @@ json_t *values_to_json(const cubesum_field_info *field, const cubesum_value *val
     return array;
 }
 
-/* Writing a document allocates too, so it is written to memory first: nothing is printed in part. */
+/* Writing a document allocates too, so it is written to memory first: nothing is printed in part. It is
+ * measured first because json_dumps drops a key, and still succeeds, if its buffer cannot grow there. */
 cubesum_status print_json(json_t *document, cubesum_error *error) {
     size_t flags = JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6), size = json_dumpb(document, NULL, 0, flags);
     char *text = size > 0 ? malloc(size) : NULL;
