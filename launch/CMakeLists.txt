@@ -1,4 +1,4 @@
-add_library(cubesum_readers OBJECT choices.c errors.c)
+add_library(cubesum_readers OBJECT choices.c errors.c printable.c)
 add_executable(cubesum_program give_up.c job.c job_context.c main.c option_values.c options.c output.c progress.c
   staged_file.c)
 add_subdirectory(commands)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cubesum/cubesum.h"
+#include "printable.h"
 
 #define BAD_INPUT(error, ...) CUBESUM_FAIL(error, CUBESUM_INVALID, __VA_ARGS__)
 #define NO_MEMORY(error) CUBESUM_FAIL(error, CUBESUM_FAILED, "out of memory")
@@ -27,13 +28,6 @@ static inline cubesum_status at_place(const place *where, cubesum_status status,
 }
 
 #define BAD_AT(where, error, ...) at_place(where, BAD_INPUT(error, __VA_ARGS__), error)
-
-typedef struct printable {
-    char text[4096];
-} printable;
-
-/* For any text that input may have brought: control characters and malformed UTF-8 become question marks. */
-printable as_printable(const char *text);
 
 /* One printable line on standard error. */
 void print_error(const cubesum_error *error);

@@ -41,8 +41,7 @@ static void print_cost(const char *name, cubesum_cost cost) {
 }
 
 static void print_plan(const cubesum_plan *plan, const char *name, int ranks) {
-    fputs(as_printable(name).text, stdout);
-    printf(" on %d x %s\n", ranks, plan->device);
+    printf("%s on %d x %s\n", as_printable(name).text, ranks, plan->device);
     printf("a rank may take %.1f MiB, and with streaming needs at least %.1f MiB\n",
            mebibytes(plan->memory_limit), mebibytes(plan->least_memory_bytes));
     if (plan->enough_ranks == 0) {

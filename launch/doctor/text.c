@@ -1,4 +1,4 @@
-#include "launch/errors.h"
+#include "launch/printable.h"
 #include "report.h"
 
 #include <string.h>
@@ -60,11 +60,9 @@ void print_machines(const checkup *job) {
     putchar('\n');
     for (component part = 0; part < COMPONENT_COUNT; part++)
         printf("%-15s %s\n", component_name(part), first->versions[part][0] ? first->versions[part] : "none");
-    if (first->cache_folder[0]) {
-        printf("%-15s ", "code cache");
-        fputs(as_printable(first->cache_folder).text, stdout);
-        puts(first->cache_failure[0] ? ", not writable" : ", writable");
-    }
+    if (first->cache_folder[0])
+        printf("%-15s %s, %s\n", "code cache", as_printable(first->cache_folder).text,
+               first->cache_failure[0] ? "not writable" : "writable");
 }
 
 static void print_problem(const checkup *job, const problem *found) {
@@ -73,8 +71,7 @@ static void print_problem(const checkup *job, const problem *found) {
         printf("rank %d on %s", found->rank, job->ranks[found->rank].host);
         printf(found->ranks > 1 ? " and %d more: " : ": ", found->ranks - 1);
     }
-    fputs(as_printable(found->message).text, stdout);
-    printf("\n  remedy: %s\n", found->remedy);
+    printf("%s\n  remedy: %s\n", as_printable(found->message).text, found->remedy);
 }
 
 void print_findings(const checkup *job, const problem *problems, int count) {
