@@ -18,7 +18,7 @@ static const char usage[] =
     "\n"
     "Workloads: product-ext, product-mixed, product-base, r1cs, logup, ntt, reduce\n"
     "           on 2^N rows; --vars 16..28:2 times every other size from 2^16 to 2^28\n"
-    "           plan takes them too; bench --from host|pinned streams from host memory\n"
+    "           plan takes the first five; bench --from host|pinned streams from host memory\n"
     "Fields:    koalabear (bench's default), babybear, goldilocks\n"
     "\n"
     "Options:\n"
