@@ -5,9 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+from reference.field import FIELDS
 from support import CPU, PROOF, ROOT, STATEMENT, Json, Result, run, try_prove
 
-MODULI = {"babybear": 2**31 - 2**27 + 1, "koalabear": 2**31 - 2**24 + 1, "goldilocks": 2**64 - 2**32 + 1}
+MODULI = {name: field.p for name, field in FIELDS.items()}
 
 
 def make(example: str, *arguments: object) -> Result:

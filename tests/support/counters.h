@@ -6,7 +6,7 @@
 
 enum { MOST_ROWS = 1100, MOST_VARIABLES = 11, MOST_CONSTRAINTS = 3 };
 
-typedef enum counter_column { A, B, C, COLUMN_COUNT } counter_column;
+enum { A, B, C, COLUMN_COUNT };
 
 typedef struct counter {
     cubesum_field field;

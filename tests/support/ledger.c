@@ -8,12 +8,12 @@ static void *allocate(void *user, size_t bytes) {
         return NULL;
     books->held += bytes;
     books->total += bytes;
-    return test_backend == CUBESUM_BACKEND_CUDA ? device_copy(NULL, bytes) : malloc(bytes);
+    return is_on_gpu() ? device_copy(NULL, bytes) : malloc(bytes);
 }
 
 static void release(void *user, void *block, size_t bytes) {
     ((ledger *)user)->held -= bytes;
-    (test_backend == CUBESUM_BACKEND_CUDA ? device_free : free)(block);
+    (is_on_gpu() ? device_free : free)(block);
 }
 
 cubesum_context_options ledger_options(ledger *books) {

@@ -53,12 +53,12 @@ held_matrix matrix_hold(const matrix *self, const cubesum_context *context, cube
     size_t bytes = self->offset + rows.count * source->columns * cell - self->gap;
     source->row_stride = self->is_row_major ? source->columns * cell : cell;
     source->column_stride = self->is_row_major ? cell : rows.count * cell;
-    held.host = memset(zeroed(bytes - 1, 1), 0xff, bytes);
+    held.host = poisoned(bytes);
     for (size_t index = 0; index < source->columns; index++)
         for (uint64_t i = 0; i < rows.count; i++)
             store_cell(self,
                        held.host + self->offset + index * source->column_stride + i * source->row_stride,
-                       index, rows.first + i / rows.run * rows.stride + i % rows.run);
+                       index, table_row(rows, i));
     if (source->origin == CUBESUM_DEVICE)
         held.device = device_copy(held.host, bytes);
     source->data = (held.device ? held.device : held.host) + self->offset;

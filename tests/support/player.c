@@ -37,12 +37,11 @@ static cubesum_source hold_column(held_column *held, scenario_column *given, cub
     if (rows.count == 0)
         return source;
     size_t bytes = given->offset + rows.count * stride - given->gap;
-    held->host = memset(zeroed(bytes - 1, 1), 0xff, bytes);
+    held->host = poisoned(bytes);
     for (uint64_t i = 0; i < rows.count; i++)
-        store_value(given->field, held->host + given->offset + i * stride,
-                    given->values[rows.first + i / rows.run * rows.stride + i % rows.run], given->type,
-                    given->form);
-    if (given->storage == IN_DEVICE_MEMORY && test_backend == CUBESUM_BACKEND_CUDA) {
+        store_value(given->field, held->host + given->offset + i * stride, given->values[table_row(rows, i)],
+                    given->type, given->form);
+    if (given->storage == IN_DEVICE_MEMORY && is_on_gpu()) {
         source.origin = CUBESUM_DEVICE;
         held->device = device_copy(held->host, bytes);
     }

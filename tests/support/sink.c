@@ -13,8 +13,6 @@ sink_layout random_sink_layout(cubesum_field field) {
     return layout;
 }
 
-static char *poisoned(size_t bytes) { return memset(zeroed(bytes - 1, 1), 0xff, bytes); }
-
 sink sink_open(sink_layout layout, cubesum_field field, cubesum_type type, size_t columns, uint64_t rows) {
     size_t cell = stored_bytes(field, type) + layout.gap;
     sink self = {field,
@@ -41,8 +39,7 @@ static cubesum_status compare(const sink *self, const cubesum_value *expected, u
             store_value(self->field,
                         wanted + self->offset + index * self->target.column_stride +
                             i * self->target.row_stride,
-                        expected[index * pitch + rows.first + i / rows.run * rows.stride + i % rows.run],
-                        self->type, self->target.form);
+                        expected[index * pitch + table_row(rows, i)], self->type, self->target.form);
     if (self->device)
         device_read(self->host, self->device, self->bytes);
     size_t same = 0;

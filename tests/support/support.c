@@ -60,6 +60,8 @@ void *zeroed(size_t count, size_t size) {
     return block;
 }
 
+char *poisoned(size_t bytes) { return memset(zeroed(bytes - 1, 1), 0xff, bytes); }
+
 uint64_t random_below(uint64_t limit) {
     random_state = random_state * 6364136223846793005u + 1442695040888963407u;
     return (uint64_t)((__uint128_t)(random_state ^ random_state >> 29) * limit >> 64);

@@ -45,6 +45,14 @@ void expect_status_at(cubesum_status found, cubesum_status wanted, const char *p
 /* Never NULL. Free with free. */
 void *zeroed(size_t count, size_t size);
 
+/* Exactly so many bytes of 0xff, so that sanitizers see an overrun. Free with free. */
+char *poisoned(size_t bytes);
+
+/* Which of the table's rows is the rank's `index`-th. */
+static inline uint64_t table_row(cubesum_rows rows, uint64_t index) {
+    return rows.first + index / rows.run * rows.stride + index % rows.run;
+}
+
 uint64_t random_below(uint64_t limit);
 
 /* Now and then 0, 1 or p - 1. */

@@ -81,7 +81,7 @@ int destroy_shared_teams(void **state) {
 }
 
 static bool differs_from_earlier_ones(tuning forced) {
-    bool can_use_tensor_cores = test_backend == CUBESUM_BACKEND_CUDA && !forced.avoids_tuned_kernels;
+    bool can_use_tensor_cores = is_on_gpu() && !forced.avoids_tuned_kernels;
     if (forced.avoids_tensor_cores)
         return can_use_tensor_cores && forced.rounds_per_pass == 0;
     return can_use_tensor_cores || forced.rounds_per_pass <= MAX_INTERPRETED_ROUNDS;
