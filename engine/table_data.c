@@ -40,7 +40,6 @@ static uint64_t copy_pitch(const table_data *data, const cubesum_source *source,
 static cubesum_source copy_of(const backend *main, const table_data *data, cubesum_source source,
                               const char *block, workspace *used, uint64_t rows) {
     source.origin = origin_in_place(main);
-    source.rows = 0;
     source.row_stride = value_bytes(data, &source);
     source.column_stride = copy_pitch(data, &source, rows);
     size_t offset = workspace_reserve(used, source.columns, source.column_stride);
@@ -82,7 +81,10 @@ cubesum_status check_source(const backend *main, const table_data *data, cubesum
         source->form = internal_form(data->field);
     if (source->origin == CUBESUM_CALLBACK)
         REQUIRE(source->fill, error);
-    return source->origin <= CUBESUM_DEVICE ? check_borrowed(data, source, error) : CUBESUM_OK;
+    if (source->origin <= CUBESUM_DEVICE)
+        CUBESUM_TRY(check_borrowed(data, source, error));
+    source->rows = 0; /* a checked source is planned again for chunks, and for other ranks' shares */
+    return CUBESUM_OK;
 }
 
 cubesum_status table_data_plan(const cubesum_context *context, arena *memory, table_data *data,

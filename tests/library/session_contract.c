@@ -1,7 +1,8 @@
 /* What <cubesum/session.h> promises about memory, streams and bad arguments. */
-#include "engine/context.h"
+#include "engine/plan/plan.h"
 #include "tests/support/ledger.h"
 #include "tests/support/naive.h"
+#include "tests/support/team.h"
 
 #include <stdlib.h>
 
@@ -296,6 +297,139 @@ static void many_more_variables_than_rows(void **state) {
     }
 }
 
+typedef enum call {
+    SESSION,
+    GKR,
+    REDUCE,
+    EVALUATE,
+    COUNT,
+    PROVE,
+    VERIFY,
+    INVERT, /* from here on, on one rank's memory alone */
+    NTT,
+    CALLS
+} call;
+
+enum { TALL_BITS = 11, TALL = 1 << TALL_BITS };
+
+/* One call on a column of TALL twos, whose source claims `extra_rows` more than the rank holds. */
+typedef struct counted_call {
+    const uint32_t *twos;
+    cubesum_statement *statement;
+    cubesum_proof *proof;
+    call which;
+    int extra_rows;
+} counted_call;
+
+static cubesum_status call_with_row_count(cubesum_context *context, void *argument, cubesum_error *error) {
+    const counted_call *self = argument;
+    cubesum_rows own = {.count = TALL};
+    if (self->which < INVERT)
+        CUBESUM_TRY(cubesum_context_rows(context, &own, CUBESUM_LOW, TALL, error));
+    cubesum_source source = {
+        .size = sizeof source, .columns = 1, .data = self->twos, .rows = own.count + self->extra_rows};
+    cubesum_matrix matrix = {sizeof matrix, FIELD, CUBESUM_LOW, TALL, &source, 1};
+    cubesum_data data = {sizeof data, &source, .source_count = 1};
+    uint64_t words[TALL];
+    cubesum_target target = {.size = sizeof target, .data = words};
+    cubesum_value values[TALL] = {0};
+    switch (self->which) {
+    case SESSION: {
+        cubesum_table table = {sizeof table, TALL, .sources = &source, .source_count = 1};
+        cubesum_session_config config = {sizeof config, FIELD, .tables = &table, .table_count = 1};
+        cubesum_session *session;
+        CUBESUM_TRY(cubesum_session_create(context, &session, &config, error));
+        cubesum_session_destroy(session);
+        return CUBESUM_OK;
+    }
+    case GKR: {
+        cubesum_tree tree = {sizeof tree, TALL, 1, &source, &source};
+        cubesum_gkr_config config = {sizeof config, FIELD, CUBESUM_LOW, &tree, .tree_count = 1};
+        size_t length;
+        CUBESUM_TRY(cubesum_gkr_proof_length(&length, &config, error));
+        CUBESUM_TRY(cubesum_transcript_create(&config.transcript, FIELD, CUBESUM_SPONGE_DEFAULT, error));
+        cubesum_status status =
+            cubesum_gkr_prove(context, &(cubesum_tree_claim){0}, values, length, &config, error);
+        cubesum_transcript_destroy(config.transcript);
+        return status;
+    }
+    case REDUCE:
+        return cubesum_reduce(context, values, &matrix,
+                              &(cubesum_reduction){.size = sizeof(cubesum_reduction)}, error);
+    case EVALUATE:
+        return cubesum_evaluate(context, values, &matrix, values + 1, error);
+    case COUNT: {
+        cubesum_uses uses = {sizeof uses, TALL, .indices = &source};
+        cubesum_count_config config = {sizeof config, FIELD, CUBESUM_LOW, &uses, 1};
+        return cubesum_count_multiplicities(context, words, 3, &config, error);
+    }
+    case PROVE: {
+        cubesum_proof *proof;
+        CUBESUM_TRY(cubesum_prove(context, &proof, self->statement, &data, error));
+        cubesum_proof_destroy(proof);
+        return CUBESUM_OK;
+    }
+    case VERIFY:
+        return cubesum_verify(context, self->statement, self->proof, &data, error);
+    case INVERT:
+        return cubesum_invert(context, &target, FIELD, &source, TALL, error);
+    default:
+        return cubesum_ntt(
+            context, &target,
+            &(cubesum_ntt_config){sizeof(cubesum_ntt_config), FIELD, TALL_BITS, .source = &source}, error);
+    }
+}
+
+static cubesum_statement *sum_of_one_column(void) {
+    cubesum_statement *statement;
+    cubesum_builder *builder;
+    cubesum_table_spec table = {sizeof table, "t", .height = TALL};
+    EXPECT_OK(cubesum_statement_create(&statement, FIELD, CUBESUM_LOW, &test_error));
+    EXPECT_OK(cubesum_statement_add_table(statement, &builder, &table, &test_error));
+    cubesum_sum_spec sum = {sizeof sum, .of = cubesum_expr_column(builder, "a", CUBESUM_BASE)};
+    EXPECT_OK(cubesum_statement_add_sum(statement, &sum, &test_error));
+    EXPECT_OK(cubesum_statement_finish(statement, &test_error));
+    return statement;
+}
+
+static void every_call_holds_a_source_to_its_row_count(void **state) {
+    job *self = *state;
+    counted_call each = {.twos = self->words[1], .statement = sum_of_one_column()};
+    cubesum_source source = {.size = sizeof source, .columns = 1, .data = each.twos};
+    cubesum_data data = {sizeof data, &source, .source_count = 1};
+    EXPECT_OK(cubesum_prove(self->context, &each.proof, each.statement, &data, &test_error));
+    for (unsigned way = 0; way < 4; way++) {
+        team *all = shared_team(way & 1 ? 3 : 1);
+        team_tune(all, (tuning){.streamed_folds = way & 2, .chunk_bytes = 4096});
+        for (each.which = 0; each.which < CALLS; each.which++)
+            for (each.extra_rows = -1; each.extra_rows <= 1; each.extra_rows++)
+                EXPECT_ERROR(team_run(all, call_with_row_count, &each),
+                             each.extra_rows ? CUBESUM_INVALID : CUBESUM_OK,
+                             each.extra_rows ? "rows, and this rank holds" : "");
+    }
+    cubesum_proof_destroy(each.proof);
+    cubesum_statement_destroy(each.statement);
+}
+
+/* A refusal and a plan rehearse other ranks' shares, and a benchmark reads the period that it repeats. */
+static void a_row_count_binds_no_other_share(void **state) {
+    job *self = *state;
+    cubesum_statement *statement = sum_of_one_column();
+    cubesum_source source = {.size = sizeof source, .columns = 1, .data = self->words, .rows = TALL};
+    cubesum_data data = {sizeof data, &source, .source_count = 1};
+    cubesum_bench_job wanted = {.statement = statement, .data = &data};
+    cubesum_proof *proof;
+    cubesum_context *cramped = test_context((cubesum_context_options){.memory_limit = 1});
+    EXPECT_ERROR(cubesum_prove(cramped, &proof, statement, &data, &test_error), CUBESUM_FAILED,
+                 "needs at least");
+    cubesum_context_destroy(cramped);
+    EXPECT_OK(cubesum_internal_plan(self->context, &(cubesum_plan){0}, &wanted, 4, false, &test_error));
+    source.origin = CUBESUM_RANDOM;
+    wanted.repeats = &(cubesum_repeat){100, 10};
+    EXPECT_OK(cubesum_internal_bench(self->context, &(cubesum_bench_result){0}, &wanted, &test_error));
+    cubesum_statement_destroy(statement);
+}
+
 #define WITH_JOB(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(int argument_count, char **arguments) {
@@ -311,6 +445,8 @@ int main(int argument_count, char **arguments) {
         WITH_JOB(calls_out_of_turn_are_refused_and_harmless),
         WITH_JOB(structs_of_other_versions_are_read_by_their_size),
         WITH_JOB(many_more_variables_than_rows),
+        WITH_JOB(every_call_holds_a_source_to_its_row_count),
+        WITH_JOB(a_row_count_binds_no_other_share),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return cmocka_run_group_tests(tests, NULL, destroy_shared_teams);
 }
