@@ -247,6 +247,22 @@ static void many_live_values(void **state) {
     cubesum_context_destroy(context);
 }
 
+static void a_program_describes_its_counts(void **state) {
+    (void)state;
+    cubesum_builder *builder = with_columns();
+    cubesum_program *program;
+    cubesum_expr_public(builder, "unused");
+    cubesum_expr k = cubesum_expr_public(builder, "k");
+    cubesum_expr outputs[] = {k, cubesum_expr_parse(builder, "k * a^4"), k};
+    EXPECT_OK(cubesum_program_compile(builder, &program, outputs, COUNT_OF(outputs), &test_error));
+    const cubesum_program_info *info = cubesum_program_describe(program);
+    assert_int_equal(info->degree, 4);
+    assert_int_equal(info->output_count, 3);
+    assert_int_equal(info->public_count, 2);
+    cubesum_program_destroy(program);
+    cubesum_builder_destroy(builder);
+}
+
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     const struct CMUnitTest tests[] = {
@@ -257,6 +273,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(lets_need_values_and_no_cycles),
         cmocka_unit_test(zero_one_and_65536_columns),
         cmocka_unit_test(many_live_values),
+        cmocka_unit_test(a_program_describes_its_counts),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

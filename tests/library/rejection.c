@@ -229,6 +229,27 @@ static void data_must_fit_the_statement(void **state) {
     example_destroy(job);
 }
 
+static void the_columns_of_all_tables_are_limited(void **state) {
+    (void)state;
+    cubesum_statement *statement;
+    cubesum_builder *builder = NULL;
+    char name[] = "a";
+    cubesum_table_spec table = {sizeof table, name, .height = 1};
+    EXPECT_OK(cubesum_statement_create(&statement, CUBESUM_BABYBEAR, CUBESUM_LOW, &test_error));
+    for (size_t i = 0; i <= CUBESUM_MAX_STATEMENT_COLUMNS; i++) {
+        if (i % CUBESUM_MAX_COLUMNS == 0) {
+            EXPECT_OK(cubesum_statement_add_table(statement, &builder, &table, &test_error));
+            name[0]++;
+        }
+        cubesum_expr_column(builder, NULL, CUBESUM_BASE);
+    }
+    const char *phrase = "at most 4194304 columns";
+    EXPECT_ERROR(cubesum_statement_add_table(statement, &builder, &table, &test_error), CUBESUM_INVALID,
+                 phrase);
+    EXPECT_ERROR(cubesum_statement_finish(statement, &test_error), CUBESUM_INVALID, phrase);
+    cubesum_statement_destroy(statement);
+}
+
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     context = test_context((cubesum_context_options){0});
@@ -241,6 +262,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(a_skip_leaves_two_points_open),
         cmocka_unit_test(text_and_calls_make_the_same_statement),
         cmocka_unit_test(data_must_fit_the_statement),
+        cmocka_unit_test(the_columns_of_all_tables_are_limited),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     cubesum_context_destroy(context);

@@ -430,6 +430,11 @@ static void a_row_count_binds_no_other_share(void **state) {
     cubesum_statement_destroy(statement);
 }
 
+static void a_context_tells_its_device(void **state) {
+    job *self = *state;
+    assert_int_equal(cubesum_context_describe(self->context)->device, is_on_gpu() ? 0 : -1);
+}
+
 #define WITH_JOB(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 int main(int argument_count, char **arguments) {
@@ -447,6 +452,7 @@ int main(int argument_count, char **arguments) {
         WITH_JOB(many_more_variables_than_rows),
         WITH_JOB(every_call_holds_a_source_to_its_row_count),
         WITH_JOB(a_row_count_binds_no_other_share),
+        WITH_JOB(a_context_tells_its_device),
     };
     return cmocka_run_group_tests(tests, NULL, destroy_shared_teams);
 }
