@@ -59,8 +59,10 @@ static cubesum_status add_rank(planner *self, cubesum_cost *phases, int rank, in
 static cubesum_status find_costs(planner *self, cubesum_cost *phases, cubesum_cost *total, int ranks,
                                  cubesum_error *error) {
     memset(phases, 0, CUBESUM_PHASES * sizeof *phases);
+    int fullest = fullest_rank(&self->job, ranks);
     CUBESUM_TRY(add_rank(self, phases, 0, ranks, error));
-    CUBESUM_TRY(add_rank(self, phases, fullest_rank(&self->job, ranks), ranks, error));
+    if (fullest > 0)
+        CUBESUM_TRY(add_rank(self, phases, fullest, ranks, error));
     *total = (cubesum_cost){0};
     for (const cubesum_cost *phase = phases; phase < phases + CUBESUM_PHASES; phase++) {
         total->usage.memory_bytes = max_u64(total->usage.memory_bytes, phase->usage.memory_bytes);
@@ -95,9 +97,9 @@ static cubesum_status make_plan(planner *self, cubesum_plan *plan, cubesum_error
     size_t least;
     CUBESUM_TRY(find_least_memory(&least, &self->job, place.context, place.ranks, stages_of(self), error));
     plan->least_memory_bytes = least;
-    CUBESUM_TRY(find_enough_ranks(&plan->enough_ranks, &self->job, place, stages_of(self), error));
-    if (plan->enough_ranks != place.ranks)
-        return CUBESUM_OK;
+    if (least > place.memory_limit)
+        return find_enough_ranks(&plan->enough_ranks, &self->job, place, stages_of(self), error);
+    plan->enough_ranks = place.ranks;
     CUBESUM_TRY(find_costs(self, plan->phases, &plan->total, place.ranks, error));
     return find_fastest(self, plan, error);
 }

@@ -31,7 +31,6 @@ cubesum_status choose_loads(bool *loads, outlook *seen, const instance *job, ven
 cubesum_status find_least_memory(size_t *bytes, const instance *job, const cubesum_context *context,
                                  int ranks, unsigned stages, cubesum_error *error);
 
-/* The fewest ranks, of the venue's and the powers of two above, whose needs keep to the limit. 0 if there
- * are none. */
+/* The least power of two above the venue's ranks whose needs keep to the limit. 0 if there is none. */
 cubesum_status find_enough_ranks(int *ranks, const instance *job, venue place, unsigned stages,
                                  cubesum_error *error);

@@ -43,11 +43,13 @@ cubesum_status choose_loads(bool *loads, outlook *seen, const instance *job, ven
 
 cubesum_status find_least_memory(size_t *bytes, const instance *job, const cubesum_context *context,
                                  int ranks, unsigned stages, cubesum_error *error) {
-    outlook first, fullest;
-    CUBESUM_TRY(rehearse(&first, job, (venue){context, 0, ranks, 0}, NULL, stages, error));
-    CUBESUM_TRY(
-        rehearse(&fullest, job, (venue){context, fullest_rank(job, ranks), ranks, 0}, NULL, stages, error));
-    *bytes = max_u64(first.peak_bytes, fullest.peak_bytes);
+    outlook seen;
+    int fullest = fullest_rank(job, ranks);
+    CUBESUM_TRY(rehearse(&seen, job, (venue){context, 0, ranks, 0}, NULL, stages, error));
+    *bytes = seen.peak_bytes;
+    if (fullest > 0)
+        CUBESUM_TRY(rehearse(&seen, job, (venue){context, fullest, ranks, 0}, NULL, stages, error));
+    *bytes = max_u64(*bytes, seen.peak_bytes);
     return CUBESUM_OK;
 }
 
@@ -55,7 +57,7 @@ static int next_power_of_two(int ranks) { return 1 << variables_of((uint64_t)ran
 
 cubesum_status find_enough_ranks(int *ranks, const instance *job, venue place, unsigned stages,
                                  cubesum_error *error) {
-    for (*ranks = place.ranks; *ranks <= MAX_RANKS; *ranks = next_power_of_two(*ranks)) {
+    for (*ranks = next_power_of_two(place.ranks); *ranks <= MAX_RANKS; *ranks = next_power_of_two(*ranks)) {
         size_t least;
         CUBESUM_TRY(find_least_memory(&least, job, place.context, *ranks, stages, error));
         if (least <= place.memory_limit)
@@ -72,7 +74,6 @@ static cubesum_status refuse(const instance *job, venue place, size_t own_need, 
     int ranks;
     cubesum_error cause;
     CUBESUM_TRY(find_least_memory(&least, job, place.context, place.ranks, stages, error));
-    place.ranks = next_power_of_two(place.ranks);
     CUBESUM_TRY(find_enough_ranks(&ranks, job, place, stages, error));
     (void)context_check_room(job->context, max_u64(own_need, least) - job->context->bytes_held, &cause);
     return ranks ? CUBESUM_FAIL(error, CUBESUM_FAILED, "%.900s; %d ranks would fit", cause.message, ranks)
