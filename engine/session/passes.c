@@ -158,7 +158,7 @@ static void finish_step(const cubesum_session *session, session_table *table, co
         session_claim *claim = &table->claims[i];
         if (next->is_skip) {
             claim_take_skip(session, claim, totals);
-            totals += claim_cosets(claim) * coset_words(session);
+            totals += claim_skip_words(claim);
             continue;
         }
         for (session_term *part = claim->terms; part < claim->terms + claim->term_count; part++) {

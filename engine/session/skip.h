@@ -5,8 +5,13 @@
 
 static inline unsigned claim_cosets(const session_claim *claim) { return claim->program->code.degree; }
 
-static inline size_t coset_words(const cubesum_session *session) {
-    return (size_t)ELEMENT_LIMBS << session->skip;
+/* Where a coset's sums begin among the claim's; and the words that they all take. */
+static inline size_t coset_offset(const session_claim *claim, unsigned coset) {
+    return (size_t)coset * ELEMENT_LIMBS << claim->table->shape.skip;
+}
+
+static inline size_t claim_skip_words(const session_claim *claim) {
+    return coset_offset(claim, claim_cosets(claim));
 }
 
 /* A zerocheck vanishes on the subgroup, and is summed there only if no later pass would show a false row. */

@@ -29,10 +29,10 @@ static uint64_t turn_groups(const session_table *table) {
 }
 
 size_t skip_result_words(const session_table *table) {
-    size_t cosets = 0;
+    size_t words = 0;
     for (size_t i = 0; i < table->claim_count; i++)
-        cosets += claim_cosets(&table->claims[i]);
-    return cosets * ELEMENT_LIMBS << table->shape.skip;
+        words += claim_skip_words(&table->claims[i]);
+    return words;
 }
 
 uint32_t sample_columns(const session_table *table) {
@@ -64,14 +64,14 @@ void begin_skip_pass(session_table *table, const table_pass *pass) {
 }
 
 /* Lists the claims that are summed on a coset, and gives their number. */
-static size_t aim_claims(const cubesum_session *session, session_table *table, unsigned coset) {
+static size_t aim_claims(session_table *table, unsigned coset) {
     uint64_t *sums = table->skip.whole.saw_bad_word + FLAG_WORDS;
     size_t count = 0;
     for (const session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
         if (coset >= first_summed_coset(claim) && coset < claim_cosets(claim))
             table->passes[count++] = claim_pass_of(claim, table->skip.step, &claim->program->code,
-                                                   sums + coset * coset_words(session));
-        sums += claim_cosets(claim) * coset_words(session);
+                                                   sums + coset_offset(claim, coset));
+        sums += claim_skip_words(claim);
     }
     return count;
 }
@@ -92,8 +92,7 @@ static bool take_turn(const cubesum_session *session, session_table *table, exte
     table_skip *skip = &table->skip;
     const table_pass *whole = &skip->whole;
     size_t claims = 0;
-    while (skip->next_group < whole->look.groups &&
-           !(claims = aim_claims(session, table, skip->next_coset++))) {
+    while (skip->next_group < whole->look.groups && !(claims = aim_claims(table, skip->next_coset++))) {
         if (skip->next_coset > 1 << COSET_BITS) {
             skip->next_group += next_groups(table);
             skip->next_coset = 0;

@@ -24,7 +24,7 @@ void claim_take_skip(const cubesum_session *session, session_claim *claim, const
     for (unsigned coset = first_summed_coset(claim); coset < claim_cosets(claim); coset++) {
         element *part = claim->polynomial + coset * size;
         for (size_t i = 0; i < size; i++)
-            part[i] = field->from_limb_sums(totals + coset * coset_words(session) + i * ELEMENT_LIMBS);
+            part[i] = field->from_limb_sums(totals + coset_offset(claim, coset) + i * ELEMENT_LIMBS);
         coset_interpolate(field, part, session->skip, coset);
         for (size_t i = 0; i < size; i++)
             part[i] = field->add(part[i], left_out[i]);
