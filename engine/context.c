@@ -1,7 +1,6 @@
 #include "context.h"
 
 #include "arguments.h"
-#include "share.h"
 
 #include <math.h>
 #include <omp.h>
@@ -116,9 +115,8 @@ cubesum_status cubesum_folded_rows(const cubesum_context *context, cubesum_rows 
     CUBESUM_TRY(check_order(order, error));
     CUBESUM_TRY(check_height(height, error));
     CUBESUM_TRY(read_variables(&variables, height, variables, error));
-    const cubesum_comm *comm = context->comm;
-    share whole = share_of_rank(order, height, variables, comm->rank, comm->ranks);
-    *rows = rows_of_share(share_as_read(whole, min_u32(bound, variables), comm->rank));
+    share whole = context_share(context, order, height, variables);
+    *rows = rows_of_share(share_as_read(whole, min_u32(bound, variables), context->comm->rank));
     return CUBESUM_OK;
 }
 

@@ -4,6 +4,7 @@
 #include "arena.h"
 #include "comm/comm.h"
 #include "kernels/backend.h"
+#include "share.h"
 #include "usage.h"
 
 /* Overrides of the schedule's choices, for tests. They never change a result. Zero leaves the choice. */
@@ -46,6 +47,12 @@ struct cubesum_context {
     cubesum_context_info info;
     cubesum_error fallback;
 };
+
+/* This rank's rows of a table. */
+static inline share context_share(const cubesum_context *context, cubesum_order order, uint64_t height,
+                                  unsigned variables) {
+    return share_of_rank(order, height, variables, context->comm->rank, context->comm->ranks);
+}
 
 /* Host memory in which a job like the last of its kind allocates nothing. */
 arena context_lend_memory(cubesum_context *context, spare_id kind);

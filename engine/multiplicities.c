@@ -30,9 +30,8 @@ static cubesum_status plan_base_source(counter *self, table_data *data, share pa
 
 static cubesum_status plan_use(counter *self, use_data *use, const cubesum_uses *given, cubesum_order order,
                                cubesum_error *error) {
-    const cubesum_comm *comm = self->context->comm;
     CUBESUM_TRY(check_height(given->height, error));
-    share part = share_of_rank(order, given->height, variables_of(given->height), comm->rank, comm->ranks);
+    share part = context_share(self->context, order, given->height, variables_of(given->height));
     TRY_AT(plan_base_source(self, &use->indices, part, given->indices, error), error, "indices");
     self->fingerprint =
         fingerprint_number(fingerprint_number(self->fingerprint, given->height), use->indices.column_count);

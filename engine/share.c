@@ -51,6 +51,10 @@ share share_of_rank(cubesum_order order, uint64_t height, unsigned variables, in
     return part;
 }
 
+share share_dealt_to(share part, int rank, int ranks) {
+    return share_of_rank(part.order, part.height, part.variables, rank, ranks);
+}
+
 uint64_t share_padded_rows(share part) { return part.map.run << part.local_rounds; }
 
 share share_folded(share before, unsigned bits) {
@@ -106,4 +110,4 @@ cubesum_rows rows_of_share(share part) {
                : (cubesum_rows){part.map.first, one_run, one_run, part.rows};
 }
 
-share share_gathered(share part) { return share_of_rank(part.order, part.height, part.variables, 0, 1); }
+share share_gathered(share part) { return share_dealt_to(part, 0, 1); }

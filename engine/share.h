@@ -21,6 +21,9 @@ unsigned variables_of(uint64_t height);
 
 share share_of_rank(cubesum_order order, uint64_t height, unsigned variables, int rank, int ranks);
 
+/* The same table's share of another rank, of any number. */
+share share_dealt_to(share part, int rank, int ranks);
+
 /* False if rank 0 holds the whole table. */
 bool share_is_split(uint64_t height, int ranks);
 

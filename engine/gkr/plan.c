@@ -5,8 +5,7 @@
 static cubesum_status plan_source(const cubesum_context *context, gkr_prover *self, table_data *data,
                                   const tree_shape *shape, const cubesum_source *source,
                                   cubesum_error *error) {
-    share part = share_of_rank(self->forest.config.order, shape->given.height, shape->row_variables,
-                               context->comm->rank, context->comm->ranks);
+    share part = context_share(context, self->forest.config.order, shape->given.height, shape->row_variables);
     CUBESUM_TRY(table_data_plan(context, &self->memory, data, self->field, part, source, 0, 1, error));
     if (data->column_count != shape->given.columns)
         return INVALID(error, "the source has %u columns, and the tree %zu", data->column_count,

@@ -36,8 +36,7 @@ cubesum_status instance_plan(instance *job, cubesum_context *context, const cube
     size_t first = 0, count;
     for (size_t i = 0; i < statement->table_count; i++, first += count) {
         const statement_table *table = &statement->tables[i];
-        share part = share_of_rank(statement->order, table->height, table->variables, context->comm->rank,
-                                   context->comm->ranks);
+        share part = context_share(context, statement->order, table->height, table->variables);
         TRY_AT(count_sources(&job->data, &count, first, table, error), error, "table \"%s\"", table->name);
         CUBESUM_TRY(table_data_plan(context, &job->memory, &job->tables[i], statement->field, part,
                                     job->data.sources, first, count, error));

@@ -21,8 +21,7 @@ static cubesum_status open_stand_in(rehearsal *self, const instance *job, venue 
         return OUT_OF_MEMORY(error);
     for (size_t i = 0; i < statement->table_count; i++) {
         const table_data *given = &job->tables[i];
-        share part = share_of_rank(statement->order, given->share.height, given->share.variables, place.rank,
-                                   place.ranks);
+        share part = share_dealt_to(given->share, place.rank, place.ranks);
         CUBESUM_TRY(table_data_plan(&self->context, &self->job.memory, &self->job.tables[i], given->field,
                                     part, given->sources, 0, given->source_count, error));
     }
@@ -108,7 +107,7 @@ int fullest_rank(const instance *job, int ranks) {
         double bytes = 0;
         for (size_t i = 0; i < job->statement->table_count; i++) {
             const statement_table *table = &job->statement->tables[i];
-            share part = share_of_rank(job->statement->order, table->height, table->variables, rank, ranks);
+            share part = share_dealt_to(job->tables[i].share, rank, ranks);
             bytes += (double)part.rows * (double)(job->tables[i].row_bytes +
                                                   table->lookups.count * FRACTION_VALUES * sizeof(element));
         }

@@ -7,8 +7,7 @@ static venue with_limit(venue place, size_t memory_limit) {
 }
 
 static size_t copy_bytes(const instance *job, size_t table, venue place) {
-    share whole = job->tables[table].share;
-    share part = share_of_rank(whole.order, whole.height, whole.variables, place.rank, place.ranks);
+    share part = share_dealt_to(job->tables[table].share, place.rank, place.ranks);
     return table_data_room_bytes(&job->tables[table], part.rows);
 }
 

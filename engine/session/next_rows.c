@@ -49,8 +49,7 @@ static bool holds_last_row(share part) { return share_rows_below(part, part.heig
 
 /* The first rank from `rank` on, and around, that has rows. */
 static int next_holder(const session_table *table, int rank, int ranks) {
-    share part = table->data.share;
-    while (share_of_rank(part.order, part.height, part.variables, rank % ranks, ranks).rows == 0)
+    while (share_dealt_to(table->data.share, rank % ranks, ranks).rows == 0)
         rank++;
     return rank % ranks;
 }

@@ -109,8 +109,7 @@ static cubesum_status plan_table(const cubesum_context *context, cubesum_session
     table->selectors = selectors_start(session->field);
     CUBESUM_TRY(read_variables(&table->variables, given->height, given->variables, error));
     table->variables = (unsigned)max_u64(table->variables, session->skip);
-    share part = share_of_rank(session->order, given->height, table->variables, context->comm->rank,
-                               context->comm->ranks);
+    share part = context_share(context, session->order, given->height, table->variables);
     CUBESUM_TRY(table_data_plan(context, &session->memory, &table->data, session->field, part, given->sources,
                                 0, given->source_count, error));
     return plan_claims(context, session, table, given, error);

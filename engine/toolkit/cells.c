@@ -40,7 +40,6 @@ static cubesum_status make_room(cell_sweep *self, cubesum_error *error) {
 
 cubesum_status cells_plan(cell_sweep *self, const cubesum_matrix *matrix, const cubesum_reduction *reduction,
                           cubesum_error *error) {
-    const cubesum_comm *comm = self->context->comm;
     cubesum_table *table = &self->table;
     cubesum_reduction given;
     self->memory = context_lend_memory(self->context, SPARE_CELLS);
@@ -56,8 +55,7 @@ cubesum_status cells_plan(cell_sweep *self, const cubesum_matrix *matrix, const 
     if (given.start)
         CUBESUM_TRY(read_values(self->field, &self->start, given.start, 1, "start", error));
     table->next = given.next;
-    self->rows = share_of_rank(self->config.order, table->height, variables_of(table->height), comm->rank,
-                               comm->ranks);
+    self->rows = context_share(self->context, self->config.order, table->height, variables_of(table->height));
     if (given.program)
         return plan_outputs(self, &given, error);
     table_data data;

@@ -41,8 +41,7 @@ cubesum_status cubesum_eq_table(cubesum_context *context, const cubesum_target *
     if (variables > CUBESUM_MAX_VARIABLES)
         return INVALID(error, "a point has at most %d coordinates, not %u", CUBESUM_MAX_VARIABLES, variables);
     CUBESUM_TRY(read_values(self.field, self.point, point, variables, "point", error));
-    self.rows =
-        share_of_rank(order, power_of_two(variables), variables, context->comm->rank, context->comm->ranks);
+    self.rows = context_share(context, order, power_of_two(variables), variables);
     cubesum_status status = write_table(&self, target, error);
     workspace_release(context, &self.room);
     destination_close(context, &self.out);
