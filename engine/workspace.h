@@ -16,6 +16,10 @@ size_t workspace_reserve(workspace *plan, uint64_t count, uint64_t item_bytes);
 cubesum_status workspace_allocate(cubesum_context *context, workspace *planned, cubesum_error *error);
 void workspace_release(cubesum_context *context, workspace *block);
 
+static inline void upload_bytes(backend *holder, void *to, const void *host, size_t bytes) {
+    holder->ops->upload(holder, to, 0, host, 0, bytes, 1);
+}
+
 static inline size_t add_bytes(size_t a, size_t b) { return a > SIZE_MAX - b ? SIZE_MAX : a + b; }
 
 static inline size_t bytes_left(size_t all, size_t taken) { return all - min_u64(all, taken); }

@@ -67,8 +67,7 @@ static cubesum_status find_suspect(bus_search *self, failure *first, cubesum_err
         unsigned bucket = read_buckets(self);
         if (bucket == BUCKETS)
             break;
-        context->main->ops->upload(context->main, suspects, 0, self->suspects, 0, BUCKETS * sizeof *suspects,
-                                   1);
+        upload_bytes(context->main, suspects, self->suspects, BUCKETS * sizeof *suspects);
         tally_trees(self, suspects);
         CUBESUM_TRY(first_failure(context, first, words, self->talk->tree_count, error));
         self->path = self->path * BUCKETS + bucket;

@@ -75,8 +75,7 @@ static cubesum_status hash_own_rows(merkle_trees *self, cubesum_error *error) {
     CUBESUM_TRY(table_data_in_room(self->context, &self->host, &self->chunk, table, plan->memory.bytes,
                                    merkle_chunk_rows(plan), error));
     table_data_columns(plan->chunk_nodes ? &self->chunk : table, columns);
-    main->ops->upload(main, plan->memory.bytes + plan->columns_at, 0, columns, 0,
-                      table->column_count * sizeof *columns, 1);
+    upload_bytes(main, plan->memory.bytes + plan->columns_at, columns, table->column_count * sizeof *columns);
     CUBESUM_TRY(plan->chunk_nodes ? hash_chunks(self, error)
                                   : hash_leaves(self, local_level(self, 0), table->share.rows, error));
     for (unsigned depth = plan->chunk_depth; depth < plan->runs.local_rounds; depth++)
@@ -99,7 +98,7 @@ static cubesum_status make_own_nodes(merkle_trees *self, cubesum_error *error) {
         CUBESUM_TRY(hash_own_rows(self, error));
     CUBESUM_TRY(main->ops->take(main, (uint64_t *)self->own, (uint64_t *)self->gathered,
                                 plan->gathered_bytes / sizeof(uint64_t), error));
-    main->ops->upload(main, self->gathered, 0, self->own, 0, plan->gathered_bytes, 1);
+    upload_bytes(main, self->gathered, self->own, plan->gathered_bytes);
     return CUBESUM_OK;
 }
 

@@ -208,8 +208,7 @@ cubesum_status session_load(cubesum_session *session, cubesum_error *error) {
         CUBESUM_TRY(load_table(session, &session->tables[i], error));
     carve_site(session, &(carver){.site = main, .id = SITE_MAIN, .presets.bytes = presets});
     carve_site(session, &(carver){.site = host, .id = SITE_HOST});
-    const backend_ops *holder = main->backend->ops;
-    holder->upload(main->backend, main->memory.bytes, 0, presets, 0, main->preset_bytes, 1);
-    holder->clear(main->backend, main->results, main->result_words * sizeof *main->results);
+    upload_bytes(main->backend, main->memory.bytes, presets, main->preset_bytes);
+    main->backend->ops->clear(main->backend, main->results, main->result_words * sizeof *main->results);
     return backend_status(main->backend, error);
 }

@@ -165,7 +165,7 @@ cubesum_status session_copy_next_rows(cubesum_session *session, cubesum_error *e
     shift_rows(session);
     for (size_t turn = 0, words; (words = run_side(session, turn, add_sending)) > 0; turn++) {
         CUBESUM_TRY(context_collect(session->context, session->totals, results, words, error));
-        main->ops->upload(main, results, 0, session->totals, 0, words * sizeof *results, 1);
+        upload_bytes(main, results, session->totals, words * sizeof *results);
         run_side(session, turn, add_receiving);
         main->ops->clear(main, results, words * sizeof *results);
     }

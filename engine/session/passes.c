@@ -149,7 +149,7 @@ static void finish_step(const cubesum_session *session, session_table *table, co
         backend *holder = session->sites[next->gathered_at].backend;
         element *rest = table->sites[next->gathered_at].buffers[next->buffer];
         if (next->gathered_at == SITE_HOST || next[1].input.rows > 0)
-            holder->ops->upload(holder, rest, 0, totals, 0, folded.height * table->width * sizeof *rest, 1);
+            upload_bytes(holder, rest, totals, folded.height * table->width * sizeof *rest);
         table->stored = folded_columns(rest, folded.height, table->width);
     }
     table->steps_done++;

@@ -111,7 +111,7 @@ void reduce_sums(const cubesum_session *session, uint64_t *sums, size_t words) {
         for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++)
             limbs[limb] = sum.limbs[limb];
     }
-    main->ops->upload(main, sums, 0, session->totals, 0, words * sizeof *sums, 1);
+    upload_bytes(main, sums, session->totals, words * sizeof *sums);
 }
 
 static void move_leaves(const cubesum_session *session, const session_table *table, size_t count,
@@ -141,9 +141,8 @@ void stream_chunks(cubesum_session *session, session_table *table, const table_p
                               &session->read_failure);
     }
     reduce_sums(session, sums, sum_words);
-    backend *main = session->context->main;
     if (!can_read(session))
-        main->ops->upload(main, whole->saw_bad_word, 0, &(uint64_t){1}, 0, sizeof(uint64_t), 1);
+        upload_bytes(session->context->main, whole->saw_bad_word, &(uint64_t){1}, sizeof(uint64_t));
 }
 
 static void fold_and_sum(cubesum_session *session, session_table *table, const chunk *piece, table_pass *pass,

@@ -66,13 +66,12 @@ cubesum_status cells_plan(cell_sweep *self, const cubesum_matrix *matrix, const 
 }
 
 static cubesum_status list_places(cell_sweep *self, cubesum_error *error) {
-    backend *main = self->context->main;
     column *list = ARENA_ARRAY(&self->memory, column, self->width);
     if (!list)
         return OUT_OF_MEMORY(error);
     for (uint32_t i = 0; i < self->width; i++)
         list[i] = self->session->tables->columns[self->places[i]];
-    main->ops->upload(main, self->room.bytes, 0, list, 0, self->width * sizeof *list, 1);
+    upload_bytes(self->context->main, self->room.bytes, list, self->width * sizeof *list);
     return CUBESUM_OK;
 }
 

@@ -19,7 +19,7 @@ static cubesum_status write_table(eq_writer *self, const cubesum_target *target,
     workspace_reserve(&self->room, 1, sizeof self->point);
     size_t factors = workspace_reserve(&self->room, eq_factor_entries(self->rows.variables), sizeof(element));
     CUBESUM_TRY(workspace_allocate(self->context, &self->room, error));
-    main->ops->upload(main, self->room.bytes, 0, self->point, 0, sizeof self->point, 1);
+    upload_bytes(main, self->room.bytes, self->point, sizeof self->point);
     eq_table_job job = {(const element *)self->room.bytes,
                         (element *)(self->room.bytes + factors),
                         self->rows.variables,

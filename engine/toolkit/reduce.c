@@ -65,7 +65,7 @@ static void reduce_cells(void *user, const column_set *cells, uint64_t first, ui
         *cells,      cells->count / self->bands, (const row_piece *)self->room.bytes,
         count,       self->cells.multiplies,     (element *)(self->room.bytes + self->results_offset),
         saw_bad_word};
-    main->ops->upload(main, self->room.bytes, 0, self->pieces, 0, count * sizeof *self->pieces, 1);
+    upload_bytes(main, self->room.bytes, self->pieces, count * sizeof *self->pieces);
     main->ops->kernels[self->cells.field->id]->reduce(main, &job);
     if (main->ops->take(main, self->taken->pairs, job.results->pairs, count * self->bands * ELEMENT_WORDS,
                         NULL) != CUBESUM_OK)
