@@ -1,6 +1,6 @@
 add_library(cubesum_engine OBJECT
   arena.c arguments.c chunks.c context.c destination.c failure.c fill.c multiplicities.c polynomial.c selectors.c
-  share.c subgroup.c table_data.c transcript.c usage.c value.c words.c workspace.c
+  share.c subgroup.c table_data.c transcript.c usage.c value.c value_text.c words.c workspace.c
   bench/bench.c bench/fractions.c bench/host_copy.c bench/ntt.c bench/reduce.c bench/repeat.c
   bench/statement.c
   expression/builder.c expression/compile.c expression/explain.c expression/graph.c expression/names.c

@@ -1,27 +1,12 @@
 #include "explain.h"
 
 #include "builder.h"
+#include "engine/value_text.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 /* These leave room for the table's name and the row. */
 enum { MOST_TEXT_BYTES = 200, MOST_MESSAGE_BYTES = 690 };
-
-value_text describe_value(const field_ops *field, const cubesum_value *value, bool may_be_base) {
-    value_text shown;
-    bool is_base = may_be_base && value_is_base(value);
-    char *at = shown.text;
-    for (unsigned k = 0; k < (is_base ? 1 : field->info.degree); k++)
-        at += sprintf(at, "%s%" PRIu64, k ? ", " : is_base ? "" : "[", value->coefficients[k]);
-    sprintf(at, "%s", is_base ? "" : "]");
-    return shown;
-}
-
-value_text describe_element(const field_ops *field, element value) {
-    cubesum_value shown = field->to_value(value);
-    return describe_value(field, &shown, true);
-}
 
 /* What an output reads, in the order in which that is listed. */
 typedef enum input_kind { INPUT_COLUMN, INPUT_NEXT, INPUT_SELECTOR, INPUT_PUBLIC } input_kind;

@@ -1,9 +1,9 @@
 /* Finding a tuple that does not cancel, without sorting or moving any leaf. A bucket's sums give away a
  * denominator if it is the only one there that does not cancel. If no bucket is like that, one is split. */
 #include "engine/arguments.h"
-#include "engine/expression/explain.h"
 #include "engine/failure.h"
 #include "engine/spelling.h"
+#include "engine/value_text.h"
 #include "lookups.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 /* The prover's steps, from loading to the check of its own proof. */
 #include "engine/arguments.h"
 #include "engine/clock.h"
-#include "engine/expression/explain.h"
 #include "engine/lookups/lookups.h"
+#include "engine/value_text.h"
 #include "rounds.h"
 
 /* Verifies as another would, but for hashing the tables again. */

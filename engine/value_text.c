@@ -1,0 +1,19 @@
+#include "value_text.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+value_text describe_value(const field_ops *field, const cubesum_value *value, bool may_be_base) {
+    value_text shown;
+    bool is_base = may_be_base && value_is_base(value);
+    char *at = shown.text;
+    for (unsigned k = 0; k < (is_base ? 1 : field->info.degree); k++)
+        at += sprintf(at, "%s%" PRIu64, k ? ", " : is_base ? "" : "[", value->coefficients[k]);
+    sprintf(at, "%s", is_base ? "" : "]");
+    return shown;
+}
+
+value_text describe_element(const field_ops *field, element value) {
+    cubesum_value shown = field->to_value(value);
+    return describe_value(field, &shown, true);
+}
