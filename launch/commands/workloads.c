@@ -51,9 +51,12 @@ static json_t *drawn_point(const char *field_name, unsigned variables) {
     for (cubesum_field id = 1; cubesum_field_describe(id); id++) {
         const cubesum_field_info *field = cubesum_field_describe(id);
         cubesum_transcript *transcript;
-        if (strcmp(field->name, field_name) != 0 ||
-            cubesum_transcript_create(&transcript, id, CUBESUM_SPONGE_DEFAULT, NULL) != CUBESUM_OK)
+        if (strcmp(field->name, field_name) != 0)
             continue;
+        if (cubesum_transcript_create(&transcript, id, CUBESUM_SPONGE_DEFAULT, NULL) != CUBESUM_OK) {
+            json_decref(point);
+            return NULL;
+        }
         for (unsigned i = 0; i < variables; i++) {
             cubesum_value coordinate = cubesum_transcript_sample_value(transcript);
             point = appended(point, value_to_json(field, &coordinate));

@@ -35,6 +35,7 @@ COMMANDS = {
     "verify": ["verify", STATEMENT, PROOF, "--json", *OPTIONS],
     "rounds": ["rounds", STATEMENT, "--challenges", "challenges.json", *OPTIONS],
     "inspect": ["inspect", PROOF, "--json"],
+    "plan": ["plan", "r1cs", "--vars", "2", "--memory-limit", "1G", "--json", *OPTIONS],
 }
 
 
@@ -99,7 +100,7 @@ def check_allocations(starved: Starved, samples: int | None, seed: str) -> None:
     right = outcome(unstarved)
     numbers: Sequence[int] = range(1, 1 + max(map(int, re.findall(r"allocations: (\d+)", unstarved.stderr))))
     if samples and "CUBESUM_EVERY_ALLOCATION" not in os.environ:
-        numbers = Random(seed).sample(numbers, samples)
+        numbers = Random(seed).sample(numbers, min(samples, len(numbers)))
     failures = 0
     for number in numbers:
         result = starved(number)
