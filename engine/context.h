@@ -24,7 +24,7 @@ typedef enum site_id { SITE_MAIN, SITE_HOST, SITE_COUNT } site_id;
 /* Results travel as u64 words. */
 enum { ELEMENT_WORDS = sizeof(element) / sizeof(uint64_t) };
 
-typedef enum spare_id { SPARE_SESSION, SPARE_LEAVES, SPARE_GKR, SPARE_CELLS, SPARE_COUNT } spare_id;
+typedef enum spare_id { SPARE_SESSION, SPARE_ROWS, SPARE_GKR, SPARE_CELLS, SPARE_COUNT } spare_id;
 
 struct cubesum_context {
     backend *main; /* holds the tables */

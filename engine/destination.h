@@ -9,8 +9,8 @@ typedef struct destination {
     cubesum_source target; /* checked, and with its strides filled in */
     uint64_t rows;
     workspace copy;
-    column_run
-        columns; /* dense, and aligned as their values are; in internal form unless a job says otherwise */
+    /* Dense, and aligned as their values are; in internal form unless a job says otherwise. */
+    column_run columns;
 } destination;
 
 cubesum_status destination_open(cubesum_context *context, destination *self, const field_ops *field,

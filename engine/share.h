@@ -4,8 +4,7 @@
 #include "cubesum/source.h"
 #include "kernels/pass.h"
 
-/* One rank's rows of a table, which it stores in the table's order. Padding follows them and is not stored.
- */
+/* One rank's rows of a table, which it stores in the table's order. Padding follows, and is not stored. */
 typedef struct share {
     cubesum_order order;
     uint64_t height; /* of the whole table, as are the variables */
@@ -42,8 +41,7 @@ grouping share_grouping(share before, unsigned bits);
 /* The same share of the table that has a row for each run of RUN_ROWS. The variables are variables_of. */
 share share_of_runs(share rows);
 
-/* What a caller gets of the folded table: its own rows while they need no other rank's, and then all on rank
- * 0. */
+/* What a caller gets of the folded table: its own rows while they need no others, then all on rank 0. */
 share share_as_read(share whole, unsigned bound, int rank);
 
 /* As the public headers describe it. */

@@ -8,7 +8,6 @@
 CUBESUM_API cubesum_status cubesum_internal_agree(cubesum_context *context, cubesum_status status,
                                                   uint64_t fingerprint, cubesum_error *error);
 
-/* Collective. Adds up the ranks' words in place, modulo 2^64. An agreement has shown that all get this far.
- */
+/* Collective. Adds up the ranks' words in place, modulo 2^64. It must follow an agreement. */
 CUBESUM_API cubesum_status cubesum_internal_sum(cubesum_context *context, uint64_t *words, size_t count,
                                                 cubesum_error *error);

@@ -183,8 +183,7 @@ cubesum_expr cubesum_expr_parse(cubesum_builder *builder, const char *text) {
         expected(&self, "an operator");
     if (has_failed(&self))
         return 0;
-    /* Any number of outputs may be this one name, and each copies its text: so leave out what surrounds it.
-     */
+    /* Any number of outputs may be this one name, and each copies its text: so keep only the name. */
     node *root = &builder->nodes[value];
     char name[MAX_NAME_BYTES + 2];
     if (root->name)

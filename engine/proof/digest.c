@@ -4,7 +4,7 @@
 #include <endian.h>
 #include <stdlib.h>
 
-void hash_number(sha256 *hasher, uint64_t number) {
+static void hash_number(sha256 *hasher, uint64_t number) {
     uint64_t little = htole64(number);
     sha256_add(hasher, &little, sizeof little);
 }

@@ -1,5 +1,4 @@
-/* A proof in memory, and its stored form: a header, then tagged sections that each hold a matrix of values.
- */
+/* A proof in memory, and its stored form: a header, then tagged sections, each a matrix of values. */
 #pragma once
 
 #include "cubesum/proof.h"

@@ -146,6 +146,5 @@ cubesum_status finish_buses(cubesum_statement *statement, cubesum_error *error);
 /* digest.c: hashes everything that the statement says, as docs/protocol.md lays it out. */
 cubesum_status statement_digest(const cubesum_statement *statement, digest *result, cubesum_error *error);
 
-/* The encodings of that page. */
-void hash_number(sha256 *hasher, uint64_t number);
+/* A text as that page encodes it. */
 void hash_text(sha256 *hasher, const char *text);

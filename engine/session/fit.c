@@ -9,8 +9,7 @@ enum { SMALLEST_TABLE_BYTES = 4096 };
 /* So much is bookkeeping, which no limit covers. */
 enum { UNCOUNTED_HOST_BYTES = 8 << 20 };
 
-/* Streaming can end at a step that keeps its fold, up to the one that gathers; or at a session's only step.
- */
+/* Streaming can end at a step that keeps its fold, up to the one that gathers; or at a table's only step. */
 static unsigned longer_stream(const session_table *table) {
     unsigned steps = table->stream.steps;
     if (table->data.share.rows == 0 || steps == table->step_count || spreads_rows(&table->steps[steps]) ||
@@ -38,8 +37,7 @@ static void grow_chunk(session_table *table, size_t most_bytes) {
     }
 }
 
-/* The shortest stream with which the table keeps to `most_bytes`; or else the one with which it takes least.
- */
+/* The shortest stream with which the table keeps to `most_bytes`; or else the one that takes least. */
 static void shrink_table(session_table *table, size_t most_bytes) {
     unsigned best = 0, steps = 0;
     size_t least = SIZE_MAX;

@@ -6,9 +6,7 @@
 /* A table's part of one exchange, unless a single period needs more. */
 enum { EXCHANGE_ELEMENTS = 1 << 18 };
 
-/* The runs' first rows, as a matrix with a row for each rank in each period. It travels some periods at a
- * time.
- */
+/* The runs' first rows, as a matrix with a row for each rank in each period. It travels in parts. */
 typedef struct run_starts {
     uint64_t periods, periods_at_once;
 } run_starts;

@@ -22,7 +22,7 @@ static void weigh_bits(const cubesum_session *session, bit_weights *bits, const 
     }
 }
 
-/* That is C(0) times the extension of "row < height", whose sum has a closed form. */
+/* The kernels leave out C(0) times the extension of "row < height", whose sum has a closed form. */
 element claim_left_out(const cubesum_session *session, const session_claim *claim,
                        const selector_state *state, unsigned bound) {
     bit_weights bits[CUBESUM_MAX_VARIABLES];

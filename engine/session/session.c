@@ -25,7 +25,7 @@ static void find_inverses(cubesum_session *session) {
 }
 
 static spare_id spare_of(session_extras extras) {
-    return extras.purpose == PURPOSE_ROWS ? SPARE_LEAVES : SPARE_SESSION;
+    return extras.purpose == PURPOSE_ROWS ? SPARE_ROWS : SPARE_SESSION;
 }
 
 /* A session lives in its own arena. */

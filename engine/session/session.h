@@ -111,7 +111,7 @@ typedef enum session_purpose {
     PURPOSE_ROWS         /* no round is played; the session serves work on rows, which may be none */
 } session_purpose;
 
-/* What the prover and the verifier ask beyond a configuration. Zeroed, nothing. */
+/* What the engine's own callers ask beyond a configuration. Zeroed, nothing. */
 typedef struct session_extras {
     session_purpose purpose;
     const element *const *weights; /* by claim, in place of the configuration's */

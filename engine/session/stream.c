@@ -70,8 +70,7 @@ static void narrow_sums(const session_table *table, table_pass *pass, const chun
     }
 }
 
-/* Folds as many variables a sweep as the kernels can. The last sweep is `last`, with its sums or its place.
- */
+/* Folds as many variables a sweep as the kernels can. It ends with `last`, for its sums or its place. */
 static void sweep_chunk(const cubesum_session *session, const session_table *table, share rows,
                         const table_pass *last) {
     bool has_tensor_cores = may_use_tensor_cores(session->context);

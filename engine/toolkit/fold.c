@@ -69,7 +69,6 @@ static cubesum_status fold(folder *self, const cubesum_target *targets, const cu
     for (size_t i = 0; i < self->config.table_count; i++) {
         cubesum_target target;
         CUBESUM_TRY(READ_SIZED(cubesum_target, &target, targets, i, error));
-        target.size = sizeof target;
         TRY_AT(cubesum_session_read_folded(self->session, &target, i, error), error, "matrix %zu", i);
     }
     return CUBESUM_OK;
