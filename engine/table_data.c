@@ -173,7 +173,8 @@ cubesum_status table_data_load(cubesum_context *context, table_data *data, cubes
     CUBESUM_TRY(workspace_allocate(context, &data->copies, error));
     context_begin_work(context, "loading", (double)data->copies.size);
     workspace used = {0};
-    for (cubesum_source *source = data->sources; source < data->sources + data->source_count; source++) {
+    for (size_t i = 0; i < data->source_count; i++) {
+        cubesum_source *source = &data->sources[i];
         if (data->share.rows > 0)
             CUBESUM_TRY(check_address(main, source, error));
         if (source->origin == origin_in_place(main))

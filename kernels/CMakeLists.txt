@@ -40,7 +40,7 @@ if(NOT CUBESUM_SANITIZE)
   set_source_files_properties(field/ops.c poseidon2/permute.c cpu/fractions.c cpu/pass.c cpu/toolkit.c
     cpu/simd/kernels.c PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-tree-vectorize>")
 else() # instrumented, these would take five times as long to compile at -O2
-  set_source_files_properties(poseidon2/permute.c cpu/simd/kernels.c PROPERTIES COMPILE_OPTIONS -Og)
+  set_source_files_properties(poseidon2/permute.c cpu/simd/kernels.c PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-Og>)
 endif()
 
 # Only these objects get an instruction set's flags, and only a processor that has the set runs them.

@@ -51,8 +51,9 @@ static cubesum_status prepare(cubesum_context *context, cubesum_session *session
     size_t bytes = session_fit(context, session);
     CUBESUM_TRY(context_check_room(context, add_bytes(bytes, session->extras.spared_bytes), error));
     CUBESUM_TRY(session_load(session, error));
-    static const char *const doing[] = {
-        [PURPOSE_SUMCHECK] = "proving", [PURPOSE_EVALUATIONS] = "checking", [PURPOSE_ROWS] = "looking up"};
+    static const char *const doing[] = {[PURPOSE_SUMCHECK] = "proving",
+                                        [PURPOSE_EVALUATIONS] = "checking",
+                                        [PURPOSE_ROWS] = "computing rows"};
     context_begin_work(context, doing[session->extras.purpose], session_cells(session));
     return CUBESUM_OK;
 }

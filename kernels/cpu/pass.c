@@ -50,8 +50,10 @@ static void sweep_tile(const tiled_pass *job, uint64_t first, uint64_t groups) {
 /* A rough count of one group's operations in a tile. */
 static uint64_t group_work(const table_pass *pass) {
     uint64_t work = pass->out ? (uint64_t)pass->columns.count << (pass->fold.bits + pass->look.bits) : 0;
-    for (const claim_pass *claim = pass->claims; claim < pass->claims + pass->claim_count; claim++)
+    for (size_t i = 0; i < pass->claim_count; i++) {
+        const claim_pass *claim = &pass->claims[i];
         work += (uint64_t)claim->code.factor_count * grid_points(claim->code.degree, pass->look.bits);
+    }
     return work;
 }
 

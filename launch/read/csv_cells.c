@@ -74,7 +74,7 @@ bool csv_is_missing_value(span cell) {
     return false;
 }
 
-bool csv_is_comment(span line) {
+static bool is_comment(span line) {
     if (*line.begin == '#')
         return !csv_is_missing_value(csv_take_cell(&line, csv_separator(line)));
     return span_length(line) >= 2 && memcmp(line.begin, "//", 2) == 0;
@@ -90,7 +90,7 @@ cubesum_status csv_take_line(line_reader *lines, span *line, cubesum_error *erro
         CUBESUM_TRY(lines_take(lines, line, error));
         if (!line->begin || (*line->begin >= '0' && *line->begin <= '9'))
             return CUBESUM_OK;
-        if (!csv_is_comment(*line) && !is_blank_row(*line))
+        if (!is_comment(*line) && !is_blank_row(*line))
             return CUBESUM_OK;
     }
 }

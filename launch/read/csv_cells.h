@@ -17,8 +17,6 @@ size_t csv_count_cells(span line, char separator);
 /* Without the empty cells at its end, with which spreadsheets fill a line up. */
 span csv_without_padding(span line);
 
-bool csv_is_comment(span line);
-
 /* As lines_take, but past comments and rows that have nothing between their separators. */
 cubesum_status csv_take_line(line_reader *lines, span *line, cubesum_error *error);
 

@@ -2,8 +2,6 @@
  * never passed over as a title. */
 #include "csv.h"
 
-#include <stdlib.h>
-
 enum { MAX_TITLE_LINES = 100, TOP_BYTES = 4096 };
 
 #define NOWHERE SIZE_MAX
@@ -19,7 +17,9 @@ typedef struct top_lines {
 } top_lines;
 
 static bool begins_as_number(span cell) {
-    return (cell.begin < cell.end && memchr("0123456789+-.", *cell.begin, 13)) || csv_is_missing_value(cell);
+    static const char starts[] = "0123456789+-.";
+    return (cell.begin < cell.end && memchr(starts, *cell.begin, sizeof starts - 1)) ||
+           csv_is_missing_value(cell);
 }
 
 static bool has_only_names(span line) {

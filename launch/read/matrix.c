@@ -1,5 +1,5 @@
-/* The rows of any matrix of binary integers. Those are converted in the order in
- * which they are stored, and turned into columns afterwards, a tile at a time. */
+/* The rows of any matrix of binary integers. Those are converted in the order in which they are stored, and
+ * turned into columns afterwards, a tile at a time. */
 #include "read_ahead.h"
 #include "source.h"
 #include "transpose.h"

@@ -35,9 +35,9 @@ static cubesum_status create_statement(statement_file *self, const place *where,
         json_expect(json_object_get(self->root, "field"), JSON_STRING, AT_KEY(where, "field"), error));
     CUBESUM_TRY(json_read_choice(&field, self->root, "field", names, where, error));
     CUBESUM_TRY(json_read_choice(&order, self->root, "order", CHOICES("low", "high"), where, error));
-    self->field_id = (cubesum_field)(field + 1);
-    self->field = cubesum_field_describe(self->field_id);
-    return cubesum_statement_create(&self->statement, self->field_id, (cubesum_order)order, error);
+    cubesum_field id = (cubesum_field)(field + 1);
+    self->field = cubesum_field_describe(id);
+    return cubesum_statement_create(&self->statement, id, (cubesum_order)order, error);
 }
 
 static cubesum_status read_publics(statement_file *self, json_t *publics, const place *where,

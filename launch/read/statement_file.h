@@ -20,7 +20,6 @@ typedef struct statement_file {
      * point cut or repeated to fit. */
     uint64_t forced_height;
 
-    cubesum_field field_id;
     const cubesum_field_info *field;
     cubesum_statement *statement;
     file_table *tables;

@@ -2,7 +2,6 @@
 #include "statement_file.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 static unsigned variables_for(uint64_t height) {
     unsigned variables = 0;

@@ -1,18 +1,25 @@
-# A short run of each, from a fixed seed. To go on, run a fuzzer with a folder for what it finds, and its seeds.
 set(stored ${PROJECT_SOURCE_DIR}/tests/compatibility/1.0.0)
 
-# Only the readers tell of their coverage, since that slows the other tests too.
+# Other builds only compile the fuzzers, which keeps them in step and shows them to clang-tidy.
+add_library(fuzz_harness OBJECT harness.c)
+target_link_libraries(fuzz_harness PUBLIC cubesum_flags imported::jansson)
+target_compile_definitions(fuzz_harness PUBLIC STORED_FOLDER="${stored}")
+if(NOT CUBESUM_SANITIZE OR NOT CMAKE_C_COMPILER_ID STREQUAL Clang)
+  target_sources(fuzz_harness PRIVATE csv.c expression.c npy.c proof.c statement.c)
+  return()
+endif()
+
+# Only the readers tell of their coverage, so that the arithmetic does not draw the search.
 target_compile_options(cubesum_readers PRIVATE -fsanitize=fuzzer-no-link)
 file(GLOB readers ${PROJECT_SOURCE_DIR}/engine/expression/*.c ${PROJECT_SOURCE_DIR}/engine/proof/*.c)
 list(FILTER readers INCLUDE REGEX "/(builder|names|parse|walk|compile|statement|buses|finish|decode|verify)\\.c")
 set_property(SOURCE ${readers} TARGET_DIRECTORY cubesum_engine APPEND PROPERTY COMPILE_OPTIONS -fsanitize=fuzzer-no-link)
 
-add_library(fuzz_harness OBJECT harness.c)
-target_link_libraries(fuzz_harness PUBLIC cubesum_flags imported::jansson)
+add_custom_target(fuzzers)
 
 function(add_fuzzer name runs seeds)
   add_executable(fuzz_${name} ${name}.c)
-  target_compile_definitions(fuzz_${name} PRIVATE STORED_FOLDER="${stored}")
+  add_dependencies(fuzzers fuzz_${name})
   target_link_libraries(fuzz_${name} PRIVATE fuzz_harness cubesum_readers ${core_objects} -fsanitize=fuzzer)
   file(GLOB seeds ${seeds})
   list(JOIN seeds , seeds)

@@ -63,7 +63,9 @@ def test_fetch_content(tmp_path: Path) -> None:
     for step in (("init", "-b", "main"), ("add", "."), ("commit", "-m", "Sources")):
         output(*git, *step)
     quickly = ("-DCUBESUM_CUDA=OFF", "-DCMAKE_BUILD_TYPE=None")
-    build_consumer(tmp_path / "consumer", FETCH_CONTENT.replace("REPOSITORY_URL", repository.as_uri()), *quickly)
+    build_consumer(
+        tmp_path / "consumer", FETCH_CONTENT.replace("REPOSITORY_URL", repository.as_uri()), *quickly
+    )
 
 
 @pytest.mark.skipif(not shutil.which("pkg-config"), reason="needs pkg-config")
@@ -84,7 +86,7 @@ def test_each_header_stands_alone(prefix: Path, compiler: tuple[str, ...]) -> No
     output(*compiler, "-fsyntax-only", "-Wall", "-Wextra", "-Werror", *headers)
 
 
-@pytest.mark.skipif(not shutil.which("dpkg-shlibdeps"), reason="needs dpkg-dev")
+@pytest.mark.skipif(not all(map(shutil.which, ("dpkg-shlibdeps", "file"))), reason="needs dpkg-dev and file")
 def test_debian_package(tmp_path: Path) -> None:
     output("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("cubesum_*.deb")

@@ -183,7 +183,7 @@ static void progress_rises_through_each_stage(void **state) {
         test_context((cubesum_context_options){.progress = note_progress, .user = &heard});
     context->tuning = (tuning){.streamed_folds = 2, .chunk_bytes = 1 << 16};
     EXPECT_OK(ragged_prove(context, job, &test_error));
-    assert_string_equal(heard.doing, "hashing;looking up;adding fractions;proving;checking;");
+    assert_string_equal(heard.doing, "hashing;computing rows;adding fractions;proving;checking;");
     assert_true(heard.fraction == 1 && heard.count > 50);
     cubesum_context_destroy(context);
     ragged_destroy(job);

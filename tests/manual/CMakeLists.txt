@@ -1,7 +1,7 @@
 # The manual's C snippets, joined into one header.
 file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/*.md)
 add_custom_command(OUTPUT manual_snippets.h DEPENDS ${pages} VERBATIM
-  COMMAND sed -n -e "/^```c$/,/^```$/{" -e "/^```/!w manual_snippets.h" -e "}" ${pages})
+  COMMAND sed -n -e [[/^```c$/,/^```$/{]] -e "/^```/!w manual_snippets.h" -e "}" ${pages})
 
 add_test_program(. snippets)
 target_sources(test_snippets PRIVATE manual_snippets.h)

@@ -61,7 +61,9 @@ def test_the_plan() -> None:
 
 def test_every_command_and_option_is_described() -> None:
     usage = run("--help").stdout
-    words = re.findall(r"--[a-z-]+", usage) + re.findall(rf"^  {Path(PROGRAM).name} (\w+)", usage, re.MULTILINE)
+    words = re.findall(r"--[a-z-]+", usage) + re.findall(
+        rf"^  {Path(PROGRAM).name} (\w+)", usage, re.MULTILINE
+    )
     assert [word for word in words if word not in page("docs/command-line.md")] == []
 
 

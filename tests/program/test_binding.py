@@ -33,10 +33,7 @@ def threads(
     return int(execute(line, env, lambda: os.sched_setaffinity(0, cpus)).json()["threads"])
 
 
-@pytest.fixture(autouse=True)
-def no_openmp_settings(monkeypatch: pytest.MonkeyPatch) -> None:
-    for name in ("OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND"):
-        monkeypatch.delenv(name, raising=False)
+pytestmark = pytest.mark.usefixtures("no_openmp_settings")
 
 
 def test_one_rank_takes_every_core() -> None:

@@ -16,11 +16,7 @@ NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
 
 needs_two_cores = pytest.mark.skipif(len(CORES) < 2, reason="needs two cores")
 
-
-@pytest.fixture(autouse=True)
-def no_openmp_settings(monkeypatch: pytest.MonkeyPatch) -> None:
-    for name in ("OMP_NUM_THREADS", "OMP_PLACES", "OMP_PROC_BIND"):
-        monkeypatch.delenv(name, raising=False)
+pytestmark = pytest.mark.usefixtures("no_openmp_settings")
 
 
 def doctor(*options: object, ranks: int | None = None, launcher: Sequence[str] = (), **env: str) -> Json:
