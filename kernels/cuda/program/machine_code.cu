@@ -45,6 +45,10 @@ static cubesum_status load(backend *self, loaded_module *each, cubin code, cubes
     free(code.bytes);
     if (result == cudaSuccess)
         return CUBESUM_OK;
+    if (each->library)
+        cudaLibraryUnload(each->library);
+    each->library = NULL;
+    each->kernel = NULL;
     cudaGetLastError();
     return CUBESUM_FAIL(error, CUBESUM_FAILED, "the GPU cannot load compiled code: %s",
                         cudaGetErrorString(result));
