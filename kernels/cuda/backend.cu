@@ -161,7 +161,8 @@ cubesum_status cuda_backend_create(backend **created, int device, void *stream, 
     cuda->architecture = properties.major * 10 + properties.minor;
     cuda->multiprocessors = properties.multiProcessorCount;
     open_stream_and_pool(cuda);
-    cuda_open_transfers(self);
+    if (cuda->pool)
+        cuda_open_transfers(self);
     cuda_check(self, cudaMemGetInfo(&self->free_bytes, &self->memory_bytes), "to tell its free memory");
     cudaFuncAttributes attributes = {};
     cuda_check(self, cudaFuncGetAttributes(&attributes, read_kernel), "to load this build's kernels");
