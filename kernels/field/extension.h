@@ -6,9 +6,6 @@ typedef element ext;
 
 #define FP_ONE FP_CONSTANT(1)
 
-/* The line through (0, low) and (1, high), at t. */
-INLINE fp fp_interpolate(fp low, fp high, fp t) { return fp_add(low, fp_mul(fp_sub(high, low), t)); }
-
 INLINE fp fp_power(fp a, uint64_t exponent) {
     fp result = FP_ONE;
     for (; exponent; exponent >>= 1, a = fp_mul(a, a))
@@ -171,10 +168,6 @@ INLINE ext ext_mul_typed(ext a, bool a_is_base, ext b, bool b_is_base) {
 
 /* The line through (0, low) and (1, high), at t. */
 INLINE ext ext_interpolate(ext low, ext high, ext t) { return ext_add(low, ext_mul(ext_sub(high, low), t)); }
-
-INLINE ext ext_interpolate_base(fp low, fp high, ext t) {
-    return ext_add(ext_from_base(low), ext_scale(t, fp_sub(high, low)));
-}
 
 /* a^p. As x^p = x * EXT_FROBENIUS_ROOT, coefficient i is scaled by that root to the power i. */
 INLINE ext ext_frobenius(ext a) {

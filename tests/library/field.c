@@ -22,7 +22,7 @@ static void list_values(cubesum_field field, cubesum_value *values) {
 }
 
 static void check_probe(cubesum_field field, const probe *done, cubesum_value a, cubesum_value b) {
-    cubesum_value a0 = naive_integer(a.coefficients[0]), b0 = naive_integer(b.coefficients[0]), zero = {{0}};
+    cubesum_value b0 = naive_integer(b.coefficients[0]), zero = {{0}};
     cubesum_value both = naive_mul(field, a, naive_add(field, b, b0));
     const cubesum_value expected[PROBE_COUNT] = {
         [PROBE_ADD] = naive_add(field, a, b),
@@ -31,8 +31,6 @@ static void check_probe(cubesum_field field, const probe *done, cubesum_value a,
         [PROBE_SCALE] = naive_mul(field, a, b0),
         [PROBE_FROBENIUS] = naive_pow(field, a, cubesum_field_describe(field)->modulus),
         [PROBE_LINE] = naive_line(field, a, b, a),
-        [PROBE_LINE_OF_BASE] = naive_line(field, a0, b0, a),
-        [PROBE_BASE_LINE] = naive_line(field, a0, b0, a0),
         [PROBE_DELAYED_PRODUCTS] = naive_mul(field, both, naive_integer(PROBE_REPEATS)),
     };
     for (unsigned operation = 0; operation < PROBE_COUNT; operation++) {

@@ -5,7 +5,7 @@
 
 INLINE void run_probe(probe *one) {
     ext a = ext_from_canonical(one->a), b = ext_from_canonical(one->b), *results = one->results;
-    fp a0 = ext_get(a, 0), b0 = ext_get(b, 0);
+    fp b0 = ext_get(b, 0);
     results[PROBE_ADD] = ext_add(a, b);
     results[PROBE_SUB] = ext_sub(a, b);
     results[PROBE_MUL] = ext_mul(a, b);
@@ -13,8 +13,6 @@ INLINE void run_probe(probe *one) {
     results[PROBE_INVERSE] = ext_inverse(a);
     results[PROBE_FROBENIUS] = ext_frobenius(a);
     results[PROBE_LINE] = ext_interpolate(a, b, a);
-    results[PROBE_LINE_OF_BASE] = ext_interpolate_base(a0, b0, a);
-    results[PROBE_BASE_LINE] = ext_from_base(fp_interpolate(a0, b0, a0));
     ext_factor factor = ext_prepare(b);
     ext_sum sum = ext_sum_zero();
     for (int i = 0; i < PROBE_REPEATS; i++) {

@@ -13,8 +13,6 @@ enum {
     PROBE_INVERSE,          /* of a */
     PROBE_FROBENIUS,        /* of a */
     PROBE_LINE,             /* from a to b, at a */
-    PROBE_LINE_OF_BASE,     /* from a0 to b0, at a */
-    PROBE_BASE_LINE,        /* from a0 to b0, at a0 */
     PROBE_DELAYED_PRODUCTS, /* PROBE_REPEATS times a * b + a * b0, reduced once */
     PROBE_COUNT,
     PROBE_REPEATS = 100
