@@ -85,7 +85,7 @@ static __global__ void read_kernel(const uint4 *block, uint64_t count) {
 
 static void read_block(backend *self, const void *block, size_t bytes) {
     uint64_t count = bytes / sizeof(uint4);
-    launch(self, read_kernel, blocks_for(count), 0, (const uint4 *)block, count);
+    launch(self, read_kernel, blocks_for(count), (const uint4 *)block, count);
 }
 
 static bool pin(backend *self, void *host, size_t bytes) {

@@ -11,7 +11,7 @@ static __global__ void generate_kernel(const __grid_constant__ random_columns jo
 }
 
 static void generate(backend *self, const random_columns *job) {
-    launch(self, generate_kernel, blocks_for(job->rows * job->count), 0, *job);
+    launch(self, generate_kernel, blocks_for(job->rows * job->count), *job);
 }
 
 /* A block copies a tile of one column; or of many, where a job has few rows. */
@@ -36,7 +36,7 @@ static void copy_rows(backend *self, const row_copy *jobs, size_t count) {
     for (size_t i = 0; i < count; i++)
         batch_add(self, &all, jobs[i], divide_up(jobs[i].rows * jobs[i].count, COPY_TILE_CELLS));
     cuda_board_post(self);
-    launch_grid(self, copy_kernel, all.blocks, BLOCK_THREADS, 0, posted(self, all));
+    launch_grid(self, copy_kernel, all.blocks, BLOCK_THREADS, posted(self, all));
 }
 
 /* Fills a block from `row` on, and gives the number of rows that it took. */
@@ -79,7 +79,7 @@ static __global__ void leaves_kernel(const __grid_constant__ merkle_leaves job) 
 
 static void hash_leaves(backend *self, const merkle_leaves *job) {
     uint64_t leaves = divide_up(job->rows, RUN_ROWS) * merkle_tree_count(job->columns.count);
-    launch(self, leaves_kernel, blocks_for(leaves), 0, *job);
+    launch(self, leaves_kernel, blocks_for(leaves), *job);
 }
 
 const kernel_ops PER_FIELD(cuda_kernels) = {

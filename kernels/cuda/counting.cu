@@ -31,8 +31,7 @@ static __global__ void count_kernel(const __grid_constant__ count_job job) {
 }
 
 void PER_FIELD(cuda_count_indices)(backend *self, const count_job *job) {
-    launch(self, count_kernel, divide_up(divide_up(job->rows, WARP_LANES) * job->count, BLOCK_WARPS), 0,
-           *job);
+    launch(self, count_kernel, divide_up(divide_up(job->rows, WARP_LANES) * job->count, BLOCK_WARPS), *job);
 }
 
 /* A thread takes a cell of every so many. Each adds a limb to a word, which holds those of 2^32 leaves. */
@@ -49,5 +48,5 @@ static __global__ void tally_kernel(const __grid_constant__ tally_job job) {
 }
 
 void PER_FIELD(cuda_tally_leaves)(backend *self, const tally_job *job) {
-    launch(self, tally_kernel, blocks_for(job->rows * job->leaves.count), 0, *job);
+    launch(self, tally_kernel, blocks_for(job->rows * job->leaves.count), *job);
 }

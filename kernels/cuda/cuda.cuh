@@ -131,31 +131,27 @@ static void launch_on(backend *self, cudaStream_t stream, void (*kernel)(Paramet
 
 template <typename... Parameters>
 static void launch_grid(backend *self, void (*kernel)(Parameters...), uint64_t blocks, unsigned threads,
-                        size_t shared_bytes, const Parameters &...arguments) {
-    launch_on(self, cuda_enter(self), kernel, blocks, threads, shared_bytes, arguments...);
+                        const Parameters &...arguments) {
+    launch_on(self, cuda_enter(self), kernel, blocks, threads, 0, arguments...);
 }
 
 /* How many of `blocks` the GPU runs at once. */
-template <typename Kernel>
-static uint64_t blocks_at_once(backend *self, Kernel kernel, uint64_t blocks, size_t shared_bytes) {
+template <typename Kernel> static uint64_t blocks_at_once(backend *self, Kernel kernel, uint64_t blocks) {
     uint64_t multiprocessors = cuda_of(self)->multiprocessors;
     int resident = 1;
     if (blocks > multiprocessors) {
         cuda_enter(self);
-        cuda_check(
-            self,
-            cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, BLOCK_THREADS, shared_bytes),
-            "to size a kernel");
+        cuda_check(self, cudaOccupancyMaxActiveBlocksPerMultiprocessor(&resident, kernel, BLOCK_THREADS, 0),
+                   "to size a kernel");
     }
     return min_u64(min_u64(blocks, MAX_BLOCKS), max_u64(resident, 1) * multiprocessors);
 }
 
 /* For a kernel that strides over its work, and so may get fewer than `blocks`. */
 template <typename... Parameters>
-static void launch(backend *self, void (*kernel)(Parameters...), uint64_t blocks, size_t shared_bytes,
+static void launch(backend *self, void (*kernel)(Parameters...), uint64_t blocks,
                    const Parameters &...arguments) {
-    launch_grid(self, kernel, blocks_at_once(self, kernel, blocks, shared_bytes), BLOCK_THREADS, shared_bytes,
-                arguments...);
+    launch_grid(self, kernel, blocks_at_once(self, kernel, blocks), BLOCK_THREADS, arguments...);
 }
 
 static __device__ __forceinline__ uint64_t grid_thread() {

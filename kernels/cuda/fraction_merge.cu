@@ -70,5 +70,5 @@ void PER_FIELD(cuda_merge_fractions)(backend *self, const merge_job *jobs, size_
     batch<merge_job> all = {};
     for (const merge_job *job = jobs; job < jobs + count; job++)
         batch_add(self, &all, *job, tiles_of_column(job) * job->from.count);
-    launch_grid(self, merge_kernel, all.blocks, TILE_NODES, 0, post_list(self, all));
+    launch_grid(self, merge_kernel, all.blocks, TILE_NODES, post_list(self, all));
 }

@@ -131,5 +131,5 @@ void PER_FIELD(cuda_run_layer_pass)(backend *self, const layer_pass *pass) {
         if (job->look.bits == 0)
             batch_add(self, &folds, *job,
                       blocks_for((job->fold.groups << job->children.bits) * job->from.count));
-    launch_grid(self, fold_kernel, folds.blocks, BLOCK_THREADS, 0, prepared, post_list(self, folds));
+    launch_grid(self, fold_kernel, folds.blocks, BLOCK_THREADS, prepared, post_list(self, folds));
 }

@@ -53,7 +53,7 @@ static inline void launch_tiles(backend *self, layer_kernel kernel, unsigned thr
         tiled.block_tiles = block_tiles;
         batch_add(self, &all, tiled, divide_up(tiled.column_tiles * job->from.count, block_tiles));
     }
-    launch_grid(self, kernel, all.blocks, threads, 0, *s, post_list(self, all));
+    launch_grid(self, kernel, all.blocks, threads, *s, post_list(self, all));
 }
 
 struct tile_place {

@@ -11,6 +11,6 @@ static __global__ void grind_kernel(const __grid_constant__ grinder job, uint64_
 }
 
 void PER_FIELD(cuda_grind)(backend *self, const grind_job *job) {
-    launch(self, grind_kernel, blocks_for(job->end - job->first), 0, grinder_of(job), job->first, job->end,
+    launch(self, grind_kernel, blocks_for(job->end - job->first), grinder_of(job), job->first, job->end,
            job->found);
 }

@@ -22,5 +22,5 @@ static __global__ void level_kernel(const __grid_constant__ merkle_level job) {
 }
 
 void cuda_hash_level(backend *self, const merkle_level *job) {
-    launch(self, level_kernel, blocks_for(job->trees * job->pairs.groups), 0, *job);
+    launch(self, level_kernel, blocks_for(job->trees * job->pairs.groups), *job);
 }

@@ -10,7 +10,7 @@ static __global__ void eq_kernel(ext *factors, const ext *point, unsigned variab
 }
 
 void PER_FIELD(cuda_fill_eq_factors)(backend *self, ext *factors, const ext *point, unsigned variables) {
-    launch(self, eq_kernel, blocks_for(eq_factor_entries(variables)), 0, factors, point, variables);
+    launch(self, eq_kernel, blocks_for(eq_factor_entries(variables)), factors, point, variables);
 }
 
 /* The fold alone, a thread a folded cell. */
@@ -35,7 +35,7 @@ static void fold(backend *self, const sweep *s) {
     if (s->pass.folds_on_tensor_cores)
         PER_FIELD(cuda_fold_on_tensor_cores)(self, s);
     else
-        launch(self, fold_kernel, blocks_for(s->pass.fold.groups * s->pass.columns.count), 0, *s);
+        launch(self, fold_kernel, blocks_for(s->pass.fold.groups * s->pass.columns.count), *s);
 }
 
 static void run_products(backend *self, const table_pass *pass, bool is_folded) {

@@ -93,5 +93,5 @@ void PER_FIELD(cuda_sum_product)(backend *self, const sweep *s, const claim_pass
     product_shape shape = product_shape_of(s, claim);
     bool folds = s->pass.fold.bits > 0 || s->pass.out;
     product_entry kernel = pickers[shape.rounds - 1][shape.factors - 1](shape.base_factors, folds);
-    launch(self, kernel, blocks_for(s->pass.look.groups), 0, *s, *claim);
+    launch(self, kernel, blocks_for(s->pass.look.groups), *s, *claim);
 }

@@ -142,5 +142,5 @@ template <bool IS_LOW> static auto pick(unsigned bits) {
 void PER_FIELD(cuda_fold_on_tensor_cores)(backend *self, const sweep *s) {
     tiling plan = tiling_of(s->pass.fold);
     auto kernel = (plan.is_low ? pick<true> : pick<false>)(plan.split.bits);
-    launch(self, kernel, divide_up(plan.tiles * s->pass.columns.count, BLOCK_WARPS), 0, *s, plan);
+    launch(self, kernel, divide_up(plan.tiles * s->pass.columns.count, BLOCK_WARPS), *s, plan);
 }

@@ -149,7 +149,7 @@ void PER_FIELD(cuda_sum_on_tensor_cores)(backend *self, const sweep *s, const cl
     tiling plan = tiling_of(s->pass.look);
     auto kernel = (plan.is_low ? pick<true> : pick<false>)(sweep_base_factors(s, claim), plan.split.bits);
     uint64_t blocks = divide_up(plan.tiles, BLOCK_WARPS);
-    uint64_t wave = blocks_at_once(self, kernel, blocks, 0);
-    launch_grid(self, kernel, wave * divide_up(blocks, wave * MOST_WARP_TILES), BLOCK_THREADS, 0, s->pass,
+    uint64_t wave = blocks_at_once(self, kernel, blocks);
+    launch_grid(self, kernel, wave * divide_up(blocks, wave * MOST_WARP_TILES), BLOCK_THREADS, s->pass,
                 *claim, plan);
 }

@@ -36,7 +36,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 8)
 
 void PER_FIELD(cuda_reduce)(backend *self, const reduce_job *job) {
     launch_grid(self, job->multiplies ? reduce_kernel<true> : reduce_kernel<false>, reduce_tasks(job),
-                BLOCK_THREADS, 0, *job);
+                BLOCK_THREADS, *job);
 }
 
 constexpr unsigned COLUMNS_IN_FLIGHT = 4, LANE_BITS = 5;
@@ -119,10 +119,10 @@ void PER_FIELD(cuda_combine)(backend *self, const combine_job *job) {
         row_bits--;
     if (job->columns.is_uniform && !job->multiplies && row_bits == LANE_BITS)
         launch_grid(self, combine_uniform_kernel, blocks_for(divide_up(job->rows, EXT_DEGREE)), BLOCK_THREADS,
-                    0, *job);
+                    *job);
     else
-        launch_grid(self, combine_kernel, divide_up(job->rows, BLOCK_WARPS << row_bits), BLOCK_THREADS, 0,
-                    *job, row_bits);
+        launch_grid(self, combine_kernel, divide_up(job->rows, BLOCK_WARPS << row_bits), BLOCK_THREADS, *job,
+                    row_bits);
 }
 
 static __global__ void eq_table_kernel(const __grid_constant__ eq_table_job job) {
@@ -132,7 +132,7 @@ static __global__ void eq_table_kernel(const __grid_constant__ eq_table_job job)
 
 void PER_FIELD(cuda_fill_eq_table)(backend *self, const eq_table_job *job) {
     PER_FIELD(cuda_fill_eq_factors)(self, job->factors, job->point, job->variables);
-    launch(self, eq_table_kernel, blocks_for(job->rows), 0, *job);
+    launch(self, eq_table_kernel, blocks_for(job->rows), *job);
 }
 
 constexpr unsigned INVERTED_TILE_ROWS = (unsigned)INVERTED_AT_ONCE * BLOCK_THREADS;
@@ -150,5 +150,5 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
 
 void PER_FIELD(cuda_invert)(backend *self, const invert_job *job) {
     launch_grid(self, job->from.first.is_ext ? invert_kernel<true> : invert_kernel<false>,
-                divide_up(job->rows, INVERTED_TILE_ROWS) * job->count, BLOCK_THREADS, 0, *job);
+                divide_up(job->rows, INVERTED_TILE_ROWS) * job->count, BLOCK_THREADS, *job);
 }

@@ -111,7 +111,7 @@ cubesum_status cuda_take(backend *self, uint64_t *host, uint64_t *words, size_t 
     }
     mailbox *mail = cuda_of(self)->mail;
     mail->is_full = 0;
-    launch_grid(self, post_kernel, 1, POSTING_THREADS, 0, mail, words, (unsigned)count);
+    launch_grid(self, post_kernel, 1, POSTING_THREADS, mail, words, (unsigned)count);
     CUBESUM_TRY(await_mail(self, error));
     memcpy(host, mail->words, bytes);
     return CUBESUM_OK;

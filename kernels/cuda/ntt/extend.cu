@@ -104,5 +104,5 @@ void PER_FIELD(cuda_extend_groups)(backend *self, const extension_job *jobs, siz
         batch_add(self, &all, prepared, blocks_for(job->groups * job->count));
     }
     cuda_board_post(self);
-    launch_grid(self, kernels[jobs->split.bits - 1], all.blocks, BLOCK_THREADS, 0, posted(self, all));
+    launch_grid(self, kernels[jobs->split.bits - 1], all.blocks, BLOCK_THREADS, posted(self, all));
 }

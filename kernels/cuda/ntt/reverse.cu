@@ -42,6 +42,6 @@ void cuda_reverse_rows(backend *self, const ntt_columns *job) {
     auto kernel = job->value_bytes == sizeof(uint32_t)   ? reverse_kernel<uint32_t>
                   : job->value_bytes == sizeof(uint64_t) ? reverse_kernel<uint64_t>
                                                          : reverse_kernel<uint4>;
-    launch_grid(self, kernel, (uint64_t)job->count << (job->bits - 2 * side_bits_of(*job)), TILE_THREADS, 0,
+    launch_grid(self, kernel, (uint64_t)job->count << (job->bits - 2 * side_bits_of(*job)), TILE_THREADS,
                 *job);
 }

@@ -237,8 +237,8 @@ void PER_FIELD(cuda_transform)(backend *self, const ntt_job *job) {
         left -= bits;
         ntt_sweep s = plan_sweep(job, left, bits);
         launch_grid(self, job->is_inverse ? sweep_kernel<true> : sweep_kernel<false>,
-                    divide_up((uint64_t)job->columns.count << s.word_bits, BLOCK_WORDS), SWEEP_THREADS, 0, s);
+                    divide_up((uint64_t)job->columns.count << s.word_bits, BLOCK_WORDS), SWEEP_THREADS, s);
     } while (left > 0);
     if (ext_get(job->ratio, 0) != FP_ONE)
-        launch(self, scale_kernel, blocks_for(lines_of(&job->columns) * job->columns.count), 0, *job);
+        launch(self, scale_kernel, blocks_for(lines_of(&job->columns) * job->columns.count), *job);
 }

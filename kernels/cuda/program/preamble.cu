@@ -114,6 +114,6 @@ preamble PER_FIELD(cuda_plan_preamble)(backend *self, const table_pass *passes, 
 }
 
 void PER_FIELD(cuda_run_preamble)(backend *self, const preamble *planned) {
-    launch_grid(self, preamble_kernel, planned->eqs.blocks + planned->folds.blocks, BLOCK_THREADS, 0,
+    launch_grid(self, preamble_kernel, planned->eqs.blocks + planned->folds.blocks, BLOCK_THREADS,
                 posted(self, planned->eqs), posted(self, planned->folds));
 }
