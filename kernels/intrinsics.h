@@ -68,19 +68,17 @@ INLINE unsigned first_lane(uint32_t lanes) {
 
 /* A whole warp calls the rest, and each lane gives its own value. A twin takes those of all lanes. */
 #ifdef __CUDACC__
-#define WARP_WIDE static __device__ __forceinline__
+DEVICE uint32_t warp_ballot(bool own) { return __ballot_sync(~0u, own); }
 
-WARP_WIDE uint32_t warp_ballot(bool own) { return __ballot_sync(~0u, own); }
+DEVICE uint32_t warp_match_any(uint64_t own) { return __match_any_sync(~0u, (unsigned long long)own); }
 
-WARP_WIDE uint32_t warp_match_any(uint64_t own) { return __match_any_sync(~0u, (unsigned long long)own); }
-
-WARP_WIDE bool warp_match_all(uint64_t own) {
+DEVICE bool warp_match_all(uint64_t own) {
     int are_equal;
     __match_all_sync(~0u, (unsigned long long)own, &are_equal);
     return are_equal;
 }
 
-WARP_WIDE uint64_t warp_broadcast(uint64_t own, unsigned lane) { return __shfl_sync(~0u, own, lane); }
+DEVICE uint64_t warp_broadcast(uint64_t own, unsigned lane) { return __shfl_sync(~0u, own, lane); }
 #endif
 
 /* The lanes that give true. */

@@ -22,6 +22,13 @@ typedef unsigned long long uint64_t;
 #define INLINE static inline __attribute__((always_inline))
 #endif
 
+/* For the GPU alone. */
+#ifdef __CUDACC__
+#define DEVICE static __device__ __forceinline__
+#define METHOD __device__ __forceinline__
+#define CALLED static __device__ __noinline__
+#endif
+
 #ifdef __CUDA_ARCH__
 #define UNROLL _Pragma("unroll")
 #else

@@ -13,15 +13,15 @@
 /* multiply_bytes sees a warp as 8 rows of 4 lanes. */
 constexpr unsigned LANE_ROWS = 8, ROW_LANES = 4;
 
-static __device__ __forceinline__ unsigned lane_row() { return lane_index() / ROW_LANES; }
+DEVICE unsigned lane_row() { return lane_index() / ROW_LANES; }
 
-static __device__ __forceinline__ unsigned lane_in_row() { return lane_index() % ROW_LANES; }
+DEVICE unsigned lane_in_row() { return lane_index() % ROW_LANES; }
 
 /* sums (16 x 8) += left (16 x 32 bytes) * right (32 x 8 bytes), modulo 2^32. Lane (row, i) holds
  *   of left:  word i of its row, the same of row + 8, then word i + 4 of both;
  *   of right: words i and i + 4 of column `row`;
  *   of sums:  columns 2i and 2i + 1 of its row, then the same of row + 8. */
-static __device__ __forceinline__ void multiply_bytes(uint32_t (&sums)[4], uint4 left, uint2 right) {
+DEVICE void multiply_bytes(uint32_t (&sums)[4], uint4 left, uint2 right) {
     AMPERE_ASM(
         "mma.sync.aligned.m16n8k32.row.col.s32.u8.u8.s32 {%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, "
         "{%0, %1, %2, %3};"
@@ -30,8 +30,7 @@ static __device__ __forceinline__ void multiply_bytes(uint32_t (&sums)[4], uint4
 }
 
 /* Starts a copy to shared memory, or of zeros for padding. It needs no register meanwhile. */
-template <unsigned BYTES>
-static __device__ __forceinline__ void start_copy(void *to, const void *from, bool is_real) {
+template <unsigned BYTES> DEVICE void start_copy(void *to, const void *from, bool is_real) {
     [[maybe_unused]] uint32_t shared = __cvta_generic_to_shared(to);
     if constexpr (BYTES == sizeof(uint4))
         AMPERE_ASM("cp.async.cg.shared.global [%0], [%1], 16, %2;" ::"r"(shared), "l"(from),
@@ -44,7 +43,7 @@ static __device__ __forceinline__ void start_copy(void *to, const void *from, bo
 }
 
 /* Afterwards each lane sees what any lane of the warp copied. */
-static __device__ __forceinline__ void await_copies() {
+DEVICE void await_copies() {
     AMPERE_ASM("cp.async.wait_all;" ::: "memory");
     __syncwarp();
 }

@@ -7,7 +7,7 @@
 #include "tile.cuh"
 
 /* The number whose digits in base 3 are the bits of `member`. */
-static __device__ __forceinline__ unsigned ternary(unsigned member) {
+DEVICE unsigned ternary(unsigned member) {
     unsigned digits = 0;
     UNROLL
     for (unsigned bit = 0, place = 1; bit < MAX_PASS_ROUNDS; bit++, place *= 3)
@@ -29,7 +29,7 @@ template <unsigned ROUNDS> struct bernstein_sums {
     }
 
     /* Adds a sum of two members' coefficients, whose powers of the extension's x add up to `power`. */
-    __device__ __forceinline__ void add(unsigned a, unsigned b, unsigned power, fp value) {
+    METHOD void add(unsigned a, unsigned b, unsigned power, fp value) {
         value = power < EXT_DEGREE ? value : fp_mul_nonresidue(value);
         uint32_t *coefficient = halves[ternary(a) + ternary(b)][power % EXT_DEGREE * BASE_LIMBS];
         UNROLL

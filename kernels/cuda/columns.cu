@@ -41,8 +41,7 @@ static void copy_rows(backend *self, const row_copy *jobs, size_t count) {
 
 /* Fills a block from `row` on, and gives the number of rows that it took. */
 template <bool IS_EXT>
-static __device__ __forceinline__ unsigned load_block(uint32_t *block, const column *source, uint64_t row,
-                                                      uint64_t rows, fp *largest) {
+DEVICE unsigned load_block(uint32_t *block, const column *source, uint64_t row, uint64_t rows, fp *largest) {
     constexpr unsigned limbs = IS_EXT ? ELEMENT_LIMBS : ELEMENT_LIMBS / EXT_DEGREE;
     UNROLL
     for (unsigned i = 0; i < SHA256_BLOCK_WORDS / limbs; i++) {

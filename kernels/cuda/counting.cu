@@ -3,7 +3,7 @@
 #include "kernels/sweep/count.h"
 #include "kernels/sweep/tally.h"
 
-static __device__ __forceinline__ void add_uses(const count_job *job, uint64_t entry, uint64_t uses) {
+DEVICE void add_uses(const count_job *job, uint64_t entry, uint64_t uses) {
     if (entry < job->entries)
         atomicAdd((unsigned long long *)&job->totals[entry], uses);
 }

@@ -154,12 +154,10 @@ static void launch(backend *self, void (*kernel)(Parameters...), uint64_t blocks
     launch_grid(self, kernel, blocks_at_once(self, kernel, blocks), BLOCK_THREADS, arguments...);
 }
 
-static __device__ __forceinline__ uint64_t grid_thread() {
-    return (uint64_t)blockIdx.x * BLOCK_THREADS + threadIdx.x;
-}
+DEVICE uint64_t grid_thread() { return (uint64_t)blockIdx.x * BLOCK_THREADS + threadIdx.x; }
 
-static __device__ __forceinline__ uint64_t grid_threads() { return (uint64_t)gridDim.x * BLOCK_THREADS; }
+DEVICE uint64_t grid_threads() { return (uint64_t)gridDim.x * BLOCK_THREADS; }
 
-static __device__ __forceinline__ uint64_t grid_warp() { return grid_thread() / WARP_LANES; }
+DEVICE uint64_t grid_warp() { return grid_thread() / WARP_LANES; }
 
-static __device__ __forceinline__ uint64_t grid_warps() { return grid_threads() / WARP_LANES; }
+DEVICE uint64_t grid_warps() { return grid_threads() / WARP_LANES; }

@@ -31,13 +31,13 @@ void PER_FIELD(cuda_sum_product)(backend *self, const sweep *s, const claim_pass
 void PER_FIELD(cuda_fold_on_tensor_cores)(backend *self, const sweep *s);
 void PER_FIELD(cuda_sum_on_tensor_cores)(backend *self, const sweep *s, const claim_pass *claim);
 
-static __device__ __forceinline__ unsigned lane_index() { return threadIdx.x % WARP_LANES; }
+DEVICE unsigned lane_index() { return threadIdx.x % WARP_LANES; }
 
-static __device__ __forceinline__ unsigned warp_index() { return threadIdx.x / WARP_LANES; }
+DEVICE unsigned warp_index() { return threadIdx.x / WARP_LANES; }
 
 /* A member of a look group, folded and, if the pass keeps its fold, written back. Padding is zero. */
-static __device__ __forceinline__ ext fold_corner(const sweep *s, const column *source, uint32_t index,
-                                                  uint64_t group, unsigned corner, fp *largest) {
+DEVICE ext fold_corner(const sweep *s, const column *source, uint32_t index, uint64_t group, unsigned corner,
+                       fp *largest) {
     const table_pass *pass = &s->pass;
     uint64_t row = grouping_row(&pass->look, group, corner);
     if (group >= pass->look.groups || row >= pass->look.rows)
@@ -53,8 +53,7 @@ static __device__ __forceinline__ ext fold_corner(const sweep *s, const column *
 typedef ext stage_row[WARP_LANES + 2];
 
 /* The warp folds one column of a tile, adjacent lanes taking adjacent rows. `stage` may be null. */
-static __device__ __forceinline__ void fold_tile(const sweep *s, uint32_t index, uint64_t first_group,
-                                                 stage_row *stage, fp *largest) {
+DEVICE void fold_tile(const sweep *s, uint32_t index, uint64_t first_group, stage_row *stage, fp *largest) {
     column source = column_at(&s->pass.columns, index);
     unsigned rounds = s->pass.look.bits;
     bool corners_are_adjacent = s->pass.look.member_step == 1;
@@ -69,7 +68,7 @@ static __device__ __forceinline__ void fold_tile(const sweep *s, uint32_t index,
     }
 }
 
-static __device__ __forceinline__ uint32_t warp_sum(uint32_t value) {
+DEVICE uint32_t warp_sum(uint32_t value) {
 #if __CUDA_ARCH__ >= 800
     return __reduce_add_sync(~0u, value);
 #else

@@ -2,7 +2,6 @@
 #include "batch.cuh"
 #include "field_kernels.cuh"
 #include "kernels/sweep/fractions.h"
-#include "lanes.cuh"
 
 /* The last layer of a tile still fills a warp. */
 enum { TILE_NODES = WARP_LANES << (MAX_MERGED_LAYERS - 1) };

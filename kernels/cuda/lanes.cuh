@@ -3,10 +3,6 @@
 
 #include "kernels/field/field.h"
 
-#define DEVICE static __device__ __forceinline__
-#define METHOD __device__ __forceinline__
-#define CALLED static __device__ __noinline__
-
 /* An index that is not constant would move the array out of its registers. */
 template <typename Word> DEVICE Word one_of_four(const Word *words, unsigned index) {
     return index < 2 ? (index == 0 ? words[0] : words[1]) : index == 2 ? words[2] : words[3];

@@ -7,7 +7,7 @@
  * faster for some shapes, and up to a sixth slower for others. */
 enum { PRODUCT_BLOCKS = 3 };
 
-static __device__ __forceinline__ bool is_factor(const bytecode *code, uint32_t index) {
+DEVICE bool is_factor(const bytecode *code, uint32_t index) {
     bool found = false;
     for (unsigned f = 0; f < code->factor_count; f++)
         found |= code->factors[f] == index;
@@ -16,8 +16,8 @@ static __device__ __forceinline__ bool is_factor(const bytecode *code, uint32_t 
 
 /* Folds the factors of a tile, and the other columns too if the fold is kept. A lane gets its own group. */
 template <unsigned FACTORS, unsigned ROUNDS>
-static __device__ __forceinline__ void fold_factors(product_corners *corners, const sweep *s,
-                                                    const bytecode *code, uint64_t first_group, fp *largest) {
+DEVICE void fold_factors(product_corners *corners, const sweep *s, const bytecode *code, uint64_t first_group,
+                         fp *largest) {
     __shared__ stage_row stages[BLOCK_WARPS][FACTORS][1 << ROUNDS];
     auto stage = stages[warp_index()];
     uint32_t others = s->pass.out ? s->pass.columns.count : 0;

@@ -21,14 +21,12 @@ struct sha256_state {
     uint32_t blocks = 0;
 };
 
-static __device__ __forceinline__ uint32_t rotate_right(uint32_t x, int bits) {
-    return funnel_right(x, x, bits);
-}
+DEVICE uint32_t rotate_right(uint32_t x, int bits) { return funnel_right(x, x, bits); }
 
-static __device__ __forceinline__ uint32_t swap_bytes(uint32_t x) { return pick_bytes(x, 0, 0x0123); }
+DEVICE uint32_t swap_bytes(uint32_t x) { return pick_bytes(x, 0, 0x0123); }
 
 /* `block` holds 64 bytes as they lie in memory, and is overwritten by the message schedule. */
-static __device__ __forceinline__ void sha256_add_block(sha256_state *state, uint32_t *block) {
+DEVICE void sha256_add_block(sha256_state *state, uint32_t *block) {
     uint32_t v[SHA256_STATE_WORDS];
     UNROLL
     for (int i = 0; i < SHA256_STATE_WORDS; i++)
@@ -61,7 +59,7 @@ static __device__ __forceinline__ void sha256_add_block(sha256_state *state, uin
 }
 
 /* The message has fewer than 2^23 blocks, so its length in bits fits the last word. */
-static __device__ __forceinline__ void sha256_finish(sha256_state *state, digest *out) {
+DEVICE void sha256_finish(sha256_state *state, digest *out) {
     uint32_t padding[SHA256_BLOCK_WORDS] = {0x80};
     padding[SHA256_BLOCK_WORDS - 1] = swap_bytes(state->blocks * 512);
     sha256_add_block(state, padding);

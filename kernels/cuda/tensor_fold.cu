@@ -35,7 +35,7 @@ template <typename Part> static __device__ void build_matrix(fold_matrix *matrix
 }
 
 /* This lane's limb of a folded value. A coefficient of two limbs is shared with a neighbour. */
-static __device__ __forceinline__ uint32_t reduce_limb(const column &source, uint64_t limb_sum) {
+DEVICE uint32_t reduce_limb(const column &source, uint64_t limb_sum) {
     uint64_t sums[BASE_LIMBS];
     unsigned own = lane_index() % BASE_LIMBS;
     UNROLL
@@ -47,9 +47,8 @@ static __device__ __forceinline__ uint32_t reduce_limb(const column &source, uin
 
 /* A sum of 128 products of bytes stays below 2^23. */
 template <typename Landing>
-static __device__ __forceinline__ void fold_landed(ext *out, const column &source, const grouping &split,
-                                                   uint64_t tile, const fold_matrix &matrix, Landing *place,
-                                                   fp *largest) {
+DEVICE void fold_landed(ext *out, const column &source, const grouping &split, uint64_t tile,
+                        const fold_matrix &matrix, Landing *place, fp *largest) {
     using Part = fold_part<Landing>;
     Part part;
     part.receive(place, lane_in_row(), lane_row(), largest);
@@ -79,8 +78,8 @@ template <typename Landing> struct tile_batch {
     static constexpr unsigned TILES = TENSOR_GROUP_BYTES / LIMB_BYTES / Landing::GROUP_WORDS;
     Landing places[TILES];
 
-    __device__ __forceinline__ void fold(ext *out, const column &source, const tiling &plan, uint64_t batch,
-                                         const fold_matrix &matrix, fp *largest) {
+    METHOD void fold(ext *out, const column &source, const tiling &plan, uint64_t batch,
+                     const fold_matrix &matrix, fp *largest) {
         uint64_t first = batch * TILES;
         if (first >= plan.tiles)
             return;

@@ -6,9 +6,7 @@
 constexpr unsigned MOST_WARP_TILES = 256, BYTE_PLACES = 2 * LIMB_BYTES - 1;
 
 /* Word b of a plane holds byte b of word k of four groups: the tensor cores sum over the bytes of a word. */
-template <typename Part>
-static __device__ __forceinline__ void split_bytes(uint2 (&planes)[LIMB_BYTES], const Part &part,
-                                                   unsigned k) {
+template <typename Part> DEVICE void split_bytes(uint2 (&planes)[LIMB_BYTES], const Part &part, unsigned k) {
     uint32_t halves[2][LIMB_BYTES] = {};
     UNROLL
     for (unsigned half = 0; half < 2 && k < Part::WORDS; half++) {
@@ -42,7 +40,7 @@ template <typename F, typename G> struct byte_sums {
     static constexpr unsigned PAIR_SUMS = F_PAIRS + G_PAIRS - 1, G_PAIR_WORDS = G::WORDS / G_PAIRS;
     uint32_t sums[PAIR_SUMS][G_PAIR_WORDS][BYTE_PLACES][4];
 
-    __device__ __forceinline__ void add_tile(const F &f, const G &g) {
+    METHOD void add_tile(const F &f, const G &g) {
         uint2 right[G::WORDS][LIMB_BYTES];
         UNROLL
         for (unsigned k = 0; k < G::WORDS; k++)
@@ -65,8 +63,7 @@ template <typename F, typename G> struct byte_sums {
     }
 
     /* Word f_k of this lane's slice of f, times word g_k of the two slices of g that it has sums for. */
-    template <typename Totals>
-    __device__ __forceinline__ void hand_over(Totals *totals, unsigned f_k, unsigned g_k) const {
+    template <typename Totals> METHOD void hand_over(Totals *totals, unsigned f_k, unsigned g_k) const {
         unsigned f_limb = f_k % F::LIMBS, g_limb = g_k % G::LIMBS;
         unsigned first_place = (f_limb % BASE_LIMBS + g_limb % BASE_LIMBS) * LIMB_BYTES;
         UNROLL
@@ -83,7 +80,7 @@ template <typename F, typename G> struct byte_sums {
     }
 
     /* Two pairs of words that share their sums are handed over as the first of them. */
-    template <typename Totals> __device__ __forceinline__ void hand_over(Totals *totals) const {
+    template <typename Totals> METHOD void hand_over(Totals *totals) const {
         UNROLL
         for (unsigned i = 0; i < F::WORDS * G::WORDS; i++) {
             unsigned f_k = i / G::WORDS, g_k = i % G::WORDS;

@@ -49,13 +49,12 @@ template <unsigned VALUE_LIMBS, unsigned BITS, bool LOW> struct landing {
     }
 
     /* A position comes as the lane's own part and a constant, which have no bit in common. */
-    __device__ __forceinline__ uint32_t *at(unsigned own, unsigned constant) {
+    METHOD uint32_t *at(unsigned own, unsigned constant) {
         return words + (twisted(own) ^ twisted(constant));
     }
 
     template <unsigned PIECE_WORDS>
-    __device__ __forceinline__ void request_pieces(const column &source, const grouping &split,
-                                                   uint64_t tile) {
+    METHOD void request_pieces(const column &source, const grouping &split, uint64_t tile) {
         unsigned own = lane_index() * PIECE_WORDS;
         uint64_t first_group = tile * TILE_GROUPS + group_at(own), stride = source.stride;
         uint64_t first_row = grouping_row(&split, first_group, member_at(own));
@@ -71,7 +70,7 @@ template <unsigned VALUE_LIMBS, unsigned BITS, bool LOW> struct landing {
     }
 
     /* The warp starts to copy a tile, 16 bytes a lane where the column's layout allows. Padding is zero. */
-    __device__ __forceinline__ void request(const column &source, const tiling &plan, uint64_t tile) {
+    METHOD void request(const column &source, const tiling &plan, uint64_t tile) {
         const grouping &split = plan.split;
         bool has_runs = source.stride == LIMBS * LIMB_BYTES && (uintptr_t)source.data % sizeof(uint4) == 0 &&
                         (LOW || split.member_step * LIMBS % 4 == 0) && tile != plan.ragged_tile;
@@ -107,7 +106,7 @@ template <typename Landing, unsigned SLICES, bool TAKES_FOURS> struct tile_part 
     }
 
     /* After await_copies. A piece is as many of the lane's words as lie side by side. */
-    __device__ __forceinline__ void receive(Landing *from, unsigned slice, unsigned seat, fp *largest) {
+    METHOD void receive(Landing *from, unsigned slice, unsigned seat, fp *largest) {
         constexpr unsigned TURNS = TAKES_FOURS ? 4 : 1, KS = Landing::IS_LOW ? RUN : LIMBS;
 
         struct alignas(TURNS * KS * LIMB_BYTES) piece {

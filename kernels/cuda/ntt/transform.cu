@@ -60,8 +60,7 @@ struct ntt_sweep {
 };
 
 /* The index of a tile's word, with its column above. Row and place are its top five bits and its low five. */
-static __host__ __device__ __forceinline__ uint64_t word_of(const ntt_sweep &s, uint64_t block, unsigned tile,
-                                                            unsigned row, unsigned place) {
+INLINE uint64_t word_of(const ntt_sweep &s, uint64_t block, unsigned tile, unsigned row, unsigned place) {
     unsigned spare_bits = SIDE_BITS - s.first_bits, part = row % (1u << s.first_bits);
     uint64_t others = block << spare_bits | row >> s.first_bits;
     if (s.bits > SIDE_BITS)
@@ -69,8 +68,7 @@ static __host__ __device__ __forceinline__ uint64_t word_of(const ntt_sweep &s, 
     return with_gap((others << SIDE_BITS | place) << BLOCK_TILE_BITS | tile, part, s.low, s.bits);
 }
 
-static __host__ __device__ __forceinline__ uint64_t offset_of(const ntt_sweep &s, uint64_t word,
-                                                              uint64_t pitch) {
+INLINE uint64_t offset_of(const ntt_sweep &s, uint64_t word, uint64_t pitch) {
     return (word >> s.word_bits) * pitch + (word & (power_of_two(s.word_bits) - 1)) * sizeof(fp);
 }
 

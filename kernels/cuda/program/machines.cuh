@@ -57,7 +57,7 @@ struct base_machine {
 };
 
 /* Of any layout, and through a fold that is not kept. */
-static __device__ __noinline__ ext read_any(const interpreter_job *job, point at, uint32_t index) {
+CALLED ext read_any(const interpreter_job *job, point at, uint32_t index) {
     column source = column_at(&job->common.columns, index);
     fp largest = 0;
     ext_sum sum = ext_sum_zero();

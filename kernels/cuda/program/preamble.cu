@@ -10,8 +10,7 @@ enum member_layout { EXT_PAIRS, BASE_QUADS, BASE_APART };
 
 /* A step in which no member is padding. */
 template <member_layout LAYOUT>
-static __device__ __forceinline__ void fold_step(const fold_job *job, const column *source, ext *out,
-                                                 uint64_t first, fp *largest) {
+DEVICE void fold_step(const fold_job *job, const column *source, ext *out, uint64_t first, fp *largest) {
     constexpr unsigned members = LAYOUT == EXT_PAIRS ? 2 : MAX_CORNERS;
     column rows = *source;
     rows.data += first * job->fold.group_step * source->stride;
@@ -40,7 +39,7 @@ static __device__ __forceinline__ void fold_step(const fold_job *job, const colu
     }
 }
 
-static __device__ __forceinline__ void fold_tile(const fold_job *job, uint64_t block) {
+DEVICE void fold_tile(const fold_job *job, uint64_t block) {
     const grouping *fold = &job->fold;
     bool is_tiled = fold->groups >= STEP_ROWS;
     uint64_t tiles = (fold->groups + TILE_ROWS - 1) / TILE_ROWS, cell = block * BLOCK_THREADS + threadIdx.x;
