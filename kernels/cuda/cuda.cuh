@@ -154,6 +154,10 @@ static void launch(backend *self, void (*kernel)(Parameters...), uint64_t blocks
     launch_grid(self, kernel, blocks_at_once(self, kernel, blocks), BLOCK_THREADS, arguments...);
 }
 
+DEVICE unsigned lane_index() { return threadIdx.x % WARP_LANES; }
+
+DEVICE unsigned warp_index() { return threadIdx.x / WARP_LANES; }
+
 DEVICE uint64_t grid_thread() { return (uint64_t)blockIdx.x * BLOCK_THREADS + threadIdx.x; }
 
 DEVICE uint64_t grid_threads() { return (uint64_t)gridDim.x * BLOCK_THREADS; }

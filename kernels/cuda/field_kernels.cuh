@@ -1,4 +1,4 @@
-/* The GPU's kernels for the field that is being compiled, and the steps that they share. */
+/* The GPU's kernels for the field that is being compiled. */
 #pragma once
 
 #include "cuda.cuh"
@@ -30,78 +30,3 @@ void PER_FIELD(cuda_sum_product)(backend *self, const sweep *s, const claim_pass
 /* On the tensor cores, the fold and the sums are launches of their own. */
 void PER_FIELD(cuda_fold_on_tensor_cores)(backend *self, const sweep *s);
 void PER_FIELD(cuda_sum_on_tensor_cores)(backend *self, const sweep *s, const claim_pass *claim);
-
-DEVICE unsigned lane_index() { return threadIdx.x % WARP_LANES; }
-
-DEVICE unsigned warp_index() { return threadIdx.x / WARP_LANES; }
-
-/* A member of a look group, folded and, if the pass keeps its fold, written back. Padding is zero. */
-DEVICE ext fold_corner(const sweep *s, const column *source, uint32_t index, uint64_t group, unsigned corner,
-                       fp *largest) {
-    const table_pass *pass = &s->pass;
-    uint64_t row = grouping_row(&pass->look, group, corner);
-    if (group >= pass->look.groups || row >= pass->look.rows)
-        return element_zero();
-    ext value = fold_row(s, source, row, largest);
-    if (pass->out)
-        pass->out[index * pass->out_pitch + row] = value;
-    return value;
-}
-
-/* A warp works on tiles of WARP_LANES groups. A tile's corners pass through a stage in shared memory, whose
- * rows are padded so that neither order has bank conflicts. */
-typedef ext stage_row[WARP_LANES + 2];
-
-/* The warp folds one column of a tile, adjacent lanes taking adjacent rows. `stage` may be null. */
-DEVICE void fold_tile(const sweep *s, uint32_t index, uint64_t first_group, stage_row *stage, fp *largest) {
-    column source = column_at(&s->pass.columns, index);
-    unsigned rounds = s->pass.look.bits;
-    bool corners_are_adjacent = s->pass.look.member_step == 1;
-#pragma unroll 1
-    for (unsigned turn = 0; turn < 1u << rounds; turn++) {
-        unsigned place = turn * WARP_LANES + lane_index();
-        unsigned group = corners_are_adjacent ? place >> rounds : lane_index();
-        unsigned corner = corners_are_adjacent ? place & ((1u << rounds) - 1) : turn;
-        ext value = fold_corner(s, &source, index, first_group + group, corner, largest);
-        if (stage)
-            stage[corner][group] = value;
-    }
-}
-
-DEVICE uint32_t warp_sum(uint32_t value) {
-#if __CUDA_ARCH__ >= 800
-    return __reduce_add_sync(~0u, value);
-#else
-    for (unsigned distance = WARP_LANES / 2; distance > 0; distance /= 2)
-        value += __shfl_xor_sync(~0u, value, distance);
-    return value;
-#endif
-}
-
-/* A block's sums, in shared memory. All its threads call start, then add for each point, then publish. */
-template <unsigned POINTS> struct block_sums {
-    unsigned long long words[POINTS * ELEMENT_LIMBS];
-
-    __device__ void start() {
-        for (unsigned i = threadIdx.x; i < POINTS * ELEMENT_LIMBS; i += BLOCK_THREADS)
-            words[i] = 0;
-        __syncthreads();
-    }
-
-    /* The warp's adder is 32 bits wide, so limbs go through it in halves. One lane adds for the warp. */
-    __device__ void add(unsigned point, ext value) {
-        UNROLL
-        for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++) {
-            unsigned long long low = warp_sum(value.limbs[limb] & 0xffff);
-            unsigned long long high = warp_sum(value.limbs[limb] >> 16);
-            if (lane_index() == 0)
-                atomicAdd(&words[point * ELEMENT_LIMBS + limb], low + (high << 16));
-        }
-    }
-
-    __device__ void publish(uint64_t *sums, unsigned points) {
-        __syncthreads();
-        for (unsigned i = threadIdx.x; i < points * ELEMENT_LIMBS; i += BLOCK_THREADS)
-            atomicAdd((unsigned long long *)&sums[i], words[i]);
-    }
-};
