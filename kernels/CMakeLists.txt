@@ -5,9 +5,9 @@ target_link_libraries(cubesum_kernels PUBLIC cubesum_flags OpenMP::OpenMP_C Open
 set(per_field field/ops.c poseidon2/poseidon2.c cpu/columns.c cpu/counting.c cpu/fractions.c cpu/grind.c cpu/ntt.c
   cpu/pass.c cpu/program.c cpu/toolkit.c)
 if(cubesum_has_cuda)
-  target_sources(cubesum_kernels PRIVATE cuda/backend.cu cuda/board.cu cuda/merkle.cu cuda/transfer.cu
-    cuda/program/functions.c cuda/program/machine_code.cu cuda/program/shapes.c cuda/program/source.c
-    cuda/program/store.cu cuda/ntt/reverse.cu)
+  target_sources(cubesum_kernels PRIVATE cuda/backend.cu cuda/board.cu cuda/merkle.cu cuda/streams.cu
+    cuda/transfer.cu cuda/program/functions.c cuda/program/machine_code.cu cuda/program/shapes.c
+    cuda/program/source.c cuda/program/store.cu cuda/ntt/reverse.cu)
   target_link_libraries(cubesum_kernels PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
   list(APPEND per_field cuda/columns.cu cuda/counting.cu cuda/fraction_lanes.cu cuda/fraction_merge.cu
     cuda/fraction_pass.cu cuda/grind.cu cuda/pass.cu cuda/product.cu cuda/tensor_fold.cu cuda/tensor_product.cu

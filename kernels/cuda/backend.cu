@@ -53,6 +53,7 @@ static void destroy(backend *self) {
         cuda_finish(self, NULL);
         cuda_forget_programs(self);
         cuda_close_board(self);
+        cuda_close_streams(self);
         cuda_close_transfers(self);
         cudaMemPoolDestroy(cuda->pool);
     }

@@ -75,14 +75,16 @@ void *cuda_next_stage(backend *self, size_t bytes);
 cubesum_status cuda_take(backend *self, uint64_t *host, uint64_t *words, size_t count, cubesum_error *error);
 cubesum_status cuda_finish(backend *self, cubesum_error *error);
 
-/* board.cu. Room comes in multiples of BOARD_ALIGNMENT, is valid until more is taken, and NULL after a fault.
- * Launches between a fork and its join take the streams in turn, and may run at once. */
+/* board.cu. Room comes in multiples of BOARD_ALIGNMENT, lasts until more is taken, and is NULL on a fault. */
 void *cuda_board_take(backend *self, size_t bytes);
 void cuda_board_post(backend *self);
+void cuda_close_board(backend *self);
+
+/* streams.cu. Launches between a fork and its join take the streams in turn, and may run at once. */
 void cuda_fork(backend *self, size_t launches);
 cudaStream_t cuda_next_stream(backend *self, launch_width width);
 void cuda_join(backend *self);
-void cuda_close_board(backend *self);
+void cuda_close_streams(backend *self);
 
 /* program/ */
 cubesum_status cuda_prepare(backend *self, cubesum_field field, const code_request *requests, size_t count,
