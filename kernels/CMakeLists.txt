@@ -1,5 +1,5 @@
 add_library(cubesum_kernels OBJECT sha256.c cpu/allowance.c cpu/backend.c cpu/blocks.c cpu/instruction_set.c
-  cpu/reverse.c)
+  cpu/merkle.c cpu/reverse.c)
 target_link_libraries(cubesum_kernels PUBLIC cubesum_flags OpenMP::OpenMP_C OpenSSL::Crypto)
 
 set(per_field field/ops.c poseidon2/poseidon2.c cpu/columns.c cpu/counting.c cpu/fractions.c cpu/grind.c cpu/ntt.c

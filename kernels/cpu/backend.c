@@ -1,10 +1,10 @@
-/* The CPU back end's memory, and its work that needs no field. Every call is done when it returns. */
+/* The CPU back end's memory. Every call is done when it returns. */
 #include "allowance.h"
 #include "cpu.h"
 
 #include <stdlib.h>
 
-enum { NODES_PER_THREAD = 1024, GROUPS_PER_SCRATCH = 4096 };
+enum { GROUPS_PER_SCRATCH = 4096 };
 
 static void *allocate(backend *self, size_t bytes) {
     return block_pool_take(&cpu_backend_of(self)->blocks, bytes);
@@ -52,34 +52,6 @@ static uint64_t scratch_bytes(const backend *self, const bytecode *code, uint64_
     return cpu_thread_scratch(code) * (uint64_t)cpu_threads_for(self, groups / GROUPS_PER_SCRATCH);
 }
 
-void cpu_close_hasher(backend *self, sha256 *hasher) {
-    if (sha256_close(hasher))
-        return;
-#pragma omp critical(cubesum_cpu_fault)
-    cubesum_error_set(&self->fault, CUBESUM_FAILED, "libcrypto could not compute SHA-256");
-}
-
-static void hash_level(backend *self, const merkle_level *job) {
-    uint64_t parents = job->pairs.groups, nodes = job->trees * parents;
-#pragma omp parallel num_threads(cpu_threads_for(self, nodes / NODES_PER_THREAD))
-    {
-        sha256 hasher = sha256_open();
-#pragma omp for
-        for (uint64_t node = 0; node < nodes; node++) {
-            uint64_t tree = node / parents, parent = node % parents;
-            digest children[2] = {{{0}}};
-            for (unsigned side = 0; side < 2; side++) {
-                uint64_t child = grouping_row(&job->pairs, parent, side);
-                if (child < job->pairs.rows)
-                    children[side] = job->in[tree * job->in_pitch + child];
-            }
-            sha256_add(&hasher, children, sizeof children);
-            job->out[tree * job->out_pitch + parent] = sha256_finish(&hasher);
-        }
-        cpu_close_hasher(self, &hasher);
-    }
-}
-
 static void read_block(backend *self, const void *block, size_t bytes) {
     const uint32_t *words = block;
     uint32_t mixed = 0;
@@ -101,7 +73,7 @@ static const backend_ops cpu_ops = {
     .open_span = open_span,
     .close_span = close_span,
     .scratch_bytes = scratch_bytes,
-    .hash_level = hash_level,
+    .hash_level = cpu_hash_level,
     .reverse_rows = cpu_reverse_rows,
     .read = read_block,
     .kernels = BY_FIELD(cpu_kernels),

@@ -22,6 +22,7 @@ static inline int cpu_threads_for(const backend *self, uint64_t pieces) {
     return (int)min_u64((uint64_t)self->threads, max_u64(pieces, 1));
 }
 
+void cpu_hash_level(backend *self, const merkle_level *job);
 void cpu_reverse_rows(backend *self, const ntt_columns *job);
 
 /* Closes a thread's hasher, and makes its failure the back end's fault. */
