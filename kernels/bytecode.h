@@ -34,6 +34,8 @@ INLINE bool is_count(instruction output) { return output.slot > 0; }
 
 INLINE uint32_t lookup_of_count(instruction output) { return output.slot - 1; }
 
+INLINE bool reads_column(unsigned op) { return op == OP_COLUMN || op == OP_NEXT; }
+
 INLINE bool is_arithmetic(unsigned op) { return op >= OP_ADD && op <= OP_MUL; }
 
 INLINE uint64_t literal_word(instruction step) { return (uint64_t)step.b << 32 | step.a; }

@@ -3,6 +3,12 @@
 
 #include "column.h"
 
+/* A fold without bits has no weights. */
+static inline void prepare_weights(ext_factor *prepared, const ext *weights, unsigned bits) {
+    for (unsigned i = 0; bits > 0 && i < 1u << bits; i++)
+        prepared[i] = ext_prepare(weights[i]);
+}
+
 /* A pass with its weights prepared. It holds no pointer to itself, so it can be a kernel's parameter. */
 typedef struct sweep {
     table_pass pass;
@@ -11,8 +17,7 @@ typedef struct sweep {
 
 static inline void sweep_prepare(sweep *prepared, table_pass pass) {
     prepared->pass = pass;
-    for (unsigned i = 0; pass.fold.bits > 0 && i < 1u << pass.fold.bits; i++)
-        prepared->weights[i] = ext_prepare(pass.weights[i]);
+    prepare_weights(prepared->weights, pass.weights, pass.fold.bits);
 }
 
 /* How many leading factors of a product are still in the base field. */

@@ -94,8 +94,7 @@ typedef struct layer_sweep {
 } layer_sweep;
 
 static inline void layer_sweep_prepare(layer_sweep *prepared, const layer_pass *pass) {
-    for (unsigned i = 0; pass->fold_bits > 0 && i < 1u << pass->fold_bits; i++)
-        prepared->weights[i] = ext_prepare(pass->weights[i]);
+    prepare_weights(prepared->weights, pass->weights, pass->fold_bits);
     memcpy(prepared->point, pass->point, pass->variables * sizeof(ext));
     prepared->variables = pass->variables;
     prepared->sums = pass->sums;

@@ -64,7 +64,7 @@ static void write_instruction(writer *self, uint32_t at) {
                 self->writers[step.b]);
     } else if (step.op == OP_SELECTOR) {
         fprintf(self->out, "%s(m.selector(%u));\n", is_base ? "narrow" : "", step.a);
-    } else if (step.op == OP_COLUMN || step.op == OP_NEXT) {
+    } else if (reads_column(step.op)) {
         fprintf(self->out, "m.%s_column(%s(", is_base ? "base" : "ext", step.op == OP_NEXT ? "m.next" : "");
         write_argument(self, at, "));\n");
     } else {

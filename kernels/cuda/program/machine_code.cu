@@ -127,7 +127,7 @@ void cuda_want_machine_code(backend *self, cubesum_field field, const bytecode *
 static bool reads_ext_column(const bytecode *code) {
     bool found = false;
     for (const instruction *step = code->instructions; step < code->instructions + code->length; step++)
-        found |= (step->op == OP_COLUMN || step->op == OP_NEXT) && step->level == BASE_NEVER;
+        found |= reads_column(step->op) && step->level == BASE_NEVER;
     return found;
 }
 

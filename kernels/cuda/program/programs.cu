@@ -108,8 +108,7 @@ static void add_interpreted(backend *self, interpreter_launch *launch, const tab
                            {},
                            claim->leaves,
                            claim->outputs};
-    for (unsigned i = 0; job.fold.bits > 0 && i < 1u << job.fold.bits; i++)
-        job.fold_weights[i] = ext_prepare(pass->weights[i]);
+    prepare_weights(job.fold_weights, pass->weights, pass->fold.bits);
     size_t value_bytes = launch->kind == BASE_INTERPRETER ? sizeof(fp) : sizeof(ext);
     launch->shared_bytes =
         max_u64(launch->shared_bytes, min_u64(code->slots, SHARED_SLOTS) * value_bytes * INTERPRETER_THREADS);

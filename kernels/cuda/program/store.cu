@@ -10,7 +10,7 @@ static void link_reads(instruction *steps, stored_piece *pieces, const bytecode 
     for (const code_piece *part = code->pieces; part < code->pieces + code->piece_count; part++) {
         uint32_t read = NO_READ;
         for (instruction *step = steps + part->end; step-- > steps + part->first;) {
-            if (step->op == OP_COLUMN || step->op == OP_NEXT) {
+            if (reads_column(step->op)) {
                 step->b = read;
                 read = column_read(*step);
             }
