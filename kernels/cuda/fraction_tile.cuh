@@ -108,11 +108,11 @@ struct tile_run {
 
 /* A sum of products of polynomials, which wraps around x^EXT_DEGREE only in the end. */
 struct product_sum {
-    fp_sum coefficients[2 * EXT_DEGREE - 1];
+    fp_sum coefficients[PRODUCT_TERMS];
 
     METHOD void add(ext a, ext b) {
         UNROLL
-        for (int k = 0; k < 2 * EXT_DEGREE - 1; k++) {
+        for (int k = 0; k < PRODUCT_TERMS; k++) {
             const int first = k < EXT_DEGREE ? 0 : k - EXT_DEGREE + 1, last = k - first;
             UNROLL
             for (int i = first; i <= last; i++) {

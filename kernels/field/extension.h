@@ -82,6 +82,9 @@ INLINE ext ext_from_limb_sums(const uint64_t *sums) {
     return total;
 }
 
+/* Of a product of two polynomials, before it wraps around x^EXT_DEGREE. */
+enum { PRODUCT_TERMS = 2 * EXT_DEGREE - 1 };
+
 /* A right-hand factor, prepared once for many products. Entry EXT_DEGREE - 1 + k is the coefficient of x^k;
  * for negative k it is that of x^(k + EXT_DEGREE), times the non-residue. */
 typedef struct ext_factor {

@@ -5,11 +5,9 @@
 #include "fractions.h"
 #include "kernels/sweep/eq.h"
 
-enum { PRODUCT_COEFFICIENTS = 2 * EXT_DEGREE - 1 };
-
 typedef struct layer_sums {
-    packed_sum totals[MAX_LAYER_POINTS][PRODUCT_COEFFICIENTS]; /* of polynomials, not yet wrapped around */
-    packed_fraction children[2][MAX_LAYER_POINTS];             /* with u for the numerator */
+    packed_sum totals[MAX_LAYER_POINTS][PRODUCT_TERMS]; /* of polynomials, not yet wrapped around */
+    packed_fraction children[2][MAX_LAYER_POINTS];      /* with u for the numerator */
     packed seen;
     const layer_task *task;
     child_columns views[2];
@@ -69,7 +67,7 @@ static void add_point(layer_sums *self, unsigned point) {
     }
     const packed_fraction *first = &self->children[0][point], *second = &self->children[1][point];
 #pragma GCC unroll 7
-    for (int k = 0; k < PRODUCT_COEFFICIENTS; k++) {
+    for (int k = 0; k < PRODUCT_TERMS; k++) {
         packed_sum sum = self->totals[point][k];
         for (int i = k < EXT_DEGREE ? 0 : k - EXT_DEGREE + 1; i <= k && i < EXT_DEGREE; i++) {
             sum = packed_sum_add_product(sum, first->numerator[i], second->denominator[k - i]);

@@ -5,8 +5,6 @@
 #include "eq.h"
 #include "fold.h"
 
-enum { PRODUCT_TERMS = 2 * EXT_DEGREE - 1 };
-
 /* A factor, or a product of some, at every point of the grid. A base value uses its first word only. */
 typedef struct factor_grid {
     packed points[MAX_PRODUCT_POINTS][EXT_DEGREE];
