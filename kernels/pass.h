@@ -189,7 +189,7 @@ INLINE unsigned summed_points(const table_pass *pass, const claim_pass *claim) {
                          : unknown_point_count(claim->known, claim->code.degree, pass->look.bits);
 }
 
-/* They start at the group `outputs.first`. */
+/* A claim's groups run from `outputs.first` to this. */
 INLINE uint64_t end_group_of(const table_pass *pass, const claim_pass *claim) {
     return claim->outputs.values ? claim->outputs.first + claim->outputs.rows : pass->look.groups;
 }

@@ -3,9 +3,9 @@
 
 #include "pass.h"
 
-/* The tiles of rows that start at first, first + stride and so on, as far as they are below `end`. */
 enum { REDUCED_TILE_ROWS = 2048 };
 
+/* The tiles of rows that start at first, first + stride and so on, as far as they are below `end`. */
 typedef struct row_piece {
     uint64_t first, end, stride;
 } row_piece;

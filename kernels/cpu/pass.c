@@ -1,5 +1,4 @@
-/* A pass on the CPU. Each thread folds a tile of groups, and sums every product while the tile is in cache.
- */
+/* A pass on the CPU. Each thread folds a tile of groups, and sums every product while it is in cache. */
 #include "field_kernels.h"
 #include "kernels/sweep/eq.h"
 #include "kernels/sweep/infinity.h"

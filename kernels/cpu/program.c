@@ -1,5 +1,4 @@
-/* A claim's program on the CPU. Threads take tiles of groups; where those are few, they split the pieces too.
- */
+/* A claim's program on the CPU. Threads take tiles of groups, and split the pieces where those are few. */
 #include "field_kernels.h"
 
 #include <omp.h>

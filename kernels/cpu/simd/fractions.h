@@ -1,4 +1,4 @@
-/* Trees of fractions: merging a strip of parents, and a pass over strips of groups. */
+/* Trees of fractions: reading, merging and folding strips of nodes. */
 #pragma once
 
 #include "fold.h"

@@ -52,7 +52,7 @@ typedef struct extension_task {
 typedef struct simd_kernels {
     /* Writes the folded rows from `first` to `end` of one column. */
     void (*keep_fold)(const sweep *s, uint32_t index, uint64_t first, uint64_t end);
-    /* A tuned product's grid over those groups, with the last point of each axis at infinity. */
+    /* A product's grid over those groups, with the last point of each axis at infinity. */
     void (*sum_product)(ext *grid, const sweep *s, const claim_pass *claim, uint64_t first, uint64_t end);
     /* Adds to the grid's unknown points. Gives the largest failure_key in a pass of no rounds, and else 0. */
     uint64_t (*run_program)(ext *grid, const program_task *task);

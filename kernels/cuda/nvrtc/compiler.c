@@ -9,10 +9,8 @@
 
 static const char *const fixed_options[] = {
     "--std=c++20",
-    "-default-device",
-    /* or NVRTC refuses the plain functions of shared headers */ "--no-source-include", /* no file on disk may
-                                                                                           stand in for an
-                                                                                           embedded header */
+    "-default-device",            /* or NVRTC refuses the plain functions of shared headers */
+    "--no-source-include",        /* no file on disk may stand in for an embedded header */
     "--disable-warnings",         /* so that the log starts with the first error */
     "--modify-stack-limit=false", /* the limit is the whole process's */
 };

@@ -58,8 +58,8 @@ struct machine {
 
     METHOD wide selector(unsigned index) { return wide_of(read_selector(job, at, index)); }
 
-    /* Low degrees go by additions: point 2 is one slope past the high
-     * member, and point 3 two. At 0 and 1 both members are the same one. */
+    /* Low degrees go by additions: point 2 is one slope past the high member, and point 3 two. At 0 and 1
+     * both members are the same one. */
     METHOD fp on_line(fp low, fp high) {
         if constexpr (!ADDS)
             return fp_sum_reduce(

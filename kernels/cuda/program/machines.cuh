@@ -76,8 +76,7 @@ template <bool SPILLS> struct wide_machine {
     const interpreter_job *job;
     point at;
     ext *slots, *scratch;
-    const ext
-        *folded; /* the first member in column 0; null unless the columns are folded ones, as they are */
+    const ext *folded; /* the first member in column 0; null if the columns are stored, or need a fold */
     uint64_t pitch, member_step;
     ext corners[MAX_CORNERS];
     value_level base_up_to;

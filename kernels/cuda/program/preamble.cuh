@@ -1,5 +1,4 @@
-/* What comes before the programs' sums: the kept folds and the eq factors of all their tables, in one launch.
- */
+/* One launch before the programs' sums: the kept folds and the eq factors of all their tables. */
 #pragma once
 
 #include "job.h"
