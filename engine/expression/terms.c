@@ -46,7 +46,7 @@ static monomial constant_at(const element *constants, uint32_t index) {
 }
 
 static monomial leaf(const field_ops *field, instruction step, const element *constants) {
-    if (step.op == OP_COLUMN || step.op == OP_NEXT)
+    if (reads_column(step.op))
         return (monomial){field->one, 1, {step.a + (step.op == OP_NEXT ? NEXT_ROW : 0)}};
     return step.op == OP_LITERAL ? (monomial){literal_element(step.a, step.b), 0, {0}}
                                  : constant_at(constants, step.a);
