@@ -58,11 +58,23 @@ static cubesum_status fold_into(cubesum_session *session, session_table *table, 
     return CUBESUM_OK;
 }
 
+static share wanted_rows(const cubesum_session *session, const session_table *table) {
+    return share_as_read(table->data.share, table->bound, session->context->comm->rank);
+}
+
+cubesum_status cubesum_session_folded_rows(const cubesum_session *session, cubesum_rows *rows, size_t table,
+                                           cubesum_error *error) {
+    REQUIRE(rows, error);
+    CUBESUM_TRY(check_table(session, table, error));
+    *rows = rows_of_share(wanted_rows(session, &session->tables[table]));
+    return CUBESUM_OK;
+}
+
 static cubesum_status read_own(cubesum_session *session, destination *out, const cubesum_target *target,
                                size_t index, cubesum_error *error) {
     CUBESUM_TRY(check_table(session, index, error));
     session_table *table = &session->tables[index];
-    share wanted = share_as_read(table->data.share, table->bound, session->context->comm->rank);
+    share wanted = wanted_rows(session, table);
     CUBESUM_TRY(destination_open(session->context, out, session->field, target, CUBESUM_EXT,
                                  table->data.column_count, wanted.rows, error));
     if (out->rows > 0)

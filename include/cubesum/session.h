@@ -93,9 +93,12 @@ CUBESUM_API cubesum_status cubesum_session_polynomial(const cubesum_session *ses
 CUBESUM_API cubesum_status cubesum_session_bind(cubesum_session *session, const cubesum_value *challenge,
                                                 cubesum_error *error);
 
-/* Collective, between any two rounds. Writes this rank's cubesum_folded_rows of the table's own columns,
- * folded by the challenges so far, as extension values. This costs a sweep over what the next pass will read,
- * and changes no later result. */
+/* This rank's cubesum_folded_rows of a table, after the challenges so far. */
+CUBESUM_API cubesum_status cubesum_session_folded_rows(const cubesum_session *session, cubesum_rows *rows,
+                                                       size_t table, cubesum_error *error);
+
+/* Collective, between any two rounds. Writes those rows of the table's own columns, folded, as extension
+ * values. This costs a sweep over what the next pass will read, and changes no later result. */
 CUBESUM_API cubesum_status cubesum_session_read_folded(cubesum_session *session, const cubesum_target *target,
                                                        size_t table, cubesum_error *error);
 

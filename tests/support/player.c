@@ -126,8 +126,11 @@ static cubesum_status check_folded(const scenario *self, cubesum_context *contex
         self->alignment == CUBESUM_END_TOGETHER ? min_u32(rounds, self->round_count - variables) : 0;
     unsigned bound = min_u32(rounds && self->skip ? rounds - 1 + self->skip : rounds - waited, variables);
     uint64_t padded = power_of_two(variables - bound);
-    cubesum_rows rows;
+    cubesum_rows rows, told;
     CUBESUM_TRY(cubesum_folded_rows(context, &rows, self->order, table->height, variables, bound, error));
+    CUBESUM_TRY(cubesum_session_folded_rows(session, &told, index, error));
+    if (memcmp(&rows, &told, sizeof rows) != 0)
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "the session tells of other folded rows");
     sink found = sink_open(self->folded_layout, self->field, CUBESUM_EXT, table->column_count, rows.count);
     cubesum_status status = cubesum_session_read_folded(session, &found.target, index, error);
     status = sink_close(&found, status, table->folded[bound], padded, rows, error);

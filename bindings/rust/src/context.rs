@@ -104,7 +104,7 @@ impl Context {
         self.call(|context, error| unsafe {
             ffi::cubesum_folded_rows(context, &mut rows, order as c_int, height, variables, 0, error)
         })?;
-        Ok(Rows { first: rows.first, run: rows.run, stride: rows.stride, count: rows.count })
+        Ok(Rows::from_raw(&rows))
     }
 
     /// Collective. Each rank passes the outcome of its own work, and if any failed, all get the error of the

@@ -39,6 +39,10 @@ pub struct Rows {
 }
 
 impl Rows {
+    pub(crate) fn from_raw(raw: &ffi::cubesum_rows) -> Self {
+        Self { first: raw.first, run: raw.run, stride: raw.stride, count: raw.count }
+    }
+
     /// Their indices in the table, in the order that the rank's columns have them.
     pub fn indices(self) -> impl Iterator<Item = u64> {
         (0..self.count).map(move |i| self.first + i / self.run * self.stride + i % self.run)

@@ -1,7 +1,7 @@
 //! A sumcheck that the caller drives.
 
 use crate::error::check;
-use crate::{ffi, Context, Field, Result, SessionBuilder, Value};
+use crate::{ffi, Context, Field, Result, Rows, SessionBuilder, Target, Value};
 
 /// A sumcheck that you drive: read the round's polynomials, bind a challenge, repeat, and read the final
 /// evaluations. Transcript and batching are yours.
@@ -91,6 +91,25 @@ impl<'a, F: Field> Session<'a, F> {
         // SAFETY: the session and all that it borrows are live.
         self.context
             .call(|_, error| unsafe { ffi::cubesum_session_bind(self.raw, challenge.as_ptr(), error) })
+    }
+
+    /// The rows that this rank gets of a table, as it is folded by the challenges so far. Those after the last
+    /// that any rank gets are zero.
+    pub fn folded_rows(&self, table: usize) -> Result<Rows> {
+        let mut rows = ffi::cubesum_rows::default();
+        // SAFETY: the session is live, and checks the index.
+        check(|error| unsafe { ffi::cubesum_session_folded_rows(self.raw, &mut rows, table, error) })?;
+        Ok(Rows::from_raw(&rows))
+    }
+
+    /// Collective, between any two rounds. Writes [those rows](Self::folded_rows) of the table's columns.
+    pub fn read_folded(&mut self, table: usize, target: Target<'_, F>) -> Result<()> {
+        let checked =
+            self.folded_rows(table).and_then(|rows| target.to_raw(rows.count, self.column_count(table)));
+        let raw = self.context.share_failure(checked)?;
+        // SAFETY: the session and all that it borrows are live, and the target has room.
+        self.context
+            .call(|_, error| unsafe { ffi::cubesum_session_read_folded(self.raw, &raw, table, error) })
     }
 
     /// Once all of a table's variables are bound: each column's multilinear extension at the challenges.

@@ -14,7 +14,7 @@ extern "C" {
 }
 
 /// A copy on the thread's current GPU, which is never freed.
-fn upload<W>(words: &[W]) -> *const W {
+fn upload<W>(words: &[W]) -> *mut W {
     type Allocate = unsafe extern "C" fn(*mut *mut c_void, usize) -> c_int;
     type Upload = unsafe extern "C" fn(*mut c_void, *const c_void, usize) -> c_int;
     const RTLD_NOW: c_int = 2;
@@ -52,6 +52,27 @@ fn same_as_the_cpu<F: Field>() -> Result<()> {
     for columns in [host, device] {
         assert_eq!(statement.prove(&gpu, &Data::new().columns(columns))?.bytes(), expected.bytes());
     }
+
+    let room = rows * F::DEGREE;
+    let (folded, mut session) = (
+        upload(&vec![F::Word::default(); room]),
+        Session::builder().table(Table::new(rows as u64).columns(device)).build(&gpu)?,
+    );
+    session.bind(Value::ONE)?;
+    // SAFETY: the block has this size, and is written here and then only read.
+    let odd_rows = unsafe {
+        session.read_folded(0, Target::device(folded, room))?;
+        Columns::<F>::device(
+            folded,
+            Layout { rows: rows / 2, columns: 1, row_stride: F::DEGREE, column_stride: 0 },
+        )
+    };
+    drop(session);
+    let mut session =
+        Session::builder().table(Table::new(rows as u64 / 2).columns(odd_rows.extension())).build(&gpu)?;
+    (0..session.rounds()).try_for_each(|round| session.bind(Value::new((round == 0).into())))?;
+    assert_eq!(session.evaluations(0)?, lifted(&words[3..4]));
+    drop(session);
 
     let gkr =
         |numerators| Gkr::new().tree(Tree::new(rows as u64, numerators, Columns::random(2, 2).extension()));

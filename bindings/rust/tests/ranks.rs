@@ -69,6 +69,19 @@ fn three_ranks_give_the_proof_of_one() {
 }
 
 #[test]
+fn one_ranks_short_target_is_an_error_on_all() {
+    let outcomes = on_ranks(2, |context| {
+        let tables = [1, 2].map(|seed| Table::<BabyBear>::new(HEIGHT).columns(Columns::random(seed, 1)));
+        let mut session =
+            tables.into_iter().fold(Session::builder(), SessionBuilder::table).build(context).unwrap();
+        let mut words = vec![0; 4 * session.folded_rows(1).unwrap().count as usize];
+        let error = session.read_folded(1, Target::host(&mut words[context.info().rank..])).unwrap_err();
+        (error.message().contains("the target has"), session.read_folded(1, Target::host(&mut words)))
+    });
+    assert_eq!(outcomes, [(true, Ok(())), (true, Ok(()))]);
+}
+
+#[test]
 fn one_ranks_bad_input_is_an_error_on_all() {
     // The crate refuses half a row, and the library a missing one.
     for missing in [1, 2] {

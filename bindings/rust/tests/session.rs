@@ -121,3 +121,23 @@ fn a_short_table_joins_late_when_they_end_together() -> Result<()> {
     assert_eq!(session.polynomial(1)?.len(), 2);
     Ok(())
 }
+
+#[test]
+fn a_table_can_be_read_between_rounds() -> Result<()> {
+    type F = KoalaBear;
+    let (context, words, challenges) = (cpu(), words::<F>(1, 2 * 20), values::<F>(2, 2));
+    let mut session =
+        Session::builder().table(Table::new(20).columns(Columns::column_major(&words, 2))).build(&context)?;
+    challenges.iter().try_for_each(|&challenge| session.bind(challenge))?;
+    assert_eq!(session.folded_rows(0)?.count, 5);
+    let expected =
+        flattened(&words.chunks(4).map(|group| multilinear(&lifted(group), &challenges)).collect::<Vec<_>>());
+    let mut folded = [0; 2 * 5 * F::DEGREE];
+    session.read_folded(0, Target::host(&mut folded))?;
+    assert_eq!(folded, *expected);
+    session.read_folded(0, Target::host(&mut folded).montgomery())?;
+    assert_eq!(folded[0], word::<F>(u64::from(expected[0]) << 32));
+    assert_error(session.read_folded(0, Target::host(&mut folded[1..])), ErrorKind::Invalid, "needs 40");
+    assert_error(session.read_folded(1, Target::host(&mut folded)), ErrorKind::Invalid, "no table 1");
+    Ok(())
+}

@@ -134,6 +134,18 @@ extern "C" {
         challenge: *const cubesum_value,
         error: *mut cubesum_error,
     ) -> c_int;
+    pub fn cubesum_session_folded_rows(
+        session: *const cubesum_session,
+        rows: *mut cubesum_rows,
+        table: usize,
+        error: *mut cubesum_error,
+    ) -> c_int;
+    pub fn cubesum_session_read_folded(
+        session: *mut cubesum_session,
+        target: *const cubesum_target,
+        table: usize,
+        error: *mut cubesum_error,
+    ) -> c_int;
     pub fn cubesum_session_evaluations(
         session: *const cubesum_session,
         evaluations: *mut cubesum_value,

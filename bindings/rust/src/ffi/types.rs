@@ -95,6 +95,15 @@ structs! {
         public_count: usize,
     }
 
+    struct cubesum_target {
+        size: usize,
+        origin: c_int,
+        form: c_int,
+        data: *mut c_void,
+        row_stride: usize,
+        column_stride: usize,
+    }
+
     struct cubesum_source {
         size: usize,
         origin: c_int,
