@@ -36,10 +36,12 @@ static void a_gkr_with_sp1s_weights_verifies(void **state) {
     (void)state;
     cubesum_source leaves = {sizeof leaves, CUBESUM_RANDOM, CUBESUM_EXT, .columns = 1};
     cubesum_tree tree = {sizeof tree, 8, 1, &leaves, &leaves};
-    cubesum_gkr_config config = {sizeof config, CUBESUM_KOALABEAR, CUBESUM_LOW, &tree, 1, .exchange = sp1_exchange};
+    cubesum_gkr_config config = {sizeof config,           CUBESUM_KOALABEAR, CUBESUM_LOW, &tree, 1,
+                                 .exchange = sp1_exchange};
     cubesum_transcript *challengers[2];
     for (size_t i = 0; i < COUNT_OF(challengers); i++)
-        EXPECT_OK(cubesum_transcript_create(&challengers[i], config.field, CUBESUM_SPONGE_LEGACY, &test_error));
+        EXPECT_OK(
+            cubesum_transcript_create(&challengers[i], config.field, CUBESUM_SPONGE_LEGACY, &test_error));
     cubesum_context *context = cpu_context();
     cubesum_tree_claim proved, verified;
     cubesum_value proof[20];
@@ -47,7 +49,8 @@ static void a_gkr_with_sp1s_weights_verifies(void **state) {
     EXPECT_OK(cubesum_gkr_prove(context, &proved, proof, COUNT_OF(proof), &config, &test_error));
     config.user = challengers[1];
     EXPECT_OK(cubesum_gkr_verify(&verified, proof, COUNT_OF(proof), &config, &test_error));
-    assert_value_equal(verified.sum.numerator, naive_mul(config.field, naive_integer(8), proved.sum.denominator));
+    assert_value_equal(verified.sum.numerator,
+                       naive_mul(config.field, naive_integer(8), proved.sum.denominator));
     cubesum_context_destroy(context);
     for (size_t i = 0; i < COUNT_OF(challengers); i++)
         cubesum_transcript_destroy(challengers[i]);
@@ -62,8 +65,8 @@ static void columns_go_to_the_coset(void **state) {
     for (unsigned row = 0; row < 4; row++) {
         cubesum_value x = naive_pow(field, naive_generator(field, 2), row);
         store_value(field, (char *)&trace[row], x, CUBESUM_BASE, CUBESUM_MONTGOMERY);
-        store_value(field, (char *)&expected[reversed[row]], naive_mul(field, naive_integer(31), x), CUBESUM_BASE,
-                    CUBESUM_MONTGOMERY);
+        store_value(field, (char *)&expected[reversed[row]], naive_mul(field, naive_integer(31), x),
+                    CUBESUM_BASE, CUBESUM_MONTGOMERY);
     }
     cubesum_context *context = cpu_context();
     EXPECT_OK(to_coset(context, CUBESUM_HOST, trace, 1, 2, &test_error));
