@@ -67,12 +67,13 @@ static lower_case in_lower_case(const char *name) {
 
 /* Each declared name's number, also under the name in lower case unless that is another's. */
 static bool index_names(json_t *numbers, const json_t *names) {
-    for (size_t i = 0, width = json_array_size(names); i < 2 * width; i++) {
-        const char *name = json_string_value(json_array_get(names, i % width));
-        if (json_object_set_new_nocheck(numbers, i < width ? in_lower_case(name).text : name,
-                                        json_integer((json_int_t)(i % width))) != 0)
-            return false;
-    }
+    for (int is_exact = 0; is_exact < 2; is_exact++)
+        for (size_t i = 0; i < json_array_size(names); i++) {
+            const char *name = json_string_value(json_array_get(names, i));
+            if (json_object_set_new_nocheck(numbers, is_exact ? name : in_lower_case(name).text,
+                                            json_integer((json_int_t)i)) != 0)
+                return false;
+        }
     return true;
 }
 

@@ -165,15 +165,16 @@ static cubesum_status read_columns(data_source *source, const landmarks *found, 
 
 cubesum_status csv_read_top(data_source *source, size_t *first_row, size_t start, cubesum_error *error) {
     top_lines lines;
-    line_reader *each[] = {&lines.any, &lines.header, &lines.row};
-    for (size_t i = 0; i < sizeof each / sizeof *each; i++)
-        lines_open(each[i], &source->file, start, TOP_BYTES);
+    lines_open(&lines.any, &source->file, start, TOP_BYTES);
+    lines_open(&lines.header, &source->file, start, TOP_BYTES);
+    lines_open(&lines.row, &source->file, start, TOP_BYTES);
     landmarks found = {start, NOWHERE, NOWHERE};
     cubesum_status status = find_landmarks(source, &found, &lines.any, error);
     if (status == CUBESUM_OK && found.first_row != NOWHERE)
         status = read_columns(source, &found, &lines, error);
     *first_row = smaller(found.first_row, source->file.size);
-    for (size_t i = 0; i < sizeof each / sizeof *each; i++)
-        lines_close(each[i]);
+    lines_close(&lines.any);
+    lines_close(&lines.header);
+    lines_close(&lines.row);
     return status;
 }
