@@ -62,7 +62,7 @@ def test_fetch_content(tmp_path: Path) -> None:
     git = ("git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost")
     for step in (("init", "-b", "main"), ("add", "."), ("commit", "-m", "Sources")):
         output(*git, *step)
-    quickly = ("-DCUBESUM_CUDA=OFF", "-DCMAKE_BUILD_TYPE=None")
+    quickly = ("-DCUBESUM_CUDA=OFF", "-DCMAKE_BUILD_TYPE=Debug")
     build_consumer(
         tmp_path / "consumer", FETCH_CONTENT.replace("REPOSITORY_URL", repository.as_uri()), *quickly
     )
