@@ -70,10 +70,10 @@ INLINE void prefetch_piece(upcoming later, size_t member, bool is_ext) {
     const char *piece = later.first + member * later.step;
     if (LANES > 1)
         prefetch_line(piece);
-    if (!is_ext)
-        return;
+#ifdef __OPTIMIZE__ /* at -O0, gcc warns that it cannot unroll this loop */
 #pragma GCC unroll 4
-    for (size_t offset = CACHE_LINE_BYTES; offset < LANES * sizeof(ext); offset += CACHE_LINE_BYTES)
+#endif
+    for (size_t offset = CACHE_LINE_BYTES; is_ext && offset < LANES * sizeof(ext); offset += CACHE_LINE_BYTES)
         prefetch_line(piece + offset);
 }
 
