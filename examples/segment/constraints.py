@@ -11,12 +11,8 @@ import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-Cells = NDArray[Any]
+Cells = list[int]
 
 # A tall table's rows repeat after so many. It is prime, so that no index bit or rank sees another's rows.
 PERIOD = 1021
@@ -42,14 +38,14 @@ class Expression:
         return self._sum(f"{self.text} + {other.text}", other.degree, other.cells)
 
     def __sub__(self, other: Expression) -> Expression:
-        return self._sum(f"{self.text} - {other.factor}", other.degree, self.modulus - other.cells)
+        return self._sum(f"{self.text} - {other.factor}", other.degree, [-x for x in other.cells])
 
     def __mul__(self, other: Expression) -> Expression:
-        cells = self.cells * other.cells % self.modulus
+        cells = [x * y % self.modulus for x, y in zip(self.cells, other.cells, strict=True)]
         return Expression(f"{self.factor} * {other.factor}", self.degree + other.degree, cells, self.modulus)
 
     def _sum(self, text: str, degree: int, added: Cells) -> Expression:
-        cells = (self.cells + added) % self.modulus
+        cells = [(x + y) % self.modulus for x, y in zip(self.cells, added, strict=True)]
         return Expression(text, max(self.degree, degree), cells, self.modulus, is_sum=True)
 
 
@@ -61,9 +57,8 @@ class Air:
     ) -> None:
         self.modulus, self.height, self.width, self.count, self.degree = modulus, height, width, count, degree
         self.period = period
-        self.dtype = np.uint64 if modulus < 2**32 else object  # wider products need Python's integers
         self.choices = random.Random(seed)
-        self.data = np.random.default_rng(self.choices.getrandbits(64))
+        self.data = random.Random(self.choices.getrandbits(64))
         self.columns: list[Expression] = []
         self.flags: list[Expression] = []
         self.operands: list[Expression] = []  # the columns and lets
@@ -81,13 +76,13 @@ class Air:
             self.constraints[-1] *= self.choices.choice(self.columns[-NEARBY:])
 
     def random_cells(self, below: int | None = None) -> Cells:
-        return self.data.integers(below or self.modulus, size=self.period, dtype=np.uint64).astype(self.dtype)
+        return [self.data.randrange(below or self.modulus) for _ in range(self.period)]
 
     def leaf(self, text: str, cells: Cells, degree: int = 1) -> Expression:
         return Expression(text, degree, cells, self.modulus)
 
     def constant(self, value: int) -> Expression:
-        return self.leaf(str(value), np.full(self.period, value, self.dtype), degree=0)
+        return self.leaf(str(value), [value] * self.period, degree=0)
 
     def selector(self, name: str) -> Expression:
         """It has no period. Its cells are those of a row that it selects."""
@@ -145,7 +140,7 @@ class Air:
     def add_boundary(self) -> None:
         name, row = self.choices.choice([("is_first", 0), ("is_last", (self.height - 1) % self.period)])
         column = self.choices.choice(self.columns[-NEARBY:])
-        self.require(self.selector(name) * (column - self.constant(int(column.cells[row]))))
+        self.require(self.selector(name) * (column - self.constant(column.cells[row])))
 
     def add_bit(self) -> None:
         bit = self.add_column(self.random_cells(below=2))
@@ -190,14 +185,15 @@ class Air:
 
     def define_next_row(self, terms: Sequence[Expression]) -> None:
         value = self.product(terms, self.choices.randint(1, self.degree - 1))
-        column = self.add_column(np.roll(value.cells, 1))
+        column = self.add_column(value.cells[-1:] + value.cells[:-1])
         self.require(self.selector("is_transition") * (self.leaf(f"{column.text}'", value.cells) - value))
 
     def define_under_flag(self, terms: Sequence[Expression], both_ways: bool) -> None:
         flag = self.choices.choice(self.flags[-4:])
         value, otherwise = self.linear(terms), self.linear(self.nearby(5)) if both_ways else None
         other_cells = otherwise.cells if otherwise else self.random_cells()
-        column = self.add_column(np.where(flag.cells == 1, value.cells, other_cells))
+        rows = zip(flag.cells, value.cells, other_cells, strict=True)
+        column = self.add_column([cell if is_on else other for is_on, cell, other in rows])
         self.require(flag * (value - column))
         if otherwise and len(self.constraints) < self.count:
             self.require((self.constant(1) - flag) * (otherwise - column))

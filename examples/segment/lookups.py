@@ -18,7 +18,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 from constraints import PERIOD, Air, Cells, Expression
 
 MOST_USES = 1000
@@ -66,9 +65,9 @@ class Lookups:
 
         # Like the flags of two opcodes, the columns are never on together, so their sum keeps to the bound.
         most = 1 if any(interaction.weight for interaction in interactions) else MOST_USES
-        uses, owner = air.random_cells(below=most) + 1, air.random_cells(below=width or 1)
-        sent = [np.where(owner == column, uses, 0).astype(air.dtype) for column in range(width)]
-        self.two_periods: list[Cells] = [np.append(on, (air.modulus - on) % air.modulus) for on in sent]
+        rows = list(zip(air.random_cells(below=most), air.random_cells(below=width or 1), strict=True))
+        sent = [[uses + 1 if owner == column else 0 for uses, owner in rows] for column in range(width)]
+        self.two_periods: list[Cells] = [on + [-count % air.modulus for count in on] for on in sent]
 
     def hands_on_state(self, interaction: Interaction) -> bool:
         if not interaction.weight:

@@ -2,13 +2,15 @@
 """Turns the table shapes of one zkVM segment into a true statement with generated constraints and lookups.
 
 SHAPES has a segment on each line, as in the profiles that the OpenVM authors publish with stark-backend
-(https://github.com/openvm-org/stark-backend, MIT licence). Each table keeps its height, its total width, and
-the number and highest degree of its constraints. Each interaction becomes a lookup of its length on its bus.
-Their counts take a column or two from the constraints, and every table balances by itself: see lookups.py.
+(https://github.com/openvm-org/stark-backend, MIT licence). Beside this script, shapes.jsonl has a small,
+invented segment 0. Each table keeps its height, its total width, and the number and highest degree of its
+constraints. Each interaction becomes a lookup of its length on its bus. Their counts take a column or two
+from the constraints, and every table balances by itself: see lookups.py.
 """
 
 import argparse
 import json
+import struct
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +18,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from constraints import PERIOD, Air, Cells
 from lookups import Interaction, Lookups, count_width, repeating_period
 
@@ -24,6 +25,7 @@ MODULI = {"babybear": 2**31 - 2**27 + 1, "koalabear": 2**31 - 2**24 + 1, "goldil
 MAX_NAME_BYTES = 255
 MAX_DEGREE = 32
 MAX_LOOKUP_EXPRESSIONS = 2**20
+NPY_TEXT_BYTES = 118
 
 
 class BadInput(Exception):
@@ -115,18 +117,24 @@ def check_bus_bounds(shapes: Sequence[Shape], field: str) -> None:
             raise BadInput(f"bus {bus}: its weights times heights add up to {total}, too much for {field}")
 
 
+def npy_header(word_bytes: int, rows: int, columns: int) -> bytes:
+    """Of a matrix that is stored column by column. The format pads it to a multiple of 64 bytes."""
+    text = repr({"descr": f"<u{word_bytes}", "fortran_order": True, "shape": (rows, columns)})
+    return b"\x93NUMPY\x01\x00" + struct.pack("<H", NPY_TEXT_BYTES) + f"{text:{NPY_TEXT_BYTES - 1}}\n".encode()
+
+
 def write_trace(path: Path, air: Air, counts: Sequence[Cells]) -> None:
     """Column by column, so that no whole table is ever in memory."""
-    word = "<u4" if air.modulus < 2**32 else "<u8"
+    word = struct.Struct("<I" if air.modulus < 2**32 else "<Q")
     with path.open("wb") as file:
-        header = {"descr": word, "fortran_order": True, "shape": (air.height, air.width + len(counts))}
-        np.lib.format.write_array_header_1_0(file, header)
+        file.write(npy_header(word.size, air.height, air.width + len(counts)))
         for column in air.columns:
-            file.write(np.tile(column.cells.astype(word), air.height // air.period + 1)[: air.height].data)
+            period = b"".join(map(word.pack, column.cells))
+            repeats, rest = divmod(air.height, air.period)
+            file.writelines([period * repeats, period[: rest * word.size]])
         for cells in counts:
             repeats, rest = divmod(air.height, len(cells))
-            file.write(np.tile(cells.astype(word), repeats).data)
-            file.write(np.zeros(rest, word).data)
+            file.writelines([b"".join(map(word.pack, cells)) * repeats, bytes(rest * word.size)])
 
 
 def make_table(shape: Shape, field: str, seed: int, folder: Path) -> dict[str, object]:

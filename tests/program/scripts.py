@@ -12,7 +12,8 @@ MODULI = {name: field.p for name, field in FIELDS.items()}
 
 
 def make(example: str, *arguments: object) -> Result:
-    line = [sys.executable, "-B", str(ROOT / "examples" / example / "make.py"), *map(str, arguments)]
+    """Without site packages, as a fresh clone has only the standard library."""
+    line = [sys.executable, "-B", "-S", str(ROOT / "examples" / example / "make.py"), *map(str, arguments)]
     done = subprocess.run(line, capture_output=True, text=True, check=False)
     return Result(done.returncode, done.stdout, done.stderr)
 

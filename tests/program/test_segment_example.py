@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from scripts import MODULI, expect_proof, made, make
-from support import STATEMENT, Json, folder_contents
+from support import ROOT, STATEMENT, Json, folder_contents
 
 SHAPES = "shapes.jsonl"
 INTERACTION_KEYS = ("buses", "interaction_message_lens", "interaction_count_weights")
@@ -135,6 +135,11 @@ def test_real_segment(segment: int, rng: random.Random) -> None:
     read = sum(len(set(re.findall(r"c\[\d+", str(table.get("zero"))))) for table in statement["tables"])
     assert read > 0.9 * sum(np.load(table["data"][0]["file"]).shape[1] for table in statement["tables"])
     expect_proof(ranks=3)
+
+
+def test_the_shapes_beside_the_script() -> None:
+    made("segment", ROOT / "examples" / "segment" / SHAPES, 0, ".")
+    expect_proof()
 
 
 def test_segment_without_lookups(rng: random.Random) -> None:
