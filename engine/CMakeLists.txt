@@ -12,8 +12,9 @@ add_library(cubesum_engine OBJECT
   plan/plan.c plan/times.c
   proof/binding.c proof/buses.c proof/decode.c proof/dialogue.c proof/digest.c proof/encode.c proof/finish.c
   proof/instance.c proof/merkle.c proof/merkle_plan.c proof/prepare.c proof/prove.c proof/prove_rounds.c proof/rehearsal.c
-  proof/residence.c proof/soundness.c proof/statement.c proof/sumchecks.c proof/verify.c proof/verify_rounds.c
-  session/columns.c session/diagnose.c session/fit.c session/folded.c session/forecast.c session/layout.c
+  proof/residence.c proof/skip.c proof/soundness.c proof/statement.c proof/sumchecks.c proof/verify.c
+  proof/verify_rounds.c
+  session/code.c session/columns.c session/diagnose.c session/fit.c session/folded.c session/forecast.c session/layout.c
   session/next_rows.c session/passes.c session/plan.c session/rounds.c session/rows.c session/schedule.c
   session/session.c session/skip_passes.c session/skip_round.c session/stream.c
   toolkit/cells.c toolkit/each_row.c toolkit/eq_table.c toolkit/fold.c toolkit/invert.c toolkit/local.c

@@ -137,6 +137,19 @@ void context_keep_memory(cubesum_context *context, spare_id kind, arena used) {
     context->spare_memory[kind] = used;
 }
 
+cubesum_status context_await_code(cubesum_context *context, const code_request *request, cubesum_error *error) {
+    backend *main = context->main;
+    CUBESUM_TRY(main->ops->code->await_code(main, request, error));
+    context->info.cache_failure =
+        main->cache_failure.status == CUBESUM_OK ? NULL : main->cache_failure.message;
+    return CUBESUM_OK;
+}
+
+void context_end_job(cubesum_context *context) {
+    if (context->main->ops->code && !context->comm->is_broken)
+        context->main->ops->code->end_job(context->main);
+}
+
 void context_begin_work(cubesum_context *context, const char *doing, double total) {
     context->work.doing = doing;
     context->work.done = 0;

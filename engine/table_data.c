@@ -186,6 +186,17 @@ cubesum_status table_data_load(cubesum_context *context, table_data *data, cubes
     return backend_status(main, error);
 }
 
+bool table_data_is_uniform(const table_data *data, bool is_copied) {
+    bool is_uniform = true;
+    for (const cubesum_source *source = data->sources; source < data->sources + data->source_count; source++) {
+        uintptr_t offsets = (uintptr_t)source->data | (source->columns > 1 ? source->column_stride : 0);
+        bool is_dense = source->row_stride == value_bytes(data, source) && offsets % sizeof(element) == 0;
+        is_uniform &= source->type == CUBESUM_BASE && source->form == data->sources->form &&
+                      (is_copied || source->origin != CUBESUM_DEVICE || is_dense);
+    }
+    return is_uniform;
+}
+
 size_t table_data_room_bytes(const table_data *data, uint64_t rows) {
     workspace room = {0};
     for (const cubesum_source *source = data->sources; source < data->sources + data->source_count; source++)

@@ -13,6 +13,11 @@ cubesum_usage cubesum_internal_take_usage(cubesum_context *context) {
 
 void cubesum_internal_count_as_held(cubesum_context *context, size_t bytes) { context->bytes_held += bytes; }
 
+void cubesum_internal_leave_ranks(cubesum_context *context) {
+    context->solo.is_broken = context->comm->is_broken;
+    context->comm = &context->solo;
+}
+
 double cubesum_internal_phase_ms(const cubesum_context *context, cubesum_phase phase) {
     return context->phase_ms[phase];
 }

@@ -1,7 +1,7 @@
-/* What the program needs to tell what a job took. This is not installed, and may change. */
+/* What the program needs of a context beyond the public calls. This is not installed, and may change. */
 #pragma once
 
-#include "cubesum/context.h"
+#include "cubesum/proof.h"
 
 typedef enum cubesum_phase {
     CUBESUM_LOAD,
@@ -21,6 +21,13 @@ CUBESUM_API cubesum_usage cubesum_internal_take_usage(cubesum_context *context);
 
 /* For memory of the caller's that the limit covers too. */
 CUBESUM_API void cubesum_internal_count_as_held(cubesum_context *context, size_t bytes);
+
+/* cubesum_statement_prepare, for a proof of this very data. */
+CUBESUM_API cubesum_status cubesum_internal_prepare(cubesum_context *context, const cubesum_statement *statement,
+                                        const cubesum_data *data, cubesum_error *error);
+
+/* Lets the context outlive its communicator, after which it can only be destroyed. */
+CUBESUM_API void cubesum_internal_leave_ranks(cubesum_context *context);
 
 /* This rank's time in that phase of its last cubesum_prove. */
 CUBESUM_API double cubesum_internal_phase_ms(const cubesum_context *context, cubesum_phase phase);

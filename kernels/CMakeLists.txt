@@ -6,8 +6,8 @@ set(per_field field/ops.c poseidon2/poseidon2.c cpu/columns.c cpu/counting.c cpu
   cpu/pass.c cpu/program.c cpu/toolkit.c)
 if(cubesum_has_cuda)
   target_sources(cubesum_kernels PRIVATE cuda/backend.cu cuda/board.cu cuda/merkle.cu cuda/streams.cu
-    cuda/transfer.cu cuda/program/functions.c cuda/program/machine_code.cu cuda/program/shapes.c
-    cuda/program/source.c cuda/program/store.cu cuda/ntt/reverse.cu)
+    cuda/transfer.cu cuda/program/branches.c cuda/program/machine_code.cu cuda/program/shapes.c
+    cuda/program/source.c cuda/program/store.cu cuda/program/translate.c cuda/ntt/reverse.cu)
   target_link_libraries(cubesum_kernels PUBLIC CUDA::cudart_static ${CMAKE_DL_LIBS})
   list(APPEND per_field cuda/columns.cu cuda/counting.cu cuda/fraction_lanes.cu cuda/fraction_merge.cu
     cuda/fraction_pass.cu cuda/grind.cu cuda/pass.cu cuda/product.cu cuda/tensor_fold.cu cuda/tensor_product.cu
@@ -20,14 +20,16 @@ endif()
 if(cubesum_has_cuda)
   # What generated code may include.
   set(embedded_headers bytecode.h intrinsics.h pass.h portable.h field/element.h field/extension.h field/field.h
-    field/goldilocks.h field/montgomery31.h sweep/column.h sweep/eq.h cuda/lanes.cuh cuda/program/compiled.cuh
-    cuda/program/job.h cuda/program/point.cuh cuda/program/values.cuh)
+    field/goldilocks.h field/montgomery31.h sweep/column.h sweep/eq.h cuda/lanes.cuh
+    cuda/program/compiled.cuh cuda/program/compiled_folded.cuh cuda/program/compiled_unfolded.cuh cuda/program/job.h
+    cuda/program/point.cuh cuda/program/words.cuh)
   list(TRANSFORM embedded_headers PREPEND kernels/ OUTPUT_VARIABLE names)
   set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
   add_custom_command(OUTPUT embedded_headers.c DEPENDS ${embed} ${embedded_headers} VERBATIM
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DHEADERS=${names}" -DOUTPUT=embedded_headers.c -P ${embed})
   target_sources(cubesum_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.c cuda/nvrtc/cache.c
-    cuda/nvrtc/compiler.c cuda/nvrtc/handlers.c cuda/nvrtc/library.c cuda/nvrtc/thread.c cuda/nvrtc/workshop.c)
+    cuda/nvrtc/compiler.c cuda/nvrtc/eviction.c cuda/nvrtc/exit.c cuda/nvrtc/handlers.c cuda/nvrtc/library.c
+    cuda/nvrtc/pool.c cuda/nvrtc/workshop.c)
   set_property(SOURCE cuda/nvrtc/compiler.c cuda/nvrtc/library.c PROPERTY COMPILE_DEFINITIONS
     TOOLKIT_VERSION="${CUDAToolkit_VERSION}" TOOLKIT_MAJOR="${CUDAToolkit_VERSION_MAJOR}"
     TOOLKIT_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")

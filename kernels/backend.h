@@ -62,13 +62,25 @@ typedef struct kernel_ops {
     void (*invert)(backend *self, const invert_job *job);
 } kernel_ops;
 
-/* A program, and what is known of the tables that it will run on. */
+/* Passes that a program is about to run in. */
 typedef struct code_request {
+    cubesum_field field;
     const bytecode *code;
-    uint64_t most_rows;
-    bool in_low_order, in_high_order; /* without a skip */
-    bool with_skip;
+    uint64_t points[ACCESS_COUNT]; /* at which they evaluate it, by how they read the columns */
 } code_request;
+
+/* Machine code for programs. A pass runs what is loaded by then, and interprets the rest. */
+typedef struct code_ops {
+    /* Begins to load from the cache what those passes would gain from. Never waits. With `compiles`, what is
+     * missing is compiled at once. */
+    void (*expect)(backend *self, const code_request *request, bool compiles);
+    /* Waits until the cache has been searched for all that is expected. */
+    void (*await_cache)(backend *self);
+    /* Waits for the code of a request that was expected with `compiles`. */
+    cubesum_status (*await_code)(backend *self, const code_request *request, cubesum_error *error);
+    /* The host has time now, so what the cache lacked is compiled in the background. */
+    void (*end_job)(backend *self);
+} code_ops;
 
 typedef struct backend_ops {
     void *(*allocate)(backend *self, size_t bytes); /* NULL if there is no room, which is not a fault */
@@ -95,14 +107,12 @@ typedef struct backend_ops {
     void (*close_span)(void);
 
     uint64_t (*scratch_bytes)(const backend *self, const bytecode *code, uint64_t groups);
-    /* Has machine code for each program ready, if its passes would use that. May be NULL. */
-    cubesum_status (*prepare)(backend *self, cubesum_field field, const code_request *requests, size_t count,
-                              cubesum_error *error);
     void (*hash_level)(backend *self, const merkle_level *job);
     void (*reverse_rows)(backend *self, const ntt_columns *job);  /* row i goes to reverse_bits(i) */
     void (*read)(backend *self, const void *block, size_t bytes); /* for timing; both multiples of 16 */
     /* For timing, and only on a GPU: pins host memory, or with 0 bytes lets it go. False if that fails. */
     bool (*pin)(backend *self, void *host, size_t bytes);
+    const code_ops *code; /* only on a GPU */
     const kernel_ops *kernels[FIELD_ID_LIMIT];
 } backend_ops;
 
@@ -117,7 +127,7 @@ struct backend {
     void *stream;                    /* the GPU's */
     bool has_tensor_cores;
     cubesum_error fault;
-    cubesum_error cache_failure; /* why `prepare` could not keep some code on disk, which is not a fault */
+    cubesum_error cache_failure; /* why compiled code is not kept on disk, which is not a fault */
 };
 
 /* It has one thread, until the caller gives it more. */

@@ -81,6 +81,26 @@ INLINE column_set folded_columns(const element *first, uint64_t pitch, uint32_t 
     return set;
 }
 
+/* How a program's machine code reads its columns. There is one version of it for each. */
+typedef enum column_access {
+    ACCESS_FOLDED, /* in a pass of one round, and no member is padding */
+    ACCESS_STORED, /* unfolded */
+    ACCESS_QUADS,  /* unfolded and uniform, and a group is four adjacent rows, none of them padding */
+    ACCESS_APART,  /* the same, but the four lie apart, as in high order */
+    ACCESS_SAMPLES,
+    ACCESS_NONE /* a pass that only the interpreter serves */
+} column_access;
+
+enum { ACCESS_COUNT = ACCESS_NONE };
+
+/* Of a pass of some rounds over unfolded columns. Padding in high order may leave few whole groups. */
+INLINE column_access unfolded_access(const grouping *look, bool is_uniform) {
+    bool is_apart = look->group_step == 1 && look->rows == look->groups << MAX_INTERPRETED_ROUNDS;
+    if (!is_uniform || look->bits < MAX_INTERPRETED_ROUNDS || (look->group_step == 1 && !is_apart))
+        return ACCESS_STORED;
+    return is_apart ? ACCESS_APART : ACCESS_QUADS;
+}
+
 /* A selector is never stored: once folded it still has one value before some row, and one after. */
 typedef struct selector_values {
     element before, at, after;
@@ -92,11 +112,15 @@ typedef struct selector_set {
         rows_through[SELECTOR_COUNT]; /* equal if another rank has the row */
 } selector_set;
 
-INLINE element selector_at(const selector_set *set, unsigned selector, uint64_t row) {
+INLINE const element *selector_address(const selector_set *set, unsigned selector, uint64_t row) {
     const selector_values *values = &set->values[selector];
-    return *(row < set->rows_before[selector]    ? &values->before
+    return row < set->rows_before[selector]    ? &values->before
              : row < set->rows_through[selector] ? &values->at
-                                                 : &values->after);
+                                                 : &values->after;
+}
+
+INLINE element selector_at(const selector_set *set, unsigned selector, uint64_t row) {
+    return *selector_address(set, selector, row);
 }
 
 /* Points of a program's grid that the host knows, and the kernels leave out. */

@@ -5,6 +5,11 @@ sha256 sha256_open(void) {
     return (sha256){state, state && EVP_DigestInit_ex(state, EVP_sha256(), NULL)};
 }
 
+sha256 sha256_copy(const sha256 *other) {
+    EVP_MD_CTX *state = EVP_MD_CTX_new();
+    return (sha256){state, state && other->works && EVP_MD_CTX_copy_ex(state, other->state)};
+}
+
 void sha256_add(sha256 *hasher, const void *bytes, size_t count) {
     hasher->works = hasher->works && EVP_DigestUpdate(hasher->state, bytes, count);
 }

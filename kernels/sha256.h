@@ -13,6 +13,8 @@ typedef struct sha256 {
 } sha256;
 
 sha256 sha256_open(void);
+/* A hasher of its own, which goes on from what `other` has been given. */
+sha256 sha256_copy(const sha256 *other);
 void sha256_add(sha256 *hasher, const void *bytes, size_t count);
 /* Ends this message and starts the next. */
 digest sha256_finish(sha256 *hasher);

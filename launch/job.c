@@ -1,5 +1,6 @@
 #include "job.h"
 
+#include "engine/usage.h"
 #include "give_up.h"
 
 #include <stdlib.h>
@@ -96,9 +97,9 @@ cubesum_status job_leave(job *self, cubesum_status status, cubesum_error *error)
         cubesum_error_set(&named, status, "rank %d: %s", self->rank, error->message);
         abort_job(self->rank, &named);
     }
-    cubesum_context_destroy(self->context);
+    if (self->context)
+        cubesum_internal_leave_ranks(self->context);
     cubesum_comm_destroy(self->comm);
-    self->context = NULL;
     self->comm = NULL;
     /* Only now, as the heartbeat can no longer end the job with a message of its own. */
     if (status != CUBESUM_OK && self->rank == 0 && !self->has_reported)

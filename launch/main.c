@@ -36,5 +36,8 @@ int main(int argument_count, char **arguments) {
     self.joined_bytes = resident_bytes();
     if (status == CUBESUM_OK)
         status = usage == CUBESUM_OK ? run(&self, &error) : usage;
-    return (int)job_leave(&self, status, &error);
+    status = job_leave(&self, status, &error);
+    /* This may go on compiling for the next run, so it comes when nobody waits for a result or a rank. */
+    cubesum_context_destroy(self.context);
+    return (int)status;
 }

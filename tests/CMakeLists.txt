@@ -82,7 +82,7 @@ add_test_program(library schedule)
 register(schedule cpu test_schedule)
 
 if(cubesum_has_cuda)
-  foreach(name code_cache generated_code)
+  foreach(name code_cache generated_code operations)
     add_test_program(library ${name})
     register(${name} cpu test_${name})
   endforeach()

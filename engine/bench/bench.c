@@ -153,7 +153,8 @@ static cubesum_status load_and_time(instance *job, cubesum_bench_result *result,
     CUBESUM_TRY(instance_load(job, 'B', 1 << timed->stage | 1 << STAGE_CHECK, error));
     /* Without machine code the proofs are only slower. */
     result->unprepared.status = CUBESUM_OK;
-    (void)statement_prepare(context, job->statement, false, &result->unprepared);
+    if (timed == &whole_statement)
+        (void)prepare_now(job, &result->unprepared);
     cubesum_internal_take_usage(context);
     void *first = NULL;
     cubesum_status status = timed->prove(job, &first, error);

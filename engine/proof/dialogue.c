@@ -14,6 +14,7 @@ cubesum_status dialogue_open(dialogue *self, arena *memory, const cubesum_statem
     *self = (dialogue){transcript_start(statement->field, CUBESUM_SPONGE_DEFAULT),
                        memory,
                        statement,
+ &statement->layouts[skip_of_proof(proof)],
                        proof,
                        ARENA_ARRAY(memory, drawn_claim, statement->claim_count),
                        ARENA_ARRAY(memory, element, statement->claim_count)};
@@ -50,7 +51,7 @@ cubesum_status dialogue_draw_zerochecks(dialogue *self, cubesum_error *error) {
         return OUT_OF_MEMORY(error);
     fill_powers(statement->field, weights, transcript_sample_element(&self->transcript),
                 statement->most_constraints);
-    const sumcheck *part = sumcheck_of_zero_claims(statement);
+    const sumcheck *part = sumcheck_of_zero_claims(self->layout);
     for (unsigned round = 0; round < part->round_count; round++)
         point[part->skip + round] = transcript_sample_element(&self->transcript);
     for (size_t i = 0; i < statement->claim_count; i++) {
@@ -87,7 +88,7 @@ cubesum_value dialogue_round(dialogue *self, const sumcheck *part, size_t round)
 }
 
 void dialogue_close_sumcheck(dialogue *self, const sumcheck *part) {
-    if (part->skip && self->statement->sumchecks[ORDINARY].claim_count > 0)
+    if (part->skip && self->layout->sumchecks[ORDINARY].claim_count > 0)
         transcript_observe_values(&self->transcript, self->proof->skipping->evaluations,
                                   part->evaluation_count);
 }

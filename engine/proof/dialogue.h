@@ -16,6 +16,7 @@ typedef struct dialogue {
     cubesum_transcript transcript;
     arena *memory;
     const cubesum_statement *statement;
+    const proof_layout *layout;
     const cubesum_proof *proof;
     drawn_claim *claims;
     element *claim_weights;

@@ -141,13 +141,21 @@ static void hash_tables(digester *self) {
         hash_constraints(self, digests);
     if (statement->bus_count > 0)
         hash_lookups(self, digests);
-    if (statement->sumchecks[SKIPPING].skip) {
-        hash_text(&self->whole, "skip");
-        hash_number(&self->whole, statement->skip);
-    }
 }
 
-cubesum_status statement_digest(const cubesum_statement *statement, digest *result, cubesum_error *error) {
+/* The skip comes last, so all skips share the hash of the rest. */
+static digest finish_with_skip(sha256 *rest, unsigned skip) {
+    sha256 whole = sha256_copy(rest);
+    if (skip > 0) {
+        hash_text(&whole, "skip");
+        hash_number(&whole, skip);
+    }
+    digest result = sha256_finish(&whole);
+    rest->works &= sha256_close(&whole);
+    return result;
+}
+
+cubesum_status statement_digest(cubesum_statement *statement, cubesum_error *error) {
     digester self = {statement, sha256_open(), sha256_open(), {0}};
     hash_text(&self.whole, "cubesum statement");
     hash_number(&self.whole, PROTOCOL_VERSION);
@@ -160,7 +168,9 @@ cubesum_status statement_digest(const cubesum_statement *statement, digest *resu
         hash_values(&self, &statement->publics[publics[i].number], 1);
     }
     hash_tables(&self);
-    *result = sha256_finish(&self.whole);
+    for (unsigned skip = 0; skip <= CUBESUM_MAX_SKIP; skip++)
+        if (skip_is_allowed(statement, skip, false))
+            statement->layouts[skip].digest = finish_with_skip(&self.whole, skip);
     self.whole.works &= sha256_close(&self.part);
     cubesum_status status = close_hasher(&self.whole, error);
     if (self.scratch.is_exhausted)

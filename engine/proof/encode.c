@@ -33,20 +33,19 @@ static const cubesum_sumcheck *add_sumcheck(owned_proof *proof, cubesum_sumcheck
     return added;
 }
 
-static void add_sections(owned_proof *proof, const cubesum_statement *statement) {
-    const field_ops *field = statement->field;
+static void add_sections(owned_proof *proof, const field_ops *field, const proof_layout *layout) {
     cubesum_proof *view = &proof->view;
     view->sums = proof->sums = add_section(proof, field, view->sum_count);
-    view->sumcheck = add_sumcheck(proof, &proof->sumcheck, field, &statement->sumchecks[ORDINARY]);
+    view->sumcheck = add_sumcheck(proof, &proof->sumcheck, field, &layout->sumchecks[ORDINARY]);
     if (view->gkr_count > 0) {
         add_section(proof, field, 1);
         view->gkr = proof->gkr = add_section(proof, field, view->gkr_count);
     }
-    if (statement->sumchecks[SKIPPING].skip)
-        view->skipping = add_sumcheck(proof, &proof->skipping, field, &statement->sumchecks[SKIPPING]);
+    if (layout->sumchecks[SKIPPING].skip)
+        view->skipping = add_sumcheck(proof, &proof->skipping, field, &layout->sumchecks[SKIPPING]);
 }
 
-owned_proof *proof_allocate(const cubesum_statement *statement, const digest *binding) {
+owned_proof *proof_allocate(const cubesum_statement *statement, const proof_layout *layout, const digest *binding) {
     owned_proof *proof = calloc(1, sizeof *proof);
     if (!proof)
         return NULL;
@@ -56,13 +55,13 @@ owned_proof *proof_allocate(const cubesum_statement *statement, const digest *bi
                                   .order = statement->order,
                                   .sum_count = statement->sum_count,
                                   .gkr_count = forest_proof_length(&statement->forest)};
-    add_sections(proof, statement);
+    add_sections(proof, statement->field, layout);
     proof->view.bytes = proof->bytes = ARENA_ARRAY(&proof->memory, uint8_t, proof->view.byte_count);
     if (!proof->bytes) {
         cubesum_proof_destroy(&proof->view);
         return NULL;
     }
-    memcpy(proof->view.statement_digest, &statement->digest, sizeof(digest));
+    memcpy(proof->view.statement_digest, &layout->digest, sizeof(digest));
     memcpy(proof->view.binding, binding, sizeof(digest));
     return proof;
 }

@@ -69,7 +69,7 @@ static cubesum_status finish(cubesum_statement *statement, cubesum_error *error)
         return INVALID(error, "the statement claims nothing: no table has a sum, a constraint or a lookup");
     CUBESUM_TRY(plan_sumchecks(statement, error));
     CUBESUM_TRY(finish_buses(statement, error));
-    return statement_digest(statement, &statement->digest, error);
+    return statement_digest(statement, error);
 }
 
 cubesum_status cubesum_statement_finish(cubesum_statement *statement, cubesum_error *error) {

@@ -33,6 +33,7 @@ cubesum_status instance_plan(instance *job, cubesum_context *context, const cube
     if (!job->tables)
         return OUT_OF_MEMORY(error);
     job->statement = statement;
+    job->layout = skip_layout_to_prove(statement, job->data.commitment != NULL);
     size_t first = 0, count;
     for (size_t i = 0; i < statement->table_count; i++, first += count) {
         const statement_table *table = &statement->tables[i];
@@ -48,7 +49,7 @@ cubesum_status instance_plan(instance *job, cubesum_context *context, const cube
 }
 
 cubesum_status instance_agree(const instance *job, uint64_t purpose, cubesum_error *error) {
-    purpose = fingerprint_bytes(purpose, &job->statement->digest, sizeof(digest));
+    purpose = fingerprint_bytes(purpose, &job->layout->digest, sizeof(digest));
     purpose = fingerprint_bytes(purpose, job->data.commitment, job->data.commitment_bytes);
     return comm_agree(job->context->comm, CUBESUM_OK, purpose, error);
 }
@@ -98,7 +99,7 @@ static cubesum_status configure(instance *job, cubesum_session_config *config, s
                                        .tables = tables,
                                        .table_count = part->table_count,
                                        .skip = part->skip};
-    *extras = (session_extras){purpose, weights, numbers, purpose == PURPOSE_ROWS ? job->tree_bytes : 0};
+    *extras = (session_extras){purpose, weights, numbers, purpose == PURPOSE_ROWS ? job->tree_bytes : 0, true};
     return CUBESUM_OK;
 }
 
@@ -117,6 +118,21 @@ cubesum_status instance_forecast_session(instance *job, forecast *seen, const su
     session_extras extras;
     CUBESUM_TRY(configure(job, &config, &extras, part, drawn, purpose, error));
     return session_forecast(job->context, seen, &config, extras, error);
+}
+
+cubesum_status instance_plan_session(instance *job, cubesum_session *planned, const sumcheck *part,
+                                     const drawn_claim *drawn, cubesum_error *error) {
+    cubesum_session_config config;
+    CUBESUM_TRY(configure(job, &config, &planned->extras, part, drawn, PURPOSE_SUMCHECK, error));
+    return session_plan(job->context, planned, &config, error);
+}
+
+drawn_claim *instance_draw_nothing(instance *job) {
+    static const cubesum_value origin[CUBESUM_MAX_VARIABLES];
+    drawn_claim *drawn = ARENA_ARRAY(&job->memory, drawn_claim, job->statement->claim_count);
+    for (size_t i = 0; drawn && i < job->statement->claim_count; i++)
+        drawn[i].eq = job->statement->claims[i].sum ? job->statement->claims[i].sum->eq : origin;
+    return drawn;
 }
 
 cubesum_gkr_config instance_fractions(const instance *job, cubesum_tree *tree) {
@@ -159,6 +175,8 @@ cubesum_status cubesum_session_from_statement(cubesum_context *context, cubesum_
         status = instance_agree(&job, 'S', &cause);
     if (status == CUBESUM_OK)
         status = instance_session(&job, session, &statement->whole, NULL, PURPOSE_SUMCHECK, &cause);
+    if (status == CUBESUM_OK)
+        (*session)->extras.is_part_of_job = false;
     status = instance_finish(&job, status, &cause, error);
     if (status != CUBESUM_OK) {
         cubesum_session_destroy(*session);

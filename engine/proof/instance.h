@@ -11,6 +11,7 @@ typedef struct instance {
     arena memory;
     cubesum_context *context;
     const cubesum_statement *statement;
+    const proof_layout *layout; /* the prover's, until a verifier takes its proof's */
     cubesum_data data;
     table_data *tables;
     size_t tree_bytes; /* what the GKR of its lookups takes, beside their leaves */
@@ -51,6 +52,13 @@ cubesum_status instance_session(instance *job, cubesum_session **session, const 
 cubesum_status instance_forecast_session(instance *job, forecast *seen, const sumcheck *part,
                                          const drawn_claim *drawn, session_purpose purpose,
                                          cubesum_error *error);
+
+/* That session's schedule alone, in a zeroed `planned` whose memory the caller frees. */
+cubesum_status instance_plan_session(instance *job, cubesum_session *planned, const sumcheck *part,
+                                     const drawn_claim *drawn, cubesum_error *error);
+
+/* Claims to plan with, for which it only matters whether they have a point. NULL without memory. */
+drawn_claim *instance_draw_nothing(instance *job);
 
 /* For STAGE_FRACTIONS. It has no transcript yet. */
 cubesum_gkr_config instance_fractions(const instance *job, cubesum_tree *tree);

@@ -1,8 +1,10 @@
+/* Asking the back end for a proof's machine code ahead of its use. */
 #pragma once
 
-#include "engine/context.h"
-#include "statement.h"
+#include "instance.h"
 
-/* cubesum_statement_prepare; or only for the tables that are tall enough to run compiled code. */
-cubesum_status statement_prepare(cubesum_context *context, const cubesum_statement *statement,
-                                 bool for_any_height, cubesum_error *error);
+/* Has it loaded from the cache in the background. */
+cubesum_status prepare_in_background(instance *job, cubesum_error *error);
+
+/* Also has it compiled, and waits for that. */
+cubesum_status prepare_now(instance *job, cubesum_error *error);

@@ -42,7 +42,7 @@ static cubesum_status play(instance *job, owned_proof *proof, cubesum_error *err
     if (statement->bus_count > 0)
         CUBESUM_TRY(lookups_prove(job, &talk, proof, error));
     CUBESUM_TRY(dialogue_draw_zerochecks(&talk, error));
-    for (const sumcheck *part = statement->sumchecks; part < statement->sumchecks + SUMCHECKS; part++)
+    for (const sumcheck *part = job->layout->sumchecks; part < job->layout->sumchecks + SUMCHECKS; part++)
         if (part->claim_count > 0)
             CUBESUM_TRY(prove_sumcheck(job, &talk, proof, part, error));
     proof_encode(proof);
@@ -51,7 +51,7 @@ static cubesum_status play(instance *job, owned_proof *proof, cubesum_error *err
 
 cubesum_status instance_prove(instance *job, cubesum_proof **proof, const digest *binding,
                               cubesum_error *error) {
-    owned_proof *made = proof_allocate(job->statement, binding);
+    owned_proof *made = proof_allocate(job->statement, job->layout, binding);
     if (!made)
         return OUT_OF_MEMORY(error);
     instance_begin_phase(job, "prove");
@@ -92,6 +92,7 @@ cubesum_status cubesum_prove(cubesum_context *context, cubesum_proof **proof,
     if (status == CUBESUM_OK)
         status = load_and_prove(&job, proof, &cause);
     status = instance_finish(&job, status, &cause, error);
+    context_end_job(context);
     if (status != CUBESUM_OK) {
         cubesum_proof_destroy(*proof);
         *proof = NULL;

@@ -16,7 +16,7 @@ static cubesum_status open_stand_in(rehearsal *self, const instance *job, venue 
     self->context = *place.context;
     self->context.comm = &self->comm;
     self->context.memory_limit = place.memory_limit;
-    self->job = (instance){.context = &self->context, .statement = statement, .data = job->data};
+    self->job = (instance){.context = &self->context, .statement = statement, .layout = job->layout, .data = job->data};
     if (!(self->job.tables = ARENA_ARRAY(&self->job.memory, table_data, statement->table_count)))
         return OUT_OF_MEMORY(error);
     for (size_t i = 0; i < statement->table_count; i++) {
@@ -37,15 +37,6 @@ static cubesum_status pretend_loading(rehearsal *self, forecast *seen, size_t ta
                               given.share.rows, error);
 }
 
-/* Only whether a claim has a point matters. */
-static drawn_claim *draw_nothing(instance *job) {
-    static const cubesum_value origin[CUBESUM_MAX_VARIABLES];
-    drawn_claim *drawn = ARENA_ARRAY(&job->memory, drawn_claim, job->statement->claim_count);
-    for (size_t i = 0; drawn && i < job->statement->claim_count; i++)
-        drawn[i].eq = job->statement->claims[i].sum ? job->statement->claims[i].sum->eq : origin;
-    return drawn;
-}
-
 static cubesum_status go_through(instance *job, forecast *seen, stage which, const drawn_claim *drawn,
                                  cubesum_error *error) {
     if (which == STAGE_BIND) {
@@ -59,7 +50,7 @@ static cubesum_status go_through(instance *job, forecast *seen, stage which, con
     }
     if (which == STAGE_PROVE && job->statement->bus_count > 0)
         CUBESUM_TRY(lookups_forecast(job, seen, error));
-    const sumcheck *parts = job->statement->sumchecks;
+    const sumcheck *parts = job->layout->sumchecks;
     for (const sumcheck *part = parts; part < parts + SUMCHECKS; part++)
         if (part->claim_count > 0)
             CUBESUM_TRY(instance_forecast_session(
@@ -77,7 +68,7 @@ static cubesum_status see_through(rehearsal *self, outlook *seen, const bool *lo
     forecast_agreement(&seen->loading, &self->context);
     forecast_agreement(&seen->loading, &self->context);
     seen->peak_bytes = self->context.bytes_held;
-    const drawn_claim *drawn = draw_nothing(&self->job);
+    const drawn_claim *drawn = instance_draw_nothing(&self->job);
     if (!drawn)
         return OUT_OF_MEMORY(error);
     for (stage which = 0; which < STAGE_COUNT; which++) {

@@ -1,4 +1,5 @@
 /* Which tables a rank loads, and whether its job fits at all. */
+#include "prepare.h"
 #include "rehearsal.h"
 
 static venue with_limit(venue place, size_t memory_limit) {
@@ -96,6 +97,8 @@ cubesum_status instance_load(instance *job, uint64_t purpose, unsigned stages, c
     if (!loads)
         return OUT_OF_MEMORY(error);
     CUBESUM_TRY(decide(job, loads, stages, error));
+    if (stages >> STAGE_PROVE & 1)
+        CUBESUM_TRY(prepare_in_background(job, error));
     CUBESUM_TRY(instance_agree(job, purpose, error));
     cubesum_status status = CUBESUM_OK;
     instance_begin_phase(job, "load");
@@ -104,5 +107,7 @@ cubesum_status instance_load(instance *job, uint64_t purpose, unsigned stages, c
             status = table_data_load(job->context, &job->tables[i], error);
     if (status == CUBESUM_OK)
         status = main->ops->finish(main, error);
+    if (main->ops->code)
+        main->ops->code->await_cache(main);
     return instance_end_phase(job, comm_agree(job->context->comm, status, 0, error));
 }

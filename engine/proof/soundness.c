@@ -19,15 +19,24 @@ static double bad_round_challenges(const sumcheck *part) {
                     (size_t)part->round_count * (part->round_coefficients - 1));
 }
 
+static double bad_sumcheck_challenges(const cubesum_statement *statement, const proof_layout *layout) {
+    double bad = 0;
+    for (const sumcheck *part = layout->sumchecks; part < layout->sumchecks + SUMCHECKS; part++)
+        bad += part->claim_count > 0 ? bad_round_challenges(part) : 0;
+    if (statement->most_constraints > 0)
+        bad += (double)(statement->most_constraints - 1 + sumcheck_of_zero_claims(layout)->round_count);
+    return bad;
+}
+
 cubesum_status cubesum_statement_soundness(const cubesum_statement *statement, double *bits,
                                            cubesum_error *error) {
     REQUIRE(bits, error);
     CUBESUM_TRY(check_finished(statement, error));
     double bad = 0;
-    for (const sumcheck *part = statement->sumchecks; part < statement->sumchecks + SUMCHECKS; part++)
-        bad += part->claim_count > 0 ? bad_round_challenges(part) : 0;
-    if (statement->most_constraints > 0)
-        bad += (double)(statement->most_constraints - 1 + sumcheck_of_zero_claims(statement)->round_count);
+    /* A cheat takes the weakest skip that the verifier accepts. */
+    for (unsigned skip = 0; skip <= CUBESUM_MAX_SKIP; skip++)
+        if (skip_is_allowed(statement, skip, false))
+            bad = fmax(bad, bad_sumcheck_challenges(statement, &statement->layouts[skip]));
     if (statement->bus_count > 0)
         bad += bad_lookup_challenges(statement);
     const cubesum_field_info *field = &statement->field->info;

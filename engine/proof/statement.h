@@ -94,6 +94,12 @@ typedef struct sumcheck {
  * of its claims. Without, the second is the whole statement. */
 enum { SKIPPING, ORDINARY, SUMCHECKS };
 
+/* All that the skip decides of a proof. */
+typedef struct proof_layout {
+    sumcheck sumchecks[SUMCHECKS]; /* either may have no claims */
+    digest digest;                 /* of the statement, had it named this skip */
+} proof_layout;
+
 struct cubesum_statement {
     arena memory;
     const field_ops *field;
@@ -106,14 +112,14 @@ struct cubesum_statement {
     size_t public_count, table_count, sum_count, bus_count;
     uint64_t revisits;
     unsigned lookup_pow_bits, skip;
+    bool names_skip; /* else the prover chooses one */
 
     bool is_finished;
     statement_claim *claims; /* table by table: its sums, its zerocheck, its leaves */
     size_t claim_count, most_constraints;
-    sumcheck whole;                /* every claim and table */
-    sumcheck sumchecks[SUMCHECKS]; /* either may have no claims */
-    forest forest;                 /* a tree for each table with lookups, maybe none */
-    digest digest;
+    sumcheck whole; /* every claim and table */
+    proof_layout layouts[CUBESUM_MAX_SKIP + 1]; /* by skip, for those that are allowed */
+    forest forest; /* a tree for each table with lookups, maybe none */
 };
 
 cubesum_status check_open(const cubesum_statement *statement, cubesum_error *error);
@@ -133,9 +139,14 @@ cubesum_status check_column_count(const cubesum_statement *statement, cubesum_er
 /* sumchecks.c: their part in finishing, once the claims are listed. */
 cubesum_status plan_sumchecks(cubesum_statement *statement, cubesum_error *error);
 
-static inline const sumcheck *sumcheck_of_zero_claims(const cubesum_statement *statement) {
-    return &statement->sumchecks[statement->sumchecks[SKIPPING].skip ? SKIPPING : ORDINARY];
+static inline const sumcheck *sumcheck_of_zero_claims(const proof_layout *layout) {
+    return &layout->sumchecks[layout->sumchecks[SKIPPING].skip ? SKIPPING : ORDINARY];
 }
+
+/* skip.c. A caller with a commitment of its own opens the evaluations itself, so it gets no skip that it did
+ * not name. */
+bool skip_is_allowed(const cubesum_statement *statement, unsigned skip, bool has_commitment);
+const proof_layout *skip_layout_to_prove(const cubesum_statement *statement, bool has_commitment);
 
 static inline unsigned challenge_count(const sumcheck *part) { return (part->skip > 0) + part->round_count; }
 
@@ -143,8 +154,8 @@ static inline unsigned challenge_count(const sumcheck *part) { return (part->ski
 cubesum_status compile_lookups(statement_table *table, arena *memory, cubesum_error *error);
 cubesum_status finish_buses(cubesum_statement *statement, cubesum_error *error);
 
-/* digest.c: hashes everything that the statement says, as docs/protocol.md lays it out. */
-cubesum_status statement_digest(const cubesum_statement *statement, digest *result, cubesum_error *error);
+/* digest.c: hashes everything that the statement says, as docs/protocol.md lays it out, for each layout. */
+cubesum_status statement_digest(cubesum_statement *statement, cubesum_error *error);
 
 /* A text as that page encodes it. */
 void hash_text(sha256 *hasher, const char *text);

@@ -2,13 +2,6 @@
 #include "engine/arguments.h"
 #include "statement.h"
 
-cubesum_status cubesum_statement_set_skip(cubesum_statement *statement, unsigned skip, cubesum_error *error) {
-    CUBESUM_TRY(check_open(statement, error));
-    CUBESUM_TRY(check_skip(skip, error));
-    statement->skip = skip;
-    return CUBESUM_OK;
-}
-
 enum { ALL_KINDS = 1 << CLAIM_SUM | 1 << CLAIM_ZERO | 1 << CLAIM_LEAVES };
 
 static void add_claim(sumcheck *part, sumcheck_table *table, const statement_claim *claim, size_t number) {
@@ -52,12 +45,17 @@ static cubesum_status plan(cubesum_statement *statement, sumcheck *part, unsigne
 }
 
 cubesum_status plan_sumchecks(cubesum_statement *statement, cubesum_error *error) {
-    sumcheck *parts = statement->sumchecks;
     CUBESUM_TRY(plan(statement, &statement->whole, ALL_KINDS, 0, error));
-    parts[SKIPPING] = (sumcheck){0};
-    parts[ORDINARY] = statement->whole;
-    if (statement->skip == 0 || statement->most_constraints == 0)
-        return CUBESUM_OK;
-    CUBESUM_TRY(plan(statement, &parts[SKIPPING], 1 << CLAIM_ZERO, statement->skip, error));
-    return plan(statement, &parts[ORDINARY], ALL_KINDS ^ 1 << CLAIM_ZERO, 0, error);
+    statement->layouts[0] = (proof_layout){.sumchecks[ORDINARY] = statement->whole};
+    sumcheck others = {0};
+    for (unsigned skip = 1; skip <= CUBESUM_MAX_SKIP; skip++) {
+        if (!skip_is_allowed(statement, skip, false))
+            continue;
+        if (!others.tables)
+            CUBESUM_TRY(plan(statement, &others, ALL_KINDS ^ 1 << CLAIM_ZERO, 0, error));
+        sumcheck *parts = statement->layouts[skip].sumchecks;
+        parts[ORDINARY] = others;
+        CUBESUM_TRY(plan(statement, &parts[SKIPPING], 1 << CLAIM_ZERO, skip, error));
+    }
+    return CUBESUM_OK;
 }

@@ -12,14 +12,18 @@ static bool has_shape(const cubesum_proof *proof, const sumcheck *part) {
 }
 
 static cubesum_status check_shape(const cubesum_statement *statement, const cubesum_proof *proof,
-                                  cubesum_error *error) {
+                                  bool has_commitment, cubesum_error *error) {
+    unsigned skip = skip_of_proof(proof);
+    bool is_allowed = skip_is_allowed(statement, skip, false);
+    const proof_layout *layout = is_allowed ? &statement->layouts[skip] : skip_layout_to_prove(statement, false);
     if (proof->field != statement->field->id || proof->order != statement->order ||
-        memcmp(proof->statement_digest, &statement->digest, sizeof(digest)) != 0)
+        memcmp(proof->statement_digest, &layout->digest, sizeof(digest)) != 0)
         return REJECTED(error, "the proof is for another statement");
-    const sumcheck *skipping = &statement->sumchecks[SKIPPING];
-    if (!proof->skipping != !skipping->skip || (proof->skipping && !has_shape(proof, skipping)))
+    if (!is_allowed || (proof->skipping && !has_shape(proof, &layout->sumchecks[SKIPPING])))
         return REJECTED(error, "the proof does not have the skip of the statement");
-    if (proof->sum_count != statement->sum_count || !has_shape(proof, &statement->sumchecks[ORDINARY]))
+    if (!skip_is_allowed(statement, skip, has_commitment))
+        return REJECTED(error, "the proof has a skip of %u, which with a commitment the statement must name", skip);
+    if (proof->sum_count != statement->sum_count || !has_shape(proof, &layout->sumchecks[ORDINARY]))
         return REJECTED(error, "the proof does not have the sums, rounds and evaluations of the statement");
     if (proof->gkr_count != forest_proof_length(&statement->forest))
         return REJECTED(error, "the proof does not have the GKR of the statement's lookups");
@@ -27,8 +31,8 @@ static cubesum_status check_shape(const cubesum_statement *statement, const cube
 }
 
 static cubesum_status check_claims(const cubesum_statement *statement, const cubesum_proof *proof,
-                                   cubesum_error *error) {
-    CUBESUM_TRY(check_shape(statement, proof, error));
+bool has_commitment, cubesum_error *error) {
+    CUBESUM_TRY(check_shape(statement, proof, has_commitment, error));
     for (size_t i = 0; i < statement->sum_count; i++) {
         const cubesum_value *claimed = statement->sums[i].equals;
         if (claimed && memcmp(claimed, &proof->sums[i], sizeof *claimed) != 0)
@@ -38,9 +42,9 @@ static cubesum_status check_claims(const cubesum_statement *statement, const cub
 }
 
 /* The ordinary sumcheck's come first. */
-static cubesum_value *challenges_of(const cubesum_statement *statement, cubesum_value *all,
+static cubesum_value *challenges_of(const proof_layout *layout, cubesum_value *all,
                                     const sumcheck *part) {
-    return part->skip ? all + statement->sumchecks[ORDINARY].round_count : all;
+    return part->skip ? all + layout->sumchecks[ORDINARY].round_count : all;
 }
 
 /* For a proof of the statement's shape. Leaves `talk` and `memory` for the caller, who frees the latter. */
@@ -53,9 +57,10 @@ static cubesum_status check_rounds(const cubesum_statement *statement, dialogue 
     if (statement->bus_count > 0)
         CUBESUM_TRY(lookups_verify(talk, error));
     CUBESUM_TRY(dialogue_draw_zerochecks(talk, error));
-    for (const sumcheck *part = statement->sumchecks; part < statement->sumchecks + SUMCHECKS; part++)
+    const proof_layout *layout = talk->layout;
+    for (const sumcheck *part = layout->sumchecks; part < layout->sumchecks + SUMCHECKS; part++)
         if (part->claim_count > 0)
-            CUBESUM_TRY(verify_sumcheck(talk, challenges_of(statement, challenges, part), part, error));
+            CUBESUM_TRY(verify_sumcheck(talk, challenges_of(layout, challenges, part), part, error));
     return CUBESUM_OK;
 }
 
@@ -67,7 +72,7 @@ cubesum_status cubesum_verify_rounds(const cubesum_statement *statement, cubesum
     REQUIRE(proof, error);
     CUBESUM_TRY(check_finished(statement, error));
     CUBESUM_TRY(commitment_binding(&binding, commitment, commitment_bytes, error));
-    CUBESUM_TRY(check_claims(statement, proof, error));
+    CUBESUM_TRY(check_claims(statement, proof, true, error));
     arena memory = {0};
     dialogue talk;
     cubesum_status status = check_rounds(statement, &talk, &memory, challenges, proof, &binding, error);
@@ -114,14 +119,14 @@ static cubesum_status check_evaluations(instance *job, const dialogue *talk, con
 
 static cubesum_status check_proof(instance *job, const cubesum_proof *proof, const digest *binding,
                                   cubesum_error *error) {
-    const cubesum_statement *statement = job->statement;
+    const proof_layout *layout = job->layout;
     cubesum_value challenges[CUBESUM_MAX_CHALLENGES];
     dialogue talk;
-    CUBESUM_TRY(check_rounds(statement, &talk, &job->memory, challenges, proof, binding, error));
-    for (const sumcheck *part = statement->sumchecks; part < statement->sumchecks + SUMCHECKS; part++)
+    CUBESUM_TRY(check_rounds(job->statement, &talk, &job->memory, challenges, proof, binding, error));
+    for (const sumcheck *part = layout->sumchecks; part < layout->sumchecks + SUMCHECKS; part++)
         if (part->claim_count > 0)
             CUBESUM_TRY(
-                check_evaluations(job, &talk, part, challenges_of(statement, challenges, part), error));
+                check_evaluations(job, &talk, part, challenges_of(layout, challenges, part), error));
     return CUBESUM_OK;
 }
 
@@ -134,7 +139,8 @@ cubesum_status instance_verify(instance *job, const cubesum_proof *proof, const 
 static cubesum_status load_and_verify(instance *job, const cubesum_proof *proof, cubesum_error *error) {
     digest binding;
     REQUIRE(proof, error);
-    CUBESUM_TRY(check_claims(job->statement, proof, error));
+    CUBESUM_TRY(check_claims(job->statement, proof, job->data.commitment != NULL, error));
+    job->layout = &job->statement->layouts[skip_of_proof(proof)];
     CUBESUM_TRY(instance_load(job, fingerprint_bytes('V', proof->bytes, proof->byte_count),
                               1 << STAGE_BIND | 1 << STAGE_CHECK, error));
     CUBESUM_TRY(instance_binding(job, &binding, error));

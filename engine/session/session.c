@@ -50,6 +50,7 @@ static cubesum_status prepare(cubesum_context *context, cubesum_session *session
     find_inverses(session);
     size_t bytes = session_fit(context, session);
     CUBESUM_TRY(context_check_room(context, add_bytes(bytes, session->extras.spared_bytes), error));
+    session_expect_code(context, session, false);
     CUBESUM_TRY(session_load(session, error));
     static const char *const doing[] = {[PURPOSE_SUMCHECK] = "proving",
                                         [PURPOSE_EVALUATIONS] = "checking",
@@ -108,6 +109,8 @@ void cubesum_session_destroy(cubesum_session *session) {
     for (size_t i = 0; i < session->table_count; i++)
         workspace_release(session->context, &session->tables[i].data.copies);
     workspace_release(session->context, &session->sites[SITE_MAIN].memory);
+    if (!session->extras.is_part_of_job)
+        context_end_job(session->context);
     context_keep_memory(session->context, spare_of(session->extras), session->memory);
 }
 

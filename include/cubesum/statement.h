@@ -68,7 +68,8 @@ CUBESUM_API cubesum_status cubesum_statement_set_lookup_pow_bits(cubesum_stateme
                                                                  cubesum_error *error);
 
 /* The constraints take their first `skip` variables in one univariate round, and then have a sumcheck and a
- * final point of their own. From 0, for no such round and the default, to CUBESUM_MAX_SKIP. */
+ * final point of their own. From 0, for no such round, to CUBESUM_MAX_SKIP. Unless you call this, the prover
+ * chooses from the tables' shapes and the verifier accepts any; but with your own commitment it is 0. */
 CUBESUM_API cubesum_status cubesum_statement_set_skip(cubesum_statement *statement, unsigned skip,
                                                       cubesum_error *error);
 

@@ -111,11 +111,11 @@ static const backend_ops cuda_ops = {
     .open_span = open_span,
     .close_span = close_span,
     .scratch_bytes = scratch_bytes,
-    .prepare = cuda_prepare,
     .hash_level = cuda_hash_level,
     .reverse_rows = cuda_reverse_rows,
     .read = read_block,
     .pin = pin,
+    .code = &cuda_code_ops,
     .kernels = BY_FIELD(cuda_kernels),
 };
 

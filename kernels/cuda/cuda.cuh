@@ -47,6 +47,7 @@ struct program_store {
     struct stored_program *buckets[PROGRAM_BUCKETS];
     size_t count, instruction_count;
     struct workshop *compiler;
+    bool has_unseen_orders, has_ended_job; /* since the workshop was last told to compile; ever */
 };
 
 struct cuda_backend {
@@ -87,8 +88,7 @@ void cuda_join(backend *self);
 void cuda_close_streams(backend *self);
 
 /* program/ */
-cubesum_status cuda_prepare(backend *self, cubesum_field field, const code_request *requests, size_t count,
-                            cubesum_error *error);
+extern const code_ops cuda_code_ops;
 void cuda_forget_programs(backend *self);
 
 void cuda_hash_level(backend *self, const merkle_level *job);

@@ -1,50 +1,90 @@
-/* A context that keeps interpreting a program gets machine code for it, without being asked. */
+/* A context fills the cache without being asked, and its results stay the same meanwhile. */
 #include "tests/support/pair.h"
 
 #include <glob.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { MOST_SESSIONS = 5000 };
+enum { MOST_SESSIONS = 50000 };
 
-static size_t count_files(const char *pattern) {
+static char folder[32];
+
+static size_t count_entries(void) {
     glob_t found;
-    size_t count = glob(pattern, 0, NULL, &found) == 0 ? found.gl_pathc : 0;
+    size_t count = glob("*.code", 0, NULL, &found) == 0 ? found.gl_pathc : 0;
     globfree(&found);
     return count;
 }
 
-static void remove_files(void) {
-    glob_t found;
-    assert_int_equal(glob("*", 0, NULL, &found), 0);
-    for (size_t i = 0; i < found.gl_pathc; i++)
-        assert_int_equal(unlink(found.gl_pathv[i]), 0);
-    globfree(&found);
+static int enter_new_cache(void **state) {
+    (void)state;
+    snprintf(folder, sizeof folder, "/tmp/cubesum-test-XXXXXX");
+    return !mkdtemp(folder) || chdir(folder) || setenv("CUBESUM_CACHE_DIR", folder, 1);
 }
 
-static void only_a_long_life_starts_the_compiler(void **state) {
+static int remove_cache(void **state) {
+    (void)state;
+    glob_t found;
+    for (size_t i = glob("*", 0, NULL, &found) == 0 ? found.gl_pathc : 0; i-- > 0;)
+        unlink(found.gl_pathv[i]);
+    globfree(&found);
+    return chdir("/") || rmdir(folder);
+}
+
+static pair job_of(uint64_t height) {
+    return pair_create(CUBESUM_KOALABEAR, CUBESUM_LOW, height, "bb", "(a + b)^5 + (a - 3 * b)^4");
+}
+
+static void play_once(const pair *job, trace *played) {
+    cubesum_context *context = test_context((cubesum_context_options){0});
+    EXPECT_OK(pair_play(job, played, context));
+    cubesum_context_destroy(context);
+}
+
+/* One version is for the first pass, and one for the later ones. */
+static void one_session_fills_the_cache(void **state) {
+    (void)state;
+    static trace first, second;
+    pair job = job_of(1 << 22);
+    play_once(&job, &first);
+    assert_int_equal(count_entries(), 2);
+    play_once(&job, &second);
+    assert_int_equal(count_entries(), 2);
+    assert_memory_equal(&first, &second, sizeof first);
+    pair_destroy(&job);
+}
+
+static void a_short_table_needs_no_code(void **state) {
+    (void)state;
+    static trace played;
+    pair job = job_of(64);
+    play_once(&job, &played);
+    assert_int_equal(count_entries(), 0);
+    pair_destroy(&job);
+}
+
+static void sessions_go_on_while_it_compiles(void **state) {
     (void)state;
     static trace first, later;
-    char folder[] = "/tmp/cubesum-test-XXXXXX";
-    assert_true(mkdtemp(folder) && chdir(folder) == 0 && setenv("CUBESUM_CACHE_DIR", folder, 1) == 0);
     cubesum_context *context = test_context((cubesum_context_options){0});
-    pair job = pair_create(CUBESUM_KOALABEAR, CUBESUM_LOW, 1 << 26, "bb", "(a + b)^5 + (a - 3 * b)^4");
+    pair job = job_of(1 << 22);
     EXPECT_OK(pair_play(&job, &first, context));
-    assert_int_equal(count_files("*"), 0);
-    for (unsigned sessions = 0, since_code = 0; since_code < 3; sessions++) {
+    for (unsigned sessions = 0, since_code = 0; since_code < 10; sessions++) {
         assert_true(sessions < MOST_SESSIONS);
-        since_code += count_files("*.code") > 0;
+        since_code += count_entries() == 2;
         EXPECT_OK(pair_play(&job, &later, context));
         assert_memory_equal(&first, &later, sizeof first);
     }
     pair_destroy(&job);
     cubesum_context_destroy(context);
-    remove_files();
-    assert_true(chdir("/") == 0 && rmdir(folder) == 0);
 }
+
+#define TEST_IN_NEW_CACHE(name) cmocka_unit_test_setup_teardown(name, enter_new_cache, remove_cache)
 
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(only_a_long_life_starts_the_compiler)};
+    const struct CMUnitTest tests[] = {TEST_IN_NEW_CACHE(one_session_fills_the_cache),
+                                       TEST_IN_NEW_CACHE(a_short_table_needs_no_code),
+                                       TEST_IN_NEW_CACHE(sessions_go_on_while_it_compiles)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,5 +1,5 @@
 /* Compiling with NVRTC, and the cache of its results on disk. No GPU is needed. */
-#include "kernels/cuda/nvrtc/workshop.h"
+#include "tests/support/cubins.h"
 #include "tests/support/support.h"
 
 #include <elf.h>
@@ -12,9 +12,10 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
-enum { ARCHITECTURE = 90, TEXT_BYTES = 512, PROCESSES = 4, TEXTS = 4 };
+enum { TEXT_BYTES = 512, PROCESSES = 4, TEXTS = 4 };
 
 /* Each test runs in a new working folder, and keeps its cache in "cache" there. */
 static char folder[PATH_MAX];
@@ -71,28 +72,30 @@ static const char *field_text(const char *field, int products) {
 }
 
 static cubin finish(workshop *shop, build *job) {
-    cubin made;
-    assert_non_null(job);
-    EXPECT_OK(build_finish(shop, job, &made, &test_error));
-    assert_memory_equal(made.bytes, ELFMAG, SELFMAG);
-    return made;
+    EXPECT_OK(workshop_finish(shop, job, &test_error));
+    const cubin *made = build_loaded(job);
+    assert_memory_equal(made->bytes, ELFMAG, SELFMAG);
+    return *made;
 }
 
 /* Gives what the cache had to say. */
 static cubesum_error compile(const char *text) {
-    workshop *shop = workshop_create(ARCHITECTURE, 1);
-    free(finish(shop, workshop_start(shop, text)).bytes);
-    cubesum_error outcome = *workshop_cache_failure(shop);
+    workshop *shop = open_workshop(ARCHITECTURE, 1);
+    finish(shop, start_text(shop, text));
+    cubesum_error outcome = workshop_cache_failure(shop);
     workshop_destroy(shop);
     return outcome;
 }
 
+static const cubin *find(workshop *shop, const char *text) {
+    build *job = order_text(shop, text);
+    workshop_await_search(shop, job);
+    return build_loaded(job);
+}
+
 static bool is_cached_for(int architecture, const char *text) {
-    workshop *shop = workshop_create(architecture, 1);
-    cubin found;
-    bool is_found = workshop_find(shop, &found, text);
-    if (is_found)
-        free(found.bytes);
+    workshop *shop = open_workshop(architecture, 1);
+    bool is_found = find(shop, text) != NULL;
     workshop_destroy(shop);
     return is_found;
 }
@@ -104,20 +107,15 @@ static void every_field_compiles_and_is_found_again(void **state) {
     const char *fields[] = {"BABYBEAR", "KOALABEAR", "GOLDILOCKS"};
     assert_int_equal(mkdir("kernels", 0700), 0);
     write_at("kernels/portable.h", 0, "#error read from the disk\n");
-    workshop *first = workshop_create(ARCHITECTURE, 2), *second = workshop_create(ARCHITECTURE, 2);
+    workshop *first = open_workshop(ARCHITECTURE, 2), *second = open_workshop(ARCHITECTURE, 2);
     build *jobs[COUNT_OF(fields)];
     for (size_t i = 0; i < COUNT_OF(fields); i++)
-        jobs[i] = workshop_start(first, field_text(fields[i], 1));
-    while (!build_is_done(jobs[0]))
-        usleep(1000);
+        jobs[i] = start_text(first, field_text(fields[i], 1));
     for (size_t i = COUNT_OF(fields); i-- > 0;) {
-        cubin made = finish(first, jobs[i]), found;
+        cubin made = finish(first, jobs[i]);
         assert_non_null(memmem(made.bytes, made.size, "product", sizeof "product"));
-        assert_true(workshop_find(second, &found, field_text(fields[i], 1)));
-        assert_int_equal(found.size, made.size);
-        assert_memory_equal(found.bytes, made.bytes, made.size);
-        free(found.bytes);
-        free(made.bytes);
+        const cubin *found = find(second, field_text(fields[i], 1));
+        assert_true(found && found->size == made.size && memcmp(found->bytes, made.bytes, made.size) == 0);
     }
     workshop_destroy(first);
     workshop_destroy(second);
@@ -174,14 +172,13 @@ static void a_failed_write_leaves_nothing(void **state) {
     (void)state;
     struct rlimit before;
     assert_int_equal(getrlimit(RLIMIT_FSIZE, &before), 0);
-    workshop *shop = workshop_create(ARCHITECTURE, 1);
-    cubin made;
+    workshop *shop = open_workshop(ARCHITECTURE, 1);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, before.rlim_max}), 0);
-    cubesum_status status = build_finish(shop, workshop_start(shop, tiny_text(0)), &made, &test_error);
+    cubesum_status status = workshop_finish(shop, start_text(shop, tiny_text(0)), &test_error);
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
     EXPECT_OK(status);
-    assert_non_null(strstr(workshop_cache_failure(shop)->message, "File too large"));
-    free(made.bytes);
+    assert_non_null(strstr(workshop_cache_failure(shop).message, "File too large"));
+    assert_false(workshop_keeps_code(shop));
     workshop_destroy(shop);
     assert_int_equal(count_files(NULL, "cache/*"), 1); /* the lock */
 }
@@ -224,17 +221,13 @@ static void an_unusable_folder_is_no_error(void **state) {
 
 /* For a child, which must not assert. */
 static bool compile_all_texts(void) {
-    workshop *shop = workshop_create(ARCHITECTURE, 2);
+    workshop *shop = open_workshop(ARCHITECTURE, 2);
     build *jobs[TEXTS];
     for (int i = 0; i < TEXTS; i++)
-        jobs[i] = workshop_start(shop, tiny_text(i));
+        jobs[i] = start_text(shop, tiny_text(i));
     bool works = true;
-    for (int i = 0; i < TEXTS; i++) {
-        cubin made;
-        works = works && build_finish(shop, jobs[i], &made, NULL) == CUBESUM_OK;
-        if (works)
-            free(made.bytes);
-    }
+    for (int i = 0; i < TEXTS; i++)
+        works = works && workshop_finish(shop, jobs[i], NULL) == CUBESUM_OK;
     workshop_destroy(shop);
     return works;
 }
@@ -269,57 +262,117 @@ static void a_text_that_another_compiles_is_put_off(void **state) {
     compile(tiny_text(0));
     int lock = open("cache/lock", O_RDWR);
     assert_int_equal(fcntl(lock, F_OFD_SETLK, &(struct flock){.l_type = F_WRLCK, .l_whence = SEEK_SET}), 0);
-    workshop *shop = workshop_create(ARCHITECTURE, 1), *abandoned = workshop_create(ARCHITECTURE, 1);
-    assert_non_null(workshop_start(abandoned, tiny_text(2)));
-    build *held = workshop_start(shop, tiny_text(1)), *cached = workshop_start(shop, tiny_text(0));
-    while (!build_is_done(cached))
-        usleep(1000);
-    assert_false(build_is_done(held));
+    workshop *shop = open_workshop(ARCHITECTURE, 1), *abandoned = open_workshop(ARCHITECTURE, 1);
+    assert_non_null(start_text(abandoned, tiny_text(2)));
+    build *held = start_text(shop, tiny_text(1));
+    assert_non_null(find(shop, tiny_text(0)));
     workshop_destroy(abandoned);
+    assert_null(build_loaded(held));
     close(lock);
-    free(finish(shop, held).bytes);
+    finish(shop, held);
     workshop_destroy(shop);
+    assert_false(is_cached(tiny_text(2)));
 }
 
 static void a_failure_gives_the_log(void **state) {
     (void)state;
     const char *wrong = "__global__ void wrong(int *out) { int unused; *out = undeclared; }";
-    workshop *shop = workshop_create(ARCHITECTURE, 1), *unknown = workshop_create(1, 1);
-    cubin made;
-    EXPECT_ERROR(build_finish(shop, workshop_start(shop, wrong), &made, &test_error), CUBESUM_FAILED,
-                 "\"undeclared\" is undefined");
-    assert_null(made.bytes);
-    assert_int_equal(build_finish(shop, workshop_start(shop, wrong), &made, NULL), CUBESUM_FAILED);
-    EXPECT_ERROR(build_finish(unknown, workshop_start(unknown, tiny_text(0)), &made, &test_error),
-                 CUBESUM_FAILED, "architecture");
+    workshop *shop = open_workshop(ARCHITECTURE, 1), *unknown = open_workshop(1, 1);
+    build *failed = start_text(shop, wrong);
+    EXPECT_ERROR(workshop_finish(shop, failed, &test_error), CUBESUM_FAILED, "\"undeclared\" is undefined");
+    assert_null(build_loaded(failed));
+    workshop_compile(shop, failed);
+    assert_int_equal(workshop_finish(shop, failed, NULL), CUBESUM_FAILED);
+    EXPECT_ERROR(workshop_finish(unknown, start_text(unknown, tiny_text(0)), &test_error), CUBESUM_FAILED,
+                 "architecture");
     assert_int_equal(count_files(NULL, "cache/*.code"), 0);
-    free(finish(shop, workshop_start(shop, tiny_text(0))).bytes);
+    finish(shop, start_text(shop, tiny_text(0)));
     workshop_destroy(shop);
     workshop_destroy(unknown);
 }
 
 static void without_threads_finishing_does_the_work(void **state) {
     (void)state;
-    workshop *shop = workshop_create(ARCHITECTURE, 0);
-    build *unwanted = workshop_start(shop, tiny_text(0));
-    free(finish(shop, workshop_start(shop, tiny_text(1))).bytes);
-    assert_false(build_is_done(unwanted));
+    workshop *shop = open_workshop(ARCHITECTURE, 0);
+    build *unwanted = start_text(shop, tiny_text(0));
+    finish(shop, start_text(shop, tiny_text(1)));
+    assert_null(build_loaded(unwanted));
     workshop_destroy(shop);
 }
 
-static void destroying_ends_queued_and_running_builds(void **state) {
+static void destroying_finishes_what_was_wanted(void **state) {
     (void)state;
-    workshop *shop = workshop_create(ARCHITECTURE, 2);
-    build *first = workshop_start(shop, tiny_text(0));
-    for (int i = 0; i < 100; i++)
-        assert_non_null(workshop_start(shop, field_text("KOALABEAR", 5 + i)));
-    while (!build_is_done(first))
-        usleep(1000);
+    workshop *shop = open_workshop(ARCHITECTURE, 1);
+    order_text(shop, tiny_text(0));
+    order_text(shop, tiny_text(1));
+    workshop_compile(shop, NULL);
+    order_text(shop, tiny_text(2));
     workshop_destroy(shop);
     workshop_destroy(NULL);
-    assert_false(is_cached(field_text("KOALABEAR", 104)));
-    assert_int_equal(count_files(NULL, "cache/partial-*"), 0);
+    assert_true(is_cached(tiny_text(0)) && is_cached(tiny_text(1)));
+    assert_false(is_cached(tiny_text(2)));
+}
+
+/* The child does not destroy its workshop, and exits at some time within a compile. */
+static void exiting_finishes_what_was_wanted(void **state) {
+    (void)state;
+    for (int i = 0; i < 3; i++) {
+        fflush(NULL);
+        if (fork() == 0) {
+            start_text(open_workshop(ARCHITECTURE, 1), field_text("KOALABEAR", 1 + i));
+            usleep(40000 * i);
+            exit(EXIT_SUCCESS);
+        }
+        int status;
+        assert_true(wait(&status) > 0);
+        assert_int_equal(status, 0);
+        assert_true(is_cached(field_text("KOALABEAR", 1 + i)));
+    }
+}
+
+/* A file of an entry's name, last used at some second. It has no blocks. */
+static void make_old_file(const char *name, off_t bytes, time_t second) {
+    int descriptor = open(name, O_WRONLY | O_CREAT, 0600);
+    assert_int_equal(ftruncate(descriptor, bytes), 0);
+    assert_int_equal(futimens(descriptor, (struct timespec[]){{second, 0}, {second, 0}}), 0);
+    close(descriptor);
+}
+
+static const char *entry_name(int number) {
+    static char name[PATH_MAX];
+    snprintf(name, sizeof name, "cache/%064d.code", number);
+    return name;
+}
+
+static void the_entries_used_least_lately_are_evicted(void **state) {
+    (void)state;
+    char entry[PATH_MAX];
+    compile(tiny_text(0));
+    assert_int_equal(count_files(entry, "cache/*.code"), 1);
+    assert_int_equal(utimensat(AT_FDCWD, entry, (struct timespec[]){{1, 0}, {1, 0}}, 0), 0);
+    assert_true(is_cached(tiny_text(0)));
+    for (int i = 0; i < 5; i++)
+        make_old_file(entry_name(i), 300 << 20, 100 + i);
+    const char *others[] = {"cache/notes.code", "cache/partial-results.txt", "cache/partial-recent"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        make_old_file(others[i], 1 << 30, i == 2 ? time(NULL) : 1);
+    make_old_file("cache/partial-killed", 1, 1);
+
     compile(tiny_text(1));
+    for (int i = 0; i < 5; i++)
+        assert_int_equal(count_files(NULL, entry_name(i)), i >= 2);
+    assert_int_equal(count_files(NULL, "cache/partial-killed"), 0);
+    setenv("CUBESUM_CACHE_MIB", "1", 1);
+    compile(tiny_text(2));
+    assert_int_equal(count_files(NULL, "cache/0000000000*"), 0);
+    assert_true(is_cached(tiny_text(0)) && is_cached(tiny_text(1)) && is_cached(tiny_text(2)));
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        assert_int_equal(count_files(NULL, others[i]), 1);
+
+    setenv("CUBESUM_CACHE_MIB", "2G", 1);
+    assert_non_null(strstr(compile(tiny_text(3)).message, "CUBESUM_CACHE_MIB is not a whole number"));
+    assert_true(is_cached(tiny_text(0)));
+    unsetenv("CUBESUM_CACHE_MIB");
 }
 
 #define TEST_IN_NEW_FOLDER(name) cmocka_unit_test_setup_teardown(name, enter_new_folder, remove_folder)
@@ -327,8 +380,9 @@ static void destroying_ends_queued_and_running_builds(void **state) {
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     const struct CMUnitTest tests[] = {
-        /* These two come first, as they are about a process's first compile. */
+        /* These three come first, as they are about a process's first compile. */
         TEST_IN_NEW_FOLDER(processes_share_a_folder),
+        TEST_IN_NEW_FOLDER(exiting_finishes_what_was_wanted),
         TEST_IN_NEW_FOLDER(signal_handlers_keep_their_flags),
         TEST_IN_NEW_FOLDER(every_field_compiles_and_is_found_again),
         TEST_IN_NEW_FOLDER(another_text_or_architecture_misses),
@@ -339,7 +393,8 @@ int main(int argument_count, char **arguments) {
         TEST_IN_NEW_FOLDER(a_text_that_another_compiles_is_put_off),
         TEST_IN_NEW_FOLDER(a_failure_gives_the_log),
         TEST_IN_NEW_FOLDER(without_threads_finishing_does_the_work),
-        TEST_IN_NEW_FOLDER(destroying_ends_queued_and_running_builds),
+        TEST_IN_NEW_FOLDER(destroying_finishes_what_was_wanted),
+        TEST_IN_NEW_FOLDER(the_entries_used_least_lately_are_evicted),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

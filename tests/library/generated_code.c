@@ -1,13 +1,13 @@
 /* The CUDA source that is written for a program. No GPU is needed. */
 #include "engine/expression/program.h"
-#include "kernels/cuda/nvrtc/workshop.h"
 #include "kernels/cuda/program/source.h"
+#include "tests/support/cubins.h"
 #include "tests/support/support.h"
 
 #include <elf.h>
 #include <stdlib.h>
 
-enum { ARCHITECTURE = 90, NAMES = 3 };
+enum { NAMES = 3 };
 
 /* Of a base column, an extension column and a public. */
 static const char *const names[NAMES] = {"walrus", "narwhal", "beluga"};
@@ -49,7 +49,7 @@ static program_text text_of(cubesum_program *program, column_access access) {
 
 static void names_never_reach_the_text(void **state) {
     (void)state;
-    for (column_access access = 0; access < ACCESS_COUNT; access++) {
+    for (column_access access = 0; access < ACCESS_NONE; access++) {
         program_text text = text_of(with_every_opcode(CUBESUM_BABYBEAR, names), access);
         program_text renamed = text_of(with_every_opcode(CUBESUM_BABYBEAR, other_names), access);
         for (int i = 0; i < NAMES; i++)
@@ -79,8 +79,8 @@ static void repeated_constraints_have_one_shape(void **state) {
     cubesum_program *program = compile(builder, outputs, CONSTRAINTS);
     assert_int_equal(program->code.piece_count, CONSTRAINTS);
     program_text text = text_of(program, ACCESS_FOLDED);
-    assert_non_null(strstr(text.modules->text, "shape0("));
-    assert_null(strstr(text.modules->text, "shape1("));
+    assert_non_null(strstr(text.modules->text, "arguments0["));
+    assert_null(strstr(text.modules->text, "arguments1["));
     program_text_free(&text);
 }
 
@@ -89,14 +89,13 @@ static void every_access_compiles(void **state) {
     static const cubesum_field fields[] = {CUBESUM_BABYBEAR, CUBESUM_GOLDILOCKS};
     /* A folder that cannot exist, so that nothing is found or kept. */
     setenv("CUBESUM_CACHE_DIR", "/dev/null/cache", 1);
-    workshop *shop = workshop_create(ARCHITECTURE, 0);
+    workshop *shop = open_workshop(ARCHITECTURE, 0);
     for (size_t i = 0; i < COUNT_OF(fields); i++) {
-        for (column_access access = 0; access < ACCESS_COUNT; access++) {
+        for (column_access access = 0; access < ACCESS_NONE; access++) {
             program_text text = text_of(with_every_opcode(fields[i], names), access);
-            cubin made;
-            EXPECT_OK(build_finish(shop, workshop_start(shop, text.modules->text), &made, &test_error));
-            assert_memory_equal(made.bytes, ELFMAG, SELFMAG);
-            free(made.bytes);
+            build *job = start_text(shop, text.modules->text);
+            EXPECT_OK(workshop_finish(shop, job, &test_error));
+            assert_memory_equal(((const cubin *)build_loaded(job))->bytes, ELFMAG, SELFMAG);
             program_text_free(&text);
         }
     }

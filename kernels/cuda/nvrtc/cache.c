@@ -11,6 +11,7 @@
 
 enum {
     MAX_CUBIN_BYTES = 256 << 20,
+    DEFAULT_LIMIT_MIB = 1024,
     /* Whatever bears the name, a FIFO for one, opening it returns at once. */
     OPEN_WARILY = O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY
 };
@@ -20,7 +21,15 @@ typedef struct entry_head {
     digest key, checksum;
 } entry_head;
 
+static uint64_t read_limit(void) {
+    const char *text = secure_getenv("CUBESUM_CACHE_MIB");
+    if (!text || !text[0])
+        return (uint64_t)DEFAULT_LIMIT_MIB << 20;
+    return text[strspn(text, "0123456789")] ? 0 : min_u64(strtoull(text, NULL, 10), UINT32_MAX) << 20;
+}
+
 void code_cache_locate(code_cache *cache) {
+    cache->most_bytes = read_limit();
     static const char *const places[][2] = {
         {"CUBESUM_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/cubesum"}, {"HOME", "/.cache/cubesum"}};
     for (size_t i = 0; i < sizeof places / sizeof *places; i++) {
@@ -50,7 +59,7 @@ static void entry_path(const code_cache *cache, char path[PATH_MAX], const diges
     char name[2 * sizeof key->bytes + 1];
     for (size_t i = 0; i < sizeof key->bytes; i++)
         snprintf(name + 2 * i, 3, "%02x", key->bytes[i]);
-    snprintf(path, PATH_MAX, "%s/%s.code", cache->folder, name);
+    snprintf(path, PATH_MAX, "%s/%s" CACHE_ENTRY_SUFFIX, cache->folder, name);
 }
 
 static bool describe(entry_head *head, const digest *key, cubin code) {
@@ -101,6 +110,8 @@ bool code_cache_load(const code_cache *cache, cubin *found, const digest *key) {
     if (descriptor < 0)
         return false;
     bool is_found = read_entry(descriptor, found, key);
+    if (is_found)
+        futimens(descriptor, NULL);
     close(descriptor);
     return is_found;
 }
@@ -129,8 +140,7 @@ static int write_entry(const code_cache *cache, const digest *key, cubin code) {
         return ENOMEM;
     char path[PATH_MAX], temporary[PATH_MAX];
     entry_path(cache, path, key);
-    snprintf(temporary, sizeof temporary, "%s/partial-XXXXXX", cache->folder);
-    make_folder(cache);
+    snprintf(temporary, sizeof temporary, "%s/" CACHE_PARTIAL_PREFIX "XXXXXX", cache->folder);
     int descriptor = mkostemp(temporary, O_CLOEXEC);
     if (descriptor < 0)
         return errno;
@@ -144,14 +154,27 @@ static int write_entry(const code_cache *cache, const digest *key, cubin code) {
     return cause;
 }
 
-cubesum_status code_cache_store(const code_cache *cache, const digest *key, cubin code,
-                                cubesum_error *error) {
-    if (!cache->folder[0])
-        return CUBESUM_FAIL(error, CUBESUM_FAILED, "the environment names no usable cache folder");
-    int cause = write_entry(cache, key, code);
+static cubesum_status written(const code_cache *cache, int cause, cubesum_error *error) {
     return cause ? CUBESUM_FAIL(error, CUBESUM_FAILED, "cannot write to the cache folder %.800s: %s",
                                 cache->folder, strerror(cause))
                  : CUBESUM_OK;
+}
+
+cubesum_status code_cache_open(const code_cache *cache, cubesum_error *error) {
+    if (!cache->folder[0])
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "the environment names no usable cache folder");
+    if (!cache->most_bytes)
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "CUBESUM_CACHE_MIB is not a whole number above 0");
+    make_folder(cache);
+    char inside[PATH_MAX];
+    snprintf(inside, sizeof inside, "%s/.", cache->folder);
+    return written(cache, eaccess(inside, W_OK | X_OK) == 0 ? 0 : errno, error);
+}
+
+cubesum_status code_cache_store(const code_cache *cache, const digest *key, cubin code,
+                                cubesum_error *error) {
+    CUBESUM_TRY(code_cache_open(cache, error));
+    return written(cache, write_entry(cache, key, code), error);
 }
 
 /* A key locks one byte, far beyond the end of an empty file that serves all keys. The lock belongs to the

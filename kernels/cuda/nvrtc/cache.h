@@ -1,5 +1,5 @@
 /* Cubins on disk, one file a key. Any number of threads and processes may share a folder. What cannot be read
- * is a miss. */
+ * is a miss. An entry's time of modification is that of its last use. */
 #pragma once
 
 #include "cubesum/status.h"
@@ -10,12 +10,24 @@
 
 enum { CACHE_NAME_BYTES = 96 };
 
+#define CACHE_ENTRY_SUFFIX ".code"
+#define CACHE_PARTIAL_PREFIX "partial-"
+
 typedef struct code_cache {
     char folder[PATH_MAX - CACHE_NAME_BYTES]; /* empty if there is none */
+    uint64_t most_bytes; /* 0 if the environment's limit is no number */
 } code_cache;
 
-/* Reads only the environment: $CUBESUM_CACHE_DIR, else $XDG_CACHE_HOME/cubesum, else $HOME/.cache/cubesum. */
+/* Reads only the environment: $CUBESUM_CACHE_DIR, else $XDG_CACHE_HOME/cubesum, else $HOME/.cache/cubesum;
+ * and the limit, $CUBESUM_CACHE_MIB. */
 void code_cache_locate(code_cache *cache);
+
+/* Makes the folder. CUBESUM_FAILED if nothing can be stored there. */
+cubesum_status code_cache_open(const code_cache *cache, cubesum_error *error);
+
+/* eviction.c: deletes the entries that were used least lately until the rest keep to the limit, and what killed
+ * writers left. It touches no other file. */
+void code_cache_trim(const code_cache *cache);
 
 bool code_cache_load(const code_cache *cache, cubin *found, const digest *key);
 cubesum_status code_cache_store(const code_cache *cache, const digest *key, cubin code, cubesum_error *error);

@@ -1,5 +1,6 @@
 #include "compiler.h"
 
+#include "exit.h"
 #include "handlers.h"
 #include "headers.h"
 #include "kernels/sha256.h"
@@ -17,16 +18,19 @@ static const char *const fixed_options[] = {
 
 enum { FIXED_OPTIONS = sizeof fixed_options / sizeof *fixed_options };
 
+static const char *optimization(const compiler_job *job) { return job->optimizes_less ? "-Xptxas=-O1" : "-Xptxas=-O3"; }
+
 static void add_text(sha256 *hasher, const char *text) { sha256_add(hasher, text, strlen(text) + 1); }
 
-bool compiler_key(digest *key, int architecture, const char *source) {
+bool compiler_key(digest *key, const compiler_job *job) {
     sha256 hasher = sha256_open();
     add_text(&hasher, TOOLKIT_VERSION);
     add_text(&hasher, embedded_headers_hash);
-    sha256_add(&hasher, &architecture, sizeof architecture);
+    sha256_add(&hasher, &job->architecture, sizeof job->architecture);
+    add_text(&hasher, optimization(job));
     for (int i = 0; i < FIXED_OPTIONS; i++)
         add_text(&hasher, fixed_options[i]);
-    add_text(&hasher, source);
+    add_text(&hasher, job->source);
     *key = sha256_finish(&hasher);
     return sha256_close(&hasher);
 }
@@ -39,19 +43,21 @@ static int should_stop(void *is_cancelled, void *reserved) {
 /* From 12.9 on NVRTC starts the driver, to keep a second copy of its work in the driver's cache. */
 static bool has_own_cache(const nvrtc_library *nvrtc) { return nvrtc->major > 12 || nvrtc->minor >= 9; }
 
-static nvrtcResult compile(const nvrtc_library *nvrtc, nvrtcProgram program, int architecture) {
+static nvrtcResult compile(const nvrtc_library *nvrtc, nvrtcProgram program, const compiler_job *job) {
     char target[48];
-    snprintf(target, sizeof target, "--gpu-architecture=sm_%d", architecture);
-    const char *options[FIXED_OPTIONS + 2];
+    snprintf(target, sizeof target, "--gpu-architecture=sm_%d", job->architecture);
+    const char *options[FIXED_OPTIONS + 3];
     memcpy(options, fixed_options, sizeof fixed_options);
     int count = FIXED_OPTIONS;
     options[count++] = target;
+    options[count++] = optimization(job);
     if (has_own_cache(nvrtc))
         options[count++] = "--no-cache";
     saved_handlers handlers;
     handlers_save(&handlers);
     nvrtcResult result = nvrtc->compile_program(program, count, options);
     handlers_repair(&handlers);
+    exit_hooks_follow_nvrtc();
     return result;
 }
 
@@ -78,17 +84,17 @@ static void explain(const nvrtc_library *nvrtc, nvrtcProgram program, nvrtcResul
     free(log);
 }
 
-cubesum_status compiler_run(cubin *made, int architecture, const char *source, atomic_bool *is_cancelled,
+cubesum_status compiler_run(cubin *made, const compiler_job *job, atomic_bool *is_cancelled,
                             cubesum_error *error) {
     nvrtc_library nvrtc;
     CUBESUM_TRY(nvrtc_library_load(&nvrtc, error));
     nvrtcProgram program = NULL;
-    nvrtcResult result = nvrtc.create_program(&program, source, "generated.cu", embedded_header_count,
+    nvrtcResult result = nvrtc.create_program(&program, job->source, "generated.cu", embedded_header_count,
                                               embedded_header_texts, embedded_header_names);
     if (result == NVRTC_SUCCESS && nvrtc.set_flow_callback)
         result = nvrtc.set_flow_callback(program, should_stop, is_cancelled);
     if (result == NVRTC_SUCCESS)
-        result = compile(&nvrtc, program, architecture);
+        result = compile(&nvrtc, program, job);
     if (result == NVRTC_SUCCESS)
         result = take_cubin(&nvrtc, made, program);
     if (result != NVRTC_SUCCESS)

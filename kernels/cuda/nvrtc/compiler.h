@@ -7,9 +7,15 @@
 
 #include <stdatomic.h>
 
+typedef struct compiler_job {
+    char *source;
+    int architecture;
+    bool optimizes_less;
+} compiler_job;
+
 /* A digest of all that decides what compiler_run makes. It does not load NVRTC. False if hashing failed. */
-bool compiler_key(digest *key, int architecture, const char *source);
+bool compiler_key(digest *key, const compiler_job *job);
 
 /* Gives up early once `is_cancelled` is set, which must then stay set. */
-cubesum_status compiler_run(cubin *made, int architecture, const char *source, atomic_bool *is_cancelled,
+cubesum_status compiler_run(cubin *made, const compiler_job *job, atomic_bool *is_cancelled,
                             cubesum_error *error);

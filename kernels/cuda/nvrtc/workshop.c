@@ -2,205 +2,245 @@
 
 #include "cache.h"
 #include "compiler.h"
-#include "thread.h"
+#include "exit.h"
+#include "pool.h"
 
+#include <pthread.h>
 #include <stdlib.h>
-#include <sys/queue.h>
-#include <time.h>
 
-/* A text that another process is compiling is put off and looked at again. That process may have been
- * stopped, so in the end the text is compiled here too. */
-enum { RETRY_MILLISECONDS = 25, PATIENCE_MILLISECONDS = 30000 };
+enum {
+    /* Loading holds a lock of the driver's, so those threads are few, and do not yield. */
+    SEARCHING_THREADS = 2,
+    /* A text that another process is compiling is put off. That process may have been stopped, so in the end
+     * the text is compiled here too. */
+    PATIENCE_MS = 30000,
+    /* The longest that the end of a workshop is meant to take. */
+    GRACE_MS = 5000,
+    /* Beyond this the optimizer's time grows faster than the text, so the text gets less of it. */
+    LONG_COMPILE_MS = 2000,
+    /* A text that may take longer than the grace is still started at its beginning, or it would never be. */
+    MOST_EXPECTED_MS = GRACE_MS - 500
+};
 
-typedef enum build_stage { QUEUED, RUNNING, DONE } build_stage;
+typedef enum build_stage { SEARCHING, MISSING, COMPILING, LOADED, FAILED } build_stage;
 
 struct build {
-    TAILQ_ENTRY(build) link;
-    _Atomic build_stage stage;
-    int64_t due, patient_until; /* 0 until it is put off */
-    cubin made;                 /* empty after a failure */
-    cubesum_error failure;      /* with `made`, that of the cache */
-    char source[];
-};
-
-typedef struct worker {
+    task search, compile;
     workshop *shop;
-    pthread_t thread;
-    bool is_joinable, is_working;
-} worker;
+    build *next;
+    compiler_job text; /* its source is freed once it is loaded */
+    digest key;
+    bool has_key, is_wanted;
+    _Atomic build_stage stage;
+    int64_t patient_until_ms;
+    void *_Atomic loaded;
+    cubesum_error failure;
+};
 
 struct workshop {
-    int architecture, threads;
+    int architecture;
+    code_loader loader;
     code_cache cache;
+    pool *searchers, *compilers;
+    exit_hook at_exit;
+    build *builds, *first_wanted; /* the newest first; all from that one on are wanted */
+    atomic_bool is_closing, is_cancelled;
+    pthread_mutex_t mutex; /* guards the builds' stages and wishes, and what follows */
     cubesum_error cache_failure;
-    atomic_bool is_closing;
-    pthread_mutex_t mutex; /* guards the list, the stages and who is working */
-    pthread_cond_t changed;
-    TAILQ_HEAD(, build) builds; /* from start to finish, the most urgent first */
-    int working;
-    worker workers[];
+    size_t unaccounted_bytes; /* stored since the cache was last trimmed */
+    atomic_int compiling;
 };
 
-static int64_t milliseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-static bool compile(workshop *self, build *job) {
-    return compiler_run(&job->made, self->architecture, job->source, &self->is_closing, &job->failure) ==
-           CUBESUM_OK;
-}
-
-/* False if the job must be put off. */
-static bool attempt(workshop *self, build *job) {
-    digest key;
-    if (!compiler_key(&key, self->architecture, job->source)) {
-        compile(self, job);
-        return true;
+/* The mutex is held. */
+static void enter_stage(build *job, build_stage stage) {
+    workshop *self = job->shop;
+    job->stage = stage == MISSING && job->is_wanted ? COMPILING : stage;
+    if (job->stage == COMPILING) {
+        self->compiling++;
+        pool_add(self->compilers, &job->compile);
     }
-    if (code_cache_load(&self->cache, &job->made, &key))
-        return true;
-    int reservation;
-    bool is_ours = code_cache_reserve(&self->cache, &reservation, &key) ||
-                   (job->patient_until && milliseconds() > job->patient_until);
-    /* Its last holder may have stored it since the first look. */
-    if (is_ours && !code_cache_load(&self->cache, &job->made, &key) && compile(self, job))
-        (void)code_cache_store(&self->cache, &key, job->made, &job->failure);
-    code_cache_release(reservation);
-    return is_ours;
-}
-
-static void run_unlocked(workshop *self, build *job) {
-    job->stage = RUNNING;
-    pthread_mutex_unlock(&self->mutex);
-    bool is_done = attempt(self, job);
-    pthread_mutex_lock(&self->mutex);
-    job->due = milliseconds() + RETRY_MILLISECONDS;
-    if (!job->patient_until)
-        job->patient_until = job->due + PATIENCE_MILLISECONDS;
-    job->stage = is_done ? DONE : QUEUED;
-    pthread_cond_broadcast(&self->changed);
-}
-
-/* Runs the first job that is due, or waits a while for one. False if none is queued. The mutex is held. */
-static bool take_a_turn(workshop *self) {
-    int64_t now = milliseconds(), soonest = INT64_MAX;
-    for (build *job = TAILQ_FIRST(&self->builds); job; job = TAILQ_NEXT(job, link)) {
-        if (job->stage != QUEUED)
-            continue;
-        if (job->due <= now) {
-            run_unlocked(self, job);
-            return true;
-        }
-        soonest = job->due < soonest ? job->due : soonest;
+    if (job->stage == LOADED) {
+        free(job->text.source);
+        job->text.source = NULL;
     }
-    if (soonest == INT64_MAX)
-        return false;
-    struct timespec until = {soonest / 1000, soonest % 1000 * 1000000};
-    pthread_cond_clockwait(&self->changed, &self->mutex, CLOCK_MONOTONIC, &until);
+}
+
+/* Takes the bytes. */
+static bool load(build *job, cubin code) {
+    const code_loader *loader = &job->shop->loader;
+    void *loaded = NULL;
+    if (!job->shop->is_closing && loader->load(loader->user, &loaded, code, &job->failure) == CUBESUM_OK)
+        job->loaded = loaded;
+    free(code.bytes);
+    return job->loaded != NULL;
+}
+
+static bool find(const build *job, cubin *found) {
+    return job->has_key && code_cache_load(&job->shop->cache, found, &job->key);
+}
+
+static bool search(task *taken) {
+    build *job = (build *)((char *)taken - offsetof(build, search));
+    cubin found;
+    job->has_key = compiler_key(&job->key, &job->text);
+    build_stage outcome = !find(job, &found) ? MISSING : load(job, found) ? LOADED : FAILED;
+    pthread_mutex_lock(&job->shop->mutex);
+    enter_stage(job, outcome);
+    pthread_mutex_unlock(&job->shop->mutex);
     return true;
 }
 
-static void *work(void *argument) {
-    worker *me = argument;
-    workshop *self = me->shop;
-    background_thread_lower_priority();
+static void store(build *job, cubin made) {
+    workshop *self = job->shop;
+    cubesum_error failure = {0};
+    cubesum_status status = code_cache_store(&self->cache, &job->key, made, &failure);
     pthread_mutex_lock(&self->mutex);
-    while (!self->is_closing && take_a_turn(self))
-        continue;
-    me->is_working = false;
-    self->working--;
+    self->unaccounted_bytes += made.size;
+    if (status != CUBESUM_OK)
+        self->cache_failure = failure;
     pthread_mutex_unlock(&self->mutex);
-    return NULL;
 }
 
-/* Workers end when idle, so each new job may have a new one. The mutex is held. */
-static void add_worker(workshop *self) {
-    for (worker *place = self->workers; place < self->workers + self->threads; place++) {
-        if (place->is_working)
-            continue;
-        if (place->is_joinable)
-            pthread_join(place->thread, NULL);
-        place->shop = self;
-        place->is_working = place->is_joinable = background_thread_start(&place->thread, work, place);
-        self->working += place->is_working;
+/* A trim reads the whole folder, so many entries share one. */
+static void end_compiling(build *job, build_stage outcome) {
+    workshop *self = job->shop;
+    pthread_mutex_lock(&self->mutex);
+    enter_stage(job, outcome);
+    bool is_last = --self->compiling == 0;
+    bool trims = self->unaccounted_bytes > (is_last ? 0 : self->cache.most_bytes / 16);
+    if (trims)
+        self->unaccounted_bytes = 0;
+    pthread_mutex_unlock(&self->mutex);
+    if (trims)
+        code_cache_trim(&self->cache);
+}
+
+static bool compile(task *taken) {
+    build *job = (build *)((char *)taken - offsetof(build, compile));
+    workshop *self = job->shop;
+    if (!job->patient_until_ms)
+        job->patient_until_ms = pool_clock_ms() + PATIENCE_MS;
+    int reservation = -1;
+    bool is_ours = !job->has_key || code_cache_reserve(&self->cache, &reservation, &job->key) ||
+                   pool_clock_ms() > job->patient_until_ms;
+    cubin made = {0};
+    /* Another may have stored it since the search. */
+    if (!find(job, &made) && is_ours &&
+        compiler_run(&made, &job->text, &self->is_cancelled, &job->failure) == CUBESUM_OK && job->has_key)
+        store(job, made);
+    code_cache_release(reservation);
+    if (!made.bytes && !is_ours)
+        return false;
+    end_compiling(job, made.bytes && load(job, made) ? LOADED : FAILED);
+    return true;
+}
+
+static void close_shop(void *shop) {
+    workshop *self = shop;
+    if (!self->builds || atomic_exchange(&self->is_closing, true))
         return;
-    }
+    pool_wait(self->searchers, NULL);
+    self->is_cancelled = self->compiling > 0 && !workshop_keeps_code(self);
+    pool_close(self->compilers, self->is_cancelled ? 0 : GRACE_MS);
+    if (self->unaccounted_bytes > 0)
+        code_cache_trim(&self->cache);
 }
 
-workshop *workshop_create(int architecture, int threads) {
-    threads = threads > 0 ? threads : 0;
-    workshop *self = calloc(1, sizeof *self + (size_t)threads * sizeof(worker));
+workshop *workshop_create(int architecture, int threads, code_loader loader) {
+    workshop *self = calloc(1, sizeof *self);
     if (!self)
         return NULL;
     self->architecture = architecture;
-    self->threads = threads;
+    self->loader = loader;
     code_cache_locate(&self->cache);
     pthread_mutex_init(&self->mutex, NULL);
-    pthread_cond_init(&self->changed, NULL);
-    TAILQ_INIT(&self->builds);
-    return self;
+    self->searchers = pool_create(threads < SEARCHING_THREADS ? threads : SEARCHING_THREADS, false);
+    self->compilers = pool_create(threads, true);
+    self->at_exit = (exit_hook){.run = close_shop, .user = self};
+    exit_hook_add(&self->at_exit);
+    if (self->searchers && self->compilers)
+        return self;
+    workshop_destroy(self);
+    return NULL;
 }
 
 void workshop_destroy(workshop *self) {
     if (!self)
         return;
-    pthread_mutex_lock(&self->mutex);
-    self->is_closing = true;
-    pthread_cond_broadcast(&self->changed);
-    pthread_mutex_unlock(&self->mutex);
-    for (int i = 0; i < self->threads; i++)
-        if (self->workers[i].is_joinable)
-            pthread_join(self->workers[i].thread, NULL);
-    for (build *job = TAILQ_FIRST(&self->builds), *next; job; job = next) {
-        next = TAILQ_NEXT(job, link);
-        free(job->made.bytes);
+    exit_hook_remove(&self->at_exit);
+    close_shop(self);
+    pool_destroy(self->searchers);
+    pool_destroy(self->compilers);
+    for (build *job = self->builds, *next; job; job = next) {
+        next = job->next;
+        if (job->loaded)
+            self->loader.unload(job->loaded);
+        free(job->text.source);
         free(job);
     }
-    pthread_cond_destroy(&self->changed);
     pthread_mutex_destroy(&self->mutex);
     free(self);
 }
 
-bool workshop_find(workshop *self, cubin *found, const char *source) {
-    digest key;
-    return compiler_key(&key, self->architecture, source) && code_cache_load(&self->cache, found, &key);
-}
-
-build *workshop_start(workshop *self, const char *source) {
-    size_t size = strlen(source) + 1;
-    build *job = calloc(1, sizeof *job + size);
-    if (!job)
+build *workshop_order(workshop *self, build_order order) {
+    build *job = malloc(sizeof *job);
+    if (!job) {
+        free(order.source);
         return NULL;
-    memcpy(job->source, source, size);
-    pthread_mutex_lock(&self->mutex);
-    TAILQ_INSERT_TAIL(&self->builds, job, link);
-    add_worker(self);
-    pthread_mutex_unlock(&self->mutex);
+    }
+    *job = (build){.search = {search, order.weight},
+                   .compile = {compile, order.weight, (int64_t)min_u64(order.expected_ms, MOST_EXPECTED_MS)},
+                   .shop = self,
+                   .next = self->builds,
+                   .text = {order.source, self->architecture, order.expected_ms > LONG_COMPILE_MS}};
+    self->builds = job;
+    pool_add(self->searchers, &job->search);
     return job;
 }
 
-bool build_is_done(const build *job) { return job->stage == DONE; }
+void workshop_await_search(workshop *self, build *job) { pool_wait(self->searchers, job ? &job->search : NULL); }
 
-cubesum_status build_finish(workshop *self, build *job, cubin *made, cubesum_error *error) {
-    pthread_mutex_lock(&self->mutex);
-    TAILQ_REMOVE(&self->builds, job, link);
-    TAILQ_INSERT_HEAD(&self->builds, job, link);
-    while (job->stage != DONE)
-        if (self->working)
-            pthread_cond_wait(&self->changed, &self->mutex);
-        else
-            take_a_turn(self);
-    TAILQ_REMOVE(&self->builds, job, link);
-    pthread_mutex_unlock(&self->mutex);
-    *made = job->made;
-    if (!made->bytes && error)
-        *error = job->failure;
-    if (made->bytes && job->failure.status != CUBESUM_OK)
-        self->cache_failure = job->failure;
-    free(job);
-    return made->bytes ? CUBESUM_OK : CUBESUM_FAILED;
+static void want(build *job) {
+    job->is_wanted = true;
+    if (job->stage == MISSING)
+        enter_stage(job, COMPILING);
 }
 
-const cubesum_error *workshop_cache_failure(const workshop *self) { return &self->cache_failure; }
+void workshop_compile(workshop *self, build *job) {
+    bool has_failed = job && job->stage == FAILED;
+    if (has_failed)
+        pool_wait(self->compilers, &job->compile);
+    pthread_mutex_lock(&self->mutex);
+    if (has_failed)
+        job->stage = MISSING;
+    if (job)
+        want(job);
+    for (build *each = self->builds; !job && each != self->first_wanted; each = each->next)
+        want(each);
+    if (!job)
+        self->first_wanted = self->builds;
+    pthread_mutex_unlock(&self->mutex);
+}
+
+cubesum_status workshop_finish(workshop *self, build *job, cubesum_error *error) {
+    pool_wait(self->searchers, &job->search);
+    pool_wait(self->compilers, &job->compile);
+    if (job->loaded)
+        return CUBESUM_OK;
+    if (error)
+        *error = job->failure;
+    return CUBESUM_FAILED;
+}
+
+void *build_loaded(const build *job) { return job->loaded; }
+
+cubesum_error workshop_cache_failure(workshop *self) {
+    pthread_mutex_lock(&self->mutex);
+    cubesum_error failure = self->cache_failure;
+    pthread_mutex_unlock(&self->mutex);
+    return failure;
+}
+
+bool workshop_keeps_code(workshop *self) {
+    return workshop_cache_failure(self).status == CUBESUM_OK && code_cache_open(&self->cache, NULL) == CUBESUM_OK;
+}

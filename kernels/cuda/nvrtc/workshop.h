@@ -1,5 +1,5 @@
-/* Turns CUDA source text into machine code, on threads of its own and through a cache on disk. It needs no
- * GPU and no driver. A text may include the headers of headers.h. */
+/* Turns CUDA source text into loaded machine code, on threads of its own and through a cache on disk. It needs
+ * no GPU and no driver. A text may include the headers of headers.h. */
 #pragma once
 
 #include "cubesum/status.h"
@@ -7,35 +7,54 @@
 
 CUBESUM_BEGIN_DECLARATIONS
 
-/* Used by one thread at a time. Destroy it before the process exits, or NVRTC is torn down in mid-compile. */
+/* Used by one thread at a time. */
 typedef struct workshop workshop;
 
-/* One text on its way. */
+/* One text on its way. It lasts as long as the workshop. */
 typedef struct build build;
 
-/* `architecture` is 90 for sm_90. Up to `threads` texts compile at once, at a low priority. With 0, or if no
- * thread can start, build_finish does the work. This starts no thread, loads no library and touches no file.
- * NULL without memory. */
-workshop *workshop_create(int architecture, int threads);
+/* What is made of a cubin. `load` runs on the workshop's threads, and does not keep the bytes. */
+typedef struct code_loader {
+    cubesum_status (*load)(void *user, void **loaded, cubin code, cubesum_error *error);
+    void (*unload)(void *loaded);
+    void *user;
+} code_loader;
 
-/* Drops queued builds, cancels running ones, and frees every build that was not finished. Takes NULL.
- * NVRTC stops only between its phases, so this can take most of one text's compile time. */
+typedef struct build_order {
+    char *source;        /* which the workshop frees */
+    double weight;       /* the heaviest goes first */
+    uint64_t expected_ms; /* of compiling, with all optimizations */
+} build_order;
+
+/* `architecture` is 90 for sm_90. Up to `threads` texts compile at once, at a low priority. This starts no
+ * thread, loads no library and touches no file. NULL without memory. */
+workshop *workshop_create(int architecture, int threads, code_loader loader);
+
+/* First goes on compiling for the cache's sake, for some seconds at most; so does the process's exit. Takes
+ * NULL. */
 void workshop_destroy(workshop *self);
 
-/* Looks in the disk cache alone. */
-bool workshop_find(workshop *self, cubin *found, const char *source);
+/* Begins to look in the cache, and returns at once. NULL without memory. */
+build *workshop_order(workshop *self, build_order order);
 
-/* Copies the text and returns at once. NULL without memory. */
-build *workshop_start(workshop *self, const char *source);
+/* Waits until the cache has been searched for one build, or with NULL for all. */
+void workshop_await_search(workshop *self, build *job);
 
-/* Never waits. A build that failed is done too. */
-bool build_is_done(const build *job);
+/* Has one build compiled if the cache lacks it, or with NULL all that are ordered so far. Never waits. The one is
+ * tried again if it has failed. */
+void workshop_compile(workshop *self, build *job);
 
-/* Moves the job to the front, waits for it and frees it. CUBESUM_FAILED, with `made` empty, if NVRTC is
- * missing or the text does not compile. */
-cubesum_status build_finish(workshop *self, build *job, cubin *made, cubesum_error *error);
+/* Waits for a build that is to be compiled. CUBESUM_FAILED if NVRTC is missing, or the text does not compile or
+ * load. */
+cubesum_status workshop_finish(workshop *self, build *job, cubesum_error *error);
 
-/* Why some finished build is not in the disk cache, unless its status is CUBESUM_OK. */
-const cubesum_error *workshop_cache_failure(const workshop *self);
+/* What the loader made, or NULL if there is nothing yet. Never waits. */
+void *build_loaded(const build *job);
+
+/* Why some compiled build is not in the cache, unless its status is CUBESUM_OK. */
+cubesum_error workshop_cache_failure(workshop *self);
+
+/* Whether what is compiled now would be kept there. */
+bool workshop_keeps_code(workshop *self);
 
 CUBESUM_END_DECLARATIONS

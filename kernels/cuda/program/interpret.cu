@@ -2,16 +2,13 @@
 #include "kernels/sweep/leaf.h"
 #include "machines.cuh"
 
-DEVICE instruction fetch(const instruction *address) {
-    uint4 words = __ldg((const uint4 *)address);
-    return {(uint8_t)words.x,
-            (uint8_t)(words.x >> 8),
-            (uint8_t)(words.x >> 16),
-            (uint8_t)(words.x >> 24),
-            words.y,
-            words.z,
-            words.w};
+DEVICE operation fetch(const operation *address) {
+    return __builtin_bit_cast(operation, __ldg((const uint4 *)address));
 }
+
+DEVICE ext as_ext(fp value) { return ext_from_base(value); }
+
+DEVICE ext as_ext(ext value) { return value; }
 
 /* The whole warp calls this. Where many rows fail, the first lane's is mostly the first of all, and spares
  * the others their turn at the word. */
@@ -21,74 +18,182 @@ DEVICE void report_failures(uint64_t *word, uint64_t own_key) {
         raise_word(word, own_key);
 }
 
-/* The next instruction is fetched meanwhile. A search raises `failure` to the key of what it finds. */
-template <typename Machine>
-DEVICE ext run_piece(Machine machine, stored_piece part, uint64_t group, uint64_t *failure) {
-    const program_job *job = &machine.job->common;
-    const instruction *upcoming = machine.job->instructions + part.first;
-    const ext *constants = job->constants;
-    bool sums = job_has_sums(job);
-    ext_sum total = ext_sum_zero();
-    if (part.first_read != NO_READ)
-        machine.ask_for(part.first_read);
-    instruction next = fetch(upcoming);
-    for (uint32_t left = part.end - part.first; left > 0; left--) {
-        instruction step = next;
-        next = fetch(++upcoming);
-        if (is_arithmetic(step.op)) {
-            machine.slot(step.slot) = machine.apply(step, machine.slot(step.a), machine.slot(step.b));
-        } else if (step.op == OP_COLUMN || step.op == OP_NEXT) {
-            machine.slot(step.slot) = machine.take(step);
-            if (step.b != NO_READ)
-                machine.ask_for(step.b);
-        } else if (step.op == OP_LITERAL) {
-            machine.slot(step.slot) = machine.narrow(ext_from_base((fp)literal_word(step)));
-        } else if (step.op != OP_OUTPUT) {
-            machine.slot(step.slot) = machine.narrow(
-                step.op == OP_CONSTANT ? constants[step.a] : read_selector(job, machine.at, step.a));
-        } else if (sums || (machine.job->leaves.denominators && !is_count(step))) {
-            add_weighted(&total, machine.slot(step.a), load_element(constants + step.b));
-        } else if (machine.job->leaves.denominators) {
-            store_leaf(&machine.job->leaves, step, group, machine.widen(machine.slot(step.a)),
-                       ext_add(ext_sum_reduce(&total), load_element(constants + step.b)));
-            total = ext_sum_zero();
-        } else if (machine.job->outputs.values) {
-            store_output(&machine.job->outputs, step, group, machine.widen(machine.slot(step.a)));
-        } else if (!machine.is_zero(machine.slot(step.a))) {
-            *failure = max_u64(*failure, failure_key(row_map_at(job->rest, group), step.b));
+/* A thread at the groups of one turn. */
+template <typename Machine> struct interpreter {
+    static constexpr unsigned GROUPS = Machine::GROUPS;
+    const interpreter_job *job;
+    Machine machine;
+    ext *slots, *scratch;
+    const ext *constants;
+    bool weighs, makes_leaves; /* the outputs */
+    ext_sum totals[GROUPS];
+    uint64_t failure = 0; /* the key of what a search has found */
+
+    METHOD interpreter(const interpreter_job *own, const thread_place &place, point at, ext *shared, ext *spare)
+        : job(own), machine(own, place, at), slots(shared + threadIdx.x), scratch(spare),
+          constants(job->common.constants), makes_leaves(job->leaves.denominators) {
+        weighs = makes_leaves || job_has_sums(&job->common);
+        UNROLL
+        for (unsigned g = 0; g < GROUPS; g++)
+            totals[g] = ext_sum_zero();
+    }
+
+    METHOD ext &slot(uint32_t index) { return slots[index * INTERPRETER_THREADS]; }
+
+    METHOD ext &spilled(uint32_t index) {
+        return scratch[((uint64_t)index * gridDim.x + blockIdx.x) * INTERPRETER_THREADS + threadIdx.x];
+    }
+
+    METHOD bool has_group(unsigned g) { return machine.group(g) < job->common.threads.end_group; }
+
+    METHOD ext operand_of(operation step, ext operand) {
+        fp literal = (fp)((uint64_t)step.words[1] << 32 | step.words[0]);
+        if (step.flags & FROM_SLOT)
+            operand = slot(step.index);
+        if (step.flags & FROM_COLUMN) {
+            operand = machine.take();
+            if (step.index != NO_READ)
+                machine.ask_for(step.index);
+            if (step.kept_in != NO_SLOT)
+                slot(step.kept_in) = operand;
+        }
+        if (step.flags <= FROM_COLUMN)
+            return operand;
+        if (step.flags & FROM_LITERAL)
+            operand = machine.literal(literal);
+        else if (step.flags & (FROM_CONSTANT | FROM_SELECTOR | FROM_SCRATCH))
+            operand = step.flags & FROM_SELECTOR   ? machine.selector(step.index)
+                      : step.flags & FROM_CONSTANT ? load_element(constants + step.index)
+                                                   : spilled(step.index);
+        return step.flags & IS_SCALED ? ext_scale(operand, literal) : operand;
+    }
+
+    /* What a pass of no rounds does with an output, unless that is one of a lookup's values. */
+    METHOD void deliver(instruction output, unsigned g, ext value) {
+        if (makes_leaves) {
+            store_leaf(&job->leaves, output, machine.group(g), value,
+                       ext_add(ext_sum_reduce(&totals[g]), load_element(constants + output.b)));
+            totals[g] = ext_sum_zero();
+        } else if (job->outputs.values) {
+            store_output(&job->outputs, output, machine.group(g), value);
+        } else if (!element_equal(value, element_zero())) {
+            failure = max_u64(failure, failure_key(row_map_at(job->common.rest, machine.group(g)), output.b));
         }
     }
-    report_words(job->saw_bad_word, machine.largest);
-    return ext_sum_reduce(&total);
+
+    METHOD void output(operation step, ext values) {
+        instruction output = {.slot = step.words[1], .b = step.words[0]};
+        if (weighs && !(makes_leaves && is_count(output))) {
+            ext weight = load_element(constants + output.b);
+            UNROLL
+            for (unsigned g = 0; g < GROUPS; g++)
+                add_weighted(&totals[g], machine.of_group(values, g), weight);
+            return;
+        }
+        UNROLL
+        for (unsigned g = 0; g < GROUPS; g++)
+            if (has_group(g))
+                deliver(output, g, as_ext(machine.of_group(values, g)));
+    }
+
+    /* The next operation is fetched meanwhile. */
+    METHOD void run(operation_piece piece) {
+        const operation *upcoming = job->operations + piece.first;
+        if (piece.first_read != NO_READ)
+            machine.ask_for(piece.first_read);
+        operation next = fetch(upcoming);
+        ext accumulator = element_zero();
+#pragma unroll 1
+        for (uint32_t left = piece.end - piece.first; left > 0; left--) {
+            operation step = next;
+            next = fetch(++upcoming);
+            if (step.saved_to != NO_SLOT)
+                slot(step.saved_to) = accumulator;
+            ext operand = operand_of(step, accumulator);
+            if (step.left != NO_SLOT)
+                accumulator = slot(step.left);
+            if (step.action == DO_ADD)
+                accumulator = ext_add(accumulator, operand);
+            else if (step.action == DO_MUL)
+                accumulator = machine.mul(step, accumulator, operand);
+            else if (step.action == DO_SUB)
+                accumulator = ext_sub(accumulator, operand);
+            else if (step.action == DO_LOAD)
+                accumulator = operand;
+            else if (step.action == DO_OUTPUT)
+                output(step, operand);
+            else if (step.action == DO_SUB_FROM)
+                accumulator = ext_sub(operand, accumulator);
+            else
+                spilled(step.index) = accumulator;
+        }
+    }
+
+    METHOD ext summand(bool has_first_piece) {
+        ext sum = element_zero();
+        UNROLL
+        for (unsigned g = 0; g < GROUPS; g++)
+            if (has_group(g))
+                sum = ext_add(sum, called_summand(&job->common, ext_sum_reduce(&totals[g]), machine.group(g),
+                                                  has_first_piece));
+        return sum;
+    }
+
+    CALLED ext called_summand(const program_job *job, ext value, uint64_t group, bool has_first_piece) {
+        return summand_of(job, value, group, has_first_piece);
+    }
+};
+
+template <typename Machine> DEVICE bool takes_piece(const interpreter_job *job, uint32_t index) {
+    bool is_base = job->common.columns.list && job->fold.bits == 0 && job->pieces[index].level < BASE_NEVER;
+    return is_base == (Machine::KIND != WIDE_INTERPRETER);
 }
 
-template <interpreter_kind KIND, typename Machine>
-static __global__ void __launch_bounds__(INTERPRETER_THREADS, KIND == BASE_INTERPRETER ? 14 : 8)
+template <typename Machine>
+DEVICE void run_block(const interpreter_job *job, uint32_t block, ext *shared, ext *scratch) {
+    const program_job *common = &job->common;
+    uint32_t first = job->first_piece + block / common->threads.blocks * job->pieces_per_block;
+    uint32_t end = min(first + job->pieces_per_block, job->end_piece);
+    while (first < end && !takes_piece<Machine>(job, first))
+        first++;
+    if (first == end)
+        return;
+    thread_place place = place_of_thread(
+        common, block % common->threads.blocks * INTERPRETER_THREADS + threadIdx.x, Machine::GROUPS);
+    point at = point_of(common, place.point_index);
+    ext sum = element_zero();
+    uint64_t failure = 0;
+    for (; place.group < common->threads.end_group; place.group += place.stride) {
+        interpreter<Machine> runner(job, place, at, shared, scratch);
+        for (uint32_t index = first; index < end; index++)
+            if (takes_piece<Machine>(job, index))
+                runner.run(job->pieces[index]);
+        report_words(common->saw_bad_word, runner.machine.largest);
+        failure = max_u64(failure, runner.failure);
+        if (job_has_sums(common))
+            sum = ext_add(sum, runner.summand(first == 0));
+    }
+    if (job_has_sums(common))
+        add_to_sums(common, place, sum);
+    else
+        report_failures(common->sums, failure);
+}
+
+template <typename Machine>
+static __global__ void __launch_bounds__(INTERPRETER_THREADS, 8)
     interpret_kernel(const posted_batch<interpreter_job> jobs, ext *scratch) {
     extern __shared__ ext shared_slots[];
     for (uint64_t task = blockIdx.x; task < jobs.blocks; task += gridDim.x) {
         uint64_t block = task;
         const interpreter_job *job = &jobs.job_of(&block);
-        const program_job *common = &job->common;
-        uint32_t index = (uint32_t)block / common->threads.blocks;
-        unsigned thread = (uint32_t)block % common->threads.blocks * INTERPRETER_THREADS + threadIdx.x;
-        stored_piece part = job->pieces[index];
-        bool is_base = common->columns.list && job->fold.bits == 0 && part.level < BASE_NEVER;
-        if (KIND != SPILLING_INTERPRETER && is_base != (KIND == BASE_INTERPRETER))
-            continue;
-        uint64_t failure = 0;
-        sum_over_groups(common, thread, index == 0, [&](point at, uint64_t group) {
-            return run_piece(Machine(job, at, shared_slots, scratch), part, group, &failure);
-        });
-        report_failures(common->sums, failure);
+        run_block<Machine>(job, (uint32_t)block, shared_slots, scratch);
     }
 }
 
 void PER_FIELD(cuda_interpret)(backend *self, cudaStream_t stream, const interpreter_launch *planned) {
     static void (*const kernels[INTERPRETER_KINDS])(posted_batch<interpreter_job>, ext *) = {
-        interpret_kernel<BASE_INTERPRETER, base_machine>,
-        interpret_kernel<WIDE_INTERPRETER, wide_machine<false>>,
-        interpret_kernel<SPILLING_INTERPRETER, wide_machine<true>>};
+        interpret_kernel<base_machine<1>>, interpret_kernel<base_machine<MAX_CORNERS>>,
+        interpret_kernel<wide_machine>};
     launch_on(self, stream, kernels[planned->kind], min_u64(planned->jobs.blocks, planned->most_blocks),
               INTERPRETER_THREADS, planned->shared_bytes, posted(self, planned->jobs), planned->scratch);
 }

@@ -1,30 +1,36 @@
-/* The interpreter's jobs. A block runs one piece for some threads of the job's plan. */
+/* The interpreter's jobs. A block runs some adjacent pieces for some threads of the job's plan. */
 #pragma once
 
 #include "job.h"
 #include "kernels/cuda/batch.cuh"
 #include "kernels/field/field.h"
-#include "store.cuh"
+#include "operations.h"
 
 struct interpreter_job {
     program_job common;
-    const instruction *instructions;
-    const stored_piece *pieces;
+    const operation *operations;
+    const operation_piece *pieces;
+    uint32_t first_piece, end_piece, pieces_per_block;
     grouping fold; /* one that is not kept, and else of no bits */
     ext_factor fold_weights[MAX_CORNERS];
     leaf_store leaves;
     output_store outputs;
 };
 
-/* The base kernel takes an unfolded job's pieces that stay in the base field, and the wide one the others.
- * The last takes all pieces of a program that has more than SHARED_SLOTS. */
-enum interpreter_kind { BASE_INTERPRETER, WIDE_INTERPRETER, SPILLING_INTERPRETER, INTERPRETER_KINDS };
+/* The first two take an unfolded job's pieces that stay in the base field: on single rows, as those of a skip's
+ * samples are, or on groups of them. The wide one takes all other pieces. */
+enum interpreter_kind { ROW_INTERPRETER, GROUP_INTERPRETER, WIDE_INTERPRETER, INTERPRETER_KINDS };
+
+/* In the base field a thread's value holds those of several groups, which share the decoding. */
+static constexpr __host__ __device__ unsigned groups_at_once(interpreter_kind kind) {
+    return kind == WIDE_INTERPRETER ? 1 : EXT_DEGREE;
+}
 
 struct interpreter_launch {
     interpreter_kind kind;
     batch<interpreter_job> jobs;
     size_t shared_bytes;
-    ext *scratch; /* for spilling, which bounds the blocks that run at once */
+    ext *scratch; /* for programs with more than SHARED_SLOTS, which bounds the blocks that run at once */
     uint64_t most_blocks;
 };
 

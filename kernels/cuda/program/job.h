@@ -6,20 +6,11 @@
 
 enum { MAX_CORNERS = 1 << MAX_INTERPRETED_ROUNDS, COMPILED_BLOCK_THREADS = 128 };
 
-/* How compiled code reads its columns. There is one version of it for each. */
-typedef enum column_access {
-    ACCESS_FOLDED, /* in a pass of one round, and no member is padding */
-    ACCESS_STORED, /* unfolded */
-    ACCESS_QUADS,  /* unfolded and uniform, and a group is four adjacent rows, none of them padding */
-    ACCESS_APART,  /* the same, but the four lie apart, as in high order */
-    ACCESS_SAMPLES,
-    ACCESS_COUNT
-} column_access;
-
-/* Thread (slice * points + point) * 2^lane_bits + lane starts at group first_group + slice * 2^lane_bits +
- * lane, and strides on over all slices. So a warp reads adjacent rows, and the next warps read them again. */
+/* Thread (slice * points + point) * 2^lane_bits + lane starts at group first_group + slice * tile + lane, and
+ * takes `turns` strides over all slices. So a warp reads adjacent rows, and the next warps read them again. A
+ * tile has 2^lane_bits groups, times as many as a thread takes at once. */
 typedef struct thread_plan {
-    uint64_t first_group, end_group;
+    uint64_t first_group, end_group, turns;
     unsigned lane_bits, points, slices;
     unsigned blocks; /* that these threads take */
 } thread_plan;

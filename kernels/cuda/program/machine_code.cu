@@ -1,180 +1,151 @@
-/* When a program gets machine code. A pass never waits for NVRTC: only `prepare` does. */
+/* When a program gets machine code. The cache is searched as soon as a job is known. What it lacks is compiled
+ * once the job has ended, as the compiler's threads would slow the job's own. */
 #include "store.cuh"
 
 #include <stdlib.h>
 
-/* Loading a module takes about as long as interpreting it for 2^16 threads. That matters where a program may
- * have many. */
-static bool is_worth_loading(const bytecode *code, uint64_t threads) {
-    return code->length <= 4 * MODULE_LENGTH || threads >= 1 << 16;
+/* Work is counted in instructions times points, of which an H200 interprets about 2^31 in a millisecond. */
+static const double LAUNCH_WORK = 0x1p22, WAITING_WORK = 0x1p28, COMPILING_WORK = 0x1p42;
+
+enum { FEWEST_ORDERING_POINTS = 2048, FEWEST_COMPILED_POINTS = 512 };
+
+static double work_of(const bytecode *code, uint64_t points) { return (double)points * code->length; }
+
+/* The longer a program is to compile, the more each of its instructions has to be run. So the short, wide tables
+ * of a segment, which have most of its code and little of its work, are left to the interpreter. */
+static bool is_worth_ordering(const stored_program *program, const bytecode *code, uint64_t points) {
+    double distinct = program->distinct_length;
+    return can_compile(code) && points >= FEWEST_ORDERING_POINTS && work_of(code, points) >= 2 * distinct * distinct;
 }
 
-/* Ending a context may have to wait for a module that is being compiled. So compiling starts only once
- * interpreting has taken about as long: NVRTC takes 5 ms an instruction, in which the GPU interprets it for
- * 2^30 threads or more, and has the fixed cost of some 200. */
-static bool is_worth_compiling(const bytecode *code, uint64_t threads_interpreted) {
-    uint64_t longest_module = max_u64(min_u64(code->length, MODULE_LENGTH), code->longest_piece);
-    return threads_interpreted >= ((longest_module + 200) << 30) / code->length;
+/* The interpreter's launch is shared, while each module has its own. */
+bool machine_code_pays(const machine_code *version, const bytecode *code, uint64_t points) {
+    return code->longest_piece >= SLOW_PIECE || (points >= FEWEST_COMPILED_POINTS &&
+           work_of(code, points) >= LAUNCH_WORK * ((double)version->module_count - 1));
 }
 
-static workshop *compiler_of(backend *self) {
-    cuda_backend *cuda = cuda_of(self);
-    if (!cuda->programs.compiler)
-        cuda->programs.compiler = workshop_create(cuda->architecture, self->threads);
-    return cuda->programs.compiler;
+struct loaded_code {
+    cudaLibrary_t library;
+    cudaKernel_t kernel;
+};
+
+static void unload(void *loaded) {
+    if (((loaded_code *)loaded)->library)
+        cudaLibraryUnload(((loaded_code *)loaded)->library);
+    free(loaded);
 }
 
-/* Builds that are under way belong to the workshop. */
-void machine_code_unload(machine_code *version) {
-    for (size_t i = 0; i < version->module_count; i++)
-        if (version->modules[i].library)
-            cudaLibraryUnload(version->modules[i].library);
-    free(version->modules);
-    *version = {};
-}
-
-/* Takes the bytes. A failure is no fault, as the interpreter can stand in. */
-static cubesum_status load(backend *self, loaded_module *each, cubin code, cubesum_error *error) {
-    cuda_enter(self);
-    cudaError_t result = cudaLibraryLoadData(&each->library, code.bytes, NULL, NULL, 0, NULL, NULL, 0);
+/* A failure is no fault, as the interpreter can stand in. */
+static cubesum_status load(void *cuda, void **loaded, cubin code, cubesum_error *error) {
+    loaded_code *made = (loaded_code *)calloc(1, sizeof *made);
+    if (!made)
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of host memory");
+    cudaError_t result = cudaSetDevice(((const cuda_backend *)cuda)->device);
     if (result == cudaSuccess)
-        result = cudaLibraryGetKernel(&each->kernel, each->library, "sum_parts");
+        result = cudaLibraryLoadData(&made->library, code.bytes, NULL, NULL, 0, NULL, NULL, 0);
+    if (result == cudaSuccess)
+        result = cudaLibraryGetKernel(&made->kernel, made->library, "sum_parts");
     cudaFuncAttributes attributes;
-    if (result == cudaSuccess) /* or else the driver would put off loading, and fail in a launch */
-        result = cudaFuncGetAttributes(&attributes, (const void *)each->kernel);
-    free(code.bytes);
-    if (result == cudaSuccess)
+    if (result == cudaSuccess) /* or else the driver would put off loading until the first launch */
+        result = cudaFuncGetAttributes(&attributes, (const void *)made->kernel);
+    if (result == cudaSuccess) {
+        *loaded = made;
         return CUBESUM_OK;
-    if (each->library)
-        cudaLibraryUnload(each->library);
-    each->library = NULL;
-    each->kernel = NULL;
+    }
+    unload(made);
     cudaGetLastError();
     return CUBESUM_FAIL(error, CUBESUM_FAILED, "the GPU cannot load compiled code: %s",
                         cudaGetErrorString(result));
 }
 
-static bool seek_module(backend *self, loaded_module *each, const module_text *text, bool may_compile) {
-    cubin found;
-    each->parts = text->parts;
-    if (each->kernel)
-        return true;
-    if (may_compile)
-        return (each->job = workshop_start(compiler_of(self), text->text)) != NULL;
-    return workshop_find(compiler_of(self), &found, text->text) &&
-           load(self, each, found, NULL) == CUBESUM_OK;
+static workshop *compiler_of(backend *self) {
+    cuda_backend *cuda = cuda_of(self);
+    if (!cuda->programs.compiler)
+        cuda->programs.compiler = workshop_create(cuda->architecture, self->threads, {load, unload, cuda});
+    return cuda->programs.compiler;
 }
 
-/* Loads the modules from the disk cache as far as they are there, or starts to compile those that are
- * missing. */
-static void seek(backend *self, machine_code *version, cubesum_field field, const bytecode *code,
-                 column_access access, bool may_compile) {
+/* Without memory the version stays unordered. */
+static void order(backend *self, machine_code *version, const code_request *request, column_access access) {
     program_text text;
-    bool is_whole = write_program(&text, field, code, access) && compiler_of(self);
-    if (is_whole && !version->modules &&
-        (version->modules = (loaded_module *)calloc(text.count, sizeof(loaded_module))))
-        version->module_count = text.count;
-    is_whole &= version->modules != NULL;
-    version->parts = 0;
+    bool is_whole = write_program(&text, request->field, request->code, access) && compiler_of(self);
+    machine_code made = {is_whole ? (code_module *)calloc(text.count, sizeof(code_module)) : NULL, text.count, 0};
+    is_whole = made.modules != NULL;
     for (size_t i = 0; is_whole && i < text.count; i++) {
-        is_whole = seek_module(self, &version->modules[i], &text.modules[i], may_compile);
-        version->parts += text.modules[i].parts;
+        module_text *written = &text.modules[i];
+        double work = (double)request->points[access] * written->layout.length * (access == ACCESS_FOLDED ? 4 : 1);
+        build *job = workshop_order(compiler_of(self), {written->text, work, written->expected_ms});
+        written->text = NULL;
+        made.modules[i] = {written->layout, job, NULL};
+        made.parts += written->layout.parts;
+        is_whole = job != NULL;
     }
     program_text_free(&text);
-    version->state = may_compile ? (is_whole ? CODE_BUILDING : CODE_GIVEN_UP)
-                     : is_whole  ? CODE_READY
-                                 : CODE_MISSING;
+    cuda_of(self)->programs.has_unseen_orders = true;
+    if (is_whole)
+        *version = made;
+    else
+        free(made.modules);
 }
 
-static bool is_built(const machine_code *version) {
-    for (size_t i = 0; i < version->module_count; i++)
-        if (version->modules[i].job && !build_is_done(version->modules[i].job))
-            return false;
-    return true;
-}
-
-static cubesum_status finish_builds(backend *self, machine_code *version, cubesum_error *error) {
-    version->state = CODE_GIVEN_UP;
-    for (loaded_module *each = version->modules; each < version->modules + version->module_count; each++) {
-        cubin made;
-        build *job = each->job;
-        each->job = NULL;
-        if (!job)
+static void expect(backend *self, const code_request *request, bool compiles) {
+    stored_program *program = cuda_find_program(self, request->code);
+    for (int access = 0; program && access < ACCESS_COUNT; access++) {
+        machine_code *version = &program->versions[access];
+        uint64_t points = request->points[access];
+        if (!is_worth_ordering(program, request->code, points))
             continue;
-        CUBESUM_TRY(build_finish(compiler_of(self), job, &made, error));
-        CUBESUM_TRY(load(self, each, made, error));
+        bool is_new = !version->modules;
+        if (is_new)
+            order(self, version, request, (column_access)access);
+        /* A job this long gains from the code itself. */
+        if (compiles || (is_new && work_of(request->code, points) >= COMPILING_WORK))
+            for (size_t i = 0; i < version->module_count; i++)
+                workshop_compile(compiler_of(self), version->modules[i].job);
     }
-    version->state = CODE_READY;
-    return CUBESUM_OK;
 }
 
-void cuda_want_machine_code(backend *self, cubesum_field field, const bytecode *code, column_access access,
-                            uint64_t threads) {
-    stored_program *program = cuda_find_program(self, code);
-    if (!program)
-        return;
-    machine_code *version = &program->versions[access];
-    version->threads_asked += threads;
-    if (version->state == CODE_UNSOUGHT && can_compile(code) &&
-        is_worth_loading(code, version->threads_asked))
-        seek(self, version, field, code, access, false);
-    if (version->state == CODE_MISSING && is_worth_compiling(code, version->threads_asked))
-        seek(self, version, field, code, access, true);
-    if (version->state == CODE_BUILDING && is_built(version))
-        (void)finish_builds(self, version, NULL);
+static void await_cache(backend *self) {
+    if (cuda_of(self)->programs.compiler)
+        workshop_await_search(compiler_of(self), NULL);
 }
 
-static bool reads_ext_column(const bytecode *code) {
-    bool found = false;
-    for (const instruction *step = code->instructions; step < code->instructions + code->length; step++)
-        found |= reads_column(step->op) && step->level == BASE_NEVER;
-    return found;
-}
-
-/* A table's first pass has a thread for each point of four rows, and its second for each of eight. A skip has
- * one for each row of a quarter of the table. */
-static bool is_wanted(code_request request, column_access access) {
-    uint64_t groups = request.most_rows / (access == ACCESS_FOLDED ? 8 : 4);
-    unsigned rounds = access == ACCESS_SAMPLES ? 0 : access == ACCESS_FOLDED ? 1 : 2;
-    if (!can_compile(request.code) ||
-        groups < FEWEST_SEEKING_THREADS / grid_points(request.code->degree, rounds))
-        return false;
-    if (access == ACCESS_FOLDED)
-        return true;
-    if (access == ACCESS_SAMPLES)
-        return request.with_skip;
-    if (access == ACCESS_STORED)
-        return request.in_low_order || request.in_high_order;
-    return (access == ACCESS_QUADS ? request.in_low_order : request.in_high_order) &&
-           !reads_ext_column(request.code);
-}
-
-static cubesum_status prepare_version(backend *self, cubesum_field field, const bytecode *code,
-                                      column_access access, bool waits, cubesum_error *error) {
-    stored_program *program = cuda_find_program(self, code);
+static cubesum_status await_code(backend *self, const code_request *request, cubesum_error *error) {
+    const stored_program *program = cuda_find_program(self, request->code);
     CUBESUM_TRY(backend_status(self, error));
-    machine_code *version = &program->versions[access];
-    if (waits && version->state == CODE_GIVEN_UP)
-        return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of host memory");
-    if (waits)
-        return version->state == CODE_BUILDING ? finish_builds(self, version, error) : CUBESUM_OK;
-    if (version->state == CODE_GIVEN_UP)
-        machine_code_unload(version);
-    if (version->state < CODE_BUILDING)
-        seek(self, version, field, code, access, true);
+    for (int access = 0; access < ACCESS_COUNT; access++) {
+        const machine_code *version = &program->versions[access];
+        if (!is_worth_ordering(program, request->code, request->points[access]))
+            continue;
+        if (!version->modules)
+            return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of host memory");
+        for (size_t i = 0; i < version->module_count; i++)
+            CUBESUM_TRY(workshop_finish(compiler_of(self), version->modules[i].job, error));
+        self->cache_failure = workshop_cache_failure(compiler_of(self));
+    }
     return CUBESUM_OK;
 }
 
-/* All builds start before the first is waited for. */
-cubesum_status cuda_prepare(backend *self, cubesum_field field, const code_request *requests, size_t count,
-                            cubesum_error *error) {
-    for (int waits = 0; waits < 2; waits++)
-        for (size_t i = 0; i < count; i++)
-            for (int access = 0; access < ACCESS_COUNT; access++)
-                if (is_wanted(requests[i], (column_access)access))
-                    CUBESUM_TRY(
-                        prepare_version(self, field, requests[i].code, (column_access)access, waits, error));
-    if (const workshop *compiler = cuda_of(self)->programs.compiler)
-        self->cache_failure = *workshop_cache_failure(compiler);
-    return CUBESUM_OK;
+/* Code that cannot be kept is only of use to a context that has more than one job. */
+static void end_job(backend *self) {
+    program_store *store = &cuda_of(self)->programs;
+    if (store->has_unseen_orders && store->compiler && (store->has_ended_job || workshop_keeps_code(store->compiler))) {
+        workshop_compile(store->compiler, NULL);
+        store->has_unseen_orders = false;
+    }
+    store->has_ended_job = true;
+    cuda_trim_programs(self);
+}
+
+const code_ops cuda_code_ops = {expect, await_cache, await_code, end_job};
+
+void machine_code_update(backend *self, machine_code *version, const bytecode *code, uint64_t points) {
+    for (code_module *each = version->modules; each < version->modules + version->module_count; each++) {
+        if (each->kernel)
+            continue;
+        if (work_of(code, points) >= WAITING_WORK)
+            workshop_await_search(compiler_of(self), each->job);
+        if (const loaded_code *loaded = (const loaded_code *)build_loaded(each->job))
+            each->kernel = loaded->kernel;
+    }
 }

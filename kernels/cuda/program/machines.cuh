@@ -1,5 +1,6 @@
-/* The interpreter's values, slots and column reads: in the base field, and in the extension. A column's rows
- * are asked for one read ahead, so that the instructions between two reads hide the wait. */
+/* What the interpreter's values mean: one extension value, or the base values of several groups. Either takes
+ * the room of an ext, and adds and scales alike. A column's rows are asked for one read ahead, so that the
+ * operations between two reads hide the wait. */
 #pragma once
 
 #include "interpret.cuh"
@@ -10,49 +11,111 @@ DEVICE uint32_t place_of(const program_job *job, uint32_t read) {
     return read & READS_NEXT_ROW ? __ldg(job->next_places + (read ^ READS_NEXT_ROW)) : read;
 }
 
-struct base_machine {
-    typedef fp value;
-    const interpreter_job *job;
+/* Word i of a value belongs to the group that lies i lane counts after the first. */
+template <unsigned CORNERS> struct base_machine {
+    static constexpr interpreter_kind KIND = CORNERS == 1 ? ROW_INTERPRETER : GROUP_INTERPRETER;
+    static constexpr unsigned GROUPS = groups_at_once(KIND);
+    const program_job *job;
+    const thread_place &place;
     point at;
-    fp *slots;
     const column *list;
-    uint64_t member_step;
-    fp corners[MAX_CORNERS], largest;
+    uint64_t first_row, rows_apart;
+    unsigned present = 0; /* a bit for each member of each group, unless it is padding or beyond the end */
+    bool is_dense;        /* none is missing, and a group is one or two vectors of every column */
+    fp corners[GROUPS][CORNERS], largest = 0;
     bool is_canonical;
 
-    METHOD base_machine(const interpreter_job *own, point place, ext *shared, ext *)
-        : job(own), at(place), slots((fp *)shared + threadIdx.x), list(job->common.columns.list),
-          member_step(job->common.look.member_step), largest(0) {}
+    METHOD base_machine(const interpreter_job *own, const thread_place &where, point on_grid)
+        : job(&own->common), place(where), at(on_grid), list(job->columns.list) {
+        const grouping *look = &job->look;
+        first_row = grouping_row(look, place.group, 0) + place.point_index * job->sample_step;
+        rows_apart = place.lanes * look->group_step;
+        UNROLL
+        for (unsigned i = 0; i < GROUPS * CORNERS; i++)
+            present |= (unsigned)(group(i / CORNERS) < job->threads.end_group && i % CORNERS < 1u << look->bits &&
+                                  grouping_row(look, group(i / CORNERS), i % CORNERS) < look->rows)
+                       << i;
+        is_dense = present + 1 == 1u << GROUPS * CORNERS && job->columns.is_uniform && look->group_step == CORNERS &&
+                   place.lanes == WARP_LANES;
+    }
 
-    METHOD fp &slot(uint32_t index) { return slots[index * INTERPRETER_THREADS]; }
+    METHOD uint64_t group(unsigned index) const { return place.group + index * place.lanes; }
 
     METHOD void ask_for(uint32_t read) {
         __builtin_assume(__isGlobal(list));
-        column source = list[place_of(&job->common, read)];
-        source.data += at.first_row * source.stride;
-        source.stride *= member_step;
-        is_canonical = source.is_canonical;
-        UNROLL
-        for (unsigned i = 0; i < MAX_CORNERS; i++)
-            corners[i] = ext_get(column_load_below(&source, i, at.members, false, false), 0);
+        const column *source = &list[place_of(job, read)];
+        if (is_dense)
+            ask_for_dense((const fp *)source->data + first_row);
+        else
+            ask_for_any(*source);
+        is_canonical = source->is_canonical;
     }
 
-    METHOD fp take(instruction) {
+    METHOD void ask_for_dense(const fp *first) {
         UNROLL
-        for (unsigned i = 0; i < MAX_CORNERS; i++)
-            largest = corners[i] > largest ? corners[i] : largest;
-        fp stored = weigh<MAX_CORNERS>(corners, at.weights);
-        return is_canonical ? fp_from_canonical(stored) : stored;
+        for (unsigned i = 0; i < GROUPS * CORNERS; i++) {
+            const fp *members = first + i / CORNERS * CORNERS * WARP_LANES;
+            corners[i / CORNERS][i % CORNERS] =
+                CORNERS == 1 ? __ldg(members)
+                             : ext_get(load_element((const ext *)members + i % CORNERS / EXT_DEGREE), i % EXT_DEGREE);
+        }
     }
 
-    METHOD fp narrow(ext wide) { return ext_get(wide, 0); }
+    METHOD void ask_for_any(column source) {
+        uint64_t bytes_apart = rows_apart * source.stride;
+        source.data += first_row * source.stride;
+        source.stride *= job->look.member_step;
+        UNROLL
+        for (unsigned g = 0; g < GROUPS; g++, source.data += bytes_apart) {
+            UNROLL
+            for (unsigned i = 0; i < CORNERS; i++)
+                corners[g][i] =
+                    present >> (g * CORNERS + i) & 1 ? ext_get(column_load_as(&source, i, false, false), 0) : 0;
+        }
+    }
 
-    METHOD ext widen(fp a) { return ext_from_base(a); }
+    METHOD ext take() {
+        ext values;
+        UNROLL
+        for (unsigned g = 0; g < GROUPS; g++) {
+            UNROLL
+            for (unsigned i = 0; i < CORNERS; i++)
+                largest = max(largest, corners[g][i]);
+            ext_set(&values, g, CORNERS == 1 ? corners[g][0] : weigh<CORNERS>(corners[g], at.weights));
+        }
+        if (is_canonical)
+            values = ext_from_canonical(values);
+        return values;
+    }
 
-    METHOD bool is_zero(fp a) { return a == 0; }
+    METHOD ext literal(fp word) {
+        ext values;
+        UNROLL
+        for (unsigned g = 0; g < GROUPS; g++)
+            ext_set(&values, g, word);
+        return values;
+    }
 
-    METHOD fp apply(instruction step, fp a, fp b) {
-        return step.op == OP_MUL ? fp_mul(a, b) : step.op == OP_ADD ? fp_add(a, b) : fp_sub(a, b);
+    METHOD ext selector(unsigned index) {
+        ext values;
+        UNROLL
+        for (unsigned g = 0; g < GROUPS; g++)
+            ext_set(&values, g,
+                    group(g) < job->threads.end_group ? base_selector(job, place.point_index, group(g), index) : 0);
+        return values;
+    }
+
+    METHOD ext mul(operation, ext a, ext b) {
+        UNROLL
+        for (unsigned g = 0; g < GROUPS; g++)
+            ext_set(&a, g, fp_mul(ext_get(a, g), ext_get(b, g)));
+        return a;
+    }
+
+    METHOD fp of_group(ext values, unsigned index) { return ext_get(values, index); }
+
+    CALLED fp base_selector(const program_job *job, unsigned point_index, uint64_t group, unsigned index) {
+        return ext_get(read_selector(job, point_in_group(job, point_of(job, point_index), point_index, group), index), 0);
     }
 };
 
@@ -71,60 +134,56 @@ CALLED ext read_any(const interpreter_job *job, point at, uint32_t index) {
     return ext_sum_reduce(&sum);
 }
 
-template <bool SPILLS> struct wide_machine {
-    typedef ext value;
+struct wide_machine {
+    static constexpr interpreter_kind KIND = WIDE_INTERPRETER;
+    static constexpr unsigned GROUPS = groups_at_once(KIND);
     const interpreter_job *job;
+    const thread_place &place;
     point at;
-    ext *slots, *scratch;
     const ext *folded; /* the first member in column 0; null if the columns are stored, or need a fold */
     uint64_t pitch, member_step;
     ext corners[MAX_CORNERS];
+    uint32_t asked;
     value_level base_up_to;
     static constexpr fp largest = 0;
 
-    METHOD wide_machine(const interpreter_job *own, point place, ext *shared, ext *spare)
-        : job(own), at(place), slots(shared + threadIdx.x), scratch(spare), pitch(job->common.columns.pitch),
-          member_step(job->common.look.member_step), corners{} {
+    METHOD wide_machine(const interpreter_job *own, const thread_place &where, point on_grid)
+        : job(own), place(where), at(point_in_group(&job->common, on_grid, place.point_index, place.group)),
+          pitch(job->common.columns.pitch), member_step(job->common.look.member_step), corners{} {
         bool is_stored = job->common.columns.list, folds = job->fold.bits > 0;
         folded = is_stored || folds ? NULL : job->common.columns.folded + at.first_row;
         base_up_to = is_stored && !folds ? BASE_UNTIL_FOLDED : BASE_ALWAYS;
     }
 
-    METHOD ext &slot(uint32_t index) {
-        if (SPILLS && index >= SHARED_SLOTS)
-            return scratch[((uint64_t)(index - SHARED_SLOTS) * gridDim.x + blockIdx.x) * INTERPRETER_THREADS +
-                           threadIdx.x];
-        return slots[index * INTERPRETER_THREADS];
-    }
+    METHOD uint64_t group(unsigned) const { return place.group; }
 
     METHOD void ask_for(uint32_t read) {
+        asked = place_of(&job->common, read);
         if (!folded) {
-            column source = column_at(&job->common.columns, place_of(&job->common, read));
+            column source = column_at(&job->common.columns, asked);
             prefetch_line(source.data + grouping_row(&job->fold, at.first_row, 0) * source.stride);
             return;
         }
-        const ext *first = folded + place_of(&job->common, read) * pitch;
+        const ext *first = folded + asked * pitch;
         UNROLL
         for (unsigned i = 0; i < MAX_CORNERS; i++)
             if (i < at.members)
                 corners[i] = load_element(first + i * member_step);
     }
 
-    METHOD ext take(instruction step) {
+    METHOD ext take() {
         if (!folded)
-            return read_any(job, at, place_of(&job->common, column_read(step)));
+            return read_any(job, at, asked);
         return at.members > 2 ? weigh<4>(corners, at.weights) : weigh<2>(corners, at.weights);
     }
 
-    METHOD ext narrow(ext wide) { return wide; }
+    METHOD ext literal(fp word) { return ext_from_base(word); }
 
-    METHOD ext widen(ext a) { return a; }
+    METHOD ext selector(unsigned index) { return read_selector(&job->common, at, index); }
 
-    METHOD bool is_zero(ext a) { return element_equal(a, element_zero()); }
-
-    METHOD ext apply(instruction step, ext a, ext b) {
-        if (step.op == OP_MUL)
-            return ext_mul_typed(a, step.a_level <= base_up_to, b, step.b_level <= base_up_to);
-        return step.op == OP_ADD ? ext_add(a, b) : ext_sub(a, b);
+    METHOD ext mul(operation step, ext a, ext b) {
+        return ext_mul_typed(a, step.left_level <= base_up_to, b, step.operand_level <= base_up_to);
     }
+
+    METHOD ext of_group(ext value, unsigned) { return value; }
 };

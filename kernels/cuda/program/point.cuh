@@ -82,30 +82,43 @@ DEVICE void add_weighted(ext_sum *total, ext value, ext weight) {
     ext_sum_add_terms(total, value, EXT_DEGREE, &factor);
 }
 
-/* Adds evaluate(point, group) over the thread's groups to its point's sums. Whole warps call this. A slice
- * adds one limb to each word. */
-template <typename Evaluate>
-DEVICE void sum_over_groups(const program_job *job, unsigned thread, bool has_first_piece,
-                            Evaluate evaluate) {
+/* A thread's place in its job's plan. */
+struct thread_place {
+    unsigned lane, lanes, point_index;
+    uint64_t group, stride;
+    bool is_idle; /* it only fills up the last block */
+};
+
+DEVICE thread_place place_of_thread(const program_job *job, unsigned thread, unsigned groups_at_once) {
     const thread_plan *plan = &job->threads;
-    unsigned lanes = 1u << plan->lane_bits, lane = thread % lanes,
-             slice = (thread >> plan->lane_bits) / plan->points;
-    unsigned index = unknown_point(job->known, job->degree, (thread >> plan->lane_bits) % plan->points);
-    point at = point_of(job, index);
-    ext sum = element_zero();
-    uint64_t group =
-        slice < plan->slices ? plan->first_group + (uint64_t)slice * lanes + lane : plan->end_group;
-    for (; group < plan->end_group; group += (uint64_t)plan->slices * lanes) {
-        ext value = evaluate(point_in_group(job, at, index, group), group);
-        if (has_first_piece)
-            value = ext_sub(value, job->at_zero);
-        if (job->eq_factors)
-            value = ext_mul(value, eq_at(job->eq_factors, job->rest_variables, row_map_at(job->rest, group)));
-        sum = ext_add(sum, value);
-    }
-    sum = sum_over_lanes(sum, lanes);
-    for (unsigned limb = lane; limb < ELEMENT_LIMBS && slice < plan->slices && job_has_sums(job);
-         limb += lanes)
-        atomicAdd((unsigned long long *)&job->sums[index * ELEMENT_LIMBS + limb],
-                  one_of_four(sum.limbs, limb));
+    unsigned lanes = 1u << plan->lane_bits, lane = thread % lanes, row = thread >> plan->lane_bits;
+    uint64_t slice = row / plan->points, tile = lanes * groups_at_once;
+    bool is_idle = slice >= plan->slices;
+    return {lane,
+            lanes,
+            unknown_point(job->known, job->degree, row % plan->points),
+            is_idle ? plan->end_group : plan->first_group + slice * tile + lane,
+            plan->slices * tile,
+            is_idle};
+}
+
+/* What a group adds to the sums, given the value of some pieces there. */
+DEVICE ext summand_of(const program_job *job, ext value, uint64_t group, bool has_first_piece) {
+    if (has_first_piece)
+        value = ext_sub(value, job->at_zero);
+    if (job->eq_factors)
+        value = ext_mul(value, eq_at(job->eq_factors, job->rest_variables, row_map_at(job->rest, group)));
+    return value;
+}
+
+DEVICE void add_limb(const program_job *job, const thread_place &place, unsigned limb, uint32_t value) {
+    if (!place.is_idle)
+        atomicAdd((unsigned long long *)&job->sums[place.point_index * ELEMENT_LIMBS + limb], value);
+}
+
+/* Whole warps call this. A slice adds one limb to each word. */
+DEVICE void add_to_sums(const program_job *job, const thread_place &place, ext sum) {
+    sum = sum_over_lanes(sum, place.lanes);
+    for (unsigned limb = place.lane; limb < ELEMENT_LIMBS; limb += place.lanes)
+        add_limb(job, place, limb, one_of_four(sum.limbs, limb));
 }

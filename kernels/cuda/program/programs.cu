@@ -14,17 +14,28 @@ enum { MOST_WARPS = 1 << 18 };
 /* From about so many groups on, the launch of one module fills the GPU. */
 enum { WIDE_GROUPS = 4096 };
 
+/* With fewer, the interpreter gives each piece warps of its own. */
+enum { AMPLE_WARPS = 1 << 14 };
+
+/* How a kernel's threads take groups: several each, or one in several threads. */
+struct thread_shape {
+    unsigned block_threads, groups_at_once, group_threads;
+};
+
+/* `tasks` is the number of pieces or parts that get threads of their own. */
 static thread_plan plan_threads(const table_pass *pass, const claim_pass *claim, uint64_t first, uint64_t end,
-                                uint64_t pieces, unsigned block_threads) {
-    thread_plan plan = {first, end, 0, summed_points(pass, claim), 0, 0};
+                                uint64_t tasks, thread_shape shape) {
+    thread_plan plan = {first, end, 0, 0, summed_points(pass, claim), 0, 0};
     if (first == end || plan.points == 0)
         return plan;
-    while (1u << plan.lane_bits < min_u64(end - first, WARP_LANES))
+    while (1u << plan.lane_bits <
+           min_u64(divide_up(end - first, shape.groups_at_once), WARP_LANES / shape.group_threads))
         plan.lane_bits++;
-    uint64_t tiles = divide_up(end - first, WARP_LANES),
-             turns = divide_up(tiles * pieces * plan.points, MOST_WARPS);
-    plan.slices = (unsigned)divide_up(tiles, turns);
-    plan.blocks = (unsigned)divide_up((uint64_t)plan.slices * plan.points << plan.lane_bits, block_threads);
+    uint64_t tiles = divide_up(end - first, shape.groups_at_once << plan.lane_bits);
+    plan.slices = (unsigned)divide_up(tiles, divide_up(tiles * tasks * plan.points, MOST_WARPS));
+    plan.turns = divide_up(tiles, plan.slices);
+    plan.blocks = (unsigned)divide_up((uint64_t)plan.slices * plan.points * shape.group_threads << plan.lane_bits,
+                                      shape.block_threads);
     return plan;
 }
 
@@ -46,28 +57,18 @@ static program_job job_of(const table_pass *pass, const claim_pass *claim, threa
             .selectors = pass->selectors};
 }
 
-static uint64_t thread_count(const table_pass *pass, const claim_pass *claim) {
+static uint64_t point_count(const table_pass *pass, const claim_pass *claim) {
     return pass->look.groups * summed_points(pass, claim);
 }
 
-/* ACCESS_COUNT for a pass that machine code does not serve. */
-static column_access access_of(const table_pass *pass, const claim_pass *claim) {
-    const grouping *look = &pass->look;
-    bool is_small =
-        thread_count(pass, claim) < FEWEST_COMPILED_THREADS && claim->code.longest_piece < SLOW_PIECE;
-    if (!has_sums(pass) || (is_small && !pass->always_runs_compiled))
-        return ACCESS_COUNT;
+static column_access access_of(const table_pass *pass) {
     if (pass->samples)
         return ACCESS_SAMPLES;
-    if (!pass->columns.list && pass->fold.bits == 0)
-        return look->bits == 1 ? ACCESS_FOLDED : ACCESS_COUNT;
-    if (!is_unfolded(pass))
-        return ACCESS_COUNT;
-    /* Padding in high order may leave few whole groups. */
-    bool is_apart = look->group_step == 1 && look->rows == look->groups * MAX_CORNERS;
-    if (!pass->columns.is_uniform || look->bits < 2 || (look->group_step == 1 && !is_apart))
-        return ACCESS_STORED;
-    return is_apart ? ACCESS_APART : ACCESS_QUADS;
+    if (pass->look.bits == 0 || pass->fold.bits > 0)
+        return ACCESS_NONE;
+    if (pass->columns.list)
+        return unfolded_access(&pass->look, pass->columns.is_uniform);
+    return pass->look.bits == 1 && pass->columns.pitch <= UINT32_MAX ? ACCESS_FOLDED : ACCESS_NONE;
 }
 
 /* They come first. */
@@ -77,42 +78,72 @@ static uint64_t groups_without_padding(const grouping *split) {
                    divide_up(split->rows - min_u64(split->rows, last_member), split->group_step));
 }
 
-/* The machine code that is ready for a pass, and how many of the groups it takes. */
+/* The machine code that a pass runs as far as it is loaded, and how many of the groups that takes. */
 struct compiled_share {
-    const machine_code *code;
+    machine_code *code;
     uint64_t groups;
 };
 
 static compiled_share compiled_share_of(backend *self, const table_pass *pass, const claim_pass *claim) {
-    column_access access = access_of(pass, claim);
-    const stored_program *program = access < ACCESS_COUNT ? cuda_find_program(self, &claim->code) : NULL;
-    if (!program || program->versions[access].state != CODE_READY)
+    column_access access = access_of(pass);
+    stored_program *program = access != ACCESS_NONE ? cuda_find_program(self, &claim->code) : NULL;
+    machine_code *version = program ? &program->versions[access] : NULL;
+    if (!version || !version->modules ||
+        !(pass->always_runs_compiled || machine_code_pays(version, &claim->code, point_count(pass, claim))))
         return {};
-    return {&program->versions[access],
-            access == ACCESS_STORED ? pass->look.groups : groups_without_padding(&pass->look)};
+    return {version, access == ACCESS_STORED ? pass->look.groups : groups_without_padding(&pass->look)};
 }
 
-static void add_interpreted(backend *self, interpreter_launch *launch, const table_pass *pass,
-                            const claim_pass *claim) {
+/* Some pieces of a program, for the groups from one on. */
+struct interpreted_share {
+    uint32_t first_piece, end_piece;
+    uint64_t first_group;
+};
+
+static void add_job(backend *self, interpreter_launch *launch, const table_pass *pass, const claim_pass *claim,
+                    interpreted_share share) {
     const bytecode *code = &claim->code;
-    uint64_t first_group = claim->outputs.first + compiled_share_of(self, pass, claim).groups;
-    thread_plan threads = plan_threads(pass, claim, first_group, end_group_of(pass, claim), code->piece_count,
-                                       INTERPRETER_THREADS);
+    unsigned at_once = groups_at_once(launch->kind);
+    uint64_t end_group = end_group_of(pass, claim), pieces = share.end_piece - share.first_piece;
+    uint64_t warps = (end_group - share.first_group) * summed_points(pass, claim) * pieces / (WARP_LANES * at_once);
+    uint64_t together = min_u64(divide_up((uint64_t)PART_LENGTH * code->piece_count, code->length), warps / AMPLE_WARPS + 1);
+    uint64_t tasks = divide_up(pieces, together);
+    thread_plan threads =
+        plan_threads(pass, claim, share.first_group, end_group, tasks, {INTERPRETER_THREADS, at_once, 1});
     const stored_program *program = threads.blocks ? cuda_find_program(self, code) : NULL;
     if (!program)
         return;
     interpreter_job job = {job_of(pass, claim, threads),
-                           program->instructions,
-                           (const stored_piece *)(program->instructions + code->length),
+                           program->operations,
+                           program->pieces,
+                           share.first_piece,
+                           share.end_piece,
+                           (uint32_t)divide_up(pieces, tasks),
                            pass->fold,
                            {},
                            claim->leaves,
                            claim->outputs};
     prepare_weights(job.fold_weights, pass->weights, pass->fold.bits);
-    size_t value_bytes = launch->kind == BASE_INTERPRETER ? sizeof(fp) : sizeof(ext);
-    launch->shared_bytes =
-        max_u64(launch->shared_bytes, min_u64(code->slots, SHARED_SLOTS) * value_bytes * INTERPRETER_THREADS);
-    batch_add(self, &launch->jobs, job, (uint64_t)threads.blocks * code->piece_count);
+    launch->shared_bytes = max_u64(launch->shared_bytes, program->shared_slots * sizeof(ext) * INTERPRETER_THREADS);
+    batch_add(self, &launch->jobs, job, threads.blocks * tasks);
+}
+
+/* Adjacent modules share a job if all of them are loaded, or none. */
+static void add_interpreted(backend *self, interpreter_launch *launch, const table_pass *pass,
+                            const claim_pass *claim) {
+    compiled_share compiled = compiled_share_of(self, pass, claim);
+    if (!compiled.code) {
+        add_job(self, launch, pass, claim, {0, claim->code.piece_count, claim->outputs.first});
+        return;
+    }
+    const code_module *first = compiled.code->modules, *end = first + compiled.code->module_count;
+    for (const code_module *last = first; last < end; last++) {
+        if (last + 1 < end && !last[1].kernel == !first->kernel)
+            continue;
+        add_job(self, launch, pass, claim,
+                {first->layout.first_piece, last->layout.end_piece, first->kernel ? compiled.groups : 0});
+        first = last + 1;
+    }
 }
 
 /* Calls visit(pass, claim) for each program. The pass is as the program sees it, after a kept fold. */
@@ -126,22 +157,19 @@ template <typename Visit> static void for_each_program(const table_pass *passes,
 }
 
 static bool has_work_for(interpreter_kind kind, const table_pass *pass, const bytecode *code) {
-    bool has_base_values = is_unfolded(pass);
-    if (code->slots > SHARED_SLOTS)
-        return kind == SPILLING_INTERPRETER;
-    return kind == BASE_INTERPRETER
-               ? has_base_values
-               : kind == WIDE_INTERPRETER && (!has_base_values || code->level == BASE_NEVER);
+    if (kind == WIDE_INTERPRETER)
+        return !is_unfolded(pass) || code->level == BASE_NEVER;
+    return is_unfolded(pass) && (pass->look.bits == 0) == (kind == ROW_INTERPRETER);
 }
 
 static interpreter_launch plan_interpreter(backend *self, const table_pass *passes, size_t count,
-                                           interpreter_kind kind) {
+                                           interpreter_kind kind, bool spills) {
     interpreter_launch launch = {kind, {}, 0, NULL, INT32_MAX};
     for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
-        if (!has_work_for(kind, pass, &claim->code))
+        if (!has_work_for(kind, pass, &claim->code) || spills != (claim->code.slots > SHARED_SLOTS))
             return;
         add_interpreted(self, &launch, pass, claim);
-        if (kind == SPILLING_INTERPRETER) {
+        if (spills) {
             launch.scratch = (ext *)pass->scratch;
             launch.most_blocks =
                 min_u64(launch.most_blocks, pass->scratch_bytes / spilled_block_bytes(&claim->code));
@@ -158,41 +186,38 @@ static void launch_compiled(backend *self, const table_pass *pass, const claim_p
     compiled_share share = compiled_share_of(self, pass, claim);
     if (!share.code)
         return;
-    program_job job = job_of(
-        pass, claim, plan_threads(pass, claim, 0, share.groups, share.code->parts, COMPILED_BLOCK_THREADS));
+    thread_shape shape = {COMPILED_BLOCK_THREADS, 1, access_of(pass) == ACCESS_FOLDED ? EXT_DEGREE : 1u};
+    program_job job = job_of(pass, claim, plan_threads(pass, claim, 0, share.groups, share.code->parts, shape));
     for (size_t i = 0; job.threads.blocks > 0 && i < share.code->module_count; i++) {
-        const loaded_module *each = &share.code->modules[i];
-        launch_on(self, cuda_next_stream(self, width_of(pass)), (void (*)(program_job, bool))each->kernel,
-                  (uint64_t)job.threads.blocks * each->parts, COMPILED_BLOCK_THREADS, 0, job, i == 0);
+        const code_module *each = &share.code->modules[i];
+        if (each->kernel)
+            launch_on(self, cuda_next_stream(self, width_of(pass)), (void (*)(program_job, bool))each->kernel,
+                      (uint64_t)job.threads.blocks * each->layout.parts, COMPILED_BLOCK_THREADS, 0, job, i == 0);
     }
 }
 
 void PER_FIELD(cuda_run_programs)(backend *self, const table_pass *passes, size_t count) {
-    cuda_trim_programs(self);
+    size_t launches = 0;
     for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
-        column_access access = access_of(pass, claim);
-        if (access < ACCESS_COUNT &&
-            (thread_count(pass, claim) >= FEWEST_SEEKING_THREADS || pass->always_runs_compiled))
-            cuda_want_machine_code(self, FIELD_ID, &claim->code, access, thread_count(pass, claim));
+        if (machine_code *code = compiled_share_of(self, pass, claim).code) {
+            machine_code_update(self, code, &claim->code, point_count(pass, claim));
+            launches += code->module_count;
+        }
     });
     preamble first = PER_FIELD(cuda_plan_preamble)(self, passes, count);
-    interpreter_launch interpreted[INTERPRETER_KINDS];
-    size_t launches = 0;
-    for (int kind = 0; kind < INTERPRETER_KINDS; kind++) {
-        interpreted[kind] = plan_interpreter(self, passes, count, (interpreter_kind)kind);
-        launches += interpreted[kind].jobs.count > 0;
+    interpreter_launch interpreted[2 * INTERPRETER_KINDS];
+    for (int i = 0; i < 2 * INTERPRETER_KINDS; i++) {
+        interpreted[i] = plan_interpreter(self, passes, count, (interpreter_kind)(i / 2), i % 2);
+        launches += interpreted[i].jobs.count > 0;
     }
     cuda_board_post(self);
     PER_FIELD(cuda_run_preamble)(self, &first);
 
-    for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
-        const machine_code *code = compiled_share_of(self, pass, claim).code;
-        launches += code ? code->module_count : 0;
-    });
     cuda_fork(self, launches);
+    /* Launches that share the scratch share a stream. */
     for (const interpreter_launch &launch : interpreted)
         if (launch.jobs.count > 0)
-            PER_FIELD(cuda_interpret)(self, cuda_next_stream(self, WIDE_LAUNCH), &launch);
+            PER_FIELD(cuda_interpret)(self, launch.scratch ? cuda_enter(self) : cuda_next_stream(self, WIDE_LAUNCH), &launch);
     for (launch_width width : {WIDE_LAUNCH, NARROW_LAUNCH})
         for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
             if (width_of(pass) == width)

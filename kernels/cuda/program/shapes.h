@@ -2,7 +2,10 @@
  * their machine code. */
 #pragma once
 
+#include "cubesum/status.h"
 #include "kernels/bytecode.h"
+
+CUBESUM_BEGIN_DECLARATIONS
 
 /* What may differ: a column, a constant, an output, or a literal's word. 0 for an instruction without. */
 static inline uint64_t argument_of(instruction step) {
@@ -18,3 +21,5 @@ typedef struct shaped_piece {
 /* All pieces, those of one shape together and otherwise in their order. The caller frees them; NULL without
  * memory. */
 shaped_piece *pieces_by_shape(const bytecode *code);
+
+CUBESUM_END_DECLARATIONS

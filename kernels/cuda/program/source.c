@@ -1,45 +1,70 @@
 #include "source.h"
 
-#include "functions.h"
+#include "branches.h"
 
 #include <stdlib.h>
 
-/* A part has instructions enough to pay for its thread's start and end. */
-enum { PART_LENGTH = 400, MANY_SLOTS = 24 };
+enum {
+    /* A module takes about this long to compile, unless one shape takes longer. Each also costs 150 ms by itself,
+     * and a launch in every pass. */
+    MODULE_MS = 800,
+    /* By measurement on an H200's host. The front end takes as long for an instruction as the assembler for two. */
+    MACHINE_INSTRUCTIONS_A_MS = 7,
+    PARSING_COST = 2
+};
 
 typedef struct piece_range {
     const shaped_piece *first, *end;
 } piece_range;
 
-static shape first_shape(piece_range pieces, unsigned number) {
-    shape alike = {pieces.first, 1, number};
-    while (pieces.first + alike.piece_count < pieces.end &&
-           pieces.first[alike.piece_count].shape == pieces.first->shape)
+static shape shape_at(piece_range pieces, const shaped_piece *first) {
+    shape alike = {first, 1, (uint32_t)(first - pieces.first)};
+    while (first + alike.piece_count < pieces.end && first[alike.piece_count].shape == first->shape)
         alike.piece_count++;
     return alike;
 }
 
-/* Writes shapes until the module is full, and ends `pieces` there. */
-static void write_shapes(FILE *out, piece_range *pieces, column_access access) {
-    piece_range left = *pieces;
-    for (unsigned number = 0, length = 0; left.first < left.end && length < MODULE_LENGTH; number++) {
-        shape alike = first_shape(left, number);
-        write_shape(out, alike, access == ACCESS_FOLDED ? BASE_ALWAYS : BASE_UNTIL_FOLDED);
-        length += alike.pieces->length;
-        left.first += alike.piece_count;
-    }
-    pieces->end = left.first;
+/* Roughly, in a 31-bit field. */
+static unsigned machine_instructions(instruction step, column_access access) {
+    unsigned width = step.level == BASE_NEVER && access != ACCESS_FOLDED ? 4 : 1;
+    if (step.op == OP_MUL)
+        return access == ACCESS_FOLDED && step.b_level != BASE_ALWAYS ? 24 : 5 * width;
+    if (is_arithmetic(step.op))
+        return 2 * width;
+    return step.op == OP_LITERAL ? 0 : access == ACCESS_SAMPLES && step.op != OP_OUTPUT ? 5 : 12;
 }
 
-static void write_dispatch(FILE *out, piece_range pieces) {
-    fputs("DEVICE void run_piece(machine &m, unsigned piece) {\n", out);
-    for (uint32_t number = 0, first = 0; pieces.first < pieces.end; number++) {
-        uint32_t count = first_shape(pieces, number).piece_count;
-        fprintf(out, "if (piece < %u) return shape%u(m, piece - %u);\n", first + count, number, first);
-        first += count;
-        pieces.first += count;
+static uint64_t compiling_ms(const shaped_piece *piece, cubesum_field field, column_access access) {
+    uint64_t count = 0;
+    for (uint32_t at = 0; at < piece->length; at++)
+        count += PARSING_COST + machine_instructions(piece->steps[at], access);
+    return count * (field == CUBESUM_GOLDILOCKS ? 3 : 1) / MACHINE_INSTRUCTIONS_A_MS;
+}
+
+/* Takes shapes until the module is full, and ends `pieces` there. */
+static void fill_module(module_text *module, piece_range *pieces, cubesum_field field, column_access access) {
+    const shaped_piece *next = pieces->first;
+    while (next < pieces->end) {
+        shape alike = shape_at(*pieces, next);
+        uint64_t ms = compiling_ms(next, field, access);
+        if (next > pieces->first && module->expected_ms + ms > MODULE_MS)
+            break;
+        module->expected_ms += ms;
+        module->layout.length += alike.piece_count * next->length;
+        next += alike.piece_count;
     }
-    fputs("}\n", out);
+    pieces->end = next;
+}
+
+static void write_shapes(FILE *out, piece_range pieces, column_access access) {
+    for (const shaped_piece *each = pieces.first; each < pieces.end; each++)
+        if (each->shape == each->steps)
+            write_arguments(out, shape_at(pieces, each));
+    fputs("#define RUN_PIECE \\\n", out);
+    for (const shaped_piece *each = pieces.first; each < pieces.end; each++)
+        if (each->shape == each->steps)
+            write_branch(out, shape_at(pieces, each), access == ACCESS_FOLDED ? BASE_ALWAYS : BASE_UNTIL_FOLDED);
+    fputs("\n", out);
 }
 
 /* Gives the number of parts. */
@@ -53,7 +78,7 @@ static unsigned write_parts(FILE *out, piece_range pieces) {
         length = 0;
         parts++;
     }
-    fputs("};\nDEVICE unsigned first_piece_of(unsigned part) { return __ldg(part_starts + part); }\n", out);
+    fputs("};\n", out);
     return parts;
 }
 
@@ -66,15 +91,15 @@ static bool write_module(module_text *module, piece_range *pieces, cubesum_field
     FILE *out = open_memstream(&module->text, &bytes);
     if (!out)
         return false;
-    /* Three blocks a multiprocessor leave a thread 168 registers, and four 128. */
-    int blocks = access == ACCESS_FOLDED && code->slots > MANY_SLOTS ? 3 : 4;
+    int blocks = getenv("XB") && access == ACCESS_FOLDED ? atoi(getenv("XB")) : 4;
     fprintf(out,
             "#define FIELD_%s\n#define DEGREE %u\n#define ACCESS %d\n#define BLOCKS %d\n"
-            "#include \"kernels/cuda/program/compiled.cuh\"\n",
-            fields[field], code->degree, (int)access, blocks);
-    write_shapes(out, pieces, access);
-    write_dispatch(out, *pieces);
-    module->parts = write_parts(out, *pieces);
+            "#include \"kernels/cuda/program/compiled_%s.cuh\"\n",
+            fields[field], code->degree, (int)access, blocks, access == ACCESS_FOLDED ? "folded" : "unfolded");
+    fill_module(module, pieces, field, access);
+    module->layout.parts = write_parts(out, *pieces);
+    write_shapes(out, *pieces, access);
+    fputs("#include \"kernels/cuda/program/compiled.cuh\"\n", out);
     bool is_whole = !ferror(out);
     return fclose(out) == 0 && module->text && is_whole;
 }
@@ -85,7 +110,10 @@ bool write_program(program_text *text, cubesum_field field, const bytecode *code
     bool is_whole = pieces && text->modules;
     for (const shaped_piece *first = pieces; is_whole && first < pieces + code->piece_count;) {
         piece_range taken = {first, pieces + code->piece_count};
-        is_whole = write_module(&text->modules[text->count++], &taken, field, code, access);
+        module_text *module = &text->modules[text->count++];
+        is_whole = write_module(module, &taken, field, code, access);
+        module->layout.first_piece = (uint32_t)(first - pieces);
+        module->layout.end_piece = (uint32_t)(taken.end - pieces);
         first = taken.end;
     }
     free(pieces);

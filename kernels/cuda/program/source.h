@@ -14,13 +14,21 @@ static inline bool can_compile(const bytecode *code) {
     return code->slots <= MAX_COMPILED_SLOTS && code->longest_piece <= MAX_COMPILED_PIECE;
 }
 
-/* In instructions of distinct shapes, which take NVRTC some seconds. Modules compile at once. */
-enum { MODULE_LENGTH = 800 };
+/* A module has the pieces of some shapes, in the order of pieces_by_shape. Its kernel gives each part, of one or
+ * more pieces, to blocks of its own. */
+typedef struct module_layout {
+    uint32_t first_piece, end_piece, length;
+    unsigned parts;
+} module_layout;
 
-/* One text for NVRTC. Its kernel gives each part, of one or more pieces, to blocks of its own. */
+/* A part has instructions enough to pay for its thread's start and end. */
+enum { PART_LENGTH = 400 };
+
+/* One text for NVRTC. Modules compile at once. */
 typedef struct module_text {
     char *text;
-    unsigned parts;
+    module_layout layout;
+    uint64_t expected_ms; /* of compiling it */
 } module_text;
 
 typedef struct program_text {

@@ -5,37 +5,32 @@
 /* Well above a statement's 4096 tables, and 256 MiB of instructions. */
 enum { MOST_PROGRAMS = 1 << 14, MOST_INSTRUCTIONS = 1 << 24 };
 
-static void link_reads(instruction *steps, stored_piece *pieces, const bytecode *code) {
-    memcpy(steps, code->instructions, code->length * sizeof *steps);
-    for (const code_piece *part = code->pieces; part < code->pieces + code->piece_count; part++) {
-        uint32_t read = NO_READ;
-        for (instruction *step = steps + part->end; step-- > steps + part->first;) {
-            if (reads_column(step->op)) {
-                step->b = read;
-                read = column_read(*step);
-            }
-        }
-        *pieces++ = {part->first, part->end, part->level, read};
+static bool upload_program(backend *self, stored_program *added, const bytecode *code) {
+    translation made;
+    shaped_piece *ordered = pieces_by_shape(code);
+    bool is_translated = ordered && translate_program(&made, code, ordered);
+    for (uint32_t i = 0; is_translated && i < code->piece_count; i++)
+        added->distinct_length += ordered[i].shape == ordered[i].steps ? ordered[i].length : 0;
+    free(ordered);
+    if (!is_translated)
+        return false;
+    if ((added->operations = (operation *)cuda_allocate_own(self, made.bytes))) {
+        cuda_upload(self, added->operations, 0, made.operations, 0, made.bytes, 1);
+        added->pieces = (operation_piece *)(added->operations + ((operation *)made.pieces - made.operations));
+        added->shared_slots = made.shared_slots;
     }
+    free(made.operations);
+    return added->operations != NULL;
 }
 
 static stored_program *add_program(backend *self, stored_program **bucket, const bytecode *code) {
     program_store *store = &cuda_of(self)->programs;
-    size_t bytes = code->length * sizeof(instruction) + code->piece_count * sizeof(stored_piece);
     stored_program *added = (stored_program *)calloc(1, sizeof *added);
-    instruction *linked = (instruction *)malloc(bytes);
-    if (!added || !linked)
+    if (!added || !upload_program(self, added, code)) {
         cuda_check(self, cudaErrorMemoryAllocation, "to get host memory");
-    else
-        added->instructions = (instruction *)cuda_allocate_own(self, bytes);
-    if (!added || !added->instructions) {
         free(added);
-        free(linked);
         return NULL;
     }
-    link_reads(linked, (stored_piece *)(linked + code->length), code);
-    cuda_upload(self, added->instructions, 0, linked, 0, bytes, 1);
-    free(linked);
     memcpy(added->id, code->id, sizeof added->id);
     added->next = *bucket;
     store->count++;
@@ -53,15 +48,15 @@ stored_program *cuda_find_program(backend *self, const bytecode *code) {
 
 void cuda_forget_programs(backend *self) {
     program_store *store = &cuda_of(self)->programs;
-    workshop_destroy(store->compiler);
     if (store->count > 0)
         cuda_finish(self, NULL);
+    workshop_destroy(store->compiler);
     for (stored_program *&bucket : store->buckets) {
         while (stored_program *known = bucket) {
             bucket = known->next;
             for (machine_code &version : known->versions)
-                machine_code_unload(&version);
-            self->ops->release(self, known->instructions);
+                free(version.modules);
+            self->ops->release(self, known->operations);
             free(known);
         }
     }

@@ -56,8 +56,9 @@ class BuiltStatement:
         for place, name, value in _entries("publics", statement.publics):
             with at(place):
                 self._call(core.cubesum_statement_add_public, text(name), self.field.to_c(value))
-        with at("skip"):
-            self._call(core.cubesum_statement_set_skip, unsigned(statement.skip, 32))
+        if statement.skip is not None:
+            with at("skip"):
+                self._call(core.cubesum_statement_set_skip, unsigned(statement.skip, 32))
         with at("lookup_pow_bits"):
             self._call(core.cubesum_statement_set_lookup_pow_bits, unsigned(statement.lookup_pow_bits, 32))
         with at("tables"):

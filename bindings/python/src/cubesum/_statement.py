@@ -76,5 +76,5 @@ class Statement:
     _: KW_ONLY
     order: Order = "low"
     publics: Mapping[str, ValueLike] = dataclasses.field(default_factory=dict)
-    skip: int = 0
+    skip: int | None = None  # None lets the prover choose
     lookup_pow_bits: int = 16

@@ -1,0 +1,180 @@
+#include "pool.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    STACK_BYTES = 64 << 20, /* NVRTC recurses along chains of operations; only what it touches is memory */
+    ADDED_NICENESS = 10,    /* still a tenth of a core beside a thread that spins */
+    RETRY_MS = 25
+};
+
+typedef struct worker {
+    pool *owner;
+    pthread_t thread;
+    bool is_joinable, is_working;
+} worker;
+
+struct pool {
+    int threads, working;
+    bool yields;
+    int64_t closes_at_ms; /* 0 while it is open */
+    pthread_mutex_t mutex;
+    pthread_cond_t changed;
+    TAILQ_HEAD(, task) tasks; /* those that are queued or running */
+    worker workers[];
+};
+
+int64_t pool_clock_ms(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+static void run_unlocked(pool *self, task *taken) {
+    taken->stage = TASK_RUNNING;
+    pthread_mutex_unlock(&self->mutex);
+    bool is_done = taken->run(taken);
+    pthread_mutex_lock(&self->mutex);
+    taken->stage = is_done ? TASK_IDLE : TASK_QUEUED;
+    taken->due_ms = is_done ? 0 : pool_clock_ms() + RETRY_MS;
+    if (is_done)
+        TAILQ_REMOVE(&self->tasks, taken, link);
+    pthread_cond_broadcast(&self->changed);
+}
+
+/* A pool that is closing does not wait for what was put off. */
+static bool may_start(const pool *self, const task *queued, int64_t now) {
+    return queued->stage == TASK_QUEUED &&
+           (!self->closes_at_ms || (!queued->due_ms && now + queued->expected_ms < self->closes_at_ms));
+}
+
+/* Runs the first task that is due, or waits a while for one. False if there is none. The mutex is held. */
+static bool take_a_turn(pool *self) {
+    int64_t now = pool_clock_ms(), soonest = INT64_MAX;
+    for (task *each = TAILQ_FIRST(&self->tasks); each; each = TAILQ_NEXT(each, link)) {
+        if (!may_start(self, each, now))
+            continue;
+        if (each->due_ms <= now) {
+            run_unlocked(self, each);
+            return true;
+        }
+        soonest = each->due_ms < soonest ? each->due_ms : soonest;
+    }
+    if (soonest == INT64_MAX)
+        return false;
+    struct timespec until = {soonest / 1000, soonest % 1000 * 1000000};
+    pthread_cond_clockwait(&self->changed, &self->mutex, CLOCK_MONOTONIC, &until);
+    return true;
+}
+
+static void *work(void *argument) {
+    worker *me = argument;
+    pool *self = me->owner;
+    id_t thread = (id_t)gettid(); /* on Linux each has a niceness of its own */
+    if (self->yields)
+        setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + ADDED_NICENESS);
+    pthread_mutex_lock(&self->mutex);
+    while (take_a_turn(self))
+        continue;
+    me->is_working = false;
+    self->working--;
+    pthread_cond_broadcast(&self->changed);
+    pthread_mutex_unlock(&self->mutex);
+    return NULL;
+}
+
+static bool start_thread(worker *place) {
+    pthread_attr_t attributes;
+    if (pthread_attr_init(&attributes) != 0)
+        return false;
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    bool has_started = pthread_create(&place->thread, &attributes, work, place) == 0;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return has_started;
+}
+
+/* The mutex is held. */
+static void add_worker(pool *self) {
+    for (worker *place = self->workers; place < self->workers + self->threads; place++) {
+        if (place->is_working)
+            continue;
+        if (place->is_joinable)
+            pthread_join(place->thread, NULL);
+        place->owner = self;
+        place->is_working = place->is_joinable = start_thread(place);
+        self->working += place->is_working;
+        return;
+    }
+}
+
+pool *pool_create(int threads, bool yields) {
+    threads = threads > 0 ? threads : 0;
+    pool *self = calloc(1, sizeof *self + (size_t)threads * sizeof(worker));
+    if (!self)
+        return NULL;
+    self->threads = threads;
+    self->yields = yields;
+    pthread_mutex_init(&self->mutex, NULL);
+    pthread_cond_init(&self->changed, NULL);
+    TAILQ_INIT(&self->tasks);
+    return self;
+}
+
+void pool_add(pool *self, task *added) {
+    pthread_mutex_lock(&self->mutex);
+    task *lighter = TAILQ_FIRST(&self->tasks);
+    while (lighter && lighter->weight >= added->weight)
+        lighter = TAILQ_NEXT(lighter, link);
+    if (lighter)
+        TAILQ_INSERT_BEFORE(lighter, added, link);
+    else
+        TAILQ_INSERT_TAIL(&self->tasks, added, link);
+    added->stage = TASK_QUEUED;
+    if (!self->closes_at_ms)
+        add_worker(self);
+    pthread_mutex_unlock(&self->mutex);
+}
+
+void pool_wait(pool *self, task *awaited) {
+    pthread_mutex_lock(&self->mutex);
+    if (awaited && awaited->stage == TASK_QUEUED) {
+        TAILQ_REMOVE(&self->tasks, awaited, link);
+        TAILQ_INSERT_HEAD(&self->tasks, awaited, link);
+    }
+    while (awaited ? awaited->stage != TASK_IDLE : !TAILQ_EMPTY(&self->tasks))
+        if (self->working)
+            pthread_cond_wait(&self->changed, &self->mutex);
+        else if (!take_a_turn(self))
+            break;
+    pthread_mutex_unlock(&self->mutex);
+}
+
+void pool_close(pool *self, int64_t grace_ms) {
+    pthread_mutex_lock(&self->mutex);
+    self->closes_at_ms = pool_clock_ms() + grace_ms;
+    pthread_cond_broadcast(&self->changed);
+    pthread_mutex_unlock(&self->mutex);
+    for (worker *each = self->workers; each < self->workers + self->threads; each++) {
+        if (each->is_joinable)
+            pthread_join(each->thread, NULL);
+        each->is_joinable = false;
+    }
+}
+
+void pool_destroy(pool *self) {
+    if (!self)
+        return;
+    pool_close(self, 0);
+    pthread_cond_destroy(&self->changed);
+    pthread_mutex_destroy(&self->mutex);
+    free(self);
+}
