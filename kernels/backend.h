@@ -85,6 +85,9 @@ typedef struct code_ops {
 typedef struct backend_ops {
     void *(*allocate)(backend *self, size_t bytes); /* NULL if there is no room, which is not a fault */
     void (*release)(backend *self, void *block);
+    /* Between these two calls, room for later blocks is mapped in the background. Only a GPU has them. */
+    void (*begin_growing)(backend *self, size_t bytes);
+    void (*end_growing)(backend *self);
     bool (*can_read)(backend *self, const void *address);
     /* `count` pieces of `bytes` each. Pageable host memory is free again when this returns. */
     void (*upload)(backend *self, void *to, size_t to_pitch, const void *host, size_t host_pitch,

@@ -81,33 +81,45 @@ static cubesum_status refuse(const instance *job, venue place, size_t own_need, 
                                 cause.message);
 }
 
-static cubesum_status decide(instance *job, bool *loads, unsigned stages, cubesum_error *error) {
+/* `work_bytes` becomes what the stages take beside the loaded tables. */
+static cubesum_status decide(instance *job, bool *loads, size_t *work_bytes, unsigned stages, cubesum_error *error) {
     const cubesum_context *context = job->context;
     venue here = {context, context->comm->rank, context->comm->ranks, context->memory_limit};
     outlook seen;
     CUBESUM_TRY(choose_loads(loads, &seen, job, here, stages, error));
     job->tree_bytes = seen.tree_bytes;
+    *work_bytes = bytes_left(seen.peak_bytes, max_u64(seen.loading.peak_bytes, context->bytes_held));
     return seen.peak_bytes > here.memory_limit ? refuse(job, here, seen.peak_bytes, stages, error)
                                                : CUBESUM_OK;
 }
 
-cubesum_status instance_load(instance *job, uint64_t purpose, unsigned stages, cubesum_error *error) {
+/* Meanwhile a GPU gets ready for the stages: it maps their memory, and loads their machine code. */
+static cubesum_status load_tables(instance *job, const bool *loads, size_t work_bytes, cubesum_error *error) {
     backend *main = job->context->main;
-    bool *loads = ARENA_ARRAY(&job->memory, bool, job->statement->table_count);
-    if (!loads)
-        return OUT_OF_MEMORY(error);
-    CUBESUM_TRY(decide(job, loads, stages, error));
-    if (stages >> STAGE_PROVE & 1)
-        CUBESUM_TRY(prepare_in_background(job, error));
-    CUBESUM_TRY(instance_agree(job, purpose, error));
+    bool grows = main->ops->begin_growing && !job->context->options.allocate;
+    if (grows)
+        main->ops->begin_growing(main, work_bytes);
     cubesum_status status = CUBESUM_OK;
-    instance_begin_phase(job, "load");
     for (size_t i = 0; status == CUBESUM_OK && i < job->statement->table_count; i++)
         if (loads[i])
             status = table_data_load(job->context, &job->tables[i], error);
-    if (status == CUBESUM_OK)
-        status = main->ops->finish(main, error);
+    if (grows)
+        main->ops->end_growing(main);
     if (main->ops->code)
         main->ops->code->await_cache(main);
+    return status == CUBESUM_OK ? main->ops->finish(main, error) : status;
+}
+
+cubesum_status instance_load(instance *job, uint64_t purpose, unsigned stages, cubesum_error *error) {
+    size_t work_bytes;
+    bool *loads = ARENA_ARRAY(&job->memory, bool, job->statement->table_count);
+    if (!loads)
+        return OUT_OF_MEMORY(error);
+    CUBESUM_TRY(decide(job, loads, &work_bytes, stages, error));
+    if (stages >> STAGE_PROVE & 1)
+        CUBESUM_TRY(prepare_in_background(job, error));
+    CUBESUM_TRY(instance_agree(job, purpose, error));
+    instance_begin_phase(job, "load");
+    cubesum_status status = load_tables(job, loads, work_bytes, error);
     return instance_end_phase(job, comm_agree(job->context->comm, status, 0, error));
 }

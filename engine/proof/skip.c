@@ -1,9 +1,14 @@
 /* Which univariate skip a proof has. */
 #include "engine/arguments.h"
+#include "engine/expression/terms.h"
 #include "statement.h"
 
-/* By measurement on an H200. With fewer cells a proof is mostly waiting, and a skip only adds to its size. */
-enum { CHOSEN_SKIP = 5, FEWEST_CELLS = 1 << 22 };
+/* By measurement on an H200. With fewer cells a proof is mostly waiting, and a skip adds more to its size than it
+ * takes off its time. A cell that does not suit it loses more than another gains. */
+enum { CHOSEN_SKIP = 5, FEWEST_CELLS = 1 << 20, UNSUITED_CELL_WEIGHT = 4 };
+
+/* In high order a shorter table's groups cross the ranks of a node, so it would be gathered whole. */
+enum { FEWEST_HIGH_ROWS = 1 << 14 };
 
 cubesum_status cubesum_statement_set_skip(cubesum_statement *statement, unsigned skip, cubesum_error *error) {
     CUBESUM_TRY(check_open(statement, error));
@@ -13,14 +18,24 @@ cubesum_status cubesum_statement_set_skip(cubesum_statement *statement, unsigned
     return CUBESUM_OK;
 }
 
-/* From the shapes alone, so that the proof is the same on any ranks and back end. */
+/* The skip keeps the work in the base field. A few products are as fast in their own kernels. */
+static bool suits_skip(const statement_table *table, cubesum_order order) {
+    if (order == CUBESUM_HIGH && table->height < FEWEST_HIGH_ROWS)
+        return false;
+    for (uint32_t i = 0; i < table->column_count; i++)
+        if (table->types[i] == CUBESUM_EXT)
+            return false;
+    return !program_runs_as_products(table->zerocheck, true);
+}
+
+/* From the statement alone, so that the proof is the same on any ranks and back end. */
 static unsigned choose_skip(const cubesum_statement *statement) {
-    double cells = 0;
+    double gain = 0;
     for (const statement_table *table = statement->tables; table < statement->tables + statement->table_count;
          table++)
-        if (table->constraint_count > 0)
-            cells += (double)table->height * table->column_count;
-    return cells >= FEWEST_CELLS ? CHOSEN_SKIP : 0;
+        if (table->zerocheck)
+            gain += (double)table->height * table->column_count * (suits_skip(table, statement->order) ? 1 : -UNSUITED_CELL_WEIGHT);
+    return gain >= FEWEST_CELLS ? CHOSEN_SKIP : 0;
 }
 
 bool skip_is_allowed(const cubesum_statement *statement, unsigned skip, bool has_commitment) {

@@ -1,5 +1,6 @@
 /* The CUDA back end's memory and stream. Nothing here waits for more than that stream. */
 #include "cuda.cuh"
+#include "nvrtc/pool.h"
 
 #include <nvtx3/nvToolsExt.h>
 #include <stdlib.h>
@@ -31,6 +32,35 @@ static void *allocate(backend *self, size_t bytes) {
 
 static void release(backend *self, void *block) {
     cuda_check(self, cudaFreeAsync(block, cuda_enter(self)), "to free memory");
+}
+
+/* A failure is left for the allocations that need the memory to report. */
+static void *grow_pool(void *argument) {
+    cuda_backend *cuda = (cuda_backend *)argument;
+    pool_growth *growth = &cuda->growth;
+    if (cudaSetDevice(cuda->device) != cudaSuccess ||
+        cudaMallocFromPoolAsync(&growth->block, growth->bytes, cuda->pool, (cudaStream_t)cuda->base.stream) != cudaSuccess)
+        growth->block = NULL;
+    return NULL;
+}
+
+/* Mapping a gigabyte takes about a millisecond. Under a limit the pool would only give it back. */
+static void begin_growing(backend *self, size_t bytes) {
+    cuda_backend *cuda = cuda_of(self);
+    if (self->memory_limit || bytes <= cuda->growth.bytes)
+        return;
+    cuda->growth.bytes = bytes;
+    cuda->growth.is_under_way = thread_start(&cuda->growth.thread, grow_pool, cuda);
+}
+
+static void end_growing(backend *self) {
+    pool_growth *growth = &cuda_of(self)->growth;
+    if (!growth->is_under_way)
+        return;
+    pthread_join(growth->thread, NULL);
+    growth->is_under_way = false;
+    if (growth->block)
+        release(self, growth->block);
 }
 
 static bool can_read(backend *self, const void *address) {
@@ -100,6 +130,8 @@ static bool pin(backend *self, void *host, size_t bytes) {
 static const backend_ops cuda_ops = {
     .allocate = allocate,
     .release = release,
+    .begin_growing = begin_growing,
+    .end_growing = end_growing,
     .can_read = can_read,
     .upload = cuda_upload,
     .download = cuda_download,

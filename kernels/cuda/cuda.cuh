@@ -5,6 +5,7 @@
 #include "slots.h"
 
 #include <cuda_runtime.h>
+#include <pthread.h>
 
 /* Blocks are whole warps, and kernels keep every lane until their last warp-wide step. A thread adds one limb
  * to a sum, so a launch adds at most 2^19 and 2^13 ranks cannot wrap a word. */
@@ -47,7 +48,16 @@ struct program_store {
     struct stored_program *buckets[PROGRAM_BUCKETS];
     size_t count, instruction_count;
     struct workshop *compiler;
-    bool has_unseen_orders, has_ended_job; /* since the workshop was last told to compile; ever */
+    bool has_waiting_orders; /* which the workshop has not been told to compile */
+    bool has_ended_job;
+};
+
+/* A block that another thread takes from the memory pool, only so that the pool grows. */
+struct pool_growth {
+    pthread_t thread;
+    bool is_under_way;
+    size_t bytes;
+    void *block;
 };
 
 struct cuda_backend {
@@ -55,6 +65,7 @@ struct cuda_backend {
     int device, architecture, multiprocessors;
     bool owns_stream;
     cudaMemPool_t pool;
+    pool_growth growth;
     upload_stage stages[UPLOAD_STAGES];
     unsigned lent_stage;
     struct mailbox *mail;

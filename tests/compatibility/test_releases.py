@@ -42,8 +42,8 @@ def test_stored_proofs(statement: Path, tmp_path: Path) -> None:
     stored, fresh = statement.with_suffix(".proof"), tmp_path / "proof"
     assert run("verify", statement, stored, "--json", *CPU).json()["verified"]
     run("prove", statement, "-o", fresh, "--json", *CPU).json()
-    assert fresh.read_bytes() == stored.read_bytes()
-    reference_verify(load(statement), stored.read_bytes())
+    before, now = (reference_verify(load(statement), path.read_bytes()) for path in (stored, fresh))
+    assert (now.sums, now.binding) == (before.sums, before.binding)
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)

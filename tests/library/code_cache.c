@@ -178,7 +178,6 @@ static void a_failed_write_leaves_nothing(void **state) {
     assert_int_equal(setrlimit(RLIMIT_FSIZE, &before), 0);
     EXPECT_OK(status);
     assert_non_null(strstr(workshop_cache_failure(shop).message, "File too large"));
-    assert_false(workshop_keeps_code(shop));
     workshop_destroy(shop);
     assert_int_equal(count_files(NULL, "cache/*"), 1); /* the lock */
 }
@@ -305,12 +304,13 @@ static void destroying_finishes_what_was_wanted(void **state) {
     workshop *shop = open_workshop(ARCHITECTURE, 1);
     order_text(shop, tiny_text(0));
     order_text(shop, tiny_text(1));
-    workshop_compile(shop, NULL);
+    workshop_order(shop, (build_order){.source = strdup(tiny_text(3)), .expected_ms = 60000});
+    workshop_compile_all(shop, true);
     order_text(shop, tiny_text(2));
     workshop_destroy(shop);
     workshop_destroy(NULL);
     assert_true(is_cached(tiny_text(0)) && is_cached(tiny_text(1)));
-    assert_false(is_cached(tiny_text(2)));
+    assert_false(is_cached(tiny_text(2)) || is_cached(tiny_text(3)));
 }
 
 /* The child does not destroy its workshop, and exits at some time within a compile. */

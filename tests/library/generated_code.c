@@ -79,8 +79,8 @@ static void repeated_constraints_have_one_shape(void **state) {
     cubesum_program *program = compile(builder, outputs, CONSTRAINTS);
     assert_int_equal(program->code.piece_count, CONSTRAINTS);
     program_text text = text_of(program, ACCESS_FOLDED);
-    assert_non_null(strstr(text.modules->text, "arguments0["));
-    assert_null(strstr(text.modules->text, "arguments1["));
+    const char *first = strstr(text.modules->text, "SHAPE(0,20,");
+    assert_true(first && !strstr(first + 1, "SHAPE("));
     program_text_free(&text);
 }
 

@@ -31,41 +31,47 @@ static element take_column(model *self, operation step) {
     assert_int_not_equal(self->asked, NO_READ);
     uint32_t read = self->asked & ~(uint32_t)READS_NEXT_ROW;
     element value = self->columns[self->asked & READS_NEXT_ROW ? self->next_places[read] : read];
-    self->asked = step.index;
-    if (step.kept_in != NO_SLOT)
-        *slot(self, step.kept_in) = value;
+    self->asked = operand_index(step);
+    if (operand_detail(step) != NO_SLOT)
+        *slot(self, operand_detail(step)) = value;
     return value;
+}
+
+static element from_elsewhere(model *self, operation step) {
+    uint32_t index = operand_index(step);
+    return operand_detail(step) == IN_CONSTANTS   ? self->constants[index]
+           : operand_detail(step) == IN_SELECTORS ? self->selectors[index]
+                                                  : *spilled(self, index);
 }
 
 static element operand_of(model *self, operation step) {
     element literal = literal_element(step.words[0], step.words[1]);
-    element operand = step.flags & FROM_SLOT       ? *slot(self, step.index)
-                      : step.flags & FROM_COLUMN   ? take_column(self, step)
-                      : step.flags & FROM_LITERAL  ? literal
-                      : step.flags & FROM_CONSTANT ? self->constants[step.index]
-                      : step.flags & FROM_SELECTOR ? self->selectors[step.index]
-                      : step.flags & FROM_SCRATCH  ? *spilled(self, step.index)
-                                                   : self->accumulator;
-    return step.flags & IS_SCALED ? self->program->field->mul(operand, literal) : operand;
+    element operand = step.control & FROM_SLOT        ? *slot(self, step.operand)
+                      : step.control & FROM_COLUMN    ? take_column(self, step)
+                      : step.control & FROM_LITERAL   ? literal
+                      : step.control & FROM_ELSEWHERE ? from_elsewhere(self, step)
+                                                      : self->accumulator;
+    return step.control & IS_SCALED ? self->program->field->mul(operand, literal) : operand;
 }
 
 static void run_operation(model *self, operation step) {
     const field_ops *field = self->program->field;
-    if (step.saved_to != NO_SLOT)
-        *slot(self, step.saved_to) = self->accumulator;
+    if (step.control & SAVES)
+        *slot(self, saved_to(step)) = self->accumulator;
     element operand = operand_of(self, step);
-    element left = step.left == NO_SLOT ? self->accumulator : *slot(self, step.left);
-    self->spills += step.action == DO_SPILL;
-    if (step.action == DO_OUTPUT)
+    element left = step.control & LOADS_LEFT ? *slot(self, left_slot(step)) : self->accumulator;
+    uint32_t action = step.control & ACTION_FLAGS;
+    self->spills += action == DO_SPILL;
+    if (action == DO_OUTPUT)
         self->outputs[step.words[0]] = operand;
-    else if (step.action == DO_SPILL)
-        *spilled(self, step.index) = left;
+    else if (action == DO_SPILL)
+        *spilled(self, operand_index(step)) = left;
     else
-        self->accumulator = step.action == DO_LOAD  ? operand
-                            : step.action == DO_ADD ? field->add(left, operand)
-                            : step.action == DO_MUL ? field->mul(left, operand)
-                            : step.action == DO_SUB ? field->sub(left, operand)
-                                                    : field->sub(operand, left);
+        self->accumulator = action == DO_LOAD  ? operand
+                            : action == DO_ADD ? field->add(left, operand)
+                            : action == DO_MUL ? field->mul(left, operand)
+                            : action == DO_SUB ? field->sub(left, operand)
+                                               : field->sub(operand, left);
 }
 
 static void draw_elements(const field_ops *field, element *drawn, size_t count) {

@@ -180,6 +180,45 @@ static void a_skip_leaves_two_points_open(void **state) {
     ragged_destroy(job);
 }
 
+/* Large enough to get a skip, unless it names one. */
+static cubesum_statement *tall_zerocheck(const unsigned *skip) {
+    cubesum_statement *statement;
+    cubesum_builder *builder;
+    cubesum_table_spec table = {.size = sizeof table, .name = "t", .height = 1 << 20};
+    EXPECT_OK(cubesum_statement_create(&statement, CUBESUM_BABYBEAR, CUBESUM_LOW, &test_error));
+    EXPECT_OK(cubesum_statement_add_table(statement, &builder, &table, &test_error));
+    cubesum_expr_column(builder, "a", CUBESUM_BASE);
+    EXPECT_OK(cubesum_statement_add_zero(statement, cubesum_expr_parse(builder, "is_first * is_last * a"), &test_error));
+    if (skip)
+        EXPECT_OK(cubesum_statement_set_skip(statement, *skip, &test_error));
+    EXPECT_OK(cubesum_statement_finish(statement, &test_error));
+    return statement;
+}
+
+/* Its verifier opens only the evaluations that it knows of, so a skip's would go unchecked. */
+static void a_commitment_gets_no_skip_that_was_not_named(void **state) {
+    (void)state;
+    cubesum_statement *unnamed = tall_zerocheck(NULL), *named = tall_zerocheck(&(unsigned){5});
+    cubesum_source source = {.size = sizeof source, .origin = CUBESUM_RANDOM, .columns = 1};
+    cubesum_data hashed = {.size = sizeof hashed, .sources = &source, .source_count = 1};
+    cubesum_data committed = {sizeof committed, &source, 1, "root", 4};
+    cubesum_proof *chosen, *plain, *skipping;
+    cubesum_value challenges[CUBESUM_MAX_CHALLENGES];
+    EXPECT_OK(cubesum_prove(context, &chosen, unnamed, &hashed, &test_error));
+    EXPECT_OK(cubesum_prove(context, &plain, unnamed, &committed, &test_error));
+    EXPECT_OK(cubesum_prove(context, &skipping, named, &committed, &test_error));
+    assert_true(chosen->skipping && !plain->skipping && plain->sumcheck->round_count == 20);
+    EXPECT_OK(cubesum_verify_rounds(unnamed, challenges, plain, "root", 4, &test_error));
+    EXPECT_OK(cubesum_verify_rounds(named, challenges, skipping, "root", 4, &test_error));
+    EXPECT_ERROR(cubesum_verify_rounds(unnamed, challenges, skipping, "root", 4, &test_error), CUBESUM_REJECTED, "must name");
+    EXPECT_ERROR(cubesum_verify(context, unnamed, skipping, &committed, &test_error), CUBESUM_REJECTED, "must name");
+    cubesum_proof_destroy(chosen);
+    cubesum_proof_destroy(plain);
+    cubesum_proof_destroy(skipping);
+    cubesum_statement_destroy(unnamed);
+    cubesum_statement_destroy(named);
+}
+
 static cubesum_proof *prove_difference(bool is_text) {
     cubesum_statement *statement;
     cubesum_builder *builder;
@@ -260,6 +299,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(other_data_is_rejected),
         cmocka_unit_test(a_commitment_binds_and_leaves_the_evaluations_open),
         cmocka_unit_test(a_skip_leaves_two_points_open),
+        cmocka_unit_test(a_commitment_gets_no_skip_that_was_not_named),
         cmocka_unit_test(text_and_calls_make_the_same_statement),
         cmocka_unit_test(data_must_fit_the_statement),
         cmocka_unit_test(the_columns_of_all_tables_are_limited),

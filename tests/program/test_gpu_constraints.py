@@ -8,7 +8,7 @@ import pytest
 from reference.field import FIELDS
 from samples import KOALABEAR, generated, statement, table
 from support import CUDA, STATEMENT, Json, gpu_proof, prove, run, try_prove, write
-from systems import counter, large_system, random_system, spoil
+from systems import counter, large_system, random_system, repeating_system, spoil
 
 pytestmark = [pytest.mark.gpu, pytest.mark.usefixtures("gpu")]
 
@@ -41,7 +41,6 @@ def small_system() -> Json:
 def test_same_bytes_as_the_cpu(rng: Random, field: str, order: str) -> None:
     expected = prove(random_system(rng, FIELDS[field], order, [TALL, 2**13], [1, 2, 3, 5], sums=1))
     assert gpu_proof() == expected
-    compile_ahead()
     assert cached_files()
     assert gpu_proof() == expected
 
@@ -55,6 +54,40 @@ def test_dense_base_columns(field: str, order: str) -> None:
     expected = prove(statement(FIELDS[field], *tables, counter(FIELDS[field], "c", 2**13), order=order))
     compile_ahead()
     assert gpu_proof() == expected
+
+
+@pytest.mark.parametrize(
+    ("field", "order", "rows", "skip"),
+    [("babybear", "low", 2**18, {}), ("goldilocks", "high", 2**16, {"skip": 0}), ("koalabear", "low", 2**16 + 64, {"skip": 0})],
+)
+def test_a_plain_run_fills_the_cache(field: str, order: str, rows: int, skip: Json) -> None:
+    expected = prove(repeating_system(FIELDS[field], rows, order) | skip)
+    assert gpu_proof() == expected
+    filled = {path: path.stat().st_ino for path in cached_files()}
+    assert len(filled) > 2
+    assert gpu_proof() == expected
+    compile_ahead()
+    assert {path: path.stat().st_ino for path in cached_files()} == filled
+
+    # The interpreter takes the pieces of the modules that are missing.
+    for path in list(filled)[::2]:
+        path.unlink()
+    assert gpu_proof() == expected
+    assert cached_files() == list(filled)
+
+
+def test_ranks_fill_the_cache_together() -> None:
+    expected = prove(repeating_system(KOALABEAR, 2**18, "low"))
+    assert gpu_proof(ranks=2) == expected
+    assert cached_files()
+    assert gpu_proof(ranks=2) == expected
+
+
+def test_short_tables_need_no_code() -> None:
+    expected = prove(repeating_system(KOALABEAR, 64, "low"))
+    compile_ahead()
+    assert gpu_proof() == expected
+    assert not CACHE.exists()
 
 
 def test_ragged_batch_on_three_ranks(rng: Random) -> None:

@@ -88,6 +88,47 @@ def test_it_changes_nothing_but_constraints() -> None:
     )
 
 
+CUBIC = ["is_first * is_last * c[0]"]
+
+
+def skip_of(document: Json) -> int:
+    skip = decode(prove(document)).skip
+    return skip.variables if skip else 0
+
+
+@both_orders
+def test_a_large_statement_gets_one_by_itself(order: str) -> None:
+    document = statement(BABYBEAR, table("t", generated(2**14, "c[64]"), zero=CUBIC), order=order)
+    chosen, without = prove(document), prove(with_skip(document, 0))
+    assert chosen == prove(with_skip(document, 5)) == prove(document, ranks=3) != without
+    assert [verify(document, proof).status for proof in (chosen, without)] == [0, 0]
+    verify(with_skip(document, 0), chosen).expect_failure(1, "another statement")
+
+
+def test_it_is_chosen_only_where_it_pays() -> None:
+    suited, short = (table("t", generated(rows, "c[128]"), zero=CUBIC) for rows in (2**13, 2**13 - 1))
+    products = table("p", generated(2**13, "c[128]"), zero=["c[0] * c[1] - c[1] * c[0]"])
+    wide = table("e", generated(2**13, "c[128]") | {"type": "ext"}, zero=CUBIC)
+    summed = table("s", generated(2**13, "c[128]"), "c[0]^5")
+    assert skip_of(statement(BABYBEAR, suited, summed)) == 5
+    for tables in ([short], [products], [wide], [summed], [suited, wide]):
+        assert skip_of(statement(BABYBEAR, *tables)) == 0
+    assert skip_of(statement(BABYBEAR, suited, order="high")) == 0
+
+
+@pytest.mark.parametrize("skip", range(7))
+def test_a_statement_that_names_none_accepts_any(skip: int) -> None:
+    document = statement(KOALABEAR, {**counter(KOALABEAR, "t", 9), "sums": [{"of": "i"}]})
+    data = prove(with_skip(document, skip))
+    named_bits = try_prove("--json").json()["soundness_bits"]
+    proof = reference_verify(build(document, Path()), data)
+    assert verify(document, data).status == 0
+    assert try_prove("--json").json()["soundness_bits"] == soundness_bits(build(document, Path())) <= named_bits
+    if proof.skip:
+        assert_rejected(document, replace(proof, skip=replace(proof.skip, variables=skip % 6 + 1)).encode())
+        assert_rejected(document, replace(proof, skip=None).encode())
+
+
 @pytest.mark.parametrize("skips", [(0, 1), (2, 3), (6, 0)])
 def test_it_is_bound(skips: tuple[int, int]) -> None:
     assert_told_apart([statement(KOALABEAR, counter(KOALABEAR, "t", 3), skip=skip) for skip in skips])

@@ -49,7 +49,7 @@ def example(field="koalabear", order="low", kind="all", height=70):
     tables += [counter_table(height)] if kind in ("zero", "skip", "all") else []
     tables += lookup_tables(height) if kind in ("lookups", "all") else []
     publics = {"k": -7, "r": words(field, DEGREE[field]).tolist()}
-    skip = 3 if kind == "skip" else 0
+    skip = 3 if kind == "skip" else None
     return Statement(field, tables, order=order, publics=publics, skip=skip, lookup_pow_bits=4)
 
 

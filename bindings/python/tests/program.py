@@ -47,6 +47,7 @@ def document(statement):
         for table in statement.tables
     ]
     settings = {key: getattr(statement, key) for key in ("field", "order", "skip", "lookup_pow_bits")}
+    settings = {key: value for key, value in settings.items() if value is not None}
     return {"version": 1, **settings, "publics": in_json(statement.publics), "tables": tables}
 
 

@@ -61,7 +61,8 @@ impl<F: Field> StatementBuilder<F> {
     }
 
     /// The constraints take their first variables, up to 6, in one univariate round. They then have a
-    /// sumcheck and a final point of their own. 0, the default, is for no such round.
+    /// sumcheck and a final point of their own. 0 is for no such round. Unless you call this, the
+    /// prover chooses from the tables' shapes; but with your own commitment it is 0.
     pub fn set_skip(&mut self, variables: u32) -> Result<()> {
         // SAFETY: the statement is live.
         check(|error| unsafe { ffi::cubesum_statement_set_skip(self.0.raw, variables, error) })

@@ -1,6 +1,5 @@
 #include "pool.h"
 
-#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/resource.h>
@@ -88,7 +87,7 @@ static void *work(void *argument) {
     return NULL;
 }
 
-static bool start_thread(worker *place) {
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
     pthread_attr_t attributes;
     if (pthread_attr_init(&attributes) != 0)
         return false;
@@ -96,7 +95,7 @@ static bool start_thread(worker *place) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool has_started = pthread_create(&place->thread, &attributes, work, place) == 0;
+    bool has_started = pthread_create(thread, &attributes, run, argument) == 0;
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return has_started;
@@ -110,7 +109,7 @@ static void add_worker(pool *self) {
         if (place->is_joinable)
             pthread_join(place->thread, NULL);
         place->owner = self;
-        place->is_working = place->is_joinable = start_thread(place);
+        place->is_working = place->is_joinable = thread_start(&place->thread, work, place);
         self->working += place->is_working;
         return;
     }

@@ -4,6 +4,7 @@
 
 #include "cubesum/status.h"
 
+#include <pthread.h>
 #include <stdbool.h>
 #include <sys/queue.h>
 
@@ -39,5 +40,8 @@ void pool_close(pool *self, int64_t grace_ms);
 void pool_destroy(pool *self);
 
 int64_t pool_clock_ms(void);
+
+/* One such thread by itself, which the caller joins. */
+bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 CUBESUM_END_DECLARATIONS

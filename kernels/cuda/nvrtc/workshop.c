@@ -14,12 +14,11 @@ enum {
     /* A text that another process is compiling is put off. That process may have been stopped, so in the end
      * the text is compiled here too. */
     PATIENCE_MS = 30000,
-    /* The longest that the end of a workshop is meant to take. */
+    /* The longest that the end of a workshop is meant to take. A text that is expected to take longer by itself is
+     * cancelled then. */
     GRACE_MS = 5000,
     /* Beyond this the optimizer's time grows faster than the text, so the text gets less of it. */
-    LONG_COMPILE_MS = 2000,
-    /* A text that may take longer than the grace is still started at its beginning, or it would never be. */
-    MOST_EXPECTED_MS = GRACE_MS - 500
+    LONG_COMPILE_MS = 2800
 };
 
 typedef enum build_stage { SEARCHING, MISSING, COMPILING, LOADED, FAILED } build_stage;
@@ -31,6 +30,7 @@ struct build {
     compiler_job text; /* its source is freed once it is loaded */
     digest key;
     bool has_key, is_wanted;
+    atomic_bool is_cancelled;
     _Atomic build_stage stage;
     int64_t patient_until_ms;
     void *_Atomic loaded;
@@ -43,8 +43,8 @@ struct workshop {
     code_cache cache;
     pool *searchers, *compilers;
     exit_hook at_exit;
-    build *builds, *first_wanted; /* the newest first; all from that one on are wanted */
-    atomic_bool is_closing, is_cancelled;
+    build *builds;
+    atomic_bool is_closing;
     pthread_mutex_t mutex; /* guards the builds' stages and wishes, and what follows */
     cubesum_error cache_failure;
     size_t unaccounted_bytes; /* stored since the cache was last trimmed */
@@ -126,7 +126,7 @@ static bool compile(task *taken) {
     cubin made = {0};
     /* Another may have stored it since the search. */
     if (!find(job, &made) && is_ours &&
-        compiler_run(&made, &job->text, &self->is_cancelled, &job->failure) == CUBESUM_OK && job->has_key)
+        compiler_run(&made, &job->text, &job->is_cancelled, &job->failure) == CUBESUM_OK && job->has_key)
         store(job, made);
     code_cache_release(reservation);
     if (!made.bytes && !is_ours)
@@ -135,13 +135,21 @@ static bool compile(task *taken) {
     return true;
 }
 
+static bool keeps_code(workshop *self) {
+    return workshop_cache_failure(self).status == CUBESUM_OK && code_cache_open(&self->cache, NULL) == CUBESUM_OK;
+}
+
+static bool outlasts_grace(const build *job) { return job->compile.expected_ms >= GRACE_MS; }
+
 static void close_shop(void *shop) {
     workshop *self = shop;
     if (!self->builds || atomic_exchange(&self->is_closing, true))
         return;
     pool_wait(self->searchers, NULL);
-    self->is_cancelled = self->compiling > 0 && !workshop_keeps_code(self);
-    pool_close(self->compilers, self->is_cancelled ? 0 : GRACE_MS);
+    bool has_grace = self->compiling > 0 && keeps_code(self);
+    for (build *job = self->builds; job; job = job->next)
+        job->is_cancelled = !has_grace || outlasts_grace(job);
+    pool_close(self->compilers, has_grace ? GRACE_MS : 0);
     if (self->unaccounted_bytes > 0)
         code_cache_trim(&self->cache);
 }
@@ -189,7 +197,7 @@ build *workshop_order(workshop *self, build_order order) {
         return NULL;
     }
     *job = (build){.search = {search, order.weight},
-                   .compile = {compile, order.weight, (int64_t)min_u64(order.expected_ms, MOST_EXPECTED_MS)},
+                   .compile = {compile, order.weight, order.expected_ms},
                    .shop = self,
                    .next = self->builds,
                    .text = {order.source, self->architecture, order.expected_ms > LONG_COMPILE_MS}};
@@ -207,18 +215,23 @@ static void want(build *job) {
 }
 
 void workshop_compile(workshop *self, build *job) {
-    bool has_failed = job && job->stage == FAILED;
+    bool has_failed = job->stage == FAILED;
     if (has_failed)
         pool_wait(self->compilers, &job->compile);
     pthread_mutex_lock(&self->mutex);
     if (has_failed)
         job->stage = MISSING;
-    if (job)
-        want(job);
-    for (build *each = self->builds; !job && each != self->first_wanted; each = each->next)
-        want(each);
-    if (!job)
-        self->first_wanted = self->builds;
+    want(job);
+    pthread_mutex_unlock(&self->mutex);
+}
+
+void workshop_compile_all(workshop *self, bool may_end_soon) {
+    if (may_end_soon && !keeps_code(self))
+        return;
+    pthread_mutex_lock(&self->mutex);
+    for (build *job = self->builds; job; job = job->next)
+        if (!may_end_soon || !outlasts_grace(job))
+            want(job);
     pthread_mutex_unlock(&self->mutex);
 }
 
@@ -239,8 +252,4 @@ cubesum_error workshop_cache_failure(workshop *self) {
     cubesum_error failure = self->cache_failure;
     pthread_mutex_unlock(&self->mutex);
     return failure;
-}
-
-bool workshop_keeps_code(workshop *self) {
-    return workshop_cache_failure(self).status == CUBESUM_OK && code_cache_open(&self->cache, NULL) == CUBESUM_OK;
 }

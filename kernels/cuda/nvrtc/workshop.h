@@ -23,7 +23,7 @@ typedef struct code_loader {
 typedef struct build_order {
     char *source;        /* which the workshop frees */
     double weight;       /* the heaviest goes first */
-    uint64_t expected_ms; /* of compiling, with all optimizations */
+    int64_t expected_ms; /* of compiling, with all optimizations */
 } build_order;
 
 /* `architecture` is 90 for sm_90. Up to `threads` texts compile at once, at a low priority. This starts no
@@ -40,9 +40,12 @@ build *workshop_order(workshop *self, build_order order);
 /* Waits until the cache has been searched for one build, or with NULL for all. */
 void workshop_await_search(workshop *self, build *job);
 
-/* Has one build compiled if the cache lacks it, or with NULL all that are ordered so far. Never waits. The one is
- * tried again if it has failed. */
+/* Has a build compiled if the cache lacks it, and tried again if it has failed. Never waits. */
 void workshop_compile(workshop *self, build *job);
+
+/* The same for all that are ordered so far, without another try. If the workshop may be destroyed soon, it leaves
+ * out those that would only be cancelled then: the longest, or all if they cannot be kept. */
+void workshop_compile_all(workshop *self, bool may_end_soon);
 
 /* Waits for a build that is to be compiled. CUBESUM_FAILED if NVRTC is missing, or the text does not compile or
  * load. */
@@ -53,8 +56,5 @@ void *build_loaded(const build *job);
 
 /* Why some compiled build is not in the cache, unless its status is CUBESUM_OK. */
 cubesum_error workshop_cache_failure(workshop *self);
-
-/* Whether what is compiled now would be kept there. */
-bool workshop_keeps_code(workshop *self);
 
 CUBESUM_END_DECLARATIONS

@@ -1,4 +1,4 @@
-/* The generated code of one shape. */
+/* The generated code of one shape, in the steps that compiled.cuh defines. */
 #pragma once
 
 #include "shapes.h"
@@ -12,8 +12,9 @@ typedef struct shape {
     uint32_t first; /* that piece's number within the module */
 } shape;
 
-/* Writes a table with a row for each piece, of the arguments that are not the same in all. */
+/* Writes a row for each piece, of the arguments that are not the same in all. */
 void write_arguments(FILE *out, shape alike);
 
-/* Writes the branch of RUN_PIECE that runs one of those pieces. */
-void write_branch(FILE *out, shape alike, value_level base_up_to);
+/* Writes the branch that runs one of those pieces, whose rows begin `offset` words into the module's. Gives the
+ * offset after them. */
+uint64_t write_branch(FILE *out, shape alike, uint64_t offset, value_level base_up_to);

@@ -1,181 +1,158 @@
-/* Generated code on stored columns, or on a skip's samples. A thread takes one group. A value is an fp where it
- * is known to lie in the base field, as most are, and else a wide. */
+/* Generated code on stored columns, or on a skip's samples. A thread takes one group. Most values lie in the base
+ * field; a wide one has a register for each coefficient, and what is long to do with it is called. */
 #pragma once
 
 #include "point.cuh"
 #include "words.cuh"
 
-typedef words wide;
+#define CALLED_BY_TEXT extern "C" __device__ __noinline__ __attribute__((used))
 
-DEVICE wide wide_of(ext a) {
-#define OF(k) a.FP_COEFFICIENTS[k]
-    return {EACH_COEFFICIENT(OF)};
-#undef OF
-}
-
-DEVICE ext ext_of(wide a) {
-#define OF(k) a.c[k]
-    return {.FP_COEFFICIENTS = {EACH_COEFFICIENT(OF)}};
-#undef OF
-}
-
-CALLED wide wide_product(wide a, wide b) { return wide_of(ext_mul(ext_of(a), ext_of(b))); }
-
-CALLED ext_sum plus_weighted(ext_sum total, wide value, wide weight) {
-    add_weighted(&total, ext_of(value), ext_of(weight));
-    return total;
-}
+CALLED_BY_TEXT ext wide_product(ext a, ext b) { return ext_mul(a, b); }
 
 /* Of any layout. */
-template <bool IS_EXT> CALLED wide read_stored(const program_job *job, point at, uint32_t index) {
+template <bool IS_EXT> DEVICE ext read_stored(const program_job *job, const point *at, uint32_t index) {
     column source = job->columns.list[index];
-    source.data += at.first_row * source.stride;
+    source.data += at->first_row * source.stride;
     source.stride *= job->look.member_step;
     ext corners[MAX_CORNERS];
     fp largest = 0;
     UNROLL
     for (unsigned i = 0; i < MAX_CORNERS; i++) {
-        corners[i] = column_load_below(&source, i, at.members, IS_EXT, source.is_aligned);
+        corners[i] = column_load_below(&source, i, at->members, IS_EXT, source.is_aligned);
         watch_words(&largest, corners[i]);
     }
     report_words(job->saw_bad_word, largest);
-    return wide_of(column_convert(&source, weigh<MAX_CORNERS>(corners, at.weights), IS_EXT));
+    return column_convert(&source, weigh<MAX_CORNERS>(corners, at->weights), IS_EXT);
 }
+
+/* clang-format off */
+#define NEW_WIDE(d) ".reg " WORD d "_<4>;"
+#define PASS_WIDE(name, a) ".param .align 16 .b8 " name "[16]; st.param" VECTOR "[" name "]," COEFFICIENTS(a) ";"
+#define PASS(type, name, a) ".param ." type " " name "; st.param." type " [" name "]," a ";"
+#define CALL(d, function, parameters) \
+    ".param .align 16 .b8 result[16]; call (result)," function ",(" parameters ");" \
+    "ld.param" VECTOR COEFFICIENTS(d) ",[result];"
+#define WIDE_MUL(d, a, b) "{" PASS_WIDE("pa", a) PASS_WIDE("pb", b) CALL(d, "wide_product", "pa,pb") "}\n"
+#define CALL_READER(d, function, index) \
+    "{" PASS("b64", "pa", "own_job") PASS("b64", "pb", "own_point") PASS("b32", "pc", index) \
+    CALL(d, function, "pa,pb,pc") "}\n"
+
+#define ADD_BB(d, a, b) NEW_WORD(#d) WORD_ADD(#d, #a, #b)
+#define SUB_BB(d, a, b) NEW_WORD(#d) WORD_SUB(#d, #a, #b)
+#define MUL_BB(d, a, b) NEW_WORD(#d) WORD_MUL(#d, #a, #b)
+
+#define ON_BOTH(k, step, d, a, b) step(d k, a k, b k)
+#define SCALE(k, d, a, b) WORD_MUL(d k, a k, b)
+#define NEGATE(k, d, a) WORD_SUB(d k, "0", a k)
+#define COPY(k, d, a) WORD_MOVE(d k, a k)
+#define ADD_WW(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(ON_BOTH, WORD_ADD, #d "_", #a "_", #b "_")
+#define SUB_WW(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(ON_BOTH, WORD_SUB, #d "_", #a "_", #b "_")
+#define MUL_WW(d, a, b) NEW_WIDE(#d) WIDE_MUL(#d "_", #a "_", #b "_")
+#define ADD_WB(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(COPY, #d "_", #a "_") WORD_ADD(#d "_0", #a "_0", #b)
+#define SUB_WB(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(COPY, #d "_", #a "_") WORD_SUB(#d "_0", #a "_0", #b)
+#define SUB_BW(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(NEGATE, #d "_", #b "_") WORD_SUB(#d "_0", #a, #b "_0")
+#define MUL_WB(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(SCALE, #d "_", #a "_", #b)
+
+#define CONSTANT_W(d, index) NEW_WIDE(#d) LOAD_CONSTANT(#d "_", #index)
+#define ADD_COEFFICIENT(k, a) SUM_ADD_PRODUCT("total" k, a k, "unit") SUM_TRIM("total" k)
+#define OUTPUT_B(a, index) ADD_WEIGHTED(#a, #index)
+#define OUTPUT_W(a, index) LOAD_CONSTANT("x", #index) WIDE_MUL("x", #a "_", "x") EACH_COEFFICIENT(ADD_COEFFICIENT, "x")
+
+/* Leaves that of the group's first row in a dense column. */
+#define ROW_ADDRESS(index, value_bytes) \
+    ADDRESS("list", index, "column_bytes") "ld.global.nc.u64 address,[address];" \
+    "mad.lo.u64 address,first_row," value_bytes ",address;"
+
+#ifdef READS_SAMPLES
+
+#define COLUMN_B(d, index) NEW_WORD(#d) ROW_ADDRESS(#index, WORD_BYTES) "ld.global.nc" WORD #d ",[address];"
+#define COLUMN_W(d, index) NEW_WIDE(#d) ROW_ADDRESS(#index, "16") "ld.global.nc" VECTOR COEFFICIENTS(#d "_") ",[address];"
+#define SELECTOR_B(d, index) "add.u32 t,first_selector," #index ";" COLUMN_B(d, t)
+
+#else
+
+CALLED_BY_TEXT ext read_base(const program_job *job, const point *at, uint32_t index) {
+    return read_stored<false>(job, at, index);
+}
+
+CALLED_BY_TEXT ext read_wide(const program_job *job, const point *at, uint32_t index) {
+    return read_stored<true>(job, at, index);
+}
+
+CALLED_BY_TEXT ext read_own_selector(const program_job *job, const point *at, uint32_t index) {
+    return read_selector(job, *at, index);
+}
+
+#define COLUMN_W(d, index) NEW_WIDE(#d) CALL_READER(#d "_", "read_wide", #index)
+#define SELECTOR_B(d, index) NEW_WORD(#d) CALL_READER("x", "read_own_selector", #index) WORD_MOVE(#d, "x0")
+
+#if defined(READS_APART)
+#define LOAD_MEMBER(i) "ld.global.nc" WORD "x" i ",[address]; add.u64 address,address,member_bytes;"
+#define LOAD_MEMBERS LOAD_MEMBER("0") LOAD_MEMBER("1") LOAD_MEMBER("2") LOAD_MEMBER("3")
+#elif EXT_DEGREE == 4
+#define LOAD_MEMBERS "ld.global.nc.v4.u32 {x0,x1,x2,x3},[address];"
+#else
+#define LOAD_MEMBERS "ld.global.nc.v2.u64 {x0,x1},[address]; ld.global.nc.v2.u64 {x2,x3},[address+16];"
+#endif
+
+#ifdef READS_STORED
+#define COLUMN_B(d, index) NEW_WORD(#d) CALL_READER("x", "read_base", #index) WORD_MOVE(#d, "x0")
+#else
+/* A new sum takes four products before it must be trimmed. */
+#define ADD_MEMBER(i) "max" WORD "largest,largest,x" i ";" SUM_ADD_PRODUCT("sum", "x" i, "weight" i)
+#define COLUMN_B(d, index) \
+    NEW_WORD(#d) ROW_ADDRESS(#index, WORD_BYTES) LOAD_MEMBERS SUM_CLEAR("sum") \
+    ADD_MEMBER("0") ADD_MEMBER("1") ADD_MEMBER("2") ADD_MEMBER("3") SUM_TRIM("sum") SUM_REDUCE(#d, "sum")
+#endif
+
+#endif
+/* clang-format on */
 
 struct machine {
     const program_job *job;
     thread_place place;
-    point on_grid, at;
-    const ext *constants;
-    const column *list;
-    uint64_t member_step;
-    fp quad_weights[MAX_CORNERS]; /* which also bring a value to the internal form */
-    ext_sum total; /* of this turn's outputs */
+    point on_grid;
+    point *at; /* in memory, for the functions that the text calls */
     ext sum = element_zero();
-    fp largest = 0;
 
-    METHOD machine(const program_job *shared, unsigned thread)
-        : job(shared), place(place_of_thread(job, thread, 1)), on_grid(point_of(job, place.point_index)),
-          member_step(job->look.member_step) {
-        UNROLL
-        for (unsigned i = 0; i < MAX_CORNERS; i++)
-            quad_weights[i] = job->columns.is_canonical ? fp_from_canonical(on_grid.weights[i]) : on_grid.weights[i];
+    METHOD machine(const program_job *shared, unsigned thread, point *room)
+        : job(shared), place(place_of_thread(job, thread, 1)), on_grid(point_of(job, place.point_index)), at(room) {
+        asm volatile(".reg .u32 column_bytes,first_selector; .reg .u64 own_job,own_point,list,first_row,member_bytes;"
+                     ".reg " WORD "unit,largest,weight<4>;");
+        BIND_32("column_bytes", sizeof(column));
+        BIND_32("first_selector", sampled_selector(&job->columns, 0));
+        BIND_64("own_job", job);
+        BIND_64("own_point", at);
+        BIND_64("list", job->columns.list);
+        BIND_64("member_bytes", job->look.member_step * sizeof(fp));
+        BIND_WORD("unit", FP_ONE);
+        BIND_WORD("largest", 0);
+        BIND_WORD("weight0", uniform_weight(0));
+        BIND_WORD("weight1", uniform_weight(1));
+        BIND_WORD("weight2", uniform_weight(2));
+        BIND_WORD("weight3", uniform_weight(3));
+    }
+
+    /* It also brings a member of uniform columns to the internal form. */
+    METHOD fp uniform_weight(unsigned member) {
+        return job->columns.is_canonical ? fp_from_canonical(on_grid.weights[member]) : on_grid.weights[member];
     }
 
     METHOD bool start_turn() {
-        at = point_in_group(job, on_grid, place.point_index, place.group);
-        total = ext_sum_zero();
+        *at = point_in_group(job, on_grid, place.point_index, place.group);
+        BIND_64("first_row", at->first_row);
         return place.group < job->threads.end_group;
     }
 
-    METHOD void end_turn(bool has_first_piece) {
-        sum = ext_add(sum, summand_of(job, ext_sum_reduce(&total), place.group, has_first_piece));
+    METHOD void end_turn(ext totals, bool has_first_piece) {
+        sum = ext_add(sum, summand_of(job, totals, place.group, has_first_piece));
         place.group += place.stride;
     }
 
     METHOD void finish() {
+        fp largest;
+        asm volatile(WORD_MOVE("%0", "largest") : "=" WORD_OPERAND(largest));
         report_words(job->saw_bad_word, largest);
         add_to_sums(job, place, sum);
-    }
-
-    /* Otherwise all that follows from these would be worked out before the loops, and fill the registers. */
-    METHOD void start_piece() {
-        constants = (const ext *)opaque((uint64_t)job->constants);
-        list = (const column *)opaque((uint64_t)job->columns.list);
-    }
-
-    METHOD fp add(fp a, fp b) { return word_add(a, b); }
-
-    METHOD fp sub(fp a, fp b) { return word_sub(a, b); }
-
-    METHOD fp mul(fp a, fp b) { return word_mul(a, b); }
-
-    METHOD wide add(wide a, wide b) {
-#define OF(k) word_add(a.c[k], b.c[k])
-        return {EACH_COEFFICIENT(OF)};
-#undef OF
-    }
-
-    METHOD wide sub(wide a, wide b) {
-#define OF(k) word_sub(a.c[k], b.c[k])
-        return {EACH_COEFFICIENT(OF)};
-#undef OF
-    }
-
-    METHOD wide mul(wide a, wide b) { return wide_product(a, b); }
-
-    METHOD wide add(wide a, fp b) {
-        a.c[0] = word_add(a.c[0], b);
-        return a;
-    }
-
-    METHOD wide sub(wide a, fp b) {
-        a.c[0] = word_sub(a.c[0], b);
-        return a;
-    }
-
-    METHOD wide mul(wide a, fp b) {
-#define OF(k) word_mul(a.c[k], b)
-        return {EACH_COEFFICIENT(OF)};
-#undef OF
-    }
-
-    METHOD wide add(fp a, wide b) { return add(b, a); }
-
-    METHOD wide sub(fp a, wide b) { return sub(wide{a}, b); }
-
-    METHOD wide mul(fp a, wide b) { return mul(b, a); }
-
-    METHOD uint32_t next(uint32_t index) { return __ldg(job->next_places + index); }
-
-    METHOD wide constant(uint32_t index) { return load_words(constants + index); }
-
-    METHOD fp selector(unsigned index) {
-        if constexpr (ACCESS == ACCESS_SAMPLES)
-            return base_column(sampled_selector(&job->columns, index));
-        else
-            return ext_get(read_selector(job, at, index), 0);
-    }
-
-    template <typename Value> METHOD const Value *first_of(uint32_t index) {
-        return (const Value *)__ldg((const uint64_t *)&list[index].data) + at.first_row;
-    }
-
-    METHOD wide ext_column(uint32_t index) {
-        if constexpr (ACCESS == ACCESS_SAMPLES)
-            return load_words(first_of<ext>(index));
-        else
-            return read_stored<true>(job, at, index);
-    }
-
-    /* EXT_DEGREE of a group's members, from member `first` on. */
-    METHOD fp_sum plus_members(fp_sum partial, const fp *group, unsigned first) {
-#define OF(k) __ldg(group + (first + k) * member_step)
-        words members =
-            ACCESS == ACCESS_QUADS ? load_words((const ext *)(group + first)) : words{EACH_COEFFICIENT(OF)};
-#undef OF
-#define OF(k)                                                                                                \
-    (largest = max(largest, members.c[k]), partial = word_sum_add_product(partial, members.c[k], quad_weights[first + k]))
-        EACH_COEFFICIENT(OF);
-#undef OF
-        return partial;
-    }
-
-    METHOD fp base_column(uint32_t index) {
-        if constexpr (ACCESS == ACCESS_STORED) {
-            return read_stored<false>(job, at, index).c[0];
-        } else if constexpr (ACCESS == ACCESS_SAMPLES) {
-            return __ldg(first_of<fp>(index));
-        } else {
-            const fp *group = first_of<fp>(index);
-            fp_sum value = plus_members(fp_sum_zero(), group, 0);
-            if constexpr (EXT_DEGREE < MAX_CORNERS)
-                value = plus_members(value, group, EXT_DEGREE);
-            return word_sum_reduce(word_sum_trim(value));
-        }
-    }
-
-    template <typename Value> METHOD void output(Value value, uint32_t index) {
-        total = plus_weighted(total, value, constant(index));
     }
 };

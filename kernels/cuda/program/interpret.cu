@@ -3,8 +3,30 @@
 #include "machines.cuh"
 
 DEVICE operation fetch(const operation *address) {
-    return __builtin_bit_cast(operation, __ldg((const uint4 *)address));
+    uint4 words = __ldg((const uint4 *)address);
+    return {words.x, words.y, {words.z, words.w}};
 }
+
+/* A thread's slots, by their address in shared memory. With a pointer, the compiler would work that out anew for
+ * every access. */
+struct slot_file {
+    uint32_t first;
+
+    METHOD uint32_t address(uint32_t index) const { return first + index * INTERPRETER_THREADS * sizeof(ext); }
+
+    METHOD void read_if(uint32_t flag, ext &value, uint32_t index) const {
+        asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p ld.shared.v4.u32 {%0,%1,%2,%3}, [%4];}"
+                     : "+r"(value.limbs[0]), "+r"(value.limbs[1]), "+r"(value.limbs[2]), "+r"(value.limbs[3])
+                     : "r"(address(index)), "r"(flag));
+    }
+
+    METHOD void write_if(uint32_t flag, ext value, uint32_t index) const {
+        asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p st.shared.v4.u32 [%4], {%0,%1,%2,%3};}"
+                     :
+                     : "r"(value.limbs[0]), "r"(value.limbs[1]), "r"(value.limbs[2]), "r"(value.limbs[3]),
+                       "r"(address(index)), "r"(flag));
+    }
+};
 
 DEVICE ext as_ext(fp value) { return ext_from_base(value); }
 
@@ -23,14 +45,15 @@ template <typename Machine> struct interpreter {
     static constexpr unsigned GROUPS = Machine::GROUPS;
     const interpreter_job *job;
     Machine machine;
-    ext *slots, *scratch;
+    slot_file slots;
+    ext *scratch;
     const ext *constants;
     bool weighs, makes_leaves; /* the outputs */
     ext_sum totals[GROUPS];
     uint64_t failure = 0; /* the key of what a search has found */
 
-    METHOD interpreter(const interpreter_job *own, const thread_place &place, point at, ext *shared, ext *spare)
-        : job(own), machine(own, place, at), slots(shared + threadIdx.x), scratch(spare),
+    METHOD interpreter(const interpreter_job *own, const thread_place &place, point at, slot_file shared, ext *spare)
+        : job(own), machine(own, place, at), slots(shared), scratch(spare),
           constants(job->common.constants), makes_leaves(job->leaves.denominators) {
         weighs = makes_leaves || job_has_sums(&job->common);
         UNROLL
@@ -38,34 +61,41 @@ template <typename Machine> struct interpreter {
             totals[g] = ext_sum_zero();
     }
 
-    METHOD ext &slot(uint32_t index) { return slots[index * INTERPRETER_THREADS]; }
-
+    /* The address is not worked out ahead of the branch that needs it. */
     METHOD ext &spilled(uint32_t index) {
-        return scratch[((uint64_t)index * gridDim.x + blockIdx.x) * INTERPRETER_THREADS + threadIdx.x];
+        return scratch[((uint64_t)opaque(index) * gridDim.x + blockIdx.x) * INTERPRETER_THREADS + threadIdx.x];
     }
 
     METHOD bool has_group(unsigned g) { return machine.group(g) < job->common.threads.end_group; }
 
-    METHOD ext operand_of(operation step, ext operand) {
-        fp literal = (fp)((uint64_t)step.words[1] << 32 | step.words[0]);
-        if (step.flags & FROM_SLOT)
-            operand = slot(step.index);
-        if (step.flags & FROM_COLUMN) {
-            operand = machine.take();
-            if (step.index != NO_READ)
-                machine.ask_for(step.index);
-            if (step.kept_in != NO_SLOT)
-                slot(step.kept_in) = operand;
-        }
-        if (step.flags <= FROM_COLUMN)
+    METHOD ext take_column(operation step) {
+        ext value = machine.take();
+        if (operand_index(step) != NO_READ)
+            machine.ask_for(operand_index(step));
+        slots.write_if(operand_detail(step) != NO_SLOT, value, operand_detail(step));
+        return value;
+    }
+
+    METHOD ext from_elsewhere(operation step) {
+        uint32_t index = operand_index(step);
+        if (operand_detail(step) == IN_SELECTORS)
+            return machine.selector(index);
+        return operand_detail(step) == IN_CONSTANTS ? load_element(constants + index) : spilled(index);
+    }
+
+    METHOD ext operand_of(operation step, ext accumulator) {
+        ext operand = accumulator;
+        slots.read_if(step.control & FROM_SLOT, operand, step.operand);
+        if (!(step.control & (FROM_COLUMN | FROM_LITERAL | FROM_ELSEWHERE | IS_SCALED)))
             return operand;
-        if (step.flags & FROM_LITERAL)
+        fp literal = (fp)((uint64_t)step.words[1] << 32 | step.words[0]);
+        if (step.control & FROM_COLUMN)
+            operand = take_column(step);
+        else if (step.control & FROM_LITERAL)
             operand = machine.literal(literal);
-        else if (step.flags & (FROM_CONSTANT | FROM_SELECTOR | FROM_SCRATCH))
-            operand = step.flags & FROM_SELECTOR   ? machine.selector(step.index)
-                      : step.flags & FROM_CONSTANT ? load_element(constants + step.index)
-                                                   : spilled(step.index);
-        return step.flags & IS_SCALED ? ext_scale(operand, literal) : operand;
+        else if (step.control & FROM_ELSEWHERE)
+            operand = from_elsewhere(step);
+        return step.control & IS_SCALED ? ext_scale(operand, literal) : operand;
     }
 
     /* What a pass of no rounds does with an output, unless that is one of a lookup's values. */
@@ -107,25 +137,23 @@ template <typename Machine> struct interpreter {
         for (uint32_t left = piece.end - piece.first; left > 0; left--) {
             operation step = next;
             next = fetch(++upcoming);
-            if (step.saved_to != NO_SLOT)
-                slot(step.saved_to) = accumulator;
+            slots.write_if(step.control & SAVES, accumulator, saved_to(step));
             ext operand = operand_of(step, accumulator);
-            if (step.left != NO_SLOT)
-                accumulator = slot(step.left);
-            if (step.action == DO_ADD)
+            slots.read_if(step.control & LOADS_LEFT, accumulator, left_slot(step));
+            if (step.control & DO_ADD)
                 accumulator = ext_add(accumulator, operand);
-            else if (step.action == DO_MUL)
+            else if (step.control & DO_MUL)
                 accumulator = machine.mul(step, accumulator, operand);
-            else if (step.action == DO_SUB)
+            else if (step.control & DO_SUB)
                 accumulator = ext_sub(accumulator, operand);
-            else if (step.action == DO_LOAD)
+            else if ((step.control & ACTION_FLAGS) == DO_LOAD)
                 accumulator = operand;
-            else if (step.action == DO_OUTPUT)
+            else if ((step.control & ACTION_FLAGS) == DO_OUTPUT)
                 output(step, operand);
-            else if (step.action == DO_SUB_FROM)
+            else if ((step.control & ACTION_FLAGS) == DO_SUB_FROM)
                 accumulator = ext_sub(operand, accumulator);
             else
-                spilled(step.index) = accumulator;
+                spilled(operand_index(step)) = accumulator;
         }
     }
 
@@ -150,7 +178,7 @@ template <typename Machine> DEVICE bool takes_piece(const interpreter_job *job, 
 }
 
 template <typename Machine>
-DEVICE void run_block(const interpreter_job *job, uint32_t block, ext *shared, ext *scratch) {
+DEVICE void run_block(const interpreter_job *job, uint32_t block, slot_file shared, ext *scratch) {
     const program_job *common = &job->common;
     uint32_t first = job->first_piece + block / common->threads.blocks * job->pieces_per_block;
     uint32_t end = min(first + job->pieces_per_block, job->end_piece);
@@ -163,7 +191,8 @@ DEVICE void run_block(const interpreter_job *job, uint32_t block, ext *shared, e
     point at = point_of(common, place.point_index);
     ext sum = element_zero();
     uint64_t failure = 0;
-    for (; place.group < common->threads.end_group; place.group += place.stride) {
+    /* Every thread takes all turns, so that no warp diverges. */
+    for (uint64_t turn = 0; turn < common->threads.turns; turn++, place.group += place.stride) {
         interpreter<Machine> runner(job, place, at, shared, scratch);
         for (uint32_t index = first; index < end; index++)
             if (takes_piece<Machine>(job, index))
@@ -183,10 +212,12 @@ template <typename Machine>
 static __global__ void __launch_bounds__(INTERPRETER_THREADS, 8)
     interpret_kernel(const posted_batch<interpreter_job> jobs, ext *scratch) {
     extern __shared__ ext shared_slots[];
+    slot_file slots = {(uint32_t)__cvta_generic_to_shared(shared_slots + threadIdx.x)};
+    slots.first = __shfl_sync(~0u, slots.first, lane_index()); /* or it would be worked out anew all the same */
     for (uint64_t task = blockIdx.x; task < jobs.blocks; task += gridDim.x) {
         uint64_t block = task;
         const interpreter_job *job = &jobs.job_of(&block);
-        run_block<Machine>(job, (uint32_t)block, shared_slots, scratch);
+        run_block<Machine>(job, (uint32_t)block, slots, scratch);
     }
 }
 

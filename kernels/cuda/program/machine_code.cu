@@ -7,15 +7,25 @@
 /* Work is counted in instructions times points, of which an H200 interprets about 2^31 in a millisecond. */
 static const double LAUNCH_WORK = 0x1p22, WAITING_WORK = 0x1p28, COMPILING_WORK = 0x1p42;
 
-enum { FEWEST_ORDERING_POINTS = 2048, FEWEST_COMPILED_POINTS = 512 };
+enum { FEWEST_COMPILED_POINTS = 512, FEWEST_ORDERING_POINTS = 2048 };
+
+/* The runs of each distinct instruction that pay for compiling it: more, the more there is to compile. */
+enum { RUNS_AN_INSTRUCTION = 32, AMPLE_RUNS = 1 << 16 };
 
 static double work_of(const bytecode *code, uint64_t points) { return (double)points * code->length; }
 
-/* The longer a program is to compile, the more each of its instructions has to be run. So the short, wide tables
- * of a segment, which have most of its code and little of its work, are left to the interpreter. */
-static bool is_worth_ordering(const stored_program *program, const bytecode *code, uint64_t points) {
-    double distinct = program->distinct_length;
-    return can_compile(code) && points >= FEWEST_ORDERING_POINTS && work_of(code, points) >= 2 * distinct * distinct;
+/* A value in the extension takes about four times as long. */
+static double weight_of(const code_request *request, int access) {
+    return (double)request->points[access] * (access == ACCESS_FOLDED ? 4 : 1);
+}
+
+/* So the short, wide tables of a segment, which have most of its code and little of its work, are left to the
+ * interpreter. */
+static bool is_worth_ordering(const stored_program *program, const code_request *request, int access) {
+    uint64_t distinct = program->distinct_length;
+    double runs = weight_of(request, access) * request->code->length / (double)distinct;
+    return can_compile(request->code) && request->points[access] >= FEWEST_ORDERING_POINTS &&
+           runs >= (double)min_u64(RUNS_AN_INSTRUCTION * distinct, AMPLE_RUNS);
 }
 
 /* The interpreter's launch is shared, while each module has its own. */
@@ -73,15 +83,15 @@ static void order(backend *self, machine_code *version, const code_request *requ
     is_whole = made.modules != NULL;
     for (size_t i = 0; is_whole && i < text.count; i++) {
         module_text *written = &text.modules[i];
-        double work = (double)request->points[access] * written->layout.length * (access == ACCESS_FOLDED ? 4 : 1);
-        build *job = workshop_order(compiler_of(self), {written->text, work, written->expected_ms});
+        double work = weight_of(request, access) * written->layout.length;
+        build *job = workshop_order(compiler_of(self), {written->text, work, (int64_t)written->expected_ms});
         written->text = NULL;
         made.modules[i] = {written->layout, job, NULL};
         made.parts += written->layout.parts;
         is_whole = job != NULL;
     }
     program_text_free(&text);
-    cuda_of(self)->programs.has_unseen_orders = true;
+    cuda_of(self)->programs.has_waiting_orders |= made.modules != NULL;
     if (is_whole)
         *version = made;
     else
@@ -92,14 +102,13 @@ static void expect(backend *self, const code_request *request, bool compiles) {
     stored_program *program = cuda_find_program(self, request->code);
     for (int access = 0; program && access < ACCESS_COUNT; access++) {
         machine_code *version = &program->versions[access];
-        uint64_t points = request->points[access];
-        if (!is_worth_ordering(program, request->code, points))
+        if (!is_worth_ordering(program, request, access))
             continue;
         bool is_new = !version->modules;
         if (is_new)
             order(self, version, request, (column_access)access);
         /* A job this long gains from the code itself. */
-        if (compiles || (is_new && work_of(request->code, points) >= COMPILING_WORK))
+        if (compiles || (is_new && work_of(request->code, request->points[access]) >= COMPILING_WORK))
             for (size_t i = 0; i < version->module_count; i++)
                 workshop_compile(compiler_of(self), version->modules[i].job);
     }
@@ -115,7 +124,7 @@ static cubesum_status await_code(backend *self, const code_request *request, cub
     CUBESUM_TRY(backend_status(self, error));
     for (int access = 0; access < ACCESS_COUNT; access++) {
         const machine_code *version = &program->versions[access];
-        if (!is_worth_ordering(program, request->code, request->points[access]))
+        if (!is_worth_ordering(program, request, access))
             continue;
         if (!version->modules)
             return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of host memory");
@@ -126,13 +135,12 @@ static cubesum_status await_code(backend *self, const code_request *request, cub
     return CUBESUM_OK;
 }
 
-/* Code that cannot be kept is only of use to a context that has more than one job. */
+/* A context's first job may be its only one. */
 static void end_job(backend *self) {
     program_store *store = &cuda_of(self)->programs;
-    if (store->has_unseen_orders && store->compiler && (store->has_ended_job || workshop_keeps_code(store->compiler))) {
-        workshop_compile(store->compiler, NULL);
-        store->has_unseen_orders = false;
-    }
+    if (store->has_waiting_orders)
+        workshop_compile_all(store->compiler, !store->has_ended_job);
+    store->has_waiting_orders &= !store->has_ended_job;
     store->has_ended_job = true;
     cuda_trim_programs(self);
 }

@@ -21,12 +21,12 @@ template <unsigned CORNERS> struct base_machine {
     const column *list;
     uint64_t first_row, rows_apart;
     unsigned present = 0; /* a bit for each member of each group, unless it is padding or beyond the end */
-    bool is_dense;        /* none is missing, and a group is one or two vectors of every column */
+    bool is_dense;        /* none is missing in the warp, and the columns are uniform */
     fp corners[GROUPS][CORNERS], largest = 0;
     bool is_canonical;
 
     METHOD base_machine(const interpreter_job *own, const thread_place &where, point on_grid)
-        : job(&own->common), place(where), at(on_grid), list(job->columns.list) {
+        : job(&own->common), place(where), at(on_grid), list(job->columns.list), is_canonical(job->columns.is_canonical) {
         const grouping *look = &job->look;
         first_row = grouping_row(look, place.group, 0) + place.point_index * job->sample_step;
         rows_apart = place.lanes * look->group_step;
@@ -35,7 +35,7 @@ template <unsigned CORNERS> struct base_machine {
             present |= (unsigned)(group(i / CORNERS) < job->threads.end_group && i % CORNERS < 1u << look->bits &&
                                   grouping_row(look, group(i / CORNERS), i % CORNERS) < look->rows)
                        << i;
-        is_dense = present + 1 == 1u << GROUPS * CORNERS && job->columns.is_uniform && look->group_step == CORNERS &&
+        is_dense = __all_sync(~0u, present + 1 == 1u << GROUPS * CORNERS) && job->columns.is_uniform && look->group_step == CORNERS &&
                    place.lanes == WARP_LANES;
     }
 
@@ -44,11 +44,12 @@ template <unsigned CORNERS> struct base_machine {
     METHOD void ask_for(uint32_t read) {
         __builtin_assume(__isGlobal(list));
         const column *source = &list[place_of(job, read)];
-        if (is_dense)
+        if (is_dense) {
             ask_for_dense((const fp *)source->data + first_row);
-        else
+        } else {
             ask_for_any(*source);
-        is_canonical = source->is_canonical;
+            is_canonical = source->is_canonical;
+        }
     }
 
     METHOD void ask_for_dense(const fp *first) {
@@ -148,7 +149,7 @@ struct wide_machine {
     static constexpr fp largest = 0;
 
     METHOD wide_machine(const interpreter_job *own, const thread_place &where, point on_grid)
-        : job(own), place(where), at(point_in_group(&job->common, on_grid, place.point_index, place.group)),
+        : job(own), place(where), at(point_in_group(&job->common, on_grid, place.point_index, min_u64(place.group, job->common.threads.end_group - 1))),
           pitch(job->common.columns.pitch), member_step(job->common.look.member_step), corners{} {
         bool is_stored = job->common.columns.list, folds = job->fold.bits > 0;
         folded = is_stored || folds ? NULL : job->common.columns.folded + at.first_row;
@@ -182,7 +183,7 @@ struct wide_machine {
     METHOD ext selector(unsigned index) { return read_selector(&job->common, at, index); }
 
     METHOD ext mul(operation step, ext a, ext b) {
-        return ext_mul_typed(a, step.left_level <= base_up_to, b, step.operand_level <= base_up_to);
+        return ext_mul_typed(a, level_at(step, LEFT_LEVEL_BIT) <= base_up_to, b, level_at(step, OPERAND_LEVEL_BIT) <= base_up_to);
     }
 
     METHOD ext of_group(ext value, unsigned) { return value; }

@@ -15,40 +15,51 @@
 
 CUBESUM_BEGIN_DECLARATIONS
 
-/* With none of the sources, the operand is the accumulator. */
-enum operand_flags {
-    FROM_SLOT = 1,
-    FROM_COLUMN = 2,
-    FROM_LITERAL = 4,
-    FROM_CONSTANT = 8,
-    FROM_SELECTOR = 16,
-    FROM_SCRATCH = 32,
-    IS_SCALED = 64
+/* What is common has a bit of its own, which one instruction tests. With none of the sources, the operand is the
+ * accumulator. */
+enum operation_flags {
+    SAVES = 1,
+    FROM_SLOT = 1 << 1,
+    FROM_COLUMN = 1 << 2,
+    FROM_LITERAL = 1 << 3,
+    FROM_ELSEWHERE = 1 << 4,
+    IS_SCALED = 1 << 5,
+    LOADS_LEFT = 1 << 6,
+    DO_ADD = 1 << 7,
+    DO_MUL = 1 << 8,
+    DO_SUB = 1 << 9,
+    DO_LOAD = 0,
+    DO_SUB_FROM = 1 << 10, /* the accumulator from the operand */
+    DO_OUTPUT = 2 << 10,   /* the operand, which is neither a literal nor scaled */
+    DO_SPILL = 3 << 10,    /* the accumulator, to the place in scratch that the index names */
+    ACTION_FLAGS = DO_ADD | DO_MUL | DO_SUB | DO_SPILL
 };
 
-typedef enum action {
-    DO_ADD,
-    DO_SUB,
-    DO_SUB_FROM, /* the accumulator from the operand */
-    DO_MUL,
-    DO_LOAD,
-    DO_OUTPUT, /* the operand, which is neither a literal nor scaled */
-    DO_SPILL   /* the accumulator, to the place in scratch that `index` names */
-} action;
+typedef enum elsewhere { IN_CONSTANTS, IN_SELECTORS, IN_SCRATCH } elsewhere;
 
-enum { NO_SLOT = 255, READS_NEXT_ROW = 1 << 23, NO_READ = (1 << 24) - 1 };
+enum { LEFT_LEVEL_BIT = 12, OPERAND_LEVEL_BIT = 14, SAVED_TO_BIT = 16, LEFT_BIT = 24, DETAIL_BIT = 24 };
 
+enum { NO_SLOT = 255, READS_NEXT_ROW = 1 << 23, NO_READ = (1 << DETAIL_BIT) - 1 };
+
+/* nvcc would take bit-fields apart byte by byte. */
 typedef struct operation {
-    uint32_t flags : 8;
-    uint32_t action : 4;
-    uint32_t left_level : 2, operand_level : 2;
-    uint32_t saved_to : 8, left : 8; /* slots, as is the next */
-    uint32_t kept_in : 8;
-    /* Of a slot, constant, selector or place in scratch. A column is asked for one read ahead, so for a column
-     * this is the piece's next read, or NO_READ. */
-    uint32_t index : 24;
-    uint32_t words[2]; /* the literal's halves; or an output's number, and its `slot` in the bytecode */
+    alignas(16) uint32_t control; /* the flags, two levels and two slots */
+    uint32_t operand;             /* an index, and a detail */
+    uint32_t words[2];            /* the literal's halves; or an output's number, and its `slot` in the bytecode */
 } operation;
+
+INLINE uint32_t saved_to(operation step) { return pick_bytes(step.control, 0, 0x4442); }
+
+INLINE uint32_t left_slot(operation step) { return pick_bytes(step.control, 0, 0x4443); }
+
+INLINE unsigned level_at(operation step, unsigned bit) { return step.control >> bit & 3; }
+
+/* Of a slot, constant, selector or place in scratch. A column is asked for one read ahead, so for a column this is
+ * the piece's next read, or NO_READ. */
+INLINE uint32_t operand_index(operation step) { return step.operand & NO_READ; }
+
+/* The slot that a column is kept in, or NO_SLOT; or an `elsewhere`. */
+INLINE uint32_t operand_detail(operation step) { return step.operand >> DETAIL_BIT; }
 
 typedef struct operation_piece {
     alignas(16) uint32_t first;

@@ -5,12 +5,10 @@
 #include <stdlib.h>
 
 enum {
-    /* A module takes about this long to compile, unless one shape takes longer. Each also costs 150 ms by itself,
-     * and a launch in every pass. */
-    MODULE_MS = 800,
-    /* By measurement on an H200's host. The front end takes as long for an instruction as the assembler for two. */
-    MACHINE_INSTRUCTIONS_A_MS = 7,
-    PARSING_COST = 2
+    /* A module takes about this long to compile, unless one shape takes longer. Each also costs 50 ms in which no
+     * other is parsed, and a launch in every pass. */
+    MODULE_MS = 1250,
+    MACHINE_INSTRUCTIONS_A_MS = 5 /* by measurement on an H200's host */
 };
 
 typedef struct piece_range {
@@ -37,7 +35,7 @@ static unsigned machine_instructions(instruction step, column_access access) {
 static uint64_t compiling_ms(const shaped_piece *piece, cubesum_field field, column_access access) {
     uint64_t count = 0;
     for (uint32_t at = 0; at < piece->length; at++)
-        count += PARSING_COST + machine_instructions(piece->steps[at], access);
+        count += machine_instructions(piece->steps[at], access);
     return count * (field == CUBESUM_GOLDILOCKS ? 3 : 1) / MACHINE_INSTRUCTIONS_A_MS;
 }
 
@@ -56,14 +54,17 @@ static void fill_module(module_text *module, piece_range *pieces, cubesum_field 
     pieces->end = next;
 }
 
+/* The last word keeps the arguments from being empty. */
 static void write_shapes(FILE *out, piece_range pieces, column_access access) {
+    fputs("static __device__ const fp arguments[] = {\n", out);
     for (const shaped_piece *each = pieces.first; each < pieces.end; each++)
         if (each->shape == each->steps)
             write_arguments(out, shape_at(pieces, each));
-    fputs("#define RUN_PIECE \\\n", out);
+    fputs("0};\n#define SHAPES \\\n", out);
+    uint64_t offset = 0;
     for (const shaped_piece *each = pieces.first; each < pieces.end; each++)
         if (each->shape == each->steps)
-            write_branch(out, shape_at(pieces, each), access == ACCESS_FOLDED ? BASE_ALWAYS : BASE_UNTIL_FOLDED);
+            offset = write_branch(out, shape_at(pieces, each), offset, access == ACCESS_FOLDED ? BASE_ALWAYS : BASE_UNTIL_FOLDED);
     fputs("\n", out);
 }
 
@@ -87,15 +88,15 @@ static bool write_module(module_text *module, piece_range *pieces, cubesum_field
     static const char *const fields[] = {[CUBESUM_BABYBEAR] = "BABYBEAR",
                                          [CUBESUM_KOALABEAR] = "KOALABEAR",
                                          [CUBESUM_GOLDILOCKS] = "GOLDILOCKS"};
+    static const char *const accesses[] = {[ACCESS_FOLDED] = "FOLDED", [ACCESS_STORED] = "STORED", [ACCESS_QUADS] = "QUADS", [ACCESS_APART] = "APART", [ACCESS_SAMPLES] = "SAMPLES"};
     size_t bytes;
     FILE *out = open_memstream(&module->text, &bytes);
     if (!out)
         return false;
-    int blocks = getenv("XB") && access == ACCESS_FOLDED ? atoi(getenv("XB")) : 4;
     fprintf(out,
-            "#define FIELD_%s\n#define DEGREE %u\n#define ACCESS %d\n#define BLOCKS %d\n"
+            "#define FIELD_%s\n#define DEGREE %u\n#define READS_%s\n"
             "#include \"kernels/cuda/program/compiled_%s.cuh\"\n",
-            fields[field], code->degree, (int)access, blocks, access == ACCESS_FOLDED ? "folded" : "unfolded");
+            fields[field], code->degree, accesses[access], access == ACCESS_FOLDED ? "folded" : "unfolded");
     fill_module(module, pieces, field, access);
     module->layout.parts = write_parts(out, *pieces);
     write_shapes(out, *pieces, access);

@@ -51,10 +51,6 @@ static uint32_t source_of(const translator *self, uint32_t number) {
     return is_scaling(self, number) ? self->values[number].made_by.a : number;
 }
 
-static operation start_operation(action what) {
-    return (operation){.action = what, .saved_to = NO_SLOT, .left = NO_SLOT, .kept_in = NO_SLOT};
-}
-
 /* Before an operation that overwrites the accumulator, and uses its value so many times. */
 static void save_accumulator(translator *self, operation *made, uint32_t uses) {
     value *held = self->accumulator == NOWHERE ? NULL : &self->values[self->accumulator];
@@ -62,10 +58,9 @@ static void save_accumulator(translator *self, operation *made, uint32_t uses) {
         return;
     held->place = take_place(self);
     if (held->place < SHARED_SLOTS) {
-        made->saved_to = held->place;
+        made->control |= SAVES | held->place << SAVED_TO_BIT;
     } else {
-        *self->next = start_operation(DO_SPILL);
-        self->next++->index = held->place - SHARED_SLOTS;
+        *self->next++ = (operation){DO_SPILL, held->place - SHARED_SLOTS, {0}};
     }
 }
 
@@ -74,44 +69,50 @@ static void set_literal(operation *made, instruction literal) {
     made->words[1] = literal.b;
 }
 
+static void set_source(operation *made, uint32_t flag, uint32_t index, uint32_t detail) {
+    made->control |= flag;
+    made->operand = index | detail << DETAIL_BIT;
+}
+
 /* A column for which there is no slot is read again. */
-static void name_column(translator *self, operation *made, value *column_value, bool may_keep) {
-    made->flags |= FROM_COLUMN;
-    made->index = column_value->made_by.a | (column_value->made_by.op == OP_NEXT ? READS_NEXT_ROW : 0);
-    if (may_keep && column_value->uses > 1 && has_free_slot(self)) {
-        made->kept_in = column_value->place = take_place(self);
-        column_value->is_put_off = false;
+static void name_column(translator *self, operation *made, value *read, bool may_keep) {
+    bool keeps = may_keep && read->uses > 1 && has_free_slot(self);
+    if (keeps) {
+        read->place = take_place(self);
+        read->is_put_off = false;
     }
+    set_source(made, FROM_COLUMN, read->made_by.a | (read->made_by.op == OP_NEXT ? READS_NEXT_ROW : 0),
+               keeps ? read->place : NO_SLOT);
 }
 
 static void name_operand(translator *self, operation *made, uint32_t number) {
     uint32_t source = source_of(self, number);
     value *read = &self->values[source];
-    made->operand_level = self->values[number].made_by.level;
+    made->control |= (uint32_t)self->values[number].made_by.level << OPERAND_LEVEL_BIT;
     if (source != number) {
-        made->flags = IS_SCALED;
+        made->control |= IS_SCALED;
         set_literal(made, self->values[self->values[number].made_by.b].made_by);
     }
     if (source == self->accumulator)
         return;
-    if (!read->is_put_off) {
-        made->flags |= read->place < SHARED_SLOTS ? FROM_SLOT : FROM_SCRATCH;
-        made->index = read->place < SHARED_SLOTS ? read->place : read->place - SHARED_SLOTS;
+    if (read->place < SHARED_SLOTS) {
+        set_source(made, FROM_SLOT, read->place, 0);
+    } else if (!read->is_put_off) {
+        set_source(made, FROM_ELSEWHERE, read->place - SHARED_SLOTS, IN_SCRATCH);
     } else if (reads_column(read->made_by.op)) {
-        name_column(self, made, read, made->action != DO_LOAD || source != number);
+        name_column(self, made, read, (made->control & ACTION_FLAGS) != DO_LOAD || source != number);
     } else if (read->made_by.op == OP_LITERAL) {
-        made->flags |= FROM_LITERAL;
+        made->control |= FROM_LITERAL;
         set_literal(made, read->made_by);
     } else {
-        made->flags |= read->made_by.op == OP_CONSTANT ? FROM_CONSTANT : FROM_SELECTOR;
-        made->index = read->made_by.a;
+        set_source(made, FROM_ELSEWHERE, read->made_by.a, read->made_by.op == OP_CONSTANT ? IN_CONSTANTS : IN_SELECTORS);
     }
 }
 
 /* This is no use of the value. */
 static void load(translator *self, uint32_t number) {
     uint32_t source = source_of(self, number);
-    operation made = start_operation(DO_LOAD);
+    operation made = {.control = DO_LOAD};
     save_accumulator(self, &made, source == self->accumulator);
     name_operand(self, &made, number);
     *self->next++ = made;
@@ -138,11 +139,12 @@ static void add_arithmetic(translator *self, uint32_t number) {
         load(self, left);
     uint32_t source = source_of(self, right);
     operation made =
-        start_operation(step.op == OP_MUL ? DO_MUL : step.op == OP_ADD ? DO_ADD : swaps ? DO_SUB_FROM : DO_SUB);
+        {.control = step.op == OP_MUL ? DO_MUL : step.op == OP_ADD ? DO_ADD : swaps ? DO_SUB_FROM : DO_SUB};
     save_accumulator(self, &made, (left == self->accumulator) + (source == self->accumulator));
     name_operand(self, &made, right);
-    made.left = left == self->accumulator ? NO_SLOT : self->values[left].place;
-    made.left_level = self->values[left].made_by.level;
+    if (left != self->accumulator)
+        made.control |= LOADS_LEFT | self->values[left].place << LEFT_BIT;
+    made.control |= (uint32_t)self->values[left].made_by.level << LEFT_LEVEL_BIT;
     *self->next++ = made;
     use_up(self, left);
     use_up(self, source);
@@ -153,7 +155,7 @@ static void add_output(translator *self, instruction output) {
     const value *given = &self->values[output.a];
     if (is_scaling(self, output.a) || (given->is_put_off && given->made_by.op == OP_LITERAL))
         load(self, output.a);
-    operation made = start_operation(DO_OUTPUT);
+    operation made = {.control = DO_OUTPUT};
     name_operand(self, &made, output.a);
     made.words[0] = output.b;
     made.words[1] = output.slot;
@@ -184,9 +186,9 @@ static bool can_put_off(const translator *self, const value *product) {
 static uint32_t link_reads(operation *first, operation *end) {
     uint32_t later = NO_READ;
     while (end-- > first) {
-        if (end->flags & FROM_COLUMN) {
-            uint32_t own = end->index;
-            end->index = later;
+        if (end->control & FROM_COLUMN) {
+            uint32_t own = operand_index(*end);
+            set_source(end, FROM_COLUMN, later, operand_detail(*end));
             later = own;
         }
     }

@@ -9,6 +9,7 @@ from .field import FIELDS, Field, Value
 MAGIC = b"CUBESUM\0"
 HEADER = struct.Struct("<8sIII32s32s")
 SECTION = struct.Struct("<IQQ")
+MAX_SKIP = 6
 
 
 class Rejected(Exception):
@@ -96,7 +97,7 @@ def read_rounds(field: Field, data: bytes, tag: int) -> tuple[int, list[list[Val
 
 def read_skip(field: Field, data: bytes) -> tuple[Skip, bytes]:
     _, variables, data = read_section(field, data, 6)
-    require(variables in [[field(k)] for k in range(1, 7)], "a malformed section")
+    require(variables in [[field(k)] for k in range(1, MAX_SKIP + 1)], "a malformed section")
     _, quotient, data = read_section(field, data, 7)
     width, rounds, evaluations, data = read_rounds(field, data, 8)
     return Skip(variables[0].words[0], quotient, width, rounds, evaluations), data

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 from .expression import Node
 from .gkr import taking_part
+from .proof import MAX_SKIP
 from .statement import Statement
 from .table import Program, Table
 
@@ -31,5 +32,6 @@ def bad_challenges(statement: Statement) -> Fraction:
 
 def soundness_bits(statement: Statement) -> float:
     """Rounded down to a tenth."""
-    odds = Fraction(statement.field.p) ** statement.field.degree / bad_challenges(statement)
+    bad = max(bad_challenges(statement.with_skip(skip)) for skip in range(MAX_SKIP + 1))
+    odds = Fraction(statement.field.p) ** statement.field.degree / bad
     return (int(odds**10).bit_length() - 1) / 10

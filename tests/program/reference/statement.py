@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -85,7 +85,7 @@ class Statement:
     constraints: dict[str, list[Node]]  # by the table's name
     lookups: dict[str, list[Lookup]]  # likewise
     pow_bits: int
-    asked_skip: int
+    asked_skip: int | None  # None if the statement names none; its proofs may then have any
 
     @property
     def variables(self) -> int:
@@ -97,7 +97,11 @@ class Statement:
 
     @property
     def skip(self) -> int:
-        return self.asked_skip if self.has_constraints else 0
+        return (self.asked_skip or 0) if self.has_constraints else 0
+
+    def with_skip(self, skip: int) -> "Statement":
+        """What a proof that has this skip is checked against."""
+        return replace(self, asked_skip=skip) if self.asked_skip is None else self
 
     @property
     def sumchecks(self) -> list[Sumcheck]:
@@ -166,7 +170,7 @@ def build(document: Mapping[str, Any], folder: Path) -> Statement:
     field = FIELDS[document["field"]]
     publics = {name: field.parse(value) for name, value in document.get("publics", {}).items()}
     pow_bits = parse_integer(document.get("lookup_pow_bits", 16))
-    skip = parse_integer(document.get("skip", 0))
+    skip = parse_integer(document["skip"]) if "skip" in document else None
     statement = Statement(field, document.get("order") == "high", publics, [], [], {}, {}, pow_bits, skip)
     for entry in document["tables"]:
         columns = [column for source in entry["data"] for column in read_source(field, folder, source)]

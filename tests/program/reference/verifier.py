@@ -144,6 +144,7 @@ def check_sumcheck(transcript: Transcript, messages: Proof | Skip) -> None:
 def verify(statement: Statement, data: bytes) -> Proof:
     """Returns the decoded proof, or raises Rejected."""
     proof = decode(data)
+    statement = statement.with_skip(proof.skip.variables if proof.skip else 0)
     check_header(statement, proof)
     sponge = bound_sponge(proof)
     claims = draw_claims(statement, sponge, check_lookups(statement, proof, sponge))
