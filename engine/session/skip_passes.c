@@ -1,7 +1,6 @@
 #include "columns.h"
 #include "skip.h"
 #include "stream.h"
-#include <stdlib.h>
 
 /* Samples of no more than this are not worth the launches of another turn. */
 enum { SMALL_TURN_BYTES = 4 << 20 };
@@ -22,8 +21,6 @@ void plan_skip(const cubesum_context *context, session_table *table) {
     uint64_t turns = divide_up(merged_bytes - merged_bytes / 16, max_u64(table->width, 1) * sizeof(element));
     uint64_t fewest = context->tuning.avoids_host_tail ? 1 : SMALL_TURN_BYTES / max_u64(group_bytes, 1);
     skip->groups = min_u64(groups, max_u64(divide_up(groups, max_u64(turns, 1)), fewest));
-    if (getenv("XT") && context->main == context->host)
-        skip->groups = min_u64(skip->groups, max_u64(((uint64_t)atoi(getenv("XT")) << 10) * context->main->threads / max_u64(group_bytes, 1) / 32 * 32, 32) + 16);
 }
 
 static uint64_t turn_groups(const session_table *table) {

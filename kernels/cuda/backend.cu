@@ -34,12 +34,15 @@ static void release(backend *self, void *block) {
     cuda_check(self, cudaFreeAsync(block, cuda_enter(self)), "to free memory");
 }
 
+/* The back end's own small blocks come out of that room too, and a block that then lacks a byte is mapped anew. */
+enum { GROWTH_SLACK_BYTES = 64 << 20 };
+
 /* A failure is left for the allocations that need the memory to report. */
 static void *grow_pool(void *argument) {
     cuda_backend *cuda = (cuda_backend *)argument;
     pool_growth *growth = &cuda->growth;
     if (cudaSetDevice(cuda->device) != cudaSuccess ||
-        cudaMallocFromPoolAsync(&growth->block, growth->bytes, cuda->pool, (cudaStream_t)cuda->base.stream) != cudaSuccess)
+        cudaMallocFromPoolAsync(&growth->block, growth->bytes + GROWTH_SLACK_BYTES, cuda->pool, (cudaStream_t)cuda->base.stream) != cudaSuccess)
         growth->block = NULL;
     return NULL;
 }
@@ -47,7 +50,7 @@ static void *grow_pool(void *argument) {
 /* Mapping a gigabyte takes about a millisecond. Under a limit the pool would only give it back. */
 static void begin_growing(backend *self, size_t bytes) {
     cuda_backend *cuda = cuda_of(self);
-    if (self->memory_limit || bytes <= cuda->growth.bytes)
+    if (self->memory_limit || bytes <= max_u64(cuda->growth.bytes, GROWTH_SLACK_BYTES / 4))
         return;
     cuda->growth.bytes = bytes;
     cuda->growth.is_under_way = thread_start(&cuda->growth.thread, grow_pool, cuda);

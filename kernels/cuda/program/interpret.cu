@@ -2,10 +2,21 @@
 #include "kernels/sweep/leaf.h"
 #include "machines.cuh"
 
-DEVICE operation fetch(const operation *address) {
-    uint4 words = __ldg((const uint4 *)address);
-    return {words.x, words.y, {words.z, words.w}};
-}
+/* Each lane of a warp fetches one operation, and hands it round in its turn. One at a time, every second
+ * operation would be a miss of the cache, which the slots and the columns leave little of. */
+struct operation_batch {
+    uint4 own;
+
+    METHOD void fetch(const operation *all, uint32_t first, uint32_t end) {
+        own = __ldg((const uint4 *)all + min(first + lane_index(), end - 1));
+    }
+
+    METHOD operation head(unsigned lane) const {
+        return {__shfl_sync(~0u, own.x, lane), __shfl_sync(~0u, own.y, lane), {}};
+    }
+
+    METHOD uint32_t word(unsigned lane, unsigned index) const { return __shfl_sync(~0u, index ? own.w : own.z, lane); }
+};
 
 /* A thread's slots, by their address in shared memory. With a pointer, the compiler would work that out anew for
  * every access. */
@@ -49,6 +60,8 @@ template <typename Machine> struct interpreter {
     ext *scratch;
     const ext *constants;
     bool weighs, makes_leaves; /* the outputs */
+    operation_batch batch;
+    unsigned current; /* the lane that holds the operation */
     ext_sum totals[GROUPS];
     uint64_t failure = 0; /* the key of what a search has found */
 
@@ -88,7 +101,9 @@ template <typename Machine> struct interpreter {
         slots.read_if(step.control & FROM_SLOT, operand, step.operand);
         if (!(step.control & (FROM_COLUMN | FROM_LITERAL | FROM_ELSEWHERE | IS_SCALED)))
             return operand;
-        fp literal = (fp)((uint64_t)step.words[1] << 32 | step.words[0]);
+        fp literal = batch.word(current, 0);
+        if constexpr (sizeof(fp) > sizeof(uint32_t))
+            literal |= (uint64_t)batch.word(current, 1) << 32;
         if (step.control & FROM_COLUMN)
             operand = take_column(step);
         else if (step.control & FROM_LITERAL)
@@ -111,8 +126,8 @@ template <typename Machine> struct interpreter {
         }
     }
 
-    METHOD void output(operation step, ext values) {
-        instruction output = {.slot = step.words[1], .b = step.words[0]};
+    METHOD void output(ext values) {
+        instruction output = {.slot = batch.word(current, 1), .b = batch.word(current, 0)};
         if (weighs && !(makes_leaves && is_count(output))) {
             ext weight = load_element(constants + output.b);
             UNROLL
@@ -126,34 +141,45 @@ template <typename Machine> struct interpreter {
                 deliver(output, g, as_ext(machine.of_group(values, g)));
     }
 
-    /* The next operation is fetched meanwhile. */
+    METHOD void act(operation step, ext &accumulator) {
+        slots.write_if(step.control & SAVES, accumulator, saved_to(step));
+        ext operand = operand_of(step, accumulator);
+        slots.read_if(step.control & LOADS_LEFT, accumulator, left_slot(step));
+        if (step.control & DO_ADD)
+            accumulator = ext_add(accumulator, operand);
+        else if (step.control & DO_MUL)
+            accumulator = machine.mul(step, accumulator, operand);
+        else if (step.control & DO_SUB)
+            accumulator = ext_sub(accumulator, operand);
+        else if ((step.control & ACTION_FLAGS) == DO_LOAD)
+            accumulator = operand;
+        else if ((step.control & ACTION_FLAGS) == DO_OUTPUT)
+            output(operand);
+        else if ((step.control & ACTION_FLAGS) == DO_SUB_FROM)
+            accumulator = ext_sub(operand, accumulator);
+        else
+            spilled(operand_index(step)) = accumulator;
+    }
+
+    /* The next batch is fetched meanwhile, and the next operation handed round. */
     METHOD void run(operation_piece piece) {
-        const operation *upcoming = job->operations + piece.first;
+        operation_batch upcoming;
+        upcoming.fetch(job->operations, piece.first, piece.end);
         if (piece.first_read != NO_READ)
             machine.ask_for(piece.first_read);
-        operation next = fetch(upcoming);
         ext accumulator = element_zero();
 #pragma unroll 1
-        for (uint32_t left = piece.end - piece.first; left > 0; left--) {
-            operation step = next;
-            next = fetch(++upcoming);
-            slots.write_if(step.control & SAVES, accumulator, saved_to(step));
-            ext operand = operand_of(step, accumulator);
-            slots.read_if(step.control & LOADS_LEFT, accumulator, left_slot(step));
-            if (step.control & DO_ADD)
-                accumulator = ext_add(accumulator, operand);
-            else if (step.control & DO_MUL)
-                accumulator = machine.mul(step, accumulator, operand);
-            else if (step.control & DO_SUB)
-                accumulator = ext_sub(accumulator, operand);
-            else if ((step.control & ACTION_FLAGS) == DO_LOAD)
-                accumulator = operand;
-            else if ((step.control & ACTION_FLAGS) == DO_OUTPUT)
-                output(step, operand);
-            else if ((step.control & ACTION_FLAGS) == DO_SUB_FROM)
-                accumulator = ext_sub(operand, accumulator);
-            else
-                spilled(operand_index(step)) = accumulator;
+        for (uint32_t first = piece.first; first < piece.end; first += WARP_LANES) {
+            batch = upcoming;
+            upcoming.fetch(job->operations, first + WARP_LANES, piece.end);
+            unsigned count = min(piece.end - first, WARP_LANES);
+            operation next = batch.head(0);
+#pragma unroll 1
+            for (current = 0; current < count; current++) {
+                operation step = next;
+                next = batch.head(current + 1);
+                act(step, accumulator);
+            }
         }
     }
 

@@ -67,7 +67,7 @@ typedef struct operation_piece {
 } operation_piece;
 
 typedef struct translation {
-    operation *operations; /* followed by the pieces, so one more can always be fetched */
+    operation *operations; /* followed by the pieces */
     operation_piece *pieces;
     size_t bytes;          /* of both */
     uint32_t shared_slots; /* at most SHARED_SLOTS; with the places in scratch, no more than the bytecode's */
