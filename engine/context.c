@@ -137,7 +137,8 @@ void context_keep_memory(cubesum_context *context, spare_id kind, arena used) {
     context->spare_memory[kind] = used;
 }
 
-cubesum_status context_await_code(cubesum_context *context, const code_request *request, cubesum_error *error) {
+cubesum_status context_await_code(cubesum_context *context, const code_request *request,
+                                  cubesum_error *error) {
     backend *main = context->main;
     CUBESUM_TRY(main->ops->code->await_code(main, request, error));
     context->info.cache_failure =

@@ -59,7 +59,8 @@ arena context_lend_memory(cubesum_context *context, spare_id kind);
 void context_keep_memory(cubesum_context *context, spare_id kind, arena used);
 
 /* Waits for machine code that the back end has been told to compile. */
-cubesum_status context_await_code(cubesum_context *context, const code_request *request, cubesum_error *error);
+cubesum_status context_await_code(cubesum_context *context, const code_request *request,
+                                  cubesum_error *error);
 
 /* A caller's session or proof is over, so the back end may take the host's cores for compiling. */
 void context_end_job(cubesum_context *context);

@@ -188,7 +188,8 @@ cubesum_status table_data_load(cubesum_context *context, table_data *data, cubes
 
 bool table_data_is_uniform(const table_data *data, bool is_copied) {
     bool is_uniform = true;
-    for (const cubesum_source *source = data->sources; source < data->sources + data->source_count; source++) {
+    for (const cubesum_source *source = data->sources; source < data->sources + data->source_count;
+         source++) {
         uintptr_t offsets = (uintptr_t)source->data | (source->columns > 1 ? source->column_stride : 0);
         bool is_dense = source->row_stride == value_bytes(data, source) && offsets % sizeof(element) == 0;
         is_uniform &= source->type == CUBESUM_BASE && source->form == data->sources->form &&

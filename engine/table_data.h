@@ -66,5 +66,6 @@ void table_data_columns(const table_data *data, column *columns);
 /* The type of each column. */
 void table_data_types(const table_data *data, cubesum_type *types);
 
-/* Whether a GPU will find the columns uniform, as a column_set says. With `is_copied` it reads none in place. */
+/* Whether a GPU will find the columns uniform, as a column_set says. With `is_copied` it reads none in place.
+ */
 bool table_data_is_uniform(const table_data *data, bool is_copied);

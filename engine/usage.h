@@ -23,8 +23,9 @@ CUBESUM_API cubesum_usage cubesum_internal_take_usage(cubesum_context *context);
 CUBESUM_API void cubesum_internal_count_as_held(cubesum_context *context, size_t bytes);
 
 /* cubesum_statement_prepare, for a proof of this very data. */
-CUBESUM_API cubesum_status cubesum_internal_prepare(cubesum_context *context, const cubesum_statement *statement,
-                                        const cubesum_data *data, cubesum_error *error);
+CUBESUM_API cubesum_status cubesum_internal_prepare(cubesum_context *context,
+                                                    const cubesum_statement *statement,
+                                                    const cubesum_data *data, cubesum_error *error);
 
 /* Lets the context outlive its communicator, after which it can only be destroyed. */
 CUBESUM_API void cubesum_internal_leave_ranks(cubesum_context *context);

@@ -55,7 +55,7 @@ enum { MAX_PIECES = 1 << 16, MAX_PRODUCT_FACTORS = 4 };
 typedef struct bytecode {
     const instruction *instructions; /* host, as are the pieces */
     const code_piece *pieces;
-    uint64_t id[2]; /* a hash of those, by which a back end finds what it has made of them */
+    uint64_t id[2]; /* a hash of those and the degree, by which a back end finds what it has made of them */
     uint32_t length, piece_count, longest_piece, slots;
     value_level level; /* the largest of the pieces' */
     unsigned degree;

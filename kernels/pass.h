@@ -115,8 +115,8 @@ typedef struct selector_set {
 INLINE const element *selector_address(const selector_set *set, unsigned selector, uint64_t row) {
     const selector_values *values = &set->values[selector];
     return row < set->rows_before[selector]    ? &values->before
-             : row < set->rows_through[selector] ? &values->at
-                                                 : &values->after;
+           : row < set->rows_through[selector] ? &values->at
+                                               : &values->after;
 }
 
 INLINE element selector_at(const selector_set *set, unsigned selector, uint64_t row) {

@@ -102,7 +102,7 @@ static cubesum_status lower_outputs(graph *values, uint32_t *roots, cubesum_buil
 
 static cubesum_status name_code(bytecode *code, cubesum_field field, cubesum_error *error) {
     sha256 hasher = sha256_open();
-    uint32_t shape[] = {field, code->length};
+    uint32_t shape[] = {field, code->length, code->degree};
     sha256_add(&hasher, shape, sizeof shape);
     sha256_add(&hasher, code->instructions, code->length * sizeof *code->instructions);
     sha256_add(&hasher, code->pieces, code->piece_count * sizeof *code->pieces);

@@ -14,7 +14,7 @@ cubesum_status dialogue_open(dialogue *self, arena *memory, const cubesum_statem
     *self = (dialogue){transcript_start(statement->field, CUBESUM_SPONGE_DEFAULT),
                        memory,
                        statement,
- &statement->layouts[skip_of_proof(proof)],
+                       &statement->layouts[skip_of_proof(proof)],
                        proof,
                        ARENA_ARRAY(memory, drawn_claim, statement->claim_count),
                        ARENA_ARRAY(memory, element, statement->claim_count)};

@@ -45,7 +45,8 @@ static void add_sections(owned_proof *proof, const field_ops *field, const proof
         view->skipping = add_sumcheck(proof, &proof->skipping, field, &layout->sumchecks[SKIPPING]);
 }
 
-owned_proof *proof_allocate(const cubesum_statement *statement, const proof_layout *layout, const digest *binding) {
+owned_proof *proof_allocate(const cubesum_statement *statement, const proof_layout *layout,
+                            const digest *binding) {
     owned_proof *proof = calloc(1, sizeof *proof);
     if (!proof)
         return NULL;

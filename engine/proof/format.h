@@ -41,10 +41,13 @@ static inline const cubesum_sumcheck *messages_of(const cubesum_proof *proof, co
     return part->skip ? proof->skipping : proof->sumcheck;
 }
 
-static inline unsigned skip_of_proof(const cubesum_proof *proof) { return proof->skipping ? proof->skipping->skip : 0; }
+static inline unsigned skip_of_proof(const cubesum_proof *proof) {
+    return proof->skipping ? proof->skipping->skip : 0;
+}
 
 /* A proof of the statement's shape with room for its values and bytes, or NULL. */
-owned_proof *proof_allocate(const cubesum_statement *statement, const proof_layout *layout, const digest *binding);
+owned_proof *proof_allocate(const cubesum_statement *statement, const proof_layout *layout,
+                            const digest *binding);
 
 /* Writes the bytes from the values. */
 void proof_encode(owned_proof *proof);

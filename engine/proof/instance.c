@@ -99,7 +99,8 @@ static cubesum_status configure(instance *job, cubesum_session_config *config, s
                                        .tables = tables,
                                        .table_count = part->table_count,
                                        .skip = part->skip};
-    *extras = (session_extras){purpose, weights, numbers, purpose == PURPOSE_ROWS ? job->tree_bytes : 0, true};
+    *extras =
+        (session_extras){purpose, weights, numbers, purpose == PURPOSE_ROWS ? job->tree_bytes : 0, true};
     return CUBESUM_OK;
 }
 

@@ -5,12 +5,14 @@
 
 typedef enum preparation { LOAD, COMPILE, AWAIT } preparation;
 
-static cubesum_status prepare(instance *job, const proof_layout *layout, preparation what, cubesum_error *error) {
+static cubesum_status prepare(instance *job, const proof_layout *layout, preparation what,
+                              cubesum_error *error) {
     if (!job->context->main->ops->code)
         return CUBESUM_OK;
     const drawn_claim *drawn = instance_draw_nothing(job);
     cubesum_status status = drawn ? CUBESUM_OK : OUT_OF_MEMORY(error);
-    for (const sumcheck *part = layout->sumchecks; status == CUBESUM_OK && part < layout->sumchecks + SUMCHECKS; part++) {
+    for (const sumcheck *part = layout->sumchecks;
+         status == CUBESUM_OK && part < layout->sumchecks + SUMCHECKS; part++) {
         if (part->claim_count == 0)
             continue;
         cubesum_session planned = {0};
@@ -48,12 +50,14 @@ static cubesum_status make_up_data(arena *memory, cubesum_data *data, const cube
                                    cubesum_error *error) {
     cubesum_source *sources = NULL;
     size_t count = 0;
-    for (const statement_table *table = statement->tables; table < statement->tables + statement->table_count; table++) {
+    for (const statement_table *table = statement->tables; table < statement->tables + statement->table_count;
+         table++) {
         for (uint32_t i = 0; i < table->column_count; i++) {
             if (i == 0 || table->types[i] != table->types[i - 1]) {
                 if (!(sources = arena_grow(memory, sources, count, sizeof *sources)))
                     return OUT_OF_MEMORY(error);
-                sources[count++] = (cubesum_source){.size = sizeof *sources, .origin = CUBESUM_RANDOM, .type = table->types[i]};
+                sources[count++] = (cubesum_source){
+                    .size = sizeof *sources, .origin = CUBESUM_RANDOM, .type = table->types[i]};
             }
             sources[count - 1].columns++;
         }
@@ -63,8 +67,8 @@ static cubesum_status make_up_data(arena *memory, cubesum_data *data, const cube
 }
 
 /* The data will tell whether there is a commitment, on which the skip may depend. */
-static cubesum_status prepare_for_any_data(instance *job, cubesum_context *context, const cubesum_statement *statement,
-                                           cubesum_error *error) {
+static cubesum_status prepare_for_any_data(instance *job, cubesum_context *context,
+                                           const cubesum_statement *statement, cubesum_error *error) {
     cubesum_data data;
     CUBESUM_TRY(make_up_data(&job->memory, &data, statement, error));
     CUBESUM_TRY(instance_plan(job, context, statement, &data, error));

@@ -16,7 +16,8 @@ static cubesum_status open_stand_in(rehearsal *self, const instance *job, venue 
     self->context = *place.context;
     self->context.comm = &self->comm;
     self->context.memory_limit = place.memory_limit;
-    self->job = (instance){.context = &self->context, .statement = statement, .layout = job->layout, .data = job->data};
+    self->job = (instance){
+        .context = &self->context, .statement = statement, .layout = job->layout, .data = job->data};
     if (!(self->job.tables = ARENA_ARRAY(&self->job.memory, table_data, statement->table_count)))
         return OUT_OF_MEMORY(error);
     for (size_t i = 0; i < statement->table_count; i++) {

@@ -82,7 +82,8 @@ static cubesum_status refuse(const instance *job, venue place, size_t own_need, 
 }
 
 /* `work_bytes` becomes what the stages take beside the loaded tables. */
-static cubesum_status decide(instance *job, bool *loads, size_t *work_bytes, unsigned stages, cubesum_error *error) {
+static cubesum_status decide(instance *job, bool *loads, size_t *work_bytes, unsigned stages,
+                             cubesum_error *error) {
     const cubesum_context *context = job->context;
     venue here = {context, context->comm->rank, context->comm->ranks, context->memory_limit};
     outlook seen;

@@ -3,12 +3,13 @@
 #include "engine/expression/terms.h"
 #include "statement.h"
 
-/* By measurement on an H200. With fewer cells a proof is mostly waiting, and a skip adds more to its size than it
- * takes off its time. A cell that does not suit it loses more than another gains. */
+/* By measurement on an H200. With fewer cells a proof is mostly waiting, and a skip adds more to its size
+ * than it takes off its time. A cell that does not suit it loses more than another gains. */
 enum { CHOSEN_SKIP = 5, FEWEST_CELLS = 1 << 20, UNSUITED_CELL_WEIGHT = 4 };
 
-/* In high order a shorter table's groups cross the ranks of a node, so it would be gathered whole. */
-enum { FEWEST_HIGH_ROWS = 1 << 14 };
+/* In high order the groups of a shorter table may cross the ranks of a node, and it is then gathered whole.
+ */
+enum { FEWEST_HIGH_ROWS = 1 << 17, MOST_GATHERED_CELLS = 1 << 22 };
 
 cubesum_status cubesum_statement_set_skip(cubesum_statement *statement, unsigned skip, cubesum_error *error) {
     CUBESUM_TRY(check_open(statement, error));
@@ -19,9 +20,7 @@ cubesum_status cubesum_statement_set_skip(cubesum_statement *statement, unsigned
 }
 
 /* The skip keeps the work in the base field. A few products are as fast in their own kernels. */
-static bool suits_skip(const statement_table *table, cubesum_order order) {
-    if (order == CUBESUM_HIGH && table->height < FEWEST_HIGH_ROWS)
-        return false;
+static bool suits_skip(const statement_table *table) {
     for (uint32_t i = 0; i < table->column_count; i++)
         if (table->types[i] == CUBESUM_EXT)
             return false;
@@ -32,9 +31,15 @@ static bool suits_skip(const statement_table *table, cubesum_order order) {
 static unsigned choose_skip(const cubesum_statement *statement) {
     double gain = 0;
     for (const statement_table *table = statement->tables; table < statement->tables + statement->table_count;
-         table++)
-        if (table->zerocheck)
-            gain += (double)table->height * table->column_count * (suits_skip(table, statement->order) ? 1 : -UNSUITED_CELL_WEIGHT);
+         table++) {
+        if (!table->zerocheck)
+            continue;
+        double cells = (double)table->height * table->column_count;
+        if (statement->order == CUBESUM_HIGH && table->height < FEWEST_HIGH_ROWS &&
+            cells > MOST_GATHERED_CELLS)
+            return 0;
+        gain += suits_skip(table) ? cells : -UNSUITED_CELL_WEIGHT * cells;
+    }
     return gain >= FEWEST_CELLS ? CHOSEN_SKIP : 0;
 }
 

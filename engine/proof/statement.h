@@ -117,9 +117,9 @@ struct cubesum_statement {
     bool is_finished;
     statement_claim *claims; /* table by table: its sums, its zerocheck, its leaves */
     size_t claim_count, most_constraints;
-    sumcheck whole; /* every claim and table */
+    sumcheck whole;                             /* every claim and table */
     proof_layout layouts[CUBESUM_MAX_SKIP + 1]; /* by skip, for those that are allowed */
-    forest forest; /* a tree for each table with lookups, maybe none */
+    forest forest;                              /* a tree for each table with lookups, maybe none */
 };
 
 cubesum_status check_open(const cubesum_statement *statement, cubesum_error *error);

@@ -15,14 +15,16 @@ static cubesum_status check_shape(const cubesum_statement *statement, const cube
                                   bool has_commitment, cubesum_error *error) {
     unsigned skip = skip_of_proof(proof);
     bool is_allowed = skip_is_allowed(statement, skip, false);
-    const proof_layout *layout = is_allowed ? &statement->layouts[skip] : skip_layout_to_prove(statement, false);
+    const proof_layout *layout =
+        is_allowed ? &statement->layouts[skip] : skip_layout_to_prove(statement, false);
     if (proof->field != statement->field->id || proof->order != statement->order ||
         memcmp(proof->statement_digest, &layout->digest, sizeof(digest)) != 0)
         return REJECTED(error, "the proof is for another statement");
     if (!is_allowed || (proof->skipping && !has_shape(proof, &layout->sumchecks[SKIPPING])))
         return REJECTED(error, "the proof does not have the skip of the statement");
     if (!skip_is_allowed(statement, skip, has_commitment))
-        return REJECTED(error, "the proof has a skip of %u, which with a commitment the statement must name", skip);
+        return REJECTED(error, "the proof has a skip of %u, which with a commitment the statement must name",
+                        skip);
     if (proof->sum_count != statement->sum_count || !has_shape(proof, &layout->sumchecks[ORDINARY]))
         return REJECTED(error, "the proof does not have the sums, rounds and evaluations of the statement");
     if (proof->gkr_count != forest_proof_length(&statement->forest))
@@ -31,7 +33,7 @@ static cubesum_status check_shape(const cubesum_statement *statement, const cube
 }
 
 static cubesum_status check_claims(const cubesum_statement *statement, const cubesum_proof *proof,
-bool has_commitment, cubesum_error *error) {
+                                   bool has_commitment, cubesum_error *error) {
     CUBESUM_TRY(check_shape(statement, proof, has_commitment, error));
     for (size_t i = 0; i < statement->sum_count; i++) {
         const cubesum_value *claimed = statement->sums[i].equals;
@@ -42,8 +44,7 @@ bool has_commitment, cubesum_error *error) {
 }
 
 /* The ordinary sumcheck's come first. */
-static cubesum_value *challenges_of(const proof_layout *layout, cubesum_value *all,
-                                    const sumcheck *part) {
+static cubesum_value *challenges_of(const proof_layout *layout, cubesum_value *all, const sumcheck *part) {
     return part->skip ? all + layout->sumchecks[ORDINARY].round_count : all;
 }
 
@@ -125,8 +126,7 @@ static cubesum_status check_proof(instance *job, const cubesum_proof *proof, con
     CUBESUM_TRY(check_rounds(job->statement, &talk, &job->memory, challenges, proof, binding, error));
     for (const sumcheck *part = layout->sumchecks; part < layout->sumchecks + SUMCHECKS; part++)
         if (part->claim_count > 0)
-            CUBESUM_TRY(
-                check_evaluations(job, &talk, part, challenges_of(layout, challenges, part), error));
+            CUBESUM_TRY(check_evaluations(job, &talk, part, challenges_of(layout, challenges, part), error));
     return CUBESUM_OK;
 }
 

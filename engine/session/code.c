@@ -37,7 +37,9 @@ static code_request request_of(const cubesum_session *session, const session_cla
     return request;
 }
 
-static bool runs_as_program(const session_claim *claim) { return !claim->is_expanded || claim->table->skip.step; }
+static bool runs_as_program(const session_claim *claim) {
+    return !claim->is_expanded || claim->table->skip.step;
+}
 
 void session_expect_code(const cubesum_context *context, const cubesum_session *session, bool compiles) {
     const code_ops *code = context->main->ops->code;
@@ -48,7 +50,8 @@ void session_expect_code(const cubesum_context *context, const cubesum_session *
     }
 }
 
-cubesum_status session_await_code(cubesum_context *context, const cubesum_session *session, cubesum_error *error) {
+cubesum_status session_await_code(cubesum_context *context, const cubesum_session *session,
+                                  cubesum_error *error) {
     for (size_t i = 0; context->main->ops->code && i < session->claim_count; i++) {
         code_request request = request_of(session, session->claims[i], context->tuning.always_runs_compiled);
         if (runs_as_program(session->claims[i]))
@@ -69,7 +72,8 @@ cubesum_status cubesum_program_prepare(cubesum_context *context, const cubesum_p
         reads_ext_column |= program->columns[i].type == CUBESUM_EXT;
     code_request request = {program->field->id, &program->code, {0}};
     for (int access = 0; access < ACCESS_COUNT; access++)
-        request.points[access] = reads_ext_column && (access == ACCESS_QUADS || access == ACCESS_APART) ? 0 : UINT64_MAX;
+        request.points[access] =
+            reads_ext_column && (access == ACCESS_QUADS || access == ACCESS_APART) ? 0 : UINT64_MAX;
     code->expect(context->main, &request, true);
     return context_await_code(context, &request, error);
 }

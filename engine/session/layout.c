@@ -112,7 +112,7 @@ static void carve_table(carver *self, session_table *table, const needs *most) {
         table->skip.samples = (column_set){
             .list = carve_preset(self, table->skip.columns, sample_columns(table), sizeof(column)),
             .count = sample_columns(table),
- .is_uniform = table->shape.widest_value_bytes < sizeof(element)};
+            .is_uniform = table->shape.widest_value_bytes < sizeof(element)};
     }
     for (session_claim *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
         struct claim_site *own = &claim->sites[self->id];

@@ -117,7 +117,7 @@ typedef struct session_extras {
     const element *const *weights; /* by claim, in place of the configuration's */
     const size_t *table_numbers;   /* by which messages know the tables, in place of their indices */
     size_t spared_bytes;           /* to be left free while the session lasts */
-    bool is_part_of_job; /* which goes on after it */
+    bool is_part_of_job;           /* which goes on after it */
 } session_extras;
 
 struct cubesum_session {
@@ -190,7 +190,8 @@ static inline size_t table_number(const cubesum_session *session, size_t index) 
 /* code.c: tells the back end what a planned session's programs will run on. Awaiting is for the code that was
  * expected with `compiles`. */
 void session_expect_code(const cubesum_context *context, const cubesum_session *session, bool compiles);
-cubesum_status session_await_code(cubesum_context *context, const cubesum_session *session, cubesum_error *error);
+cubesum_status session_await_code(cubesum_context *context, const cubesum_session *session,
+                                  cubesum_error *error);
 
 /* forecast.c: a session from its creation to its last round. */
 cubesum_status session_forecast(const cubesum_context *context, forecast *seen,

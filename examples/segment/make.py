@@ -120,7 +120,9 @@ def check_bus_bounds(shapes: Sequence[Shape], field: str) -> None:
 def npy_header(word_bytes: int, rows: int, columns: int) -> bytes:
     """Of a matrix that is stored column by column. The format pads it to a multiple of 64 bytes."""
     text = repr({"descr": f"<u{word_bytes}", "fortran_order": True, "shape": (rows, columns)})
-    return b"\x93NUMPY\x01\x00" + struct.pack("<H", NPY_TEXT_BYTES) + f"{text:{NPY_TEXT_BYTES - 1}}\n".encode()
+    return (
+        b"\x93NUMPY\x01\x00" + struct.pack("<H", NPY_TEXT_BYTES) + f"{text:{NPY_TEXT_BYTES - 1}}\n".encode()
+    )
 
 
 def write_trace(path: Path, air: Air, counts: Sequence[Cells]) -> None:

@@ -54,7 +54,8 @@ typedef struct cubesum_context_info {
 CUBESUM_API cubesum_status cubesum_context_create(cubesum_context **context,
                                                   const cubesum_context_options *options,
                                                   cubesum_error *error);
-/* After its sessions. */
+/* After its sessions. On a GPU this may first go on compiling for the cache, for about five seconds at most.
+ */
 CUBESUM_API void cubesum_context_destroy(cubesum_context *context);
 CUBESUM_API const cubesum_context_info *cubesum_context_describe(const cubesum_context *context);
 

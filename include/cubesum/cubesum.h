@@ -5,8 +5,8 @@
  * - A struct that the caller fills begins with `size`. Set that to the struct's sizeof and leave what you do
  *   not need at zero. Such structs only grow, and an array of them is walked by its first element's size.
  * - A struct to which the library gives a pointer may gain members too, so do not copy or make one.
- * - The library has no global state, and never prints or exits. One thread at a time may use an object;
- *   any number may share one that they pass as const.
+ * - The library's objects share no state, and it never prints or exits. One thread at a time may use an
+ *   object; any number may share one that they pass as const.
  * - A destroy function accepts NULL. */
 #ifndef CUBESUM_CUBESUM_H
 #define CUBESUM_CUBESUM_H

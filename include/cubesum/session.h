@@ -54,9 +54,9 @@ typedef struct cubesum_session_config {
     unsigned skip;
 } cubesum_session_config;
 
-/* Compiles a program to machine code for the context's GPU, or loads that from the disk cache, and waits for
- * it. This is never needed, only faster; docs/embedding.md says what happens without. On the CPU it does
- * nothing. CUBESUM_FAILED if NVRTC is missing. */
+/* Compiles a program to machine code for the context's GPU, for any table, or loads that from the disk cache,
+ * and waits for it. Without this, a program's first session on a machine is interpreted; docs/embedding.md
+ * has the rest. On the CPU it does nothing. CUBESUM_FAILED if NVRTC is missing. */
 CUBESUM_API cubesum_status cubesum_program_prepare(cubesum_context *context, const cubesum_program *program,
                                                    cubesum_error *error);
 

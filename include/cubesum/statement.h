@@ -76,11 +76,12 @@ CUBESUM_API cubesum_status cubesum_statement_set_skip(cubesum_statement *stateme
 /* Checks the whole, which needs at least one claim. From here on the statement cannot change. */
 CUBESUM_API cubesum_status cubesum_statement_finish(cubesum_statement *statement, cubesum_error *error);
 
-/* -log2 of the soundness error of a finished statement's proofs, as docs/protocol.md defines it. */
+/* -log2 of the soundness error of a finished statement's proofs, as docs/protocol.md defines it. Unless it
+ * names a skip, this is that of the weakest one that a verifier accepts. */
 CUBESUM_API cubesum_status cubesum_statement_soundness(const cubesum_statement *statement, double *bits,
                                                        cubesum_error *error);
 
-/* cubesum_program_prepare for all the claims of a finished statement. */
+/* cubesum_program_prepare for the claims of a finished statement, as far as its heights gain from that. */
 CUBESUM_API cubesum_status cubesum_statement_prepare(cubesum_context *context,
                                                      const cubesum_statement *statement,
                                                      cubesum_error *error);

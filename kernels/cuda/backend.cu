@@ -34,7 +34,8 @@ static void release(backend *self, void *block) {
     cuda_check(self, cudaFreeAsync(block, cuda_enter(self)), "to free memory");
 }
 
-/* The back end's own small blocks come out of that room too, and a block that then lacks a byte is mapped anew. */
+/* The back end's own small blocks come out of that room too, and a block that then lacks a byte is mapped
+ * anew. */
 enum { GROWTH_SLACK_BYTES = 64 << 20 };
 
 /* A failure is left for the allocations that need the memory to report. */
@@ -42,7 +43,8 @@ static void *grow_pool(void *argument) {
     cuda_backend *cuda = (cuda_backend *)argument;
     pool_growth *growth = &cuda->growth;
     if (cudaSetDevice(cuda->device) != cudaSuccess ||
-        cudaMallocFromPoolAsync(&growth->block, growth->bytes + GROWTH_SLACK_BYTES, cuda->pool, (cudaStream_t)cuda->base.stream) != cudaSuccess)
+        cudaMallocFromPoolAsync(&growth->block, growth->bytes + GROWTH_SLACK_BYTES, cuda->pool,
+                                (cudaStream_t)cuda->base.stream) != cudaSuccess)
         growth->block = NULL;
     return NULL;
 }

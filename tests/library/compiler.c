@@ -129,6 +129,18 @@ static cubesum_program *compile_text(const char *text) {
     return program;
 }
 
+/* Machine code is kept by id, and knows only the points of its own degree. */
+static void the_id_tells_degrees_apart(void **state) {
+    (void)state;
+    cubesum_program *low = compile_text("a * b"), *high = compile_text("a * b + 0 * a^3");
+    assert_int_equal(low->code.length, high->code.length);
+    assert_memory_equal(low->code.instructions, high->code.instructions,
+                        low->code.length * sizeof(instruction));
+    assert_memory_not_equal(low->code.id, high->code.id, sizeof low->code.id);
+    cubesum_program_destroy(low);
+    cubesum_program_destroy(high);
+}
+
 static unsigned count_of(const cubesum_program *program, opcode op) {
     unsigned count = 0;
     for (uint32_t at = 0; at < program->code.length; at++)
@@ -275,6 +287,7 @@ static void code_grows_linearly_however_values_are_shared(void **state) {
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_id_tells_degrees_apart),
         cmocka_unit_test(no_work_is_done_twice_or_for_nothing),
         cmocka_unit_test(outputs_share_values_and_read_hoisted_ones),
         cmocka_unit_test(levels_are_tracked_and_degrees_are_as_written),

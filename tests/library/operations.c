@@ -92,13 +92,12 @@ static tally check(cubesum_program *program) {
     size_t outputs = program->info.output_count;
     translation made;
     shaped_piece *ordered = pieces_by_shape(code);
-    assert_true(ordered && translate_program(&made, code, ordered));
+    assert_non_null(ordered);
+    assert_true(translate_program(&made, code, ordered));
     assert_true(made.shared_slots <= min_u32(code->slots, SHARED_SLOTS));
-    model self = {program,
-                  .constants = zeroed(program_constant_count(program), sizeof(element)),
+    model self = {program, .constants = zeroed(program_constant_count(program), sizeof(element)),
                   .scratch = zeroed(code->slots, sizeof(element)),
-                  .outputs = zeroed(2 * outputs, sizeof(element)),
-                  .shared_slots = made.shared_slots};
+                  .outputs = zeroed(2 * outputs, sizeof(element)), .shared_slots = made.shared_slots};
     draw_elements(program->field, self.columns, COUNT_OF(self.columns));
     draw_elements(program->field, self.selectors, SELECTOR_COUNT);
     draw_elements(program->field, self.constants, program_constant_count(program));
@@ -136,7 +135,8 @@ static drawn random_node(cubesum_builder *builder, cubesum_field field, const dr
     uint64_t kind = random_below(4);
     if (kind < 2 && a.degree + b.degree <= CUBESUM_MAX_DEGREE)
         return (drawn){cubesum_expr_mul(builder, a.expr, b.expr), a.degree + b.degree};
-    return (drawn){kind == 2 ? cubesum_expr_add(builder, a.expr, b.expr) : cubesum_expr_sub(builder, b.expr, a.expr),
+    return (drawn){kind == 2 ? cubesum_expr_add(builder, a.expr, b.expr)
+                             : cubesum_expr_sub(builder, b.expr, a.expr),
                    (unsigned)max_u64(a.degree, b.degree)};
 }
 
@@ -171,16 +171,20 @@ static void random_programs_give_their_outputs(void **state) {
     (void)state;
     size_t spills = 0;
     for (unsigned i = 0; i < CASES; i++)
-        spills += check(random_program(1 + i % 3, 1 + random_below(i % 2 ? MOST_NODES : 20), 1 << i % 10)).spills;
+        spills +=
+            check(random_program(1 + i % 3, 1 + random_below(i % 2 ? MOST_NODES : 20), 1 << i % 10)).spills;
     assert_true(spills > 0);
 }
 
 static void loads_and_scalings_take_no_operation(void **state) {
     (void)state;
+
     static const struct {
         const char *text;
         size_t operations;
-    } cases[] = {{"a", 1}, {"7", 2}, {"a + 256 * b - 65536 * c", 4}, {"a * (a - 1)", 4}, {"(a * b - c)^2", 5}};
+    } cases[] = {
+        {"a", 1}, {"7", 2}, {"a + 256 * b - 65536 * c", 4}, {"a * (a - 1)", 4}, {"(a * b - c)^2", 5}};
+
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         cubesum_builder *builder;
         cubesum_program *program;

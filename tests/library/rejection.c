@@ -188,7 +188,8 @@ static cubesum_statement *tall_zerocheck(const unsigned *skip) {
     EXPECT_OK(cubesum_statement_create(&statement, CUBESUM_BABYBEAR, CUBESUM_LOW, &test_error));
     EXPECT_OK(cubesum_statement_add_table(statement, &builder, &table, &test_error));
     cubesum_expr_column(builder, "a", CUBESUM_BASE);
-    EXPECT_OK(cubesum_statement_add_zero(statement, cubesum_expr_parse(builder, "is_first * is_last * a"), &test_error));
+    EXPECT_OK(cubesum_statement_add_zero(statement, cubesum_expr_parse(builder, "is_first * is_last * a"),
+                                         &test_error));
     if (skip)
         EXPECT_OK(cubesum_statement_set_skip(statement, *skip, &test_error));
     EXPECT_OK(cubesum_statement_finish(statement, &test_error));
@@ -210,8 +211,10 @@ static void a_commitment_gets_no_skip_that_was_not_named(void **state) {
     assert_true(chosen->skipping && !plain->skipping && plain->sumcheck->round_count == 20);
     EXPECT_OK(cubesum_verify_rounds(unnamed, challenges, plain, "root", 4, &test_error));
     EXPECT_OK(cubesum_verify_rounds(named, challenges, skipping, "root", 4, &test_error));
-    EXPECT_ERROR(cubesum_verify_rounds(unnamed, challenges, skipping, "root", 4, &test_error), CUBESUM_REJECTED, "must name");
-    EXPECT_ERROR(cubesum_verify(context, unnamed, skipping, &committed, &test_error), CUBESUM_REJECTED, "must name");
+    EXPECT_ERROR(cubesum_verify_rounds(unnamed, challenges, skipping, "root", 4, &test_error),
+                 CUBESUM_REJECTED, "must name");
+    EXPECT_ERROR(cubesum_verify(context, unnamed, skipping, &committed, &test_error), CUBESUM_REJECTED,
+                 "must name");
     cubesum_proof_destroy(chosen);
     cubesum_proof_destroy(plain);
     cubesum_proof_destroy(skipping);

@@ -13,7 +13,7 @@ import pytest
 from manual import page, snippets
 from support import PROGRAM, ROOT, Result, prove, run, try_prove, verify, write
 
-PAGES = ["README.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
+PAGES = ["README.md", "CHANGELOG.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
 STATEMENTS = snippets("docs/statements.md", "json")
 
 

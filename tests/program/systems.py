@@ -127,17 +127,23 @@ def random_system(
 
 
 def repeating_system(field: Field, rows: int, order: str) -> Json:
-    """Its constraints repeat a few shapes with other columns and literals, and fill several modules of machine
-    code. Constraint i defines column i of y.npy."""
+    """Its constraints repeat a few shapes with other columns and literals, and fill several modules of
+    machine code. Constraint i defines column i of y.npy."""
     width, shapes, copies, p = 40, 8, 3, field.p
     period = generated_cells(field, 64, width).astype(object)
     following, zero, results = numpy.roll(period, -1, axis=0), [], []
     for shape, copy in product(range(shapes), range(copies)):
-        picks = [((i + copy) % width, (i + copy + 13) % width, 3 + i + 100 * len(zero)) for i in range(16 + shape)]
-        zero.append(" + ".join(f"x[{a}]' * ({k} - x[{b}]) * x[{a}]" for a, b, k in picks) + f" - y[{len(zero)}]")
+        picks = [
+            ((i + copy) % width, (i + copy + 13) % width, 3 + i + 100 * len(zero)) for i in range(16 + shape)
+        ]
+        zero.append(
+            " + ".join(f"x[{a}]' * ({k} - x[{b}]) * x[{a}]" for a, b, k in picks) + f" - y[{len(zero)}]"
+        )
         results.append(sum(following[:, a] * (k - period[:, b]) * period[:, a] for a, b, k in picks) % p)
     data = [
-        source("npy", numpy.tile(array.astype("<u8"), (rows // 64, 1)), f"{name}[{array.shape[1]}]", stem=name)
+        source(
+            "npy", numpy.tile(array.astype("<u8"), (rows // 64, 1)), f"{name}[{array.shape[1]}]", stem=name
+        )
         for name, array in (("x", period), ("y", numpy.stack(results, axis=1)))
     ]
     return statement(field, table("repeating", data, zero=zero), order=order)

@@ -58,7 +58,11 @@ def test_dense_base_columns(field: str, order: str) -> None:
 
 @pytest.mark.parametrize(
     ("field", "order", "rows", "skip"),
-    [("babybear", "low", 2**18, {}), ("goldilocks", "high", 2**16, {"skip": 0}), ("koalabear", "low", 2**16 + 64, {"skip": 0})],
+    [
+        ("babybear", "low", 2**18, {}),
+        ("goldilocks", "high", 2**16, {"skip": 0}),
+        ("koalabear", "low", 2**16 + 64, {"skip": 0}),
+    ],
 )
 def test_a_plain_run_fills_the_cache(field: str, order: str, rows: int, skip: Json) -> None:
     expected = prove(repeating_system(FIELDS[field], rows, order) | skip)

@@ -113,7 +113,8 @@ def test_it_is_chosen_only_where_it_pays() -> None:
     assert skip_of(statement(BABYBEAR, suited, summed)) == 5
     for tables in ([short], [products], [wide], [summed], [suited, wide]):
         assert skip_of(statement(BABYBEAR, *tables)) == 0
-    assert skip_of(statement(BABYBEAR, suited, order="high")) == 0
+    gathered = table("t", generated(2**15 + 1, "c[128]"), zero=CUBIC)
+    assert [skip_of(statement(BABYBEAR, gathered, order=order)) for order in ("low", "high")] == [5, 0]
 
 
 @pytest.mark.parametrize("skip", range(7))
@@ -123,7 +124,9 @@ def test_a_statement_that_names_none_accepts_any(skip: int) -> None:
     named_bits = try_prove("--json").json()["soundness_bits"]
     proof = reference_verify(build(document, Path()), data)
     assert verify(document, data).status == 0
-    assert try_prove("--json").json()["soundness_bits"] == soundness_bits(build(document, Path())) <= named_bits
+    assert (
+        try_prove("--json").json()["soundness_bits"] == soundness_bits(build(document, Path())) <= named_bits
+    )
     if proof.skip:
         assert_rejected(document, replace(proof, skip=replace(proof.skip, variables=skip % 6 + 1)).encode())
         assert_rejected(document, replace(proof, skip=None).encode())

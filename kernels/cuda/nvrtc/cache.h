@@ -15,7 +15,7 @@ enum { CACHE_NAME_BYTES = 96 };
 
 typedef struct code_cache {
     char folder[PATH_MAX - CACHE_NAME_BYTES]; /* empty if there is none */
-    uint64_t most_bytes; /* 0 if the environment's limit is no number */
+    uint64_t most_bytes;                      /* 0 if the environment's limit is no number */
 } code_cache;
 
 /* Reads only the environment: $CUBESUM_CACHE_DIR, else $XDG_CACHE_HOME/cubesum, else $HOME/.cache/cubesum;
@@ -25,8 +25,8 @@ void code_cache_locate(code_cache *cache);
 /* Makes the folder. CUBESUM_FAILED if nothing can be stored there. */
 cubesum_status code_cache_open(const code_cache *cache, cubesum_error *error);
 
-/* eviction.c: deletes the entries that were used least lately until the rest keep to the limit, and what killed
- * writers left. It touches no other file. */
+/* eviction.c: deletes the entries that were used least lately until the rest keep to the limit, and what
+ * killed writers left. It touches no other file. */
 void code_cache_trim(const code_cache *cache);
 
 bool code_cache_load(const code_cache *cache, cubin *found, const digest *key);

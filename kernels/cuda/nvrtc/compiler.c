@@ -18,7 +18,9 @@ static const char *const fixed_options[] = {
 
 enum { FIXED_OPTIONS = sizeof fixed_options / sizeof *fixed_options };
 
-static const char *optimization(const compiler_job *job) { return job->optimizes_less ? "-Xptxas=-O1" : "-Xptxas=-O3"; }
+static const char *optimization(const compiler_job *job) {
+    return job->optimizes_less ? "-Xptxas=-O1" : "-Xptxas=-O3";
+}
 
 static void add_text(sha256 *hasher, const char *text) { sha256_add(hasher, text, strlen(text) + 1); }
 

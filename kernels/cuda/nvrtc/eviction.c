@@ -32,11 +32,13 @@ static int latest_first(const void *a, const void *b) {
                                 : (x.tv_nsec < y.tv_nsec) - (x.tv_nsec > y.tv_nsec);
 }
 
-static void evict(int folder, entry *entries, struct dirent *const *names, int name_count, uint64_t most_bytes) {
+static void evict(int folder, entry *entries, struct dirent *const *names, int name_count,
+                  uint64_t most_bytes) {
     size_t count = 0;
     for (int i = 0; i < name_count; i++) {
         entry found = {.name = names[i]->d_name};
-        if (fstatat(folder, found.name, &found.file, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(found.file.st_mode))
+        if (fstatat(folder, found.name, &found.file, AT_SYMLINK_NOFOLLOW) != 0 ||
+            !S_ISREG(found.file.st_mode))
             continue;
         if (is_entry(found.name))
             entries[count++] = found;

@@ -35,6 +35,7 @@ static void end_of_main_thread(void *unused) {
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): glibc's way to give a thread a destructor, as C++ and Rust do */
 int __cxa_thread_atexit_impl(void (*destructor)(void *), void *argument, void *owner);
+
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 /* The newest atexit handler runs first, and NVRTC adds its own in mid-compile. Only the destructors of the

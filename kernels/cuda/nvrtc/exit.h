@@ -1,5 +1,5 @@
-/* A process that exits while NVRTC compiles would crash, as its handlers tear NVRTC down. So work that is under
- * way is ended before those run. */
+/* A process that exits while NVRTC compiles would crash, as its handlers tear NVRTC down. So work that is
+ * under way is ended before those run. */
 #pragma once
 
 #include <sys/queue.h>

@@ -19,7 +19,9 @@ typedef struct task {
 
     /* The pool's, and at first zero. */
     TAILQ_ENTRY(task) link;
+
     enum { TASK_IDLE, TASK_QUEUED, TASK_RUNNING } stage;
+
     int64_t due_ms;
 } task;
 

@@ -14,8 +14,8 @@ enum {
     /* A text that another process is compiling is put off. That process may have been stopped, so in the end
      * the text is compiled here too. */
     PATIENCE_MS = 30000,
-    /* The longest that the end of a workshop is meant to take. A text that is expected to take longer by itself is
-     * cancelled then. */
+    /* The longest that the end of a workshop is meant to take. A text that is expected to take longer by
+     * itself is cancelled then. */
     GRACE_MS = 5000,
     /* Beyond this the optimizer's time grows faster than the text, so the text gets less of it. */
     LONG_COMPILE_MS = 2800
@@ -136,7 +136,8 @@ static bool compile(task *taken) {
 }
 
 static bool keeps_code(workshop *self) {
-    return workshop_cache_failure(self).status == CUBESUM_OK && code_cache_open(&self->cache, NULL) == CUBESUM_OK;
+    return workshop_cache_failure(self).status == CUBESUM_OK &&
+           code_cache_open(&self->cache, NULL) == CUBESUM_OK;
 }
 
 static bool outlasts_grace(const build *job) { return job->compile.expected_ms >= GRACE_MS; }
@@ -196,8 +197,8 @@ build *workshop_order(workshop *self, build_order order) {
         free(order.source);
         return NULL;
     }
-    *job = (build){.search = {search, order.weight},
-                   .compile = {compile, order.weight, order.expected_ms},
+    *job = (build){.search = {.run = search, .weight = order.weight},
+                   .compile = {.run = compile, .weight = order.weight, .expected_ms = order.expected_ms},
                    .shop = self,
                    .next = self->builds,
                    .text = {order.source, self->architecture, order.expected_ms > LONG_COMPILE_MS}};
@@ -206,7 +207,9 @@ build *workshop_order(workshop *self, build_order order) {
     return job;
 }
 
-void workshop_await_search(workshop *self, build *job) { pool_wait(self->searchers, job ? &job->search : NULL); }
+void workshop_await_search(workshop *self, build *job) {
+    pool_wait(self->searchers, job ? &job->search : NULL);
+}
 
 static void want(build *job) {
     job->is_wanted = true;

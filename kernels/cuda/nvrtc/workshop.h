@@ -1,5 +1,5 @@
-/* Turns CUDA source text into loaded machine code, on threads of its own and through a cache on disk. It needs
- * no GPU and no driver. A text may include the headers of headers.h. */
+/* Turns CUDA source text into loaded machine code, on threads of its own and through a cache on disk. It
+ * needs no GPU and no driver. A text may include the headers of headers.h. */
 #pragma once
 
 #include "cubesum/status.h"
@@ -43,12 +43,12 @@ void workshop_await_search(workshop *self, build *job);
 /* Has a build compiled if the cache lacks it, and tried again if it has failed. Never waits. */
 void workshop_compile(workshop *self, build *job);
 
-/* The same for all that are ordered so far, without another try. If the workshop may be destroyed soon, it leaves
- * out those that would only be cancelled then: the longest, or all if they cannot be kept. */
+/* The same for all that are ordered so far, without another try. If the workshop may be destroyed soon, it
+ * leaves out those that would only be cancelled then: the longest, or all if they cannot be kept. */
 void workshop_compile_all(workshop *self, bool may_end_soon);
 
-/* Waits for a build that is to be compiled. CUBESUM_FAILED if NVRTC is missing, or the text does not compile or
- * load. */
+/* Waits for a build that is to be compiled. CUBESUM_FAILED if NVRTC is missing, or the text does not compile
+ * or load. */
 cubesum_status workshop_finish(workshop *self, build *job, cubesum_error *error);
 
 /* What the loader made, or NULL if there is nothing yet. Never waits. */

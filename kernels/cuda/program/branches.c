@@ -38,7 +38,8 @@ static void write_argument(writer *self, const char *kind, char letter, uint32_t
     if (varies(self->alike, at))
         fprintf(self->out, "%s_ARGUMENT(%c%u,%u)", kind, letter, at, self->words_read++);
     else
-        fprintf(self->out, "%s(%c%u,%" PRIu64 ")", kind, letter, at, argument_of(self->alike.pieces->steps[at]));
+        fprintf(self->out, "%s(%c%u,%" PRIu64 ")", kind, letter, at,
+                argument_of(self->alike.pieces->steps[at]));
 }
 
 static char width_of(const writer *self, uint32_t at) {
@@ -50,7 +51,8 @@ static void write_arithmetic(const writer *self, instruction step, uint32_t at) 
     static const char *const names[] = {[OP_ADD] = "ADD", [OP_SUB] = "SUB", [OP_MUL] = "MUL"};
     bool swaps = step.op != OP_SUB && width_of(self, self->writers[step.a]) == 'B';
     uint32_t a = self->writers[swaps ? step.b : step.a], b = self->writers[swaps ? step.a : step.b];
-    fprintf(self->out, "%s_%c%c(v%u,v%u,v%u)", names[step.op], width_of(self, a), width_of(self, b), at, a, b);
+    fprintf(self->out, "%s_%c%c(v%u,v%u,v%u)", names[step.op], width_of(self, a), width_of(self, b), at, a,
+            b);
 }
 
 static void write_indexed(writer *self, instruction step, uint32_t at) {
@@ -82,7 +84,8 @@ uint64_t write_branch(FILE *out, shape alike, uint64_t offset, value_level base_
     uint32_t words = 0;
     for (uint32_t at = 0; at < alike.pieces->length; at++)
         words += varies(alike, at);
-    fprintf(out, "SHAPE(%u,%u,%" PRIu64 ",%u) \\\n", alike.first, alike.first + alike.piece_count, offset, words);
+    fprintf(out, "SHAPE(%u,%u,%" PRIu64 ",%u) \\\n", alike.first, alike.first + alike.piece_count, offset,
+            words);
     for (uint32_t at = 0; at < alike.pieces->length; at++)
         write_instruction(&self, at);
     fputs("END_SHAPE \\\n", out);

@@ -15,6 +15,6 @@ typedef struct shape {
 /* Writes a row for each piece, of the arguments that are not the same in all. */
 void write_arguments(FILE *out, shape alike);
 
-/* Writes the branch that runs one of those pieces, whose rows begin `offset` words into the module's. Gives the
- * offset after them. */
+/* Writes the branch that runs one of those pieces, whose rows begin `offset` words into the module's. Gives
+ * the offset after them. */
 uint64_t write_branch(FILE *out, shape alike, uint64_t offset, value_level base_up_to);

@@ -1,6 +1,7 @@
-/* The kernel of generated code. That code first defines its field, its DEGREE and how it READS, and includes the
- * machine for that. It then defines part_starts, arguments, and SHAPES: a list of the steps below and of the
- * machine's. A step's suffix tells its operands: B for a base value, and W for a wide one of the extension. */
+/* The kernel of generated code. That code first defines its field, its DEGREE and how it READS, and includes
+ * the machine for that. It then defines part_starts, arguments, and SHAPES: a list of the steps below and of
+ * the machine's. A step's suffix tells its operands: B for a base value, and W for a wide one of the
+ * extension. */
 #pragma once
 
 /* clang-format off */
@@ -17,6 +18,7 @@
 #define INDEX_ARGUMENT(d, k) ".reg .u32 " #d "; ld.global.nc.u32 " #d ",[own_arguments+" #k "*" WORD_BYTES "];"
 /* Turns a column's index into that of its next-row column. */
 #define NEXT(index) ADDRESS("next_places", #index, "4") "ld.global.nc.u32 " #index ",[address];"
+
 /* clang-format on */
 
 /* Four blocks a multiprocessor leave a thread 128 registers. */
@@ -32,7 +34,8 @@ extern "C" __global__ void __launch_bounds__(COMPILED_BLOCK_THREADS, 4)
     while (m.start_turn()) {
         clear_totals();
 #pragma unroll 1
-        for (unsigned piece = __ldg(part_starts + part), end = __ldg(part_starts + part + 1); piece < end; piece++) {
+        for (unsigned piece = __ldg(part_starts + part), end = __ldg(part_starts + part + 1); piece < end;
+             piece++) {
             BIND_32("piece", piece);
             asm volatile("{" SHAPES "done: }" ::: "memory");
         }

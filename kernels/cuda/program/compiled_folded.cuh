@@ -1,6 +1,6 @@
-/* Generated code on folded columns, where all values but the literals are wide. EXT_DEGREE adjacent threads take
- * one group, and thread k has coefficient k of every value. So the code is about as short as that for base
- * values, and needs as few registers. Only a product crosses lanes; all lanes of a warp must run it. */
+/* Generated code on folded columns, where all values but the literals are wide. EXT_DEGREE adjacent threads
+ * take one group, and thread k has coefficient k of every value. So the code is about as short as that for
+ * base values, and needs as few registers. Only a product crosses lanes; all lanes of a warp must run it. */
 #pragma once
 
 #include "point.cuh"
@@ -61,6 +61,7 @@
 #define OUTPUT_B(a, index) WIDEN(a) OUTPUT_W(y0, index)
 
 #define SET_UP_LANE(i, ...) "setp.ge.u32 wraps" i ",%0,%1-" i "; sub.u32 sender" i ",%0," i ";"
+
 /* clang-format on */
 
 struct machine {
@@ -72,8 +73,8 @@ struct machine {
     fp sum = 0;
 
     METHOD machine(const program_job *shared, unsigned thread, point *room)
-        : job(shared), place(place_of_thread(job, thread / EXT_DEGREE, 1)), at(*room = point_of(job, place.point_index)),
-          turns_left(job->threads.turns) {
+        : job(shared), place(place_of_thread(job, thread / EXT_DEGREE, 1)),
+          at(*room = point_of(job, place.point_index)), turns_left(job->threads.turns) {
         asm volatile(".reg .pred is_lowest,is_third,wraps<4>; .reg .u32 pitch,sender<4>;"
                      ".reg .u64 own_constants,low_member,to_high_member;"
                      ".reg " WORD "nonresidue,weight<2>,selector<3>;"
@@ -82,7 +83,8 @@ struct machine {
                      : "r"(k), "n"(EXT_DEGREE), "r"(place.point_index));
         BIND_32("pitch", job->columns.pitch);
         BIND_64("own_constants", (const fp *)job->constants + k);
-        BIND_64("to_high_member", DEGREE <= 3 && place.point_index < 2 ? 0 : job->look.member_step * sizeof(ext));
+        BIND_64("to_high_member",
+                DEGREE <= 3 && place.point_index < 2 ? 0 : job->look.member_step * sizeof(ext));
         BIND_WORD("nonresidue", FP_CONSTANT(EXT_NONRESIDUE));
         BIND_WORD("weight0", at.weights[0]);
         BIND_WORD("weight1", at.weights[1]);
@@ -97,8 +99,8 @@ struct machine {
         return weigh<2>(members, at.weights);
     }
 
-    /* Every thread takes all turns, so that the assembler sees that no warp diverges. Beyond the end it repeats the
-     * last group, and adds nothing. */
+    /* Every thread takes all turns, so that the assembler sees that no warp diverges. Beyond the end it
+     * repeats the last group, and adds nothing. */
     METHOD bool start_turn() {
         group = min_u64(place.group, job->threads.end_group - 1);
         uint64_t row = grouping_row(&job->look, group, 0);

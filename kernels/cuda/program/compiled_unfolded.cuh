@@ -1,5 +1,5 @@
-/* Generated code on stored columns, or on a skip's samples. A thread takes one group. Most values lie in the base
- * field; a wide one has a register for each coefficient, and what is long to do with it is called. */
+/* Generated code on stored columns, or on a skip's samples. A thread takes one group. Most values lie in the
+ * base field; a wide one has a register for each coefficient, and what is long to do with it is called. */
 #pragma once
 
 #include "point.cuh"
@@ -116,9 +116,11 @@ struct machine {
     ext sum = element_zero();
 
     METHOD machine(const program_job *shared, unsigned thread, point *room)
-        : job(shared), place(place_of_thread(job, thread, 1)), on_grid(point_of(job, place.point_index)), at(room) {
-        asm volatile(".reg .u32 column_bytes,first_selector; .reg .u64 own_job,own_point,list,first_row,member_bytes;"
-                     ".reg " WORD "unit,largest,weight<4>;");
+        : job(shared), place(place_of_thread(job, thread, 1)), on_grid(point_of(job, place.point_index)),
+          at(room) {
+        asm volatile(
+            ".reg .u32 column_bytes,first_selector; .reg .u64 own_job,own_point,list,first_row,member_bytes;"
+            ".reg " WORD "unit,largest,weight<4>;");
         BIND_32("column_bytes", sizeof(column));
         BIND_32("first_selector", sampled_selector(&job->columns, 0));
         BIND_64("own_job", job);
@@ -135,7 +137,8 @@ struct machine {
 
     /* It also brings a member of uniform columns to the internal form. */
     METHOD fp uniform_weight(unsigned member) {
-        return job->columns.is_canonical ? fp_from_canonical(on_grid.weights[member]) : on_grid.weights[member];
+        return job->columns.is_canonical ? fp_from_canonical(on_grid.weights[member])
+                                         : on_grid.weights[member];
     }
 
     METHOD bool start_turn() {

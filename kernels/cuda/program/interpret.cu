@@ -15,15 +15,19 @@ struct operation_batch {
         return {__shfl_sync(~0u, own.x, lane), __shfl_sync(~0u, own.y, lane), {}};
     }
 
-    METHOD uint32_t word(unsigned lane, unsigned index) const { return __shfl_sync(~0u, index ? own.w : own.z, lane); }
+    METHOD uint32_t word(unsigned lane, unsigned index) const {
+        return __shfl_sync(~0u, index ? own.w : own.z, lane);
+    }
 };
 
-/* A thread's slots, by their address in shared memory. With a pointer, the compiler would work that out anew for
- * every access. */
+/* A thread's slots, by their address in shared memory. With a pointer, the compiler would work that out anew
+ * for every access. */
 struct slot_file {
     uint32_t first;
 
-    METHOD uint32_t address(uint32_t index) const { return first + index * INTERPRETER_THREADS * sizeof(ext); }
+    METHOD uint32_t address(uint32_t index) const {
+        return first + index * INTERPRETER_THREADS * sizeof(ext);
+    }
 
     METHOD void read_if(uint32_t flag, ext &value, uint32_t index) const {
         asm volatile("{.reg .pred p; setp.ne.u32 p, %5, 0; @p ld.shared.v4.u32 {%0,%1,%2,%3}, [%4];}"
@@ -65,9 +69,10 @@ template <typename Machine> struct interpreter {
     ext_sum totals[GROUPS];
     uint64_t failure = 0; /* the key of what a search has found */
 
-    METHOD interpreter(const interpreter_job *own, const thread_place &place, point at, slot_file shared, ext *spare)
-        : job(own), machine(own, place, at), slots(shared), scratch(spare),
-          constants(job->common.constants), makes_leaves(job->leaves.denominators) {
+    METHOD interpreter(const interpreter_job *own, const thread_place &place, point at, slot_file shared,
+                       ext *spare)
+        : job(own), machine(own, place, at), slots(shared), scratch(spare), constants(job->common.constants),
+          makes_leaves(job->leaves.denominators) {
         weighs = makes_leaves || job_has_sums(&job->common);
         UNROLL
         for (unsigned g = 0; g < GROUPS; g++)
@@ -76,7 +81,8 @@ template <typename Machine> struct interpreter {
 
     /* The address is not worked out ahead of the branch that needs it. */
     METHOD ext &spilled(uint32_t index) {
-        return scratch[((uint64_t)opaque(index) * gridDim.x + blockIdx.x) * INTERPRETER_THREADS + threadIdx.x];
+        return scratch[((uint64_t)opaque(index) * gridDim.x + blockIdx.x) * INTERPRETER_THREADS +
+                       threadIdx.x];
     }
 
     METHOD bool has_group(unsigned g) { return machine.group(g) < job->common.threads.end_group; }
@@ -239,7 +245,8 @@ static __global__ void __launch_bounds__(INTERPRETER_THREADS, 8)
     interpret_kernel(const posted_batch<interpreter_job> jobs, ext *scratch) {
     extern __shared__ ext shared_slots[];
     slot_file slots = {(uint32_t)__cvta_generic_to_shared(shared_slots + threadIdx.x)};
-    slots.first = __shfl_sync(~0u, slots.first, lane_index()); /* or it would be worked out anew all the same */
+    slots.first =
+        __shfl_sync(~0u, slots.first, lane_index()); /* or it would be worked out anew all the same */
     for (uint64_t task = blockIdx.x; task < jobs.blocks; task += gridDim.x) {
         uint64_t block = task;
         const interpreter_job *job = &jobs.job_of(&block);

@@ -17,8 +17,8 @@ struct interpreter_job {
     output_store outputs;
 };
 
-/* The first two take an unfolded job's pieces that stay in the base field: on single rows, as those of a skip's
- * samples are, or on groups of them. The wide one takes all other pieces. */
+/* The first two take an unfolded job's pieces that stay in the base field: on single rows, as those of a
+ * skip's samples are, or on groups of them. The wide one takes all other pieces. */
 enum interpreter_kind { ROW_INTERPRETER, GROUP_INTERPRETER, WIDE_INTERPRETER, INTERPRETER_KINDS };
 
 /* In the base field a thread's value holds those of several groups, which share the decoding. */

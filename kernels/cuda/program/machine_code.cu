@@ -1,5 +1,5 @@
-/* When a program gets machine code. The cache is searched as soon as a job is known. What it lacks is compiled
- * once the job has ended, as the compiler's threads would slow the job's own. */
+/* When a program gets machine code. The cache is searched as soon as a job is known. What it lacks is
+ * compiled once the job has ended, as the compiler's threads would slow the job's own. */
 #include "store.cuh"
 
 #include <stdlib.h>
@@ -30,8 +30,9 @@ static bool is_worth_ordering(const stored_program *program, const code_request 
 
 /* The interpreter's launch is shared, while each module has its own. */
 bool machine_code_pays(const machine_code *version, const bytecode *code, uint64_t points) {
-    return code->longest_piece >= SLOW_PIECE || (points >= FEWEST_COMPILED_POINTS &&
-           work_of(code, points) >= LAUNCH_WORK * ((double)version->module_count - 1));
+    return code->longest_piece >= SLOW_PIECE ||
+           (points >= FEWEST_COMPILED_POINTS &&
+            work_of(code, points) >= LAUNCH_WORK * ((double)version->module_count - 1));
 }
 
 struct loaded_code {
@@ -79,7 +80,8 @@ static workshop *compiler_of(backend *self) {
 static void order(backend *self, machine_code *version, const code_request *request, column_access access) {
     program_text text;
     bool is_whole = write_program(&text, request->field, request->code, access) && compiler_of(self);
-    machine_code made = {is_whole ? (code_module *)calloc(text.count, sizeof(code_module)) : NULL, text.count, 0};
+    machine_code made = {is_whole ? (code_module *)calloc(text.count, sizeof(code_module)) : NULL, text.count,
+                         0};
     is_whole = made.modules != NULL;
     for (size_t i = 0; is_whole && i < text.count; i++) {
         module_text *written = &text.modules[i];

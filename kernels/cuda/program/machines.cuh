@@ -26,17 +26,19 @@ template <unsigned CORNERS> struct base_machine {
     bool is_canonical;
 
     METHOD base_machine(const interpreter_job *own, const thread_place &where, point on_grid)
-        : job(&own->common), place(where), at(on_grid), list(job->columns.list), is_canonical(job->columns.is_canonical) {
+        : job(&own->common), place(where), at(on_grid), list(job->columns.list),
+          is_canonical(job->columns.is_canonical) {
         const grouping *look = &job->look;
         first_row = grouping_row(look, place.group, 0) + place.point_index * job->sample_step;
         rows_apart = place.lanes * look->group_step;
         UNROLL
         for (unsigned i = 0; i < GROUPS * CORNERS; i++)
-            present |= (unsigned)(group(i / CORNERS) < job->threads.end_group && i % CORNERS < 1u << look->bits &&
-                                  grouping_row(look, group(i / CORNERS), i % CORNERS) < look->rows)
-                       << i;
-        is_dense = __all_sync(~0u, present + 1 == 1u << GROUPS * CORNERS) && job->columns.is_uniform && look->group_step == CORNERS &&
-                   place.lanes == WARP_LANES;
+            present |=
+                (unsigned)(group(i / CORNERS) < job->threads.end_group && i % CORNERS < 1u << look->bits &&
+                           grouping_row(look, group(i / CORNERS), i % CORNERS) < look->rows)
+                << i;
+        is_dense = __all_sync(~0u, present + 1 == 1u << GROUPS * CORNERS) && job->columns.is_uniform &&
+                   look->group_step == CORNERS && place.lanes == WARP_LANES;
     }
 
     METHOD uint64_t group(unsigned index) const { return place.group + index * place.lanes; }
@@ -57,8 +59,9 @@ template <unsigned CORNERS> struct base_machine {
         for (unsigned i = 0; i < GROUPS * CORNERS; i++) {
             const fp *members = first + i / CORNERS * CORNERS * WARP_LANES;
             corners[i / CORNERS][i % CORNERS] =
-                CORNERS == 1 ? __ldg(members)
-                             : ext_get(load_element((const ext *)members + i % CORNERS / EXT_DEGREE), i % EXT_DEGREE);
+                CORNERS == 1
+                    ? __ldg(members)
+                    : ext_get(load_element((const ext *)members + i % CORNERS / EXT_DEGREE), i % EXT_DEGREE);
         }
     }
 
@@ -70,8 +73,9 @@ template <unsigned CORNERS> struct base_machine {
         for (unsigned g = 0; g < GROUPS; g++, source.data += bytes_apart) {
             UNROLL
             for (unsigned i = 0; i < CORNERS; i++)
-                corners[g][i] =
-                    present >> (g * CORNERS + i) & 1 ? ext_get(column_load_as(&source, i, false, false), 0) : 0;
+                corners[g][i] = present >> (g * CORNERS + i) & 1
+                                    ? ext_get(column_load_as(&source, i, false, false), 0)
+                                    : 0;
         }
     }
 
@@ -102,7 +106,8 @@ template <unsigned CORNERS> struct base_machine {
         UNROLL
         for (unsigned g = 0; g < GROUPS; g++)
             ext_set(&values, g,
-                    group(g) < job->threads.end_group ? base_selector(job, place.point_index, group(g), index) : 0);
+                    group(g) < job->threads.end_group ? base_selector(job, place.point_index, group(g), index)
+                                                      : 0);
         return values;
     }
 
@@ -116,7 +121,9 @@ template <unsigned CORNERS> struct base_machine {
     METHOD fp of_group(ext values, unsigned index) { return ext_get(values, index); }
 
     CALLED fp base_selector(const program_job *job, unsigned point_index, uint64_t group, unsigned index) {
-        return ext_get(read_selector(job, point_in_group(job, point_of(job, point_index), point_index, group), index), 0);
+        return ext_get(
+            read_selector(job, point_in_group(job, point_of(job, point_index), point_index, group), index),
+            0);
     }
 };
 
@@ -149,7 +156,8 @@ struct wide_machine {
     static constexpr fp largest = 0;
 
     METHOD wide_machine(const interpreter_job *own, const thread_place &where, point on_grid)
-        : job(own), place(where), at(point_in_group(&job->common, on_grid, place.point_index, min_u64(place.group, job->common.threads.end_group - 1))),
+        : job(own), place(where), at(point_in_group(&job->common, on_grid, place.point_index,
+                                                    min_u64(place.group, job->common.threads.end_group - 1))),
           pitch(job->common.columns.pitch), member_step(job->common.look.member_step), corners{} {
         bool is_stored = job->common.columns.list, folds = job->fold.bits > 0;
         folded = is_stored || folds ? NULL : job->common.columns.folded + at.first_row;
@@ -183,7 +191,8 @@ struct wide_machine {
     METHOD ext selector(unsigned index) { return read_selector(&job->common, at, index); }
 
     METHOD ext mul(operation step, ext a, ext b) {
-        return ext_mul_typed(a, level_at(step, LEFT_LEVEL_BIT) <= base_up_to, b, level_at(step, OPERAND_LEVEL_BIT) <= base_up_to);
+        return ext_mul_typed(a, level_at(step, LEFT_LEVEL_BIT) <= base_up_to, b,
+                             level_at(step, OPERAND_LEVEL_BIT) <= base_up_to);
     }
 
     METHOD ext of_group(ext value, unsigned) { return value; }

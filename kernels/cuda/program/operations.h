@@ -1,6 +1,6 @@
-/* A program as the GPU's interpreter runs it. Most instructions of the bytecode only fetch a value, or hand one
- * to the next instruction. So an operation names its operand directly, and works on an accumulator, which stays
- * in registers. In this order it may:
+/* A program as the GPU's interpreter runs it. Most instructions of the bytecode only fetch a value, or hand
+ * one to the next instruction. So an operation names its operand directly, and works on an accumulator, which
+ * stays in registers. In this order it may:
  *
  *     save the accumulator to a slot
  *     fetch the operand; keep it in a slot, if it is a column; multiply it by the literal
@@ -15,8 +15,8 @@
 
 CUBESUM_BEGIN_DECLARATIONS
 
-/* What is common has a bit of its own, which one instruction tests. With none of the sources, the operand is the
- * accumulator. */
+/* What is common has a bit of its own, which one instruction tests. With none of the sources, the operand is
+ * the accumulator. */
 enum operation_flags {
     SAVES = 1,
     FROM_SLOT = 1 << 1,
@@ -45,7 +45,7 @@ enum { NO_SLOT = 255, READS_NEXT_ROW = 1 << 23, NO_READ = (1 << DETAIL_BIT) - 1 
 typedef struct operation {
     alignas(16) uint32_t control; /* the flags, two levels and two slots */
     uint32_t operand;             /* an index, and a detail */
-    uint32_t words[2];            /* the literal's halves; or an output's number, and its `slot` in the bytecode */
+    uint32_t words[2]; /* the literal's halves; or an output's number, and its `slot` in the bytecode */
 } operation;
 
 INLINE uint32_t saved_to(operation step) { return pick_bytes(step.control, 0, 0x4442); }
@@ -54,8 +54,8 @@ INLINE uint32_t left_slot(operation step) { return pick_bytes(step.control, 0, 0
 
 INLINE unsigned level_at(operation step, unsigned bit) { return step.control >> bit & 3; }
 
-/* Of a slot, constant, selector or place in scratch. A column is asked for one read ahead, so for a column this is
- * the piece's next read, or NO_READ. */
+/* Of a slot, constant, selector or place in scratch. A column is asked for one read ahead, so for a column
+ * this is the piece's next read, or NO_READ. */
 INLINE uint32_t operand_index(operation step) { return step.operand & NO_READ; }
 
 /* The slot that a column is kept in, or NO_SLOT; or an `elsewhere`. */

@@ -34,8 +34,8 @@ static thread_plan plan_threads(const table_pass *pass, const claim_pass *claim,
     uint64_t tiles = divide_up(end - first, shape.groups_at_once << plan.lane_bits);
     plan.slices = (unsigned)divide_up(tiles, divide_up(tiles * tasks * plan.points, MOST_WARPS));
     plan.turns = divide_up(tiles, plan.slices);
-    plan.blocks = (unsigned)divide_up((uint64_t)plan.slices * plan.points * shape.group_threads << plan.lane_bits,
-                                      shape.block_threads);
+    plan.blocks = (unsigned)divide_up(
+        (uint64_t)plan.slices * plan.points * shape.group_threads << plan.lane_bits, shape.block_threads);
     return plan;
 }
 
@@ -100,13 +100,15 @@ struct interpreted_share {
     uint64_t first_group;
 };
 
-static void add_job(backend *self, interpreter_launch *launch, const table_pass *pass, const claim_pass *claim,
-                    interpreted_share share) {
+static void add_job(backend *self, interpreter_launch *launch, const table_pass *pass,
+                    const claim_pass *claim, interpreted_share share) {
     const bytecode *code = &claim->code;
     unsigned at_once = groups_at_once(launch->kind);
     uint64_t end_group = end_group_of(pass, claim), pieces = share.end_piece - share.first_piece;
-    uint64_t warps = (end_group - share.first_group) * summed_points(pass, claim) * pieces / (WARP_LANES * at_once);
-    uint64_t together = min_u64(divide_up((uint64_t)PART_LENGTH * code->piece_count, code->length), warps / AMPLE_WARPS + 1);
+    uint64_t warps =
+        (end_group - share.first_group) * summed_points(pass, claim) * pieces / (WARP_LANES * at_once);
+    uint64_t together =
+        min_u64(divide_up((uint64_t)PART_LENGTH * code->piece_count, code->length), warps / AMPLE_WARPS + 1);
     uint64_t tasks = divide_up(pieces, together);
     thread_plan threads =
         plan_threads(pass, claim, share.first_group, end_group, tasks, {INTERPRETER_THREADS, at_once, 1});
@@ -124,7 +126,8 @@ static void add_job(backend *self, interpreter_launch *launch, const table_pass 
                            claim->leaves,
                            claim->outputs};
     prepare_weights(job.fold_weights, pass->weights, pass->fold.bits);
-    launch->shared_bytes = max_u64(launch->shared_bytes, program->shared_slots * sizeof(ext) * INTERPRETER_THREADS);
+    launch->shared_bytes =
+        max_u64(launch->shared_bytes, program->shared_slots * sizeof(ext) * INTERPRETER_THREADS);
     batch_add(self, &launch->jobs, job, threads.blocks * tasks);
 }
 
@@ -187,12 +190,14 @@ static void launch_compiled(backend *self, const table_pass *pass, const claim_p
     if (!share.code)
         return;
     thread_shape shape = {COMPILED_BLOCK_THREADS, 1, access_of(pass) == ACCESS_FOLDED ? EXT_DEGREE : 1u};
-    program_job job = job_of(pass, claim, plan_threads(pass, claim, 0, share.groups, share.code->parts, shape));
+    program_job job =
+        job_of(pass, claim, plan_threads(pass, claim, 0, share.groups, share.code->parts, shape));
     for (size_t i = 0; job.threads.blocks > 0 && i < share.code->module_count; i++) {
         const code_module *each = &share.code->modules[i];
         if (each->kernel)
             launch_on(self, cuda_next_stream(self, width_of(pass)), (void (*)(program_job, bool))each->kernel,
-                      (uint64_t)job.threads.blocks * each->layout.parts, COMPILED_BLOCK_THREADS, 0, job, i == 0);
+                      (uint64_t)job.threads.blocks * each->layout.parts, COMPILED_BLOCK_THREADS, 0, job,
+                      i == 0);
     }
 }
 
@@ -215,9 +220,12 @@ void PER_FIELD(cuda_run_programs)(backend *self, const table_pass *passes, size_
 
     cuda_fork(self, launches);
     /* Launches that share the scratch share a stream. */
-    for (const interpreter_launch &launch : interpreted)
-        if (launch.jobs.count > 0)
-            PER_FIELD(cuda_interpret)(self, launch.scratch ? cuda_enter(self) : cuda_next_stream(self, WIDE_LAUNCH), &launch);
+    for (const interpreter_launch &launch : interpreted) {
+        if (launch.jobs.count == 0)
+            continue;
+        cudaStream_t stream = launch.scratch ? cuda_enter(self) : cuda_next_stream(self, WIDE_LAUNCH);
+        PER_FIELD(cuda_interpret)(self, stream, &launch);
+    }
     for (launch_width width : {WIDE_LAUNCH, NARROW_LAUNCH})
         for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
             if (width_of(pass) == width)

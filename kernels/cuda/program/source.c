@@ -5,8 +5,8 @@
 #include <stdlib.h>
 
 enum {
-    /* A module takes about this long to compile, unless one shape takes longer. Each also costs 50 ms in which no
-     * other is parsed, and a launch in every pass. */
+    /* A module takes about this long to compile, unless one shape takes longer. Each also costs 50 ms in
+     * which no other is parsed, and a launch in every pass. */
     MODULE_MS = 1250,
     MACHINE_INSTRUCTIONS_A_MS = 5 /* by measurement on an H200's host */
 };
@@ -64,7 +64,8 @@ static void write_shapes(FILE *out, piece_range pieces, column_access access) {
     uint64_t offset = 0;
     for (const shaped_piece *each = pieces.first; each < pieces.end; each++)
         if (each->shape == each->steps)
-            offset = write_branch(out, shape_at(pieces, each), offset, access == ACCESS_FOLDED ? BASE_ALWAYS : BASE_UNTIL_FOLDED);
+            offset = write_branch(out, shape_at(pieces, each), offset,
+                                  access == ACCESS_FOLDED ? BASE_ALWAYS : BASE_UNTIL_FOLDED);
     fputs("\n", out);
 }
 
@@ -88,7 +89,11 @@ static bool write_module(module_text *module, piece_range *pieces, cubesum_field
     static const char *const fields[] = {[CUBESUM_BABYBEAR] = "BABYBEAR",
                                          [CUBESUM_KOALABEAR] = "KOALABEAR",
                                          [CUBESUM_GOLDILOCKS] = "GOLDILOCKS"};
-    static const char *const accesses[] = {[ACCESS_FOLDED] = "FOLDED", [ACCESS_STORED] = "STORED", [ACCESS_QUADS] = "QUADS", [ACCESS_APART] = "APART", [ACCESS_SAMPLES] = "SAMPLES"};
+    static const char *const accesses[] = {[ACCESS_FOLDED] = "FOLDED",
+                                           [ACCESS_STORED] = "STORED",
+                                           [ACCESS_QUADS] = "QUADS",
+                                           [ACCESS_APART] = "APART",
+                                           [ACCESS_SAMPLES] = "SAMPLES"};
     size_t bytes;
     FILE *out = open_memstream(&module->text, &bytes);
     if (!out)

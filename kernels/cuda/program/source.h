@@ -14,8 +14,8 @@ static inline bool can_compile(const bytecode *code) {
     return code->slots <= MAX_COMPILED_SLOTS && code->longest_piece <= MAX_COMPILED_PIECE;
 }
 
-/* A module has the pieces of some shapes, in the order of pieces_by_shape. Its kernel gives each part, of one or
- * more pieces, to blocks of its own. */
+/* A module has the pieces of some shapes, in the order of pieces_by_shape. Its kernel gives each part, of one
+ * or more pieces, to blocks of its own. */
 typedef struct module_layout {
     uint32_t first_piece, end_piece, length;
     unsigned parts;

@@ -1,4 +1,5 @@
-/* What a back end keeps of the programs that it has met: their operations on the GPU, and their machine code. */
+/* What a back end keeps of the programs that it has met: their operations on the GPU, and their machine code.
+ */
 #pragma once
 
 #include "kernels/cuda/cuda.cuh"

@@ -1,4 +1,5 @@
-/* From bytecode to operations. Fetching a value, and scaling one by a literal, are put off until it is used. */
+/* From bytecode to operations. Fetching a value, and scaling one by a literal, are put off until it is used.
+ */
 #include "operations.h"
 
 #include <stdlib.h>
@@ -105,7 +106,8 @@ static void name_operand(translator *self, operation *made, uint32_t number) {
         made->control |= FROM_LITERAL;
         set_literal(made, read->made_by);
     } else {
-        set_source(made, FROM_ELSEWHERE, read->made_by.a, read->made_by.op == OP_CONSTANT ? IN_CONSTANTS : IN_SELECTORS);
+        set_source(made, FROM_ELSEWHERE, read->made_by.a,
+                   read->made_by.op == OP_CONSTANT ? IN_CONSTANTS : IN_SELECTORS);
     }
 }
 
@@ -138,8 +140,10 @@ static void add_arithmetic(translator *self, uint32_t number) {
     if (left != self->accumulator && self->values[left].place >= SHARED_SLOTS)
         load(self, left);
     uint32_t source = source_of(self, right);
-    operation made =
-        {.control = step.op == OP_MUL ? DO_MUL : step.op == OP_ADD ? DO_ADD : swaps ? DO_SUB_FROM : DO_SUB};
+    operation made = {.control = step.op == OP_MUL   ? DO_MUL
+                                 : step.op == OP_ADD ? DO_ADD
+                                 : swaps             ? DO_SUB_FROM
+                                                     : DO_SUB};
     save_accumulator(self, &made, (left == self->accumulator) + (source == self->accumulator));
     name_operand(self, &made, right);
     if (left != self->accumulator)
@@ -179,7 +183,8 @@ static void find_values(translator *self, const shaped_piece *piece) {
 static bool can_put_off(const translator *self, const value *product) {
     instruction step = product->made_by;
     return step.op == OP_MUL && product->uses == 1 && self->values[step.b].made_by.op == OP_LITERAL &&
-           self->values[step.b].uses == 1 && self->values[step.b].place == NOWHERE && !is_scaling(self, step.a);
+           self->values[step.b].uses == 1 && self->values[step.b].place == NOWHERE &&
+           !is_scaling(self, step.a);
 }
 
 /* Gives the first. */
@@ -225,9 +230,10 @@ bool translate_program(translation *made, const bytecode *code, const shaped_pie
     translator self = {.values = calloc(code->longest_piece, sizeof *self.values),
                        .writers = calloc(code->slots, sizeof *self.writers),
                        .next = all,
-                       .slots = {slots},
+                       .slots = {slots, 0, 0},
                        .scratch = {calloc(code->slots, sizeof(uint32_t)), 0, SHARED_SLOTS}};
-    bool has_room = all && pieces && self.values && self.writers && self.scratch.stack && code->slots < NO_READ;
+    bool has_room =
+        all && pieces && self.values && self.writers && self.scratch.stack && code->slots < NO_READ;
     for (uint32_t i = 0; has_room && i < code->piece_count; i++)
         pieces[i] = translate_piece(&self, &ordered[i], all);
     if (has_room)

@@ -1,6 +1,6 @@
 /* The base field's arithmetic as PTX text, each step like its namesake in field/. Operands are the names of
- * registers. Generated code is one string of such text. NVRTC's optimizer passes over that, where C would take
- * it several times as long as the assembler then needs, and under a lock that all its threads share. */
+ * registers. Generated code is one string of such text. NVRTC's optimizer passes over that, where C would
+ * take it several times as long as the assembler then needs, and under a lock that all its threads share. */
 #pragma once
 
 #include "kernels/cuda/lanes.cuh"
@@ -78,13 +78,14 @@
 #define BIND_32(name, value) asm volatile("mov.u32 " name ",%0;" ::"r"((uint32_t)(value)))
 #define BIND_64(name, value) asm volatile("mov.u64 " name ",%0;" ::"l"((uint64_t)(value)))
 #define BIND_WORD(name, value) asm volatile(WORD_MOVE(name, "%0") ::WORD_OPERAND((fp)(value)))
+
 /* clang-format on */
 
 /* Comes first in the kernel. The registers up to `y` are any step's to overwrite. */
 DEVICE void declare_words(const ext *constants) {
-    asm volatile(".reg .pred holds; .reg .u32 t,u,half; .reg .u64 long<3>,address;" SUM_DECLARE("sum")
-                 ".reg " WORD "x<4>,y<4>,modulus,inverse;"
-                 ".reg .u64 constants;" EACH_COEFFICIENT(DECLARE_TOTAL));
+    asm volatile(".reg .pred holds; .reg .u32 t,u,half; .reg .u64 long<3>,address;" SUM_DECLARE(
+        "sum") ".reg " WORD "x<4>,y<4>,modulus,inverse;"
+               ".reg .u64 constants;" EACH_COEFFICIENT(DECLARE_TOTAL));
     BIND_WORD("modulus", FP_MODULUS);
 #if FP_IS_MONTGOMERY
     BIND_WORD("inverse", FP_MODULUS_INVERSE);
@@ -98,7 +99,8 @@ DEVICE ext take_totals() {
     ext totals;
 #if EXT_DEGREE == 4
     asm volatile(EACH_COEFFICIENT(REDUCE_TOTAL)
-                 : "=r"(totals.limbs[0]), "=r"(totals.limbs[1]), "=r"(totals.limbs[2]), "=r"(totals.limbs[3]));
+                 : "=r"(totals.limbs[0]), "=r"(totals.limbs[1]), "=r"(totals.limbs[2]),
+                   "=r"(totals.limbs[3]));
 #else
     asm volatile(EACH_COEFFICIENT(REDUCE_TOTAL) : "=l"(totals.pairs[0]), "=l"(totals.pairs[1]));
 #endif

@@ -99,7 +99,7 @@ class Statement:
     def skip(self) -> int:
         return (self.asked_skip or 0) if self.has_constraints else 0
 
-    def with_skip(self, skip: int) -> "Statement":
+    def with_skip(self, skip: int) -> Statement:
         """What a proof that has this skip is checked against."""
         return replace(self, asked_skip=skip) if self.asked_skip is None else self
 

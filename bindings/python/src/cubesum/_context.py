@@ -114,7 +114,7 @@ class Context:
         return row_numbers(self._engine.rows(order_number, height))
 
     def compile(self, statement: Statement) -> None:
-        """Compiles the statement's expressions for the GPU, into a cache on disk. That only saves time."""
+        """Compiles the statement's expressions for the GPU now, and not after its first proof."""
         with closing(Handle("statement")) as handle:
             BuiltStatement(handle, statement)
             self._engine.call(core.cubesum_statement_prepare, handle.pointer)
