@@ -29,7 +29,7 @@ if(cubesum_has_cuda)
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DHEADERS=${names}" -DOUTPUT=embedded_headers.c -P ${embed})
   target_sources(cubesum_kernels PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.c cuda/nvrtc/cache.c
     cuda/nvrtc/compiler.c cuda/nvrtc/eviction.c cuda/nvrtc/exit.c cuda/nvrtc/handlers.c cuda/nvrtc/library.c
-    cuda/nvrtc/pool.c cuda/nvrtc/workshop.c)
+    cuda/nvrtc/pool.c cuda/nvrtc/thread.c cuda/nvrtc/workshop.c)
   set_property(SOURCE cuda/nvrtc/compiler.c cuda/nvrtc/library.c PROPERTY COMPILE_DEFINITIONS
     TOOLKIT_VERSION="${CUDAToolkit_VERSION}" TOOLKIT_MAJOR="${CUDAToolkit_VERSION_MAJOR}"
     TOOLKIT_LIBRARY_FOLDER="${CUDAToolkit_LIBRARY_DIR}")

@@ -1,6 +1,6 @@
 /* The CUDA back end's memory and stream. Nothing here waits for more than that stream. */
 #include "cuda.cuh"
-#include "nvrtc/pool.h"
+#include "nvrtc/thread.h"
 
 #include <nvtx3/nvToolsExt.h>
 #include <stdlib.h>
@@ -55,7 +55,7 @@ static void begin_growing(backend *self, size_t bytes) {
     if (self->memory_limit || bytes <= max_u64(cuda->growth.bytes, GROWTH_SLACK_BYTES / 4))
         return;
     cuda->growth.bytes = bytes;
-    cuda->growth.is_under_way = thread_start(&cuda->growth.thread, grow_pool, cuda);
+    cuda->growth.is_under_way = background_thread_start(&cuda->growth.thread, grow_pool, cuda);
 }
 
 static void end_growing(backend *self) {

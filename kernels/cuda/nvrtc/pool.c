@@ -1,16 +1,11 @@
 #include "pool.h"
 
-#include <signal.h>
-#include <stdlib.h>
-#include <sys/resource.h>
-#include <time.h>
-#include <unistd.h>
+#include "thread.h"
 
-enum {
-    STACK_BYTES = 64 << 20, /* NVRTC recurses along chains of operations; only what it touches is memory */
-    ADDED_NICENESS = 10,    /* still a tenth of a core beside a thread that spins */
-    RETRY_MS = 25
-};
+#include <stdlib.h>
+#include <time.h>
+
+enum { RETRY_MS = 25 };
 
 typedef struct worker {
     pool *owner;
@@ -74,9 +69,8 @@ static bool take_a_turn(pool *self) {
 static void *work(void *argument) {
     worker *me = argument;
     pool *self = me->owner;
-    id_t thread = (id_t)gettid(); /* on Linux each has a niceness of its own */
     if (self->yields)
-        setpriority(PRIO_PROCESS, thread, getpriority(PRIO_PROCESS, thread) + ADDED_NICENESS);
+        background_thread_lower_priority();
     pthread_mutex_lock(&self->mutex);
     while (take_a_turn(self))
         continue;
@@ -87,20 +81,6 @@ static void *work(void *argument) {
     return NULL;
 }
 
-bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument) {
-    pthread_attr_t attributes;
-    if (pthread_attr_init(&attributes) != 0)
-        return false;
-    pthread_attr_setstacksize(&attributes, STACK_BYTES);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool has_started = pthread_create(thread, &attributes, run, argument) == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_attr_destroy(&attributes);
-    return has_started;
-}
-
 /* The mutex is held. */
 static void add_worker(pool *self) {
     for (worker *place = self->workers; place < self->workers + self->threads; place++) {
@@ -109,7 +89,7 @@ static void add_worker(pool *self) {
         if (place->is_joinable)
             pthread_join(place->thread, NULL);
         place->owner = self;
-        place->is_working = place->is_joinable = thread_start(&place->thread, work, place);
+        place->is_working = place->is_joinable = background_thread_start(&place->thread, work, place);
         self->working += place->is_working;
         return;
     }

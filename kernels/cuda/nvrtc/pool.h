@@ -4,7 +4,6 @@
 
 #include "cubesum/status.h"
 
-#include <pthread.h>
 #include <stdbool.h>
 #include <sys/queue.h>
 
@@ -42,8 +41,5 @@ void pool_close(pool *self, int64_t grace_ms);
 void pool_destroy(pool *self);
 
 int64_t pool_clock_ms(void);
-
-/* One such thread by itself, which the caller joins. */
-bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument);
 
 CUBESUM_END_DECLARATIONS
