@@ -18,6 +18,8 @@ typedef struct shaped_piece {
     const instruction *shape; /* the steps of the first piece that is like it */
 } shaped_piece;
 
+static inline bool is_first_of_shape(const shaped_piece *piece) { return piece->shape == piece->steps; }
+
 /* All pieces, those of one shape together and otherwise in their order. The caller frees them; NULL without
  * memory. */
 shaped_piece *pieces_by_shape(const bytecode *code);

@@ -58,12 +58,12 @@ static void fill_module(module_text *module, piece_range *pieces, cubesum_field 
 static void write_shapes(FILE *out, piece_range pieces, column_access access) {
     fputs("static __device__ const fp arguments[] = {\n", out);
     for (const shaped_piece *each = pieces.first; each < pieces.end; each++)
-        if (each->shape == each->steps)
+        if (is_first_of_shape(each))
             write_arguments(out, shape_at(pieces, each));
     fputs("0};\n#define SHAPES \\\n", out);
     uint64_t offset = 0;
     for (const shaped_piece *each = pieces.first; each < pieces.end; each++)
-        if (each->shape == each->steps)
+        if (is_first_of_shape(each))
             offset = write_branch(out, shape_at(pieces, each), offset,
                                   access == ACCESS_FOLDED ? BASE_ALWAYS : BASE_UNTIL_FOLDED);
     fputs("\n", out);

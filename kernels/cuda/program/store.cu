@@ -10,7 +10,7 @@ static bool upload_program(backend *self, stored_program *added, const bytecode 
     shaped_piece *ordered = pieces_by_shape(code);
     bool is_translated = ordered && translate_program(&made, code, ordered);
     for (uint32_t i = 0; is_translated && i < code->piece_count; i++)
-        added->distinct_length += ordered[i].shape == ordered[i].steps ? ordered[i].length : 0;
+        added->distinct_length += is_first_of_shape(&ordered[i]) ? ordered[i].length : 0;
     free(ordered);
     if (!is_translated)
         return false;
