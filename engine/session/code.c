@@ -44,18 +44,20 @@ static bool runs_as_program(const session_claim *claim) {
 void session_expect_code(const cubesum_context *context, const cubesum_session *session, bool compiles) {
     const code_ops *code = context->main->ops->code;
     for (size_t i = 0; code && i < session->claim_count; i++) {
+        if (!runs_as_program(session->claims[i]))
+            continue;
         code_request request = request_of(session, session->claims[i], context->tuning.always_runs_compiled);
-        if (runs_as_program(session->claims[i]))
-            code->expect(context->main, &request, compiles);
+        code->expect(context->main, &request, compiles);
     }
 }
 
 cubesum_status session_await_code(cubesum_context *context, const cubesum_session *session,
                                   cubesum_error *error) {
     for (size_t i = 0; context->main->ops->code && i < session->claim_count; i++) {
+        if (!runs_as_program(session->claims[i]))
+            continue;
         code_request request = request_of(session, session->claims[i], context->tuning.always_runs_compiled);
-        if (runs_as_program(session->claims[i]))
-            CUBESUM_TRY(context_await_code(context, &request, error));
+        CUBESUM_TRY(context_await_code(context, &request, error));
     }
     return CUBESUM_OK;
 }
