@@ -1,35 +1,10 @@
 /* A context fills the cache without being asked, and its results stay the same meanwhile. */
+#include "tests/support/cache_folder.h"
 #include "tests/support/pair.h"
-
-#include <glob.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 enum { MOST_SESSIONS = 50000 };
 
-static char folder[32];
-
-static size_t count_entries(void) {
-    glob_t found;
-    size_t count = glob("*.code", 0, NULL, &found) == 0 ? found.gl_pathc : 0;
-    globfree(&found);
-    return count;
-}
-
-static int enter_new_cache(void **state) {
-    (void)state;
-    snprintf(folder, sizeof folder, "/tmp/cubesum-test-XXXXXX");
-    return !mkdtemp(folder) || chdir(folder) || setenv("CUBESUM_CACHE_DIR", folder, 1);
-}
-
-static int remove_cache(void **state) {
-    (void)state;
-    glob_t found;
-    for (size_t i = glob("*", 0, NULL, &found) == 0 ? found.gl_pathc : 0; i-- > 0;)
-        unlink(found.gl_pathv[i]);
-    globfree(&found);
-    return chdir("/") || rmdir(folder);
-}
+static size_t count_entries(void) { return count_files(NULL, "cache/*.code"); }
 
 static pair job_of(uint64_t height) {
     return pair_create(CUBESUM_KOALABEAR, CUBESUM_LOW, height, "bb", "(a + b)^5 + (a - 3 * b)^4");
@@ -79,12 +54,10 @@ static void sessions_go_on_while_it_compiles(void **state) {
     cubesum_context_destroy(context);
 }
 
-#define TEST_IN_NEW_CACHE(name) cmocka_unit_test_setup_teardown(name, enter_new_cache, remove_cache)
-
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
-    const struct CMUnitTest tests[] = {TEST_IN_NEW_CACHE(one_session_fills_the_cache),
-                                       TEST_IN_NEW_CACHE(a_short_table_needs_no_code),
-                                       TEST_IN_NEW_CACHE(sessions_go_on_while_it_compiles)};
+    const struct CMUnitTest tests[] = {TEST_IN_NEW_FOLDER(one_session_fills_the_cache),
+                                       TEST_IN_NEW_FOLDER(a_short_table_needs_no_code),
+                                       TEST_IN_NEW_FOLDER(sessions_go_on_while_it_compiles)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

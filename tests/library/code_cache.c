@@ -1,11 +1,10 @@
 /* Compiling with NVRTC, and the cache of its results on disk. No GPU is needed. */
+#include "tests/support/cache_folder.h"
 #include "tests/support/cubins.h"
 #include "tests/support/support.h"
 
 #include <elf.h>
 #include <fcntl.h>
-#include <ftw.h>
-#include <glob.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -16,36 +15,6 @@
 #include <unistd.h>
 
 enum { TEXT_BYTES = 512, PROCESSES = 4, TEXTS = 4 };
-
-/* Each test runs in a new working folder, and keeps its cache in "cache" there. */
-static char folder[PATH_MAX];
-
-static int enter_new_folder(void **state) {
-    (void)state;
-    const char *parent = getenv("TMPDIR");
-    snprintf(folder, sizeof folder, "%s/cubesum-test-XXXXXX", parent && parent[0] == '/' ? parent : "/tmp");
-    return !mkdtemp(folder) || chdir(folder) || setenv("CUBESUM_CACHE_DIR", "cache", 1);
-}
-
-static int remove_file(const char *path, const struct stat *file, int kind, struct FTW *walk) {
-    (void)file, (void)kind, (void)walk;
-    return remove(path);
-}
-
-static int remove_folder(void **state) {
-    (void)state;
-    return chdir("/") || nftw(folder, remove_file, 8, FTW_DEPTH | FTW_PHYS);
-}
-
-/* The first match goes to `first`, unless that is NULL. */
-static size_t count_files(char first[PATH_MAX], const char *pattern) {
-    glob_t matches;
-    size_t count = glob(pattern, 0, NULL, &matches) == 0 ? matches.gl_pathc : 0;
-    if (first)
-        snprintf(first, PATH_MAX, "%s", count ? matches.gl_pathv[0] : "");
-    globfree(&matches);
-    return count;
-}
 
 static void write_at(const char *path, off_t offset, const char *text) {
     int descriptor = open(path, O_WRONLY | O_CREAT, 0600);
@@ -374,8 +343,6 @@ static void the_entries_used_least_lately_are_evicted(void **state) {
     assert_true(is_cached(tiny_text(0)));
     unsetenv("CUBESUM_CACHE_MIB");
 }
-
-#define TEST_IN_NEW_FOLDER(name) cmocka_unit_test_setup_teardown(name, enter_new_folder, remove_folder)
 
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
