@@ -19,7 +19,8 @@ _cubesum() {
         [[ -z $command && " $commands " == *" $each "* ]] && command=$each
     done
     case $command in
-    prove) options+=' --output' ;;
+    prove) options+=' --output --min-bits' ;;
+    verify) options+=' --min-bits' ;;
     rounds) options+=' --challenges' ;;
     bench) options+=" $shapes --from" workloads+=' ntt reduce' ;;
     plan) options+=" $shapes --ranks" ;;
@@ -32,7 +33,7 @@ _cubesum() {
     --order) choices='low high' ;;
     --from) choices='source host pinned' ;;
     --skip) choices='0 1 2 3 4 5 6' ;;
-    --threads | --timeout | --memory-limit | --vars | --rows | --period | --ranks) return ;;
+    --threads | --timeout | --memory-limit | --min-bits | --vars | --rows | --period | --ranks) return ;;
     *)
         if [[ $word == -* ]]; then
             choices=$options

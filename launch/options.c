@@ -27,6 +27,7 @@ static const struct {
 typedef enum option_id {
     OUTPUT,
     CHALLENGES,
+    MIN_BITS,
     BACKEND,
     COMM,
     THREADS,
@@ -51,6 +52,7 @@ static const struct {
 } valued[] = {
     [OUTPUT] = {"--output", 1 << PROVE},
     [CHALLENGES] = {"--challenges", 1 << ROUNDS},
+    [MIN_BITS] = {"--min-bits", 1 << PROVE | 1 << VERIFY},
     [BACKEND] = {"--backend", ANY_COMMAND},
     [COMM] = {"--comm", ANY_COMMAND},
     [THREADS] = {"--threads", ANY_COMMAND},
@@ -103,6 +105,11 @@ static cubesum_status set_option(options *parsed, option_id id, const char *text
     case RANKS:
         status = parse_count(&number, text, 1, CUBESUM_MOST_RANKS, error);
         parsed->ranks = (int)number;
+        break;
+    case MIN_BITS:
+        status = parse_count(&number, text, 0, 128, error);
+        parsed->has_min_bits = true;
+        parsed->min_bits = (unsigned)number;
         break;
     case VARS:
         return parse_range(&parsed->vars, text, error);
@@ -170,6 +177,14 @@ static cubesum_status take_command(options *parsed, const char *name, cubesum_er
     return BAD_INPUT(error, "this version has no command \"%.200s\"; see cubesum --help%s", name, near.text);
 }
 
+/* An option that not every command has belongs to one or two. */
+static cubesum_status refuse_for_command(option_id id, cubesum_error *error) {
+    unsigned owners = (unsigned)valued[id].commands, second = owners & (owners - 1);
+    return BAD_INPUT(error, "%s is an option of %s%s%s only", valued[id].name,
+                     commands[__builtin_ctz(owners)].name, second ? " and " : "",
+                     second ? commands[__builtin_ctz(second)].name : "");
+}
+
 static cubesum_status check_line(options *parsed, const line *seen, cubesum_error *error) {
     CUBESUM_TRY(take_command(parsed, seen->words[0], error));
     command_id command = parsed->command;
@@ -177,9 +192,7 @@ static cubesum_status check_line(options *parsed, const line *seen, cubesum_erro
         return CUBESUM_OK;
     for (option_id id = 0; id < COUNT_OF(valued); id++)
         if (seen->is_given[id] && !(valued[id].commands >> command & 1))
-            return BAD_INPUT(error, "%s is an option of %s%s only", valued[id].name,
-                             commands[__builtin_ctz((unsigned)valued[id].commands)].name,
-                             valued[id].commands == TRIALS ? " and plan" : "");
+            return refuse_for_command(id, error);
     if (seen->word_count - 1 != commands[command].operands || (command == PROVE && !parsed->output) ||
         (command == ROUNDS && !parsed->challenges))
         return BAD_INPUT(error, "usage: cubesum %s %s", commands[command].name, commands[command].usage);

@@ -30,6 +30,8 @@ typedef struct options {
     const char *operands[2];
     const char *output, *challenges;
     bool json;
+    bool has_min_bits;
+    unsigned min_bits;
 
     cubesum_backend backend;
     cubesum_transport transport;

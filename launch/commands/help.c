@@ -28,6 +28,7 @@ static const char usage[] =
     "  --threads N               host threads a rank (default: its share of the cores)\n"
     "  --timeout SECONDS         how long a peer may show no sign of life (default: 300)\n"
     "  --memory-limit SIZE       a rank's memory, as 512M or 40G; larger tables are streamed\n"
+    "  --min-bits N              the least soundness that prove and verify accept (default: 100)\n"
     "\n"
     "Exit status: 0 done, 1 false claim or rejected proof, 2 bad usage or input,\n"
     "3 the machine failed.\n";
