@@ -28,7 +28,7 @@ _cubesum() {
 
     case $before in
     --backend) choices='auto cuda cpu' ;;
-    --comm) choices='auto nccl mpi' ;;
+    --comm) choices='auto nccl mpi none' ;;
     --field) choices='koalabear babybear goldilocks' ;;
     --order) choices='low high' ;;
     --from) choices='source host pinned' ;;

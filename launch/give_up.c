@@ -1,7 +1,9 @@
 #include "give_up.h"
 
 #include "cubesum/mpi.h"
+#include "exit_guard.h"
 
+#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -35,7 +37,7 @@ static void *keep_watch(void *argument) {
     }
     if (self->error.message[0])
         speak(&self->error);
-    _exit((int)self->error.status);
+    _Exit((int)self->error.status);
 }
 
 /* If no thread can start, the call goes unguarded rather than not at all. */
@@ -67,6 +69,7 @@ void abort_job(int rank, const cubesum_error *error) {
     /* MPI_Abort waits for the launcher, which may be out of reach. */
     watchdog last_resort = {.seconds = LEAST_SECONDS, .error.status = error->status};
     unleash(&last_resort);
+    exit_guard_lower();
     MPI_Abort(MPI_COMM_WORLD, (int)error->status);
-    _exit((int)error->status);
+    _Exit((int)error->status);
 }

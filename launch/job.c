@@ -1,9 +1,10 @@
 #include "job.h"
 
 #include "engine/usage.h"
+#include "exit_guard.h"
 #include "give_up.h"
+#include "task.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 double milliseconds_now(void) {
@@ -12,49 +13,40 @@ double milliseconds_now(void) {
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
-static long environment_number(const char *name, long otherwise) {
-    const char *text = getenv(name);
-    return text ? strtol(text, NULL, 10) : otherwise;
-}
-
-/* The rank that a launcher gave this process, or -1. Without one, starting MPI would only cost time. */
-static int launcher_rank(void) {
-    long rank =
-        environment_number("SLURM_STEP_NUM_TASKS", 1) > 1 ? environment_number("SLURM_PROCID", 0) : -1;
-    rank = environment_number("PMI_RANK", rank);
-    rank = environment_number("PMIX_RANK", rank);
-    return (int)environment_number("OMPI_COMM_WORLD_RANK", rank);
-}
-
 /* The heartbeat's thread ends the job at once, whatever the main thread is busy with. */
 static void on_failure(void *self, const cubesum_error *verdict) { abort_job(((job *)self)->rank, verdict); }
 
-/* Where MPI cannot reach the launcher, it may start each task as a job of its own. */
-static bool has_joined_all_tasks(void) {
-    long tasks = environment_number("PMI_SIZE", environment_number("SLURM_STEP_NUM_TASKS", 1));
-    int ranks;
-    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    return ranks > 1 || environment_number("OMPI_COMM_WORLD_SIZE", tasks) <= 1;
-}
+#define TO_RUN_ALONE "to run alone, as from inside another job, give --comm none"
 
 static cubesum_status start_mpi(job *self, cubesum_error *error) {
-    /* Otherwise NCCL connects inside its first collectives, where a lost peer would block it for ever. */
-    setenv("NCCL_RUNTIME_CONNECT", "0", 0);
+    static const char failure[] = "MPI did not start: it starts once in each task of a launcher, and srun "
+                                  "needs --mpi=pmix; " TO_RUN_ALONE;
     watchdog guard;
-    watchdog_start(&guard, self->rank, self->options.timeout_seconds, "MPI was starting");
+    watchdog_start(&guard, self->rank, self->options.timeout_seconds, "MPI was starting; " TO_RUN_ALONE);
+    exit_guard_explain(failure);
     int provided;
     self->runs_mpi = MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided) == MPI_SUCCESS;
+    exit_guard_explain(NULL);
     watchdog_stop(&guard);
+    self->rank = 0; /* with no peers to speak for it, a process reports its own error */
     if (!self->runs_mpi)
-        return CUBESUM_FAIL(error, CUBESUM_FAILED, "MPI did not start");
-    if (!has_joined_all_tasks()) {
-        cubesum_error_set(error, CUBESUM_INVALID,
-                          "MPI did not join the launcher's tasks: use srun --mpi=pmix, or this MPI's mpirun");
-        error->shared = true; /* every task comes to it, and the launcher's first one tells */
-        return CUBESUM_INVALID;
-    }
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "%s", failure);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
     MPI_Comm_rank(MPI_COMM_WORLD, &self->rank);
     return CUBESUM_OK;
+}
+
+/* Where MPI cannot reach the launcher, it may start each task as a job of its own. */
+static cubesum_status check_all_joined(launched_task task, cubesum_error *error) {
+    int ranks;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (ranks > 1 || !task.has_others)
+        return CUBESUM_OK;
+    cubesum_error_set(
+        error, CUBESUM_INVALID,
+        "MPI did not join the launcher's tasks: use srun --mpi=pmix, or this MPI's mpirun; " TO_RUN_ALONE);
+    error->shared = true; /* among the one rank that there is */
+    return CUBESUM_INVALID;
 }
 
 static void end_mpi(job *self) {
@@ -73,15 +65,15 @@ static cubesum_backend backend_to_join(const options *chosen) {
 
 cubesum_status job_join(job *self, cubesum_error *error) {
     const options *chosen = &self->options;
-    int rank = launcher_rank();
-    bool computes = chosen->command != HELP && chosen->command != VERSION && chosen->command != INSPECT;
-    if (rank < 0 && (!computes || chosen->transport == CUBESUM_TRANSPORT_AUTO))
+    launched_task task = task_from_environment();
+    if (chosen->runs_alone || (task.rank < 0 && chosen->transport == CUBESUM_TRANSPORT_AUTO))
         return CUBESUM_OK;
-    self->rank = rank < 0 ? 0 : rank;
+    self->rank = task.rank < 0 ? 0 : task.rank;
     CUBESUM_TRY(start_mpi(self, error));
+    CUBESUM_TRY(check_all_joined(task, error));
     cubesum_mpi_options wanted = {.size = sizeof wanted,
-                                  .backend = computes ? backend_to_join(chosen) : CUBESUM_BACKEND_CPU,
-                                  .transport = computes ? chosen->transport : CUBESUM_TRANSPORT_AUTO,
+                                  .backend = backend_to_join(chosen),
+                                  .transport = chosen->transport,
                                   .timeout_seconds = chosen->timeout_seconds,
                                   .may_bind = true,
                                   .on_failure = on_failure,

@@ -14,7 +14,7 @@ typedef struct job {
     bool has_reported; /* the error that ends the job */
 } job;
 
-/* Starts MPI if there is a launcher, or if a transport was asked for. */
+/* Starts MPI if there is a launcher, or if a transport was asked for; but never with --comm none. */
 cubesum_status job_join(job *self, cubesum_error *error);
 
 /* Collective. Makes the context, and says so if it fell back to the CPU. */

@@ -1,5 +1,8 @@
 #include "commands/commands.h"
+#include "descriptors.h"
+#include "exit_guard.h"
 #include "output.h"
+#include "task.h"
 
 #include <signal.h>
 #include <sys/auxv.h>
@@ -21,22 +24,42 @@ static void take_share_of_cores(char **arguments) {
         execv((const char *)getauxval(AT_EXECFN), arguments); /* NOLINT(performance-no-int-to-ptr) */
 }
 
+static cubesum_status run_with_ranks(job *self, cubesum_error *error) {
+    cubesum_error bad_output = {0};
+    if (self->options.output)
+        descriptors_check_output(self->options.output, &bad_output);
+    CUBESUM_TRY(job_join(self, error));
+    self->joined_bytes = resident_bytes();
+    if (self->rank != 0 || bad_output.status == CUBESUM_OK)
+        return run(self, error);
+    *error = bad_output;
+    return error->status;
+}
+
+static bool needs_no_ranks(command_id command) {
+    return command == HELP || command == VERSION || command == INSPECT;
+}
+
 int main(int argument_count, char **arguments) {
-    take_share_of_cores(arguments);
+    descriptors_reserve_standard();
+    job self = {.started = milliseconds_now()};
+    cubesum_error error = {0};
+    cubesum_status status = parse_options(&self.options, argument_count, arguments, &error);
+    bool is_local = status != CUBESUM_OK || needs_no_ranks(self.options.command);
+    if (!self.options.runs_alone) {
+        /* Rank 0 answers, and its status is the job's. A failure here could have it killed before that. */
+        if (is_local && task_repeats_rank_0())
+            return CUBESUM_OK;
+        take_share_of_cores(arguments);
+    }
     /* A closed pipe or a file size limit is then an error from write, with a message and a clean-up. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    job self = {.started = milliseconds_now()};
-    cubesum_error error = {0};
-    cubesum_status usage = parse_options(&self.options, argument_count, arguments, &error);
-    if (usage != CUBESUM_OK)
-        self.options = (options){.command = HELP};
-    /* Even a usage error joins the other ranks, so that they end together and with one message. */
-    cubesum_status status = job_join(&self, &error);
-    self.joined_bytes = resident_bytes();
+    exit_guard_raise();
     if (status == CUBESUM_OK)
-        status = usage == CUBESUM_OK ? run(&self, &error) : usage;
+        status = is_local ? run(&self, &error) : run_with_ranks(&self, &error);
     status = job_leave(&self, status, &error);
+    exit_guard_lower();
     /* This may go on compiling for the next run, so it comes when nobody waits for a result or a rank. */
     cubesum_context_destroy(self.context);
     return (int)status;

@@ -91,8 +91,9 @@ static cubesum_status set_option(options *parsed, option_id id, const char *text
         parsed->backend = (cubesum_backend)choice;
         break;
     case COMM:
-        status = parse_choice(&choice, text, CHOICES("auto", "mpi", "nccl"), error);
-        parsed->transport = (cubesum_transport)choice;
+        status = parse_choice(&choice, text, CHOICES("auto", "mpi", "nccl", "none"), error);
+        parsed->runs_alone = choice > CUBESUM_TRANSPORT_NCCL;
+        parsed->transport = parsed->runs_alone ? CUBESUM_TRANSPORT_AUTO : (cubesum_transport)choice;
         break;
     case THREADS:
         status = parse_count(&number, text, 1, 1024, error);

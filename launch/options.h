@@ -35,6 +35,7 @@ typedef struct options {
 
     cubesum_backend backend;
     cubesum_transport transport;
+    bool runs_alone; /* --comm none */
     int threads;
     double timeout_seconds;
     size_t memory_limit;

@@ -25,6 +25,7 @@ static const char usage[] =
     "  --json                    results as JSON\n"
     "  --backend auto|cuda|cpu   auto takes the GPU if there is one\n"
     "  --comm auto|nccl|mpi      auto takes NCCL if every rank has a GPU of its own\n"
+    "  --comm none               run alone, also inside a job of mpirun or srun\n"
     "  --threads N               host threads a rank (default: its share of the cores)\n"
     "  --timeout SECONDS         how long a peer may show no sign of life (default: 300)\n"
     "  --memory-limit SIZE       a rank's memory, as 512M or 40G; larger tables are streamed\n"
@@ -34,15 +35,13 @@ static const char usage[] =
     "3 the machine failed.\n";
 
 cubesum_status run_help(job *self, cubesum_error *error) {
-    (void)error;
-    if (self->rank == 0)
-        fputs(usage, stdout);
+    (void)self, (void)error;
+    fputs(usage, stdout);
     return CUBESUM_OK;
 }
 
 cubesum_status run_version(job *self, cubesum_error *error) {
-    (void)error;
-    if (self->rank == 0)
-        printf("cubesum %s\n", cubesum_version());
+    (void)self, (void)error;
+    printf("cubesum %s\n", cubesum_version());
     return CUBESUM_OK;
 }

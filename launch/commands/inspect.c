@@ -75,8 +75,6 @@ static void print_summary(const cubesum_proof *proof, const cubesum_field_info *
 }
 
 cubesum_status run_inspect(job *self, cubesum_error *error) {
-    if (self->rank != 0)
-        return CUBESUM_OK;
     cubesum_proof *proof;
     CUBESUM_TRY(read_proof(&proof, self->options.operands[0], error));
     const cubesum_field_info *field = cubesum_field_describe(proof->field);

@@ -28,7 +28,11 @@ def test_frozen_rank_at_any_stage() -> None:
     """The jobs run side by side, as they mostly sleep. A held rank stands for one in long local work."""
     usual_proof()
     cases = [
-        (2, {0: "start 1 stop"}, "MPI was starting"),
+        (
+            2,
+            {0: "start 1 stop"},
+            "MPI was starting; to run alone, as from inside another job, give --comm none",
+        ),
         (2, {1: "sum 1 stop"}, "a peer did not answer"),
         (3, {2: f"{MIDDLE} stop", 0: f"{MIDDLE} hold", 1: f"{MIDDLE} hold"}, silence_of(2)),
         (3, {0: f"{MIDDLE} stop", 1: f"{MIDDLE} hold"}, silence_of(0)),

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import shlex
 import shutil
 import signal
 from collections.abc import Callable
@@ -175,3 +176,54 @@ def test_kill_after_the_proof_is_written(earlier: bool) -> None:
         process.kill()
         assert process.wait() == -signal.SIGKILL
     assert folder_contents() == contents
+
+
+def in_shell(script: str, ranks: int | None = None) -> Result:
+    """`prove` in the script stands for the command without its output."""
+    line = shlex.join(command("prove", STATEMENT, *CPU, ranks=ranks))
+    return execute(["bash", "-o", "pipefail", "-c", f'prove() {{ {line} "$@"; }}; {script}'])
+
+
+@pytest.mark.parametrize("closed", ["<&-", "2>&-", "<&- 2>&-", ">&-", "<&- >&-", ">&- 2>&-", "<&- >&- 2>&-"])
+def test_closed_streams(closed: str) -> None:
+    expected = prove(GOOD)
+    result = in_shell(f"prove -o p {closed}")
+    if ">&-" in closed.split():
+        assert (result.status, Path("p").exists()) == (3, False)
+    else:
+        assert (result.status, Path("p").read_bytes()) == (0, expected)
+
+
+@pytest.mark.parametrize(
+    ("script", "ranks", "cause"),
+    [
+        ("prove -o /dev/stdout", None, "standard output"),
+        ("prove -o /dev/stdout --json | cat", None, "standard output"),
+        ("prove -o /dev/fd/1 > p", None, "standard output"),
+        ("prove -o /proc/self/fd/1 >> p", None, "standard output"),
+        ("prove -o /dev/fd/3 3>&1", None, "standard output"),
+        ("prove -o p > p", None, "standard output"),
+        ("prove -o /dev/stdout >&-", None, "standard output"),
+        ("prove -o /dev/stderr", None, "standard error"),
+        ("echo | prove -o /dev/stdin", None, "standard input"),
+        ("prove -o /dev/stdout > p", 2, "standard output"),
+        ("prove -o /dev/fd/4 4> p", 2, "not open"),
+    ],
+)
+def test_output_may_not_be_a_standard_stream(script: str, ranks: int | None, cause: str) -> None:
+    write(GOOD)
+    in_shell(script, ranks).expect_failure(2, cause)
+    assert folder_contents().get("p", b"") == b""
+
+
+@pytest.mark.parametrize(
+    ("script", "ranks"),
+    [
+        ("prove -o /dev/fd/3 3>&1 > /dev/null | cat > p", None),
+        ("prove -o /dev/null > /dev/null && prove -o /dev/fd/3 3> p", None),
+        ("prove -o p > p", 2),  # the report goes through mpirun, to the file that the proof replaces
+    ],
+)
+def test_whole_proof_beside_the_report(script: str, ranks: int | None) -> None:
+    expected = prove(GOOD)
+    assert (in_shell(script, ranks).status, Path("p").read_bytes()) == (0, expected)

@@ -11,7 +11,6 @@ from support import (
     PROOF,
     STATEMENT,
     Result,
-    command,
     each_rank,
     execute,
     folder_contents,
@@ -105,11 +104,4 @@ def test_memory_limit_on_one_rank() -> None:
     write(statement(KOALABEAR, table("t", generated(2**20, "a"), "a * a")))
     arguments = ["prove", STATEMENT, "-o", PROOF, *CPU]
     execute(each_rank(arguments, [*arguments, "--memory-limit", "1K"])).expect_failure(3, "memory limit")
-    assert not Path(PROOF).exists()
-
-
-def test_tasks_that_mpi_did_not_join() -> None:
-    write(statement(KOALABEAR, table("t", generated(1000, "a"), "a")))
-    line = command("prove", STATEMENT, "-o", PROOF, *CPU, "--comm", "mpi")
-    execute(line, {"PMI_RANK": "0", "PMI_SIZE": "2"}).expect_failure(2, "srun --mpi=pmix")
     assert not Path(PROOF).exists()
