@@ -51,11 +51,34 @@ char *arena_copy_text(arena *memory, const char *text) {
     return arena_copy(memory, text, strlen(text) + 1, 1);
 }
 
+/* The search passes the blocks that are newer. So an array that doubles passes each about once. */
+static arena_block **link_to(arena *memory, const void *items) {
+    arena_block **link = &memory->newest;
+    while ((const void *)(*link)->items != items)
+        link = &(*link)->next;
+    return link;
+}
+
 void *arena_grow(arena *memory, void *items, size_t count, size_t size) {
-    if (count & (count - 1))
+    if (count == 0)
+        return arena_take(memory, 1, size);
+    if (memory->is_exhausted || count & (count - 1))
         return memory->is_exhausted ? NULL : items;
-    void *larger = arena_take(memory, count ? 2 * count : 1, size);
-    return larger && count ? memcpy(larger, items, count * size) : larger;
+    arena_block **link = link_to(memory, items), *larger = realloc(*link, sizeof *larger + 2 * count * size);
+    memory->is_exhausted = !larger;
+    if (!larger)
+        return NULL;
+    larger->bytes = 2 * count * size;
+    *link = larger;
+    return larger->items;
+}
+
+void arena_give_back(arena *memory, void *items) {
+    if (!items)
+        return;
+    arena_block **link = link_to(memory, items), *block = *link;
+    *link = block->next;
+    free(block);
 }
 
 void arena_free(arena *memory) {

@@ -20,8 +20,12 @@ void arena_rewind(arena *memory);
 
 #define ARENA_ARRAY(memory, type, count) ((type *)arena_take(memory, count, sizeof(type)))
 
-/* Makes room for one more item in an array of `count` that only this function has allocated. The array moves
- * whenever the count reaches a power of two; the result is where it is now, or NULL. */
+/* Makes room, not zeroed, for one more item in an array of `count` that only this function has allocated. The
+ * array may move whenever the count reaches a power of two. The result is where it is now; or NULL, and then
+ * it has stayed. */
 void *arena_grow(arena *memory, void *items, size_t count, size_t size);
+
+/* Frees one block early, unless it is NULL. */
+void arena_give_back(arena *memory, void *items);
 
 #define OUT_OF_MEMORY(error) CUBESUM_FAIL(error, CUBESUM_FAILED, "out of host memory")

@@ -88,6 +88,7 @@ static bool make_room_for_name(cubesum_builder *builder) {
     for (uint32_t i = 0; i < old_capacity; i++)
         if (old[i])
             *name_entry(builder, builder->nodes[old[i]].name) = old[i];
+    arena_give_back(&builder->memory, old);
     return true;
 }
 

@@ -32,6 +32,7 @@ static bool make_room(graph *self) {
     for (uint32_t i = 0; i < old_capacity; i++)
         if (old[i].is_used)
             *entry_for(self, old[i].asked) = old[i];
+    arena_give_back(self->memory, old);
     return true;
 }
 
