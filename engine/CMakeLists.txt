@@ -8,7 +8,7 @@ add_library(cubesum_engine OBJECT
   expression/walk.c
   gkr/build.c gkr/forecast.c gkr/forest.c gkr/gather.c gkr/gkr.c gkr/layer.c gkr/passes.c gkr/plan.c gkr/schedule.c
   gkr/walk.c
-  lookups/claims.c lookups/diagnose.c lookups/prove.c lookups/verify.c
+  lookups/claims.c lookups/counts.c lookups/diagnose.c lookups/prove.c lookups/verify.c
   plan/plan.c plan/times.c
   proof/binding.c proof/buses.c proof/decode.c proof/dialogue.c proof/digest.c proof/encode.c proof/finish.c
   proof/instance.c proof/merkle.c proof/merkle_plan.c proof/prepare.c proof/prove.c proof/prove_rounds.c proof/rehearsal.c

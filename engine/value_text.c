@@ -17,3 +17,12 @@ value_text describe_element(const field_ops *field, element value) {
     cubesum_value shown = field->to_value(value);
     return describe_value(field, &shown, true);
 }
+
+value_text describe_count(const field_ops *field, element count) {
+    cubesum_value shown = field->to_value(count);
+    if (!value_is_base(&shown) || shown.coefficients[0] <= field->info.modulus / 2)
+        return describe_element(field, count);
+    value_text negative;
+    snprintf(negative.text, sizeof negative.text, "-%" PRIu64, field->info.modulus - shown.coefficients[0]);
+    return negative;
+}

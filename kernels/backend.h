@@ -7,6 +7,7 @@
 #include "cubesum/context.h"
 #include "field/ops.h"
 #include "fractions.h"
+#include "magnitudes.h"
 #include "merkle.h"
 #include "multiplicities.h"
 #include "ntt.h"
@@ -52,6 +53,7 @@ typedef struct kernel_ops {
     void (*merge_fractions)(backend *self, const merge_job *jobs, size_t count);
     void (*run_layer_pass)(backend *self, const layer_pass *pass); /* a GPU's has no rounds, or at least 2 */
     void (*tally_leaves)(backend *self, const tally_job *job);
+    void (*sum_magnitudes)(backend *self, const magnitude_job *jobs, size_t count);
     void (*count_indices)(backend *self, const count_job *job);
     void (*grind)(backend *self, const grind_job *job);
     void (*transform)(backend *self, const ntt_job *job);

@@ -51,7 +51,7 @@ cubesum_status print_json(json_t *document, cubesum_error *error) {
 void print_value(const cubesum_field_info *field, const cubesum_value *value) {
     for (unsigned k = 0; k < field->degree; k++)
         printf("%s%" PRIu64, k ? ", " : "[", value->coefficients[k]);
-    putchar(']');
+    printf("] (mod %" PRIu64 ")", field->modulus);
 }
 
 const char *backend_name(cubesum_backend backend) { return backend == CUBESUM_BACKEND_CUDA ? "cuda" : "cpu"; }

@@ -65,6 +65,18 @@ void program_outputs(const cubesum_program *program, element *outputs, element *
     }
 }
 
+element *program_run(const cubesum_program *program, arena *memory, const cubesum_value *publics,
+                     const program_inputs *inputs) {
+    size_t count = program_constant_count(program);
+    element *constants = ARENA_ARRAY(memory, element, count + program->code.slots);
+    if (!constants)
+        return NULL;
+    program_constants(program, constants, publics);
+    /* They take the place of the weights, which no instruction reads. */
+    program_outputs(program, constants, constants + count, constants, inputs);
+    return constants;
+}
+
 void mark_next_columns(uint32_t *next_places, const cubesum_program *program) {
     for (size_t i = 0; i < program->column_uses; i++)
         next_places[program->columns[i].index] |= program->columns[i].is_next;

@@ -61,6 +61,10 @@ element program_evaluate(const cubesum_program *program, element *slots, const e
 void program_outputs(const cubesum_program *program, element *outputs, element *slots,
                      const element *constants, const program_inputs *inputs);
 
+/* The same, with room of its own and the constants worked out. NULL without memory. */
+element *program_run(const cubesum_program *program, arena *memory, const cubesum_value *publics,
+                     const program_inputs *inputs);
+
 /* What an instruction other than OP_OUTPUT writes. */
 element instruction_value(const cubesum_program *program, instruction step, const element *slots,
                           const element *constants, const program_inputs *inputs);

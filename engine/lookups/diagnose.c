@@ -76,15 +76,6 @@ static cubesum_status find_suspect(bus_search *self, failure *first, cubesum_err
                            : FAULTY_MACHINE(error, "the lookups do not add up though every tuple cancels");
 }
 
-static value_text describe_count(const field_ops *field, element count) {
-    cubesum_value shown = field->to_value(count);
-    if (!value_is_base(&shown) || shown.coefficients[0] <= field->info.modulus / 2)
-        return describe_element(field, count);
-    value_text negative;
-    snprintf(negative.text, sizeof negative.text, "-%" PRIu64, field->info.modulus - shown.coefficients[0]);
-    return negative;
-}
-
 static void describe_tuple(const field_ops *field, char *text, const element *values, size_t count) {
     size_t length = 0;
     text[0] = '\0';

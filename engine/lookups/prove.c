@@ -1,4 +1,5 @@
 /* Proving the lookups as far as their leaf claims. The leaves and trees are gone before the rounds begin. */
+#include "counts.h"
 #include "lookups.h"
 
 typedef struct lookup_prover {
@@ -8,6 +9,7 @@ typedef struct lookup_prover {
     leaf_store *stores;
     cubesum_tree *trees;
     cubesum_session *rows;
+    count_check counts;
     gkr_prover gkr;
 } lookup_prover;
 
@@ -88,15 +90,20 @@ static bool do_roots_cancel(const gkr_prover *gkr) {
 
 static cubesum_status prove(lookup_prover *self, dialogue *talk, owned_proof *proof, cubesum_error *error) {
     CUBESUM_TRY(lay_out_trees(self, false, error));
+    CUBESUM_TRY(counts_open(&self->counts, self->job, error));
     CUBESUM_TRY(grind(self, talk, &proof->view.witness, error));
     CUBESUM_TRY(draw_denominators(&self->talk, talk, error));
     CUBESUM_TRY(make_leaves(self, error));
+    CUBESUM_TRY(counts_sum_leaves(&self->counts, self->stores, error));
     cubesum_gkr_config config = talk->statement->forest.config;
     config.trees = self->trees;
     config.transcript = &talk->transcript;
     CUBESUM_TRY(gkr_open(self->job->context, &self->gkr, &config, error));
-    if (!do_roots_cancel(&self->gkr))
+    /* A bus that is false says more than one that could be. */
+    cubesum_status counted = counts_judge_leaves(&self->counts, self->rows, error);
+    if ((counted == CUBESUM_OK || counted == CUBESUM_INVALID) && !do_roots_cancel(&self->gkr))
         return diagnose_buses(&self->talk, &self->gkr, self->rows, error);
+    CUBESUM_TRY(counted);
     CUBESUM_TRY(gkr_prove(&self->gkr, self->talk.ends, proof->gkr, error));
     return draw_leaf_claims(&self->talk, error);
 }
@@ -107,6 +114,7 @@ cubesum_status lookups_prove(instance *job, dialogue *talk, owned_proof *proof, 
     cubesum_status status = prove(&self, talk, proof, error);
     gkr_close(&self.gkr);
     cubesum_session_destroy(self.rows);
+    counts_close(&self.counts);
     workspace_release(job->context, &self.block);
     return instance_end_phase(job, status);
 }
@@ -119,7 +127,7 @@ cubesum_status lookups_forecast(instance *job, forecast *seen, cubesum_error *er
     CUBESUM_TRY(lay_out_trees(&self, true, error));
     cubesum_gkr_config config = job->statement->forest.config;
     config.trees = self.trees;
-    context->bytes_held = add_bytes(held, self.block.size);
+    context->bytes_held = add_bytes(held, add_bytes(self.block.size, counts_forecast(job, seen)));
     seen->work[WORK_SWEPT_BYTES] += (double)self.block.size;
     CUBESUM_TRY(gkr_forecast(context, seen, &job->tree_bytes, &config, error));
     CUBESUM_TRY(instance_forecast_session(job, seen, &job->statement->whole, drawn, PURPOSE_ROWS, error));

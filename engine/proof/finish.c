@@ -77,10 +77,7 @@ cubesum_status cubesum_statement_finish(cubesum_statement *statement, cubesum_er
     cubesum_status status = finish(statement, error);
     statement->is_finished = status == CUBESUM_OK;
     /* An open statement may get more claims. */
-    for (size_t i = 0; !statement->is_finished && i < statement->table_count; i++) {
-        cubesum_program_destroy(statement->tables[i].zerocheck);
-        cubesum_program_destroy(statement->tables[i].lookups.program);
-        statement->tables[i].zerocheck = statement->tables[i].lookups.program = NULL;
-    }
+    for (size_t i = 0; !statement->is_finished && i < statement->table_count; i++)
+        forget_table_programs(&statement->tables[i]);
     return status;
 }

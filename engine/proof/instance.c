@@ -163,6 +163,19 @@ cubesum_status instance_finish(instance *job, cubesum_status status, cubesum_err
     return context_conclude(job->context, status, cause, error);
 }
 
+static cubesum_status open_sums(instance *job, cubesum_session **session, cubesum_error *error) {
+    const cubesum_statement *statement = job->statement;
+    cubesum_value *sums = ARENA_ARRAY(&job->memory, cubesum_value, statement->sum_count);
+    if (!sums)
+        return OUT_OF_MEMORY(error);
+    CUBESUM_TRY(instance_agree(job, 'S', error));
+    CUBESUM_TRY(instance_session(job, session, &statement->whole, NULL, PURPOSE_SUMCHECK, error));
+    (*session)->extras.is_part_of_job = false;
+    for (size_t i = 0; i < statement->sum_count; i++)
+        sums[i] = statement->field->to_value((*session)->claims[i]->sum);
+    return check_claimed_sums(statement, sums, error);
+}
+
 cubesum_status cubesum_session_from_statement(cubesum_context *context, cubesum_session **session,
                                               const cubesum_statement *statement, const cubesum_data *data,
                                               cubesum_error *error) {
@@ -173,11 +186,7 @@ cubesum_status cubesum_session_from_statement(cubesum_context *context, cubesum_
     cubesum_error cause = {0};
     cubesum_status status = instance_plan(&job, context, statement, data, &cause);
     if (status == CUBESUM_OK)
-        status = instance_agree(&job, 'S', &cause);
-    if (status == CUBESUM_OK)
-        status = instance_session(&job, session, &statement->whole, NULL, PURPOSE_SUMCHECK, &cause);
-    if (status == CUBESUM_OK)
-        (*session)->extras.is_part_of_job = false;
+        status = open_sums(&job, session, &cause);
     status = instance_finish(&job, status, &cause, error);
     if (status != CUBESUM_OK) {
         cubesum_session_destroy(*session);

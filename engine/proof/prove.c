@@ -2,7 +2,6 @@
 #include "engine/arguments.h"
 #include "engine/clock.h"
 #include "engine/lookups/lookups.h"
-#include "engine/value_text.h"
 #include "rounds.h"
 
 /* Verifies as another would, but for hashing the tables again. */
@@ -18,21 +17,10 @@ static cubesum_status check_own_proof(instance *job, const cubesum_proof *proof,
 
 /* A claim is called false only once the sum that was found is proved. */
 static cubesum_status compare_sums(instance *job, const cubesum_proof *proof, cubesum_error *error) {
-    const cubesum_statement *statement = job->statement;
-    for (const statement_table *table = statement->tables; table < statement->tables + statement->table_count;
-         table++) {
-        for (size_t i = 0; i < table->sum_count; i++) {
-            const cubesum_value *found = &proof->sums[table->first_sum + i],
-                                *claimed = statement->sums[table->first_sum + i].equals;
-            if (!claimed || memcmp(claimed, found, sizeof *found) == 0)
-                continue;
-            CUBESUM_TRY(check_own_proof(job, proof, error));
-            return REJECTED(error, "table \"%s\", sum %zu: the claim is false: the sum is %s, not %s",
-                            table->name, i, describe_value(statement->field, found, false).text,
-                            describe_value(statement->field, claimed, false).text);
-        }
-    }
-    return CUBESUM_OK;
+    cubesum_status status = check_claimed_sums(job->statement, proof->sums, error);
+    if (status != CUBESUM_OK)
+        CUBESUM_TRY(check_own_proof(job, proof, error));
+    return status;
 }
 
 static cubesum_status play(instance *job, owned_proof *proof, cubesum_error *error) {
@@ -68,6 +56,7 @@ cubesum_status instance_prove(instance *job, cubesum_proof **proof, const digest
 static cubesum_status load_and_prove(instance *job, cubesum_proof **proof, cubesum_error *error) {
     digest binding;
     double mark = 0, *spent = job->context->phase_ms;
+    CUBESUM_TRY(check_soundness(job->statement, error));
     lap_ms(&mark);
     CUBESUM_TRY(instance_load(job, 'P', PROVING_STAGES, error));
     spent[CUBESUM_LOAD] = lap_ms(&mark);

@@ -4,13 +4,12 @@
 
 #include <math.h>
 
-static double bad_lookup_challenges(const cubesum_statement *statement) {
+static double bad_tuple_challenges(const cubesum_statement *statement) {
     double cells = 0;
     for (const statement_table *table = statement->tables; table < statement->tables + statement->table_count;
          table++)
         cells += (double)table->height * (double)table->lookups.output_count;
-    return ldexp(cells, -(int)statement->lookup_pow_bits) +
-           (double)(forest_error_degree(&statement->forest) + 1);
+    return ldexp(cells, -(int)statement->lookup_pow_bits);
 }
 
 static double bad_round_challenges(const sumcheck *part) {
@@ -28,18 +27,42 @@ static double bad_sumcheck_challenges(const cubesum_statement *statement, const 
     return bad;
 }
 
-cubesum_status cubesum_statement_soundness(const cubesum_statement *statement, double *bits,
-                                           cubesum_error *error) {
-    REQUIRE(bits, error);
-    CUBESUM_TRY(check_finished(statement, error));
+static double bad_challenges(const cubesum_statement *statement) {
     double bad = 0;
     /* A cheat takes the weakest skip that the verifier accepts. */
     for (unsigned skip = 0; skip <= CUBESUM_MAX_SKIP; skip++)
         if (skip_is_allowed(statement, skip, false))
             bad = fmax(bad, bad_sumcheck_challenges(statement, &statement->layouts[skip]));
     if (statement->bus_count > 0)
-        bad += bad_lookup_challenges(statement);
+        bad += bad_tuple_challenges(statement) + (double)(forest_error_degree(&statement->forest) + 1);
+    return fmax(bad, 1);
+}
+
+cubesum_status cubesum_statement_soundness(const cubesum_statement *statement, double *bits,
+                                           cubesum_error *error) {
+    REQUIRE(bits, error);
+    CUBESUM_TRY(check_finished(statement, error));
     const cubesum_field_info *field = &statement->field->info;
-    *bits = field->degree * log2((double)field->modulus) - log2(fmax(bad, 1));
+    *bits = field->degree * log2((double)field->modulus) - log2(bad_challenges(statement));
     return CUBESUM_OK;
+}
+
+cubesum_status cubesum_statement_set_min_bits(cubesum_statement *statement, unsigned bits,
+                                              cubesum_error *error) {
+    REQUIRE(statement, error);
+    statement->min_bits = bits;
+    return CUBESUM_OK;
+}
+
+cubesum_status check_soundness(const cubesum_statement *statement, cubesum_error *error) {
+    double bits;
+    CUBESUM_TRY(cubesum_statement_soundness(statement, &bits, error));
+    if (bits >= statement->min_bits)
+        return CUBESUM_OK;
+    bool work_helps = 2 * bad_tuple_challenges(statement) > bad_challenges(statement);
+    return INVALID(error,
+                   "the soundness is %.1f bits, below the floor of %u; %slower the floor with --min-bits, or "
+                   "min_bits in the library",
+                   floor(10 * bits) / 10, statement->min_bits,
+                   work_helps ? "raise lookup_pow_bits, or " : "");
 }

@@ -2,6 +2,7 @@
 
 #include "engine/arguments.h"
 #include "engine/share.h"
+#include "engine/value_text.h"
 
 #include <stdlib.h>
 
@@ -20,8 +21,16 @@ cubesum_status cubesum_statement_create(cubesum_statement **statement, cubesum_f
     **statement = (cubesum_statement){.field = public_names->field,
                                       .order = order,
                                       .public_names = public_names,
-                                      .lookup_pow_bits = DEFAULT_POW_BITS};
+                                      .lookup_pow_bits = DEFAULT_POW_BITS,
+                                      .min_bits = CUBESUM_DEFAULT_MIN_BITS};
     return CUBESUM_OK;
+}
+
+void forget_table_programs(statement_table *table) {
+    cubesum_program_destroy(table->zerocheck);
+    cubesum_program_destroy(table->lookups.program);
+    cubesum_program_destroy(table->lookups.counts);
+    table->zerocheck = table->lookups.program = table->lookups.counts = NULL;
 }
 
 void cubesum_statement_destroy(cubesum_statement *statement) {
@@ -30,8 +39,7 @@ void cubesum_statement_destroy(cubesum_statement *statement) {
     for (size_t i = 0; i < statement->sum_count; i++)
         cubesum_program_destroy(statement->sums[i].program);
     for (size_t i = 0; i < statement->table_count; i++) {
-        cubesum_program_destroy(statement->tables[i].zerocheck);
-        cubesum_program_destroy(statement->tables[i].lookups.program);
+        forget_table_programs(&statement->tables[i]);
         cubesum_builder_destroy(statement->tables[i].builder);
     }
     cubesum_builder_destroy(statement->public_names);
@@ -112,7 +120,8 @@ cubesum_status cubesum_statement_add_table(cubesum_statement *statement, cubesum
                                                          .variables = variables_of(spec.height),
                                                          .next = spec.next,
                                                          .builder = *builder,
-                                                         .first_sum = statement->sum_count};
+                                                         .first_sum = statement->sum_count,
+                                                         .lookups.first = statement->lookup_count};
     for (size_t i = 0; i < statement->public_count; i++)
         cubesum_expr_public(*builder, statement->public_names->nodes[i + 1].name);
     return cubesum_builder_status(*builder, error);
@@ -170,6 +179,22 @@ cubesum_status cubesum_statement_add_sum(cubesum_statement *statement, const cub
     CUBESUM_TRY(compile_alone(statement, &added.program, table->builder, spec.of, error));
     sums[statement->sum_count++] = added;
     table->sum_count++;
+    return CUBESUM_OK;
+}
+
+cubesum_status check_claimed_sums(const cubesum_statement *statement, const cubesum_value *found,
+                                  cubesum_error *error) {
+    for (const statement_table *table = statement->tables; table < statement->tables + statement->table_count;
+         table++) {
+        for (size_t i = 0; i < table->sum_count; i++, found++) {
+            const cubesum_value *claimed = statement->sums[table->first_sum + i].equals;
+            if (claimed && memcmp(claimed, found, sizeof *found) != 0)
+                return REJECTED(error,
+                                "table \"%s\", sum %zu: the claim is false: modulo p, the sum is %s, not %s",
+                                table->name, i, describe_value(statement->field, found, false).text,
+                                describe_value(statement->field, claimed, false).text);
+        }
+    }
     return CUBESUM_OK;
 }
 

@@ -9,6 +9,8 @@
 
 enum { PROTOCOL_VERSION = 1, DEFAULT_POW_BITS = 16 };
 
+#define FREE_COUNT_HINT "a lookup whose count is a field weight needs free_count"
+
 enum { MAX_TABLES = 4096, MAX_SUMS = 1 << 17, MAX_PUBLICS = 1 << 16 };
 
 /* Every table declares all publics, and every sum or count compiles all that it reaches. Without these limits
@@ -23,13 +25,16 @@ typedef struct statement_sum {
 
 typedef struct statement_bus {
     const char *name;
+    uint64_t name_print; /* which is quicker to compare */
     size_t lookup_count;
+    bool has_listing;
     uint64_t bound; /* of its counts' sum, as far as that is known; it sticks at UINT64_MAX */
 } statement_bus;
 
 typedef struct statement_lookup {
     uint32_t bus, first_output, value_count; /* its count is the output after its values */
-    bool has_max_count;
+    bool has_max_count, has_free_count;
+    bool needs_rows; /* for a verifier to tell that its count does not wrap */
     uint64_t max_count;
 } statement_lookup;
 
@@ -37,9 +42,11 @@ typedef struct statement_lookup {
 typedef struct lookup_list {
     statement_lookup *items;
     cubesum_expr *outputs;
+    size_t first; /* among all of the statement's */
     size_t count, output_count;
     bool has_ext_counts;
-    cubesum_program *program; /* once the statement is finished; NULL without lookups */
+    /* Once the statement is finished; NULL without lookups. The second has only the counts. */
+    cubesum_program *program, *counts;
 } lookup_list;
 
 typedef enum claim_kind { CLAIM_SUM, CLAIM_ZERO, CLAIM_LEAVES } claim_kind;
@@ -109,9 +116,9 @@ struct cubesum_statement {
     statement_table *tables;
     statement_sum *sums;
     statement_bus *buses;
-    size_t public_count, table_count, sum_count, bus_count;
+    size_t public_count, table_count, sum_count, bus_count, lookup_count;
     uint64_t revisits;
-    unsigned lookup_pow_bits, skip;
+    unsigned lookup_pow_bits, skip, min_bits;
     bool names_skip; /* else the prover chooses one */
 
     bool is_finished;
@@ -133,6 +140,13 @@ cubesum_status last_table(cubesum_statement *statement, statement_table **table,
 cubesum_status compile_alone(cubesum_statement *statement, cubesum_program **program,
                              cubesum_builder *builder, cubesum_expr expression, cubesum_error *error);
 
+/* CUBESUM_REJECTED unless each of the sums that were found is its `equals`, where it has one. */
+cubesum_status check_claimed_sums(const cubesum_statement *statement, const cubesum_value *found,
+                                  cubesum_error *error);
+
+/* Frees the programs that finishing makes. */
+void forget_table_programs(statement_table *table);
+
 /* Of all tables so far. */
 cubesum_status check_column_count(const cubesum_statement *statement, cubesum_error *error);
 
@@ -153,6 +167,12 @@ static inline unsigned challenge_count(const sumcheck *part) { return (part->ski
 /* buses.c: the lookups' part in finishing. */
 cubesum_status compile_lookups(statement_table *table, arena *memory, cubesum_error *error);
 cubesum_status finish_buses(cubesum_statement *statement, cubesum_error *error);
+
+/* For a verifier without the tables, which cannot hold their rows to any bound. */
+cubesum_status check_counts_need_no_rows(const cubesum_statement *statement, cubesum_error *error);
+
+/* soundness.c: of a finished statement, against its floor. */
+cubesum_status check_soundness(const cubesum_statement *statement, cubesum_error *error);
 
 /* digest.c: hashes everything that the statement says, as docs/protocol.md lays it out, for each layout. */
 cubesum_status statement_digest(cubesum_statement *statement, cubesum_error *error);

@@ -1,6 +1,7 @@
 /* The verifier. Every size comes from the statement. */
 #include "engine/arguments.h"
 #include "engine/fingerprint.h"
+#include "engine/lookups/counts.h"
 #include "engine/lookups/lookups.h"
 #include "rounds.h"
 
@@ -71,7 +72,8 @@ cubesum_status cubesum_verify_rounds(const cubesum_statement *statement, cubesum
     digest binding;
     REQUIRE(challenges, error);
     REQUIRE(proof, error);
-    CUBESUM_TRY(check_finished(statement, error));
+    CUBESUM_TRY(check_soundness(statement, error));
+    CUBESUM_TRY(check_counts_need_no_rows(statement, error));
     CUBESUM_TRY(commitment_binding(&binding, commitment, commitment_bytes, error));
     CUBESUM_TRY(check_claims(statement, proof, true, error));
     arena memory = {0};
@@ -139,12 +141,14 @@ cubesum_status instance_verify(instance *job, const cubesum_proof *proof, const 
 static cubesum_status load_and_verify(instance *job, const cubesum_proof *proof, cubesum_error *error) {
     digest binding;
     REQUIRE(proof, error);
+    CUBESUM_TRY(check_soundness(job->statement, error));
     CUBESUM_TRY(check_claims(job->statement, proof, job->data.commitment != NULL, error));
     job->layout = &job->statement->layouts[skip_of_proof(proof)];
     CUBESUM_TRY(instance_load(job, fingerprint_bytes('V', proof->bytes, proof->byte_count),
                               1 << STAGE_BIND | 1 << STAGE_CHECK, error));
     CUBESUM_TRY(instance_binding(job, &binding, error));
-    return instance_verify(job, proof, &binding, error);
+    CUBESUM_TRY(instance_verify(job, proof, &binding, error));
+    return job->statement->lookup_count > 0 ? counts_verify(job, error) : CUBESUM_OK;
 }
 
 cubesum_status cubesum_verify(cubesum_context *context, const cubesum_statement *statement,

@@ -21,6 +21,17 @@ static cubesum_status check_program(const cubesum_session *session, const sessio
     return CUBESUM_OK;
 }
 
+/* Many claims may share one long array, which is then read once. */
+static cubesum_status check_publics(cubesum_session *session, const cubesum_claim *given,
+                                    cubesum_error *error) {
+    size_t count = given->program->info.public_count;
+    if (count == 0 || (given->publics == session->checked_publics && count <= session->checked_public_count))
+        return CUBESUM_OK;
+    session->checked_publics = given->publics;
+    session->checked_public_count = count;
+    return read_values(session->field, NULL, given->publics, count, "publics", error);
+}
+
 static cubesum_status plan_claim(cubesum_session *session, session_claim *claim, const cubesum_claim *given,
                                  size_t number, cubesum_error *error) {
     const field_ops *field = session->field;
@@ -28,13 +39,16 @@ static cubesum_status plan_claim(cubesum_session *session, session_claim *claim,
     unsigned variables = claim->table->variables;
     if (given->is_zero && !given->eq)
         return INVALID(error, "a zerocheck needs an eq point");
+    if (given->is_zero && program->info.output_count > 1 && !given->weights && !session->extras.weights)
+        return INVALID(error,
+                       "a zerocheck of several outputs needs random weights, or false ones can cancel");
     claim->is_zero = given->is_zero;
     claim->scale = field->one;
     claim->eq = given->eq ? ARENA_ARRAY(&session->memory, element, variables) : NULL;
     claim->constants = ARENA_ARRAY(&session->memory, element, program_constant_count(program));
     if (!claim->constants)
         return OUT_OF_MEMORY(error);
-    CUBESUM_TRY(read_values(field, NULL, given->publics, program->info.public_count, "publics", error));
+    CUBESUM_TRY(check_publics(session, given, error));
     if (given->weights)
         CUBESUM_TRY(read_values(field, claim->constants, given->weights, program->info.output_count,
                                 "weights", error));

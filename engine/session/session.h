@@ -130,6 +130,8 @@ struct cubesum_session {
     session_table *tables;
     session_claim **claims;
     size_t table_count, claim_count;
+    const cubesum_value *checked_publics; /* the last that planning has read */
+    size_t checked_public_count;
     site sites[SITE_COUNT];
     table_pass *passes; /* room for one a table, as are the weights */
     element (*fold_weights)[1 << MAX_FOLD_BITS];

@@ -48,8 +48,10 @@ typedef struct cubesum_proof {
     const cubesum_sumcheck *sumcheck, *skipping;
 } cubesum_proof;
 
-/* Collective. CUBESUM_REJECTED if a sum differs from its `equals`, a constraint fails on a row, or a bus is
- * not balanced. The proof is checked against the tables before it is given; CUBESUM_FAILED if it is wrong. */
+/* Collective. CUBESUM_REJECTED if a sum differs from its `equals`, a row fails a constraint or exceeds a
+ * max_count, or a bus is not balanced. CUBESUM_INVALID if a bus's counts could wrap around p, or the
+ * soundness is below the statement's floor. The proof is checked against the tables before it is given;
+ * CUBESUM_FAILED if it is wrong. */
 CUBESUM_API cubesum_status cubesum_prove(cubesum_context *context, cubesum_proof **proof,
                                          const cubesum_statement *statement, const cubesum_data *data,
                                          cubesum_error *error);
@@ -59,7 +61,8 @@ CUBESUM_API cubesum_status cubesum_proof_decode(cubesum_proof **proof, const voi
                                                 cubesum_error *error);
 CUBESUM_API void cubesum_proof_destroy(cubesum_proof *proof);
 
-/* Collective. Checks the binding, the rounds, and the final evaluations against the tables. */
+/* Collective. Checks the binding, the rounds, and the final evaluations and the counts against the
+ * tables. */
 CUBESUM_API cubesum_status cubesum_verify(cubesum_context *context, const cubesum_statement *statement,
                                           const cubesum_proof *proof, const cubesum_data *data,
                                           cubesum_error *error);
@@ -69,14 +72,20 @@ CUBESUM_API cubesum_status cubesum_verify(cubesum_context *context, const cubesu
 /* Checks the rounds alone, for a verifier that holds a commitment and no tables. THE EVALUATIONS STAY OPEN:
  * nothing is proved until you check them against the commitment. `challenges` receives the round_count values
  * of proof->sumcheck, of which a table of n variables takes the first n; and then, with a skip, the
- * 1 + round_count of proof->skipping. Together those are at most CUBESUM_MAX_CHALLENGES. */
+ * 1 + round_count of proof->skipping. Together those are at most CUBESUM_MAX_CHALLENGES.
+ *
+ * No row can be held to a bound here. So a count that depends on the row is CUBESUM_INVALID, unless
+ * `free_count` says that it needs no bound, or that your constraints enforce its max_count. Only the one
+ * lookup that lists a bus's tuples needs nothing: its count is written with a minus, as -uses, and has no
+ * max_count. */
 CUBESUM_API cubesum_status cubesum_verify_rounds(const cubesum_statement *statement,
                                                  cubesum_value *challenges, const cubesum_proof *proof,
                                                  const void *commitment, size_t commitment_bytes,
                                                  cubesum_error *error);
 
 /* Collective. A session on all of a statement's tables and sums, starting together, for the caller to drive.
- * The statement outlives it. The data is not bound, no `equals` is checked, and other claims are left out. */
+ * The statement outlives it. CUBESUM_REJECTED if a sum differs from its `equals`. The data is not bound, and
+ * constraints and lookups are no part of the session. */
 CUBESUM_API cubesum_status cubesum_session_from_statement(cubesum_context *context, cubesum_session **session,
                                                           const cubesum_statement *statement,
                                                           const cubesum_data *data, cubesum_error *error);

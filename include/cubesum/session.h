@@ -17,11 +17,12 @@ typedef struct cubesum_claim {
     size_t size;
     const cubesum_program *program; /* outlives the session; the values below are copied */
     const cubesum_value *publics;   /* one for each public that was declared */
-    const cubesum_value *weights;   /* one for each output; NULL for all ones */
+    const cubesum_value *weights;   /* one for each output; NULL for all ones, but see below */
     const cubesum_value *eq;        /* one for each variable: multiplies row x by eq(point, x). May be NULL */
     /* A zerocheck: every output vanishes on every real row, so the sum is 0 and less is computed. It needs
-     * `eq`. If eq, weights and challenges are random and a row fails, then creating the session or one of the
-     * table's binds returns CUBESUM_REJECTED, with the first such row and its output in the message. */
+     * `eq`, and with several outputs `weights`. If eq, weights and challenges are random and a row fails,
+     * then creating the session or one of the table's binds returns CUBESUM_REJECTED, with the first such row
+     * and its output in the message. */
     bool is_zero;
 } cubesum_claim;
 

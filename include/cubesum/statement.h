@@ -10,6 +10,8 @@ CUBESUM_BEGIN_DECLARATIONS
 /* Of all tables together. docs/statements.md lists the other limits. */
 #define CUBESUM_MAX_STATEMENT_COLUMNS (1 << 22)
 
+#define CUBESUM_DEFAULT_MIN_BITS 100
+
 typedef struct cubesum_statement cubesum_statement;
 
 typedef struct cubesum_table_spec {
@@ -26,14 +28,18 @@ typedef struct cubesum_sum_spec {
     const cubesum_value *equals; /* NULL to let the prover find the sum */
 } cubesum_sum_spec;
 
-/* On each bus, over all tables and rows, the counts of each distinct tuple of values add up to zero. */
+/* On each bus, over all tables and rows, the counts of each distinct tuple of values add up to zero, as
+ * signed integers. Give all uses of a tuple one sign, and the table that lists it the other: +1 and -1 cancel
+ * whether it is listed or not. */
 typedef struct cubesum_lookup_spec {
     size_t size;
     const char *bus;
     const cubesum_expr *values;
     size_t value_count; /* may be 0 */
     cubesum_expr count;
-    const uint64_t *max_count; /* NULL, or a bound on the count's magnitude that your constraints enforce */
+    const uint64_t *max_count; /* NULL, or a bound on the count's magnitude, to which every row is held */
+    /* The count is a field weight, which may wrap around p. This is no part of what a proof is bound to. */
+    bool free_count;
 } cubesum_lookup_spec;
 
 /* Add the publics, then the tables with their claims, then finish. Everything is copied. */
@@ -80,6 +86,11 @@ CUBESUM_API cubesum_status cubesum_statement_finish(cubesum_statement *statement
  * names a skip, this is that of the weakest one that a verifier accepts. */
 CUBESUM_API cubesum_status cubesum_statement_soundness(const cubesum_statement *statement, double *bits,
                                                        cubesum_error *error);
+
+/* Proving and verifying return CUBESUM_INVALID if that soundness is below this floor, which is
+ * CUBESUM_DEFAULT_MIN_BITS unless you call this. It changes no proof, and may be set after finishing too. */
+CUBESUM_API cubesum_status cubesum_statement_set_min_bits(cubesum_statement *statement, unsigned bits,
+                                                          cubesum_error *error);
 
 /* cubesum_program_prepare for the claims of a finished statement, as far as its heights gain from that. */
 CUBESUM_API cubesum_status cubesum_statement_prepare(cubesum_context *context,

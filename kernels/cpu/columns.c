@@ -72,6 +72,7 @@ const kernel_ops PER_FIELD(cpu_kernels) = {
     .merge_fractions = PER_FIELD(cpu_merge_fractions),
     .run_layer_pass = PER_FIELD(cpu_run_layer_pass),
     .tally_leaves = PER_FIELD(cpu_tally_leaves),
+    .sum_magnitudes = PER_FIELD(cpu_sum_magnitudes),
     .count_indices = PER_FIELD(cpu_count_indices),
     .grind = PER_FIELD(cpu_grind),
     .transform = PER_FIELD(cpu_transform),

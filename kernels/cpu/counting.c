@@ -1,6 +1,8 @@
-/* Sorting cells into counters: multiplicities, and the search for lookups that do not cancel. */
+/* Sorting cells into counters: multiplicities, counts by sign, and the search for lookups that do not
+ * cancel. */
 #include "field_kernels.h"
 #include "kernels/sweep/count.h"
+#include "kernels/sweep/magnitudes.h"
 #include "kernels/sweep/tally.h"
 
 /* Equal neighbours share one addition: a table's unused rows tend to repeat one index. */
@@ -23,6 +25,16 @@ void PER_FIELD(cpu_count_indices)(backend *self, const count_job *job) {
         }
         __atomic_fetch_add(&job->totals[last], repeats, __ATOMIC_RELAXED);
         report_words(job->saw_bad_word, largest);
+    }
+}
+
+void PER_FIELD(cpu_sum_magnitudes)(backend *self, const magnitude_job *jobs, size_t count) {
+    for (const magnitude_job *job = jobs; job < jobs + count; job++) {
+#pragma omp parallel for num_threads(self->threads) if (job->rows * job->count >= WORK_FOR_ALL_THREADS)
+        for (uint64_t number = 0; number < magnitude_tasks(job); number++) {
+            magnitude_task task = magnitude_task_of(job, number);
+            publish_magnitudes(job, &task, sum_magnitudes(&task, 0, 1));
+        }
     }
 }
 

@@ -12,6 +12,7 @@ void PER_FIELD(cpu_run_passes)(backend *self, const table_pass *passes, size_t c
 void PER_FIELD(cpu_merge_fractions)(backend *self, const merge_job *jobs, size_t count);
 void PER_FIELD(cpu_run_layer_pass)(backend *self, const layer_pass *pass);
 void PER_FIELD(cpu_tally_leaves)(backend *self, const tally_job *job);
+void PER_FIELD(cpu_sum_magnitudes)(backend *self, const magnitude_job *jobs, size_t count);
 void PER_FIELD(cpu_count_indices)(backend *self, const count_job *job);
 void PER_FIELD(cpu_grind)(backend *self, const grind_job *job);
 void PER_FIELD(cpu_transform)(backend *self, const ntt_job *job);

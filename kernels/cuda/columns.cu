@@ -89,6 +89,7 @@ const kernel_ops PER_FIELD(cuda_kernels) = {
     .merge_fractions = PER_FIELD(cuda_merge_fractions),
     .run_layer_pass = PER_FIELD(cuda_run_layer_pass),
     .tally_leaves = PER_FIELD(cuda_tally_leaves),
+    .sum_magnitudes = PER_FIELD(cuda_sum_magnitudes),
     .count_indices = PER_FIELD(cuda_count_indices),
     .grind = PER_FIELD(cuda_grind),
     .transform = PER_FIELD(cuda_transform),

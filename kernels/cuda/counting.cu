@@ -1,6 +1,9 @@
-/* Sorting cells into counters: multiplicities, and the search for lookups that do not cancel. */
+/* Sorting cells into counters: multiplicities, counts by sign, and the search for lookups that do not
+ * cancel. */
+#include "batch.cuh"
 #include "field_kernels.cuh"
 #include "kernels/sweep/count.h"
+#include "kernels/sweep/magnitudes.h"
 #include "kernels/sweep/tally.h"
 
 DEVICE void add_uses(const count_job *job, uint64_t entry, uint64_t uses) {
@@ -32,6 +35,30 @@ static __global__ void count_kernel(const __grid_constant__ count_job job) {
 
 void PER_FIELD(cuda_count_indices)(backend *self, const count_job *job) {
     launch(self, count_kernel, divide_up(divide_up(job->rows, WARP_LANES) * job->count, BLOCK_WARPS), *job);
+}
+
+/* A warp takes a task. */
+static __global__ void __launch_bounds__(BLOCK_THREADS)
+    magnitude_kernel(const __grid_constant__ job_list<magnitude_job> jobs) {
+    __shared__ magnitude_job job;
+    uint64_t number = jobs.fetch(&job) * BLOCK_WARPS + warp_index();
+    if (number >= magnitude_tasks(&job))
+        return;
+    magnitude_task task = magnitude_task_of(&job, number);
+    magnitudes total = sum_magnitudes(&task, lane_index(), WARP_LANES);
+    for (unsigned distance = 1; distance < WARP_LANES; distance *= 2)
+        total = join_magnitudes(total, {__shfl_xor_sync(~0u, total.positive, distance),
+                                        __shfl_xor_sync(~0u, total.negative, distance),
+                                        __shfl_xor_sync(~0u, total.largest, distance)});
+    if (lane_index() == 0)
+        publish_magnitudes(&job, &task, total);
+}
+
+void PER_FIELD(cuda_sum_magnitudes)(backend *self, const magnitude_job *jobs, size_t count) {
+    batch<magnitude_job> all = {};
+    for (const magnitude_job *job = jobs; job < jobs + count; job++)
+        batch_add(self, &all, *job, divide_up(magnitude_tasks(job), BLOCK_WARPS));
+    launch_grid(self, magnitude_kernel, all.blocks, BLOCK_THREADS, post_list(self, all));
 }
 
 /* A thread takes a cell of every so many. Each adds a limb to a word, which holds those of 2^32 leaves. */

@@ -9,6 +9,7 @@ void PER_FIELD(cuda_merge_fractions)(backend *self, const merge_job *jobs, size_
 void PER_FIELD(cuda_run_layer_pass)(backend *self, const layer_pass *pass);
 void PER_FIELD(cuda_sum_two_layer_rounds)(backend *self, const struct layer_sweep *s, const layer_pass *pass);
 void PER_FIELD(cuda_tally_leaves)(backend *self, const tally_job *job);
+void PER_FIELD(cuda_sum_magnitudes)(backend *self, const magnitude_job *jobs, size_t count);
 void PER_FIELD(cuda_count_indices)(backend *self, const count_job *job);
 void PER_FIELD(cuda_grind)(backend *self, const grind_job *job);
 void PER_FIELD(cuda_transform)(backend *self, const ntt_job *job);

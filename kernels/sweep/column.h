@@ -83,6 +83,16 @@ INLINE void raise_word(uint64_t *word, uint64_t least) {
 #endif
 }
 
+INLINE void add_to_word(uint64_t *word, uint64_t addend) {
+    if (addend == 0)
+        return;
+#ifdef __CUDA_ARCH__
+    atomicAdd((unsigned long long *)word, addend);
+#else
+    __atomic_fetch_add(word, addend, __ATOMIC_RELAXED);
+#endif
+}
+
 INLINE void report_words(uint64_t *saw_bad_word, fp largest) {
     if (largest < FP_MODULUS)
         return;

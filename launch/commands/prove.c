@@ -1,8 +1,11 @@
+#include "claims.h"
 #include "commands.h"
 #include "launch/output.h"
 #include "launch/read/compare.h"
 #include "launch/staged_file.h"
 #include "usage.h"
+
+#include <inttypes.h>
 
 typedef struct proving {
     statement_file input;
@@ -11,7 +14,7 @@ typedef struct proving {
     cubesum_context_info ran_on;
     cubesum_usage usage;
     double phase_ms[CUBESUM_PHASES];
-    double soundness_bits;                /* rounded down to a tenth */
+    double soundness_bits;
     double started, joined, read, opened; /* when the process began, and ended each step before loading */
 } proving;
 
@@ -28,36 +31,24 @@ static json_t *timings_as_json(const proving *run) {
 
 static json_t *report_as_json(const proving *run) {
     const cubesum_value *sum = run->proof->sums;
-    json_t *sums = json_array();
+    json_t *tables = json_array(), *sums = json_array();
     for (const file_table *table = run->input.tables; table < run->input.tables + run->input.table_count;
-         table++)
+         table++) {
+        tables =
+            appended(tables, json_pack("{sssI}", "name", table->name, "rows", (json_int_t)table->height));
         for (size_t i = 0; i < table->sum_count; i++)
             sums = appended(sums, json_pack("{ssso}", "table", table->name, "sum",
                                             value_to_json(run->input.field, sum++)));
-    return json_pack("{sosfsssssisisoso}", "sums", sums, "soundness_bits", run->soundness_bits, "backend",
-                     backend_name(run->ran_on.backend), "comm", run->ran_on.comm, "ranks", run->ran_on.ranks,
-                     "threads", run->ran_on.threads, "usage", usage_to_json(run->usage), "timings_ms",
-                     timings_as_json(run));
+    }
+    return json_pack("{sosososfsssssisisoso}", "tables", tables, "sums", sums, "modulus",
+                     json_sprintf("%" PRIu64, run->input.field->modulus), "soundness_bits",
+                     run->soundness_bits, "backend", backend_name(run->ran_on.backend), "comm",
+                     run->ran_on.comm, "ranks", run->ran_on.ranks, "threads", run->ran_on.threads, "usage",
+                     usage_to_json(run->usage), "timings_ms", timings_as_json(run));
 }
 
 static void report_as_text(const proving *run) {
-    const cubesum_value *sum = run->proof->sums;
-    for (const file_table *table = run->input.tables; table < run->input.tables + run->input.table_count;
-         table++) {
-        printable name = as_printable(table->name);
-        for (size_t i = 0; i < table->sum_count; i++) {
-            printf("%s: sum %zu = ", name.text, i);
-            print_value(run->input.field, sum++);
-            putchar('\n');
-        }
-        if (table->constraint_count > 0)
-            printf("%s: %zu constraint%s on every row\n", name.text, table->constraint_count,
-                   table->constraint_count == 1 ? " holds" : "s hold");
-        if (table->lookup_count > 0)
-            printf("%s: %zu lookup%s\n", name.text, table->lookup_count,
-                   table->lookup_count == 1 ? " balances" : "s balance");
-    }
-    printf("soundness: %.1f bits\n", run->soundness_bits);
+    print_claims(&run->input, run->proof, run->soundness_bits);
     printf("wrote %s: %zu bytes, from %d %s rank%s in %.0f ms\n", as_printable(run->output.name).text,
            run->proof->byte_count, run->ran_on.ranks, backend_name(run->ran_on.backend),
            run->ran_on.ranks == 1 ? "" : "s", milliseconds_now() - run->started);
@@ -72,8 +63,7 @@ static cubesum_status plan_output(proving *run, const char *path, cubesum_error 
 static cubesum_status prove(job *self, proving *run, cubesum_error *error) {
     const char *path = self->options.operands[0];
     CUBESUM_TRY(statement_file_read(&run->input, path, error));
-    CUBESUM_TRY(cubesum_statement_soundness(run->input.statement, &run->soundness_bits, error));
-    run->soundness_bits = (unsigned)(10 * run->soundness_bits) / 10.0;
+    CUBESUM_TRY(settle_soundness(&run->soundness_bits, &run->input, &self->options, error));
     if (self->rank == 0)
         CUBESUM_TRY(plan_output(run, self->options.output, error));
     run->read = milliseconds_now();
@@ -88,7 +78,7 @@ static cubesum_status prove(job *self, proving *run, cubesum_error *error) {
     for (cubesum_phase phase = 0; phase < CUBESUM_PHASES; phase++)
         run->phase_ms[phase] = cubesum_internal_phase_ms(self->context, phase);
     status = statement_file_confirm(&run->input, self->context, status, error);
-    CUBESUM_TRY(status == CUBESUM_REJECTED ? at_place(AT_FILE(path), status, error) : status);
+    CUBESUM_TRY(blame_statement(&run->input, status, error));
     statement_file_close_tables(&run->input);
     /* The file comes last, when nothing but itself can still fail. */
     CUBESUM_TRY(job_leave(self, CUBESUM_OK, error));

@@ -1,3 +1,4 @@
+#include "claims.h"
 #include "commands.h"
 #include "launch/output.h"
 #include "launch/read/compare.h"
@@ -120,7 +121,9 @@ static cubesum_status play(job *self, replay *run, cubesum_error *error) {
     CUBESUM_TRY(job_open_context(self, error));
     CUBESUM_TRY(statement_file_compare(input, self->context, error));
     CUBESUM_TRY(compare_bytes(challenge_path, run->challenges, sizeof run->challenges, self->context, error));
-    CUBESUM_TRY(statement_file_confirm(input, self->context, play_rounds(run, self->context, error), error));
+    cubesum_status status =
+        statement_file_confirm(input, self->context, play_rounds(run, self->context, error), error);
+    CUBESUM_TRY(blame_statement(input, status, error));
     if (self->rank != 0)
         return CUBESUM_OK;
     for (size_t i = 0, claim = 0; i < input->table_count; claim += input->tables[i++].sum_count)

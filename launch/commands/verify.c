@@ -1,3 +1,4 @@
+#include "claims.h"
 #include "commands.h"
 #include "launch/output.h"
 #include "launch/read/compare.h"
@@ -16,6 +17,8 @@ static void print_claim_counts(size_t sums, size_t constraints, size_t lookups) 
 static cubesum_status verify(job *self, statement_file *input, cubesum_proof **proof, cubesum_error *error) {
     const char *proof_path = self->options.operands[1];
     CUBESUM_TRY(statement_file_read(input, self->options.operands[0], error));
+    double bits;
+    CUBESUM_TRY(settle_soundness(&bits, input, &self->options, error));
     CUBESUM_TRY(read_proof(proof, proof_path, error));
     CUBESUM_TRY(job_open_context(self, error));
     CUBESUM_TRY(statement_file_compare(input, self->context, error));
@@ -24,12 +27,14 @@ static cubesum_status verify(job *self, statement_file *input, cubesum_proof **p
     if (status == CUBESUM_REJECTED)
         return at_place(AT_KEY(AT_FILE(proof_path), "rejected"), status, error);
     if (status != CUBESUM_OK || self->rank != 0)
-        return status;
+        return blame_statement(input, status, error);
     const cubesum_context_info *ran_on = cubesum_context_describe(self->context);
     if (self->options.json)
-        return print_json(json_pack("{sbsssssi}", "verified", true, "backend", backend_name(ran_on->backend),
-                                    "comm", ran_on->comm, "ranks", ran_on->ranks),
+        return print_json(json_pack("{sbsfsssssi}", "verified", true, "soundness_bits", bits, "backend",
+                                    backend_name(ran_on->backend), "comm", ran_on->comm, "ranks",
+                                    ran_on->ranks),
                           error);
+    print_claims(input, *proof, bits);
     printf("verified %s: ", as_printable(proof_path).text);
     print_claim_counts((*proof)->sum_count, input->constraint_count, input->lookup_count);
     return CUBESUM_OK;

@@ -13,16 +13,21 @@ static cubesum_status read_tuple(cubesum_builder *builder, cubesum_expr *values,
 
 static cubesum_status read_lookup(statement_file *self, cubesum_builder *builder, json_t *entry,
                                   const place *where, cubesum_error *error) {
-    CUBESUM_TRY(json_expect_keys(entry, CHOICES("bus", "values", "count", "max_count"), where, error));
+    CUBESUM_TRY(
+        json_expect_keys(entry, CHOICES("bus", "values", "count", "max_count", "free_count"), where, error));
     const json_t *bus = json_object_get(entry, "bus"), *texts = json_object_get(entry, "values");
     const json_t *count = json_object_get(entry, "count"), *bound = json_object_get(entry, "max_count");
     CUBESUM_TRY(json_expect(bus, JSON_STRING, AT_KEY(where, "bus"), error));
     CUBESUM_TRY(json_expect(texts, JSON_ARRAY, AT_KEY(where, "values"), error));
+    const json_t *is_free = json_object_get(entry, "free_count");
+    if (is_free && !json_is_boolean(is_free))
+        return BAD_AT(AT_KEY(where, "free_count"), error, "must be true or false");
     uint64_t max_count;
     cubesum_lookup_spec spec = {.size = sizeof spec,
                                 .bus = json_string_value(bus),
                                 .value_count = json_array_size(texts),
-                                .max_count = bound ? &max_count : NULL};
+                                .max_count = bound ? &max_count : NULL,
+                                .free_count = json_is_true(is_free)};
     if (bound)
         CUBESUM_TRY(json_read_count(&max_count, bound, AT_KEY(where, "max_count"), error));
     if (count)

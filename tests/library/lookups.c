@@ -16,17 +16,22 @@ typedef struct trade {
 
 typedef struct lookup_text {
     const char *bus, *count, *values[MOST_VALUES];
+    bool is_free;
 } lookup_text;
 
-static const lookup_text traded[] = {{"pairs", "1", {"a", "b'"}},
-                                     {"pairs", "a * b", {"a", "b'", "0"}},
-                                     {"mixed", "is_first", {"e * a + k", "b^3", "7"}},
-                                     {"nothing", "b", {NULL}},
-                                     {"mixed", "e", {"e'"}}};
+static const lookup_text traded[] = {{"pairs", "1", {"a", "b'"}, false},
+                                     {"pairs", "a * b", {"a", "b'", "0"}, true},
+                                     {"mixed", "is_first", {"e * a + k", "b^3", "7"}, false},
+                                     {"nothing", "b", {NULL}, true},
+                                     {"mixed", "e", {"e'"}, true}};
 
 static cubesum_status add_lookup(trade *self, const lookup_text *text, bool is_taken, const uint64_t *most) {
     cubesum_expr values[MOST_VALUES], count = cubesum_expr_parse(self->builder, text->count);
-    cubesum_lookup_spec spec = {sizeof spec, text->bus, values, .max_count = most,
+    cubesum_lookup_spec spec = {sizeof spec,
+                                text->bus,
+                                values,
+                                .max_count = most,
+                                .free_count = text->is_free,
                                 .count = is_taken ? cubesum_expr_neg(self->builder, count) : count};
     for (; spec.value_count < MOST_VALUES && text->values[spec.value_count]; spec.value_count++)
         values[spec.value_count] = cubesum_expr_parse(self->builder, text->values[spec.value_count]);
@@ -161,6 +166,32 @@ static void brief_sample(void **state) {
     }
 }
 
+/* The counts are all 0. */
+static cubesum_status verify_rounds_with(const char *const *counts) {
+    trade *self = trade_begin(0);
+    add_table(self, "t", 1);
+    for (; *counts; counts++)
+        EXPECT_OK(add_lookup(self, &(lookup_text){"b", *counts, {"a"}, false}, false, NULL));
+    EXPECT_OK(cubesum_statement_finish(self->statement, &test_error));
+    self->data.commitment = "root";
+    self->data.commitment_bytes = 4;
+    EXPECT_OK(prove_on_one_cpu(self));
+    cubesum_value challenges[CUBESUM_MAX_CHALLENGES];
+    cubesum_status status =
+        cubesum_verify_rounds(self->statement, challenges, self->expected, "root", 4, &test_error);
+    trade_destroy(self);
+    return status;
+}
+
+static void without_tables_a_bus_may_have_one_listing(void **state) {
+    (void)state;
+    EXPECT_OK(verify_rounds_with((const char *[]){"0", "-(b' - b)", NULL}));
+    EXPECT_ERROR(verify_rounds_with((const char *[]){"0", "b' - b", NULL}), CUBESUM_INVALID,
+                 "lookup 1: without");
+    EXPECT_ERROR(verify_rounds_with((const char *[]){"-(b' - b)", "-(a' - a)", NULL}), CUBESUM_INVALID,
+                 "lookup 1: without");
+}
+
 static void a_refused_lookup_leaves_no_trace(void **state) {
     (void)state;
     trade *plain = trade_begin(0), *self = trade_begin(0);
@@ -170,10 +201,10 @@ static void a_refused_lookup_leaves_no_trace(void **state) {
     add_table(self, "t", 10);
     EXPECT_ERROR(cubesum_statement_add_lookup(self->statement, NULL, &test_error), CUBESUM_INVALID, "NULL");
     EXPECT_ERROR(cubesum_statement_add_lookup(self->statement, &spec, &test_error), CUBESUM_INVALID, "NULL");
-    EXPECT_ERROR(add_lookup(self, &(lookup_text){"", "1", {"a"}}, false, NULL), CUBESUM_INVALID,
+    EXPECT_ERROR(add_lookup(self, &(lookup_text){"", "1", {"a"}, false}, false, NULL), CUBESUM_INVALID,
                  "a bus needs a name");
-    EXPECT_ERROR(add_lookup(self, &(lookup_text){"other", "3", {"a"}}, true, &(uint64_t){2}), CUBESUM_INVALID,
-                 "the count's magnitude is 3, and its max_count 2");
+    EXPECT_ERROR(add_lookup(self, &(lookup_text){"other", "3", {"a"}, false}, true, &(uint64_t){2}),
+                 CUBESUM_INVALID, "the count's magnitude is 3, and its max_count 2");
     EXPECT_ERROR(cubesum_statement_set_lookup_pow_bits(self->statement, 31, &test_error), CUBESUM_INVALID,
                  "at most 30 bits");
     for (unsigned i = 0; i < 4; i++)
@@ -192,9 +223,13 @@ static void a_refused_lookup_leaves_no_trace(void **state) {
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(short_tables),         cmocka_unit_test(tall_tables),
-        cmocka_unit_test(compiled_expressions), cmocka_unit_test(a_diagnosis_is_the_same_everywhere),
-        cmocka_unit_test(brief_sample),         cmocka_unit_test(a_refused_lookup_leaves_no_trace),
+        cmocka_unit_test(short_tables),
+        cmocka_unit_test(tall_tables),
+        cmocka_unit_test(compiled_expressions),
+        cmocka_unit_test(a_diagnosis_is_the_same_everywhere),
+        cmocka_unit_test(brief_sample),
+        cmocka_unit_test(a_refused_lookup_leaves_no_trace),
+        cmocka_unit_test(without_tables_a_bus_may_have_one_listing),
     };
     return cmocka_run_group_tests(tests, NULL, destroy_shared_teams);
 }

@@ -15,7 +15,7 @@ typedef struct job {
     cubesum_context *context;
     cubesum_program *program;
     void *cells;
-    cubesum_value eq[MOST_VARIABLES];
+    cubesum_value eq[MOST_VARIABLES], weights[MOST_COLUMNS + 1];
     cubesum_source source;
     cubesum_claim claim;
     cubesum_table table;
@@ -53,8 +53,12 @@ static job *job_create(cubesum_field field, cubesum_order order, uint64_t height
     }
     for (unsigned i = 0; i < MOST_VARIABLES; i++)
         self->eq[i] = random_value(field, CUBESUM_EXT);
-    self->claim = (cubesum_claim){
-        .size = sizeof self->claim, .program = self->program, .eq = self->eq, .is_zero = true};
+    draw_generic_values(field, self->weights, COUNT_OF(self->weights));
+    self->claim = (cubesum_claim){.size = sizeof self->claim,
+                                  .program = self->program,
+                                  .weights = self->weights,
+                                  .eq = self->eq,
+                                  .is_zero = true};
     self->table = (cubesum_table){.size = sizeof self->table,
                                   .height = height,
                                   .sources = &self->source,
@@ -157,6 +161,9 @@ static void bad_configurations_are_named(void **state) {
     self->claim.eq = NULL;
     expect_invalid(self, "eq");
     self->claim.eq = self->eq;
+    self->claim.weights = NULL;
+    expect_invalid(self, "a zerocheck of several outputs needs random weights");
+    self->claim.weights = self->weights;
     self->table.next = (cubesum_next)2;
     expect_invalid(self, "next");
     self->table.next = CUBESUM_NEXT_REPEAT;

@@ -53,6 +53,8 @@ class Ledger:
             entry["count"] = count.text
         if count.text.startswith("is_"):
             entry["max_count"] = 1
+        elif count not in (one, minus_two):
+            entry["free_count"] = True
 
         listing = self.uses.setdefault((len(values), any(term.ext for term in [count, *values])), {})
         for row in range(user.rows):
@@ -70,7 +72,10 @@ class Ledger:
             array = numpy.array(rows, dtype=f"<u{self.field.word_bytes}")
             values, counts = [f"v{i}" for i in range(length)], [f"uses{i}" for i in range(len(buses))]
             data = source("npy", array if ext else array[:, :, 0], *values, *counts, stem=name)
-            lookups = [lookup(bus, *values, count=f"-{c}") for bus, c in zip(buses, counts, strict=True)]
+            lookups = [
+                lookup(bus, *values, count=f"-{c}", free_count=True)
+                for bus, c in zip(buses, counts, strict=True)
+            ]
             tables.append(table(name, data, lookups=lookups))
         return tables
 

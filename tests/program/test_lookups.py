@@ -172,8 +172,11 @@ def test_what_prove_and_inspect_print() -> None:
     document = statement(BABYBEAR, DIGITS[0], DIGITS[1], rotation(3))
     write(document)
     assert try_prove().stdout.splitlines()[:-1] == [
+        "digits: 4 rows",
         "digits: 1 lookup balances",
+        "allowed: 3 rows",
         "allowed: 1 lookup balances",
+        "t3: 3 rows",
         "t3: 2 lookups balance",
         f"soundness: {soundness_bits(build(document, Path())):.1f} bits",
     ]

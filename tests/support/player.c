@@ -61,12 +61,14 @@ static cubesum_status deal(hand *own, scenario *self, cubesum_context *context, 
             const scenario_claim *claim = &table->claims[i];
             if (context->tuning.always_runs_compiled)
                 CUBESUM_TRY(cubesum_program_prepare(context, claim->program, error));
-            own->claims[t][i] = (cubesum_claim){.size = sizeof(cubesum_claim),
-                                                .program = claim->program,
-                                                .publics = &claim->public_value,
-                                                .weights = claim->has_weights ? claim->weights : NULL,
-                                                .eq = claim->has_eq ? claim->eq : NULL,
-                                                .is_zero = claim->is_zero};
+            own->claims[t][i] = (cubesum_claim){
+                .size = sizeof(cubesum_claim),
+                .program = claim->program,
+                .publics = &claim->public_value,
+                .weights =
+                    claim->has_weights || (claim->is_zero && claim->output_count > 1) ? claim->weights : NULL,
+                .eq = claim->has_eq ? claim->eq : NULL,
+                .is_zero = claim->is_zero};
         }
         own->tables[t] = (cubesum_table){.size = sizeof(cubesum_table),
                                          .height = table->height,

@@ -17,6 +17,8 @@ def in_json(given):
     """Integers become strings, which may have any size."""
     if isinstance(given, dict):
         return {key: in_json(value) for key, value in given.items() if value is not None}
+    if isinstance(given, bool):
+        return given
     return [in_json(item) for item in given] if isinstance(given, list | tuple) else str(given)
 
 

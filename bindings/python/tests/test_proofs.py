@@ -90,3 +90,27 @@ def test_a_statement_sees_changes_to_its_arrays(cpu):
     cpu.compile(statement)
     column[0] = 11
     assert cubesum.prove(statement, context=cpu).sums == ((16, 0, 0, 0),)
+
+
+def test_counts_that_wrap_need_free_count(cpu):
+    def weighted(**keys):
+        return single([10**9, 10**9, 130706433], lookups=[cubesum.Lookup("b", ["99"], count="c", **keys)])
+
+    proof = cubesum.prove(weighted(free_count=True), context=cpu)
+    with pytest.raises(cubesum.Invalid, match="could wrap"):
+        cubesum.prove(weighted(), context=cpu)
+    with pytest.raises(cubesum.Invalid, match="could wrap"):
+        cubesum.verify(weighted(), proof, context=cpu)
+    with pytest.raises(cubesum.Invalid, match="free_count: must be a bool"):
+        cubesum.prove(weighted(free_count="no"), context=cpu)
+
+
+def test_the_floor_of_soundness(cpu):
+    lookups = [cubesum.Lookup("b", ["c"] * 2047, count=count) for count in ("1", "-1")]
+    weak = cubesum.Statement("babybear", single([1] * 4096, lookups=lookups).tables, lookup_pow_bits=0)
+    proof = cubesum.prove(weak, context=cpu, min_bits=99)
+    cubesum.verify(weak, proof, context=cpu, min_bits=99)
+    with pytest.raises(cubesum.Invalid, match="99.6 bits, below the floor of 100"):
+        cubesum.prove(weak, context=cpu)
+    with pytest.raises(cubesum.Invalid, match="99.6 bits, below the floor of 100"):
+        cubesum.verify(weak, proof, context=cpu)

@@ -114,3 +114,8 @@ def test_description(cpu):
 def test_memory_limit():
     with Context(backend="cpu", memory_limit=1) as context, pytest.raises(cubesum.Failed, match="memory"):
         cubesum.prove(example(), context=context)
+
+
+def test_a_false_sum_is_rejected(cpu):
+    with pytest.raises(cubesum.Rejected, match=r"the sum is \[3, 0, 0, 0\], not \[4, 0, 0, 0\]"):
+        Session(single([1, 2], sums=[cubesum.Sum("c", equals=4)]), context=cpu)

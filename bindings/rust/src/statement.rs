@@ -97,8 +97,8 @@ impl<F: Field> Statement<F> {
         context.call(|context, error| unsafe { ffi::cubesum_statement_prepare(context, self.raw, error) })
     }
 
-    /// Collective. Rejected if a sum differs from its claimed value, a constraint fails on a row, or a bus is
-    /// not balanced. The proof is checked against the tables before it is given.
+    /// Collective. Rejected if a sum differs from its claimed value, a row fails a constraint or exceeds a
+    /// `max_count`, or a bus is not balanced. The proof is checked against the tables before it is given.
     pub fn prove(&self, context: &Context, data: &Data<'_, F>) -> Result<Proof<F>> {
         let mut proof = ptr::null_mut();
         // SAFETY: the data is checked, and everything is live.
@@ -108,7 +108,7 @@ impl<F: Field> Statement<F> {
         Ok(Proof::from_raw(proof))
     }
 
-    /// Collective. Checks the binding, the rounds, and the final evaluations against the tables.
+    /// Collective. Checks the binding, the rounds, and the final evaluations and the counts against the tables.
     pub fn verify(&self, context: &Context, proof: &Proof<F>, data: &Data<'_, F>) -> Result<()> {
         // SAFETY: the data is checked, and everything is live.
         data.lend(context, |context, data, error| unsafe {
@@ -118,7 +118,9 @@ impl<F: Field> Statement<F> {
 
     /// Checks the rounds alone, for a verifier that holds a [commitment](Data::commitment) and no tables.
     ///
-    /// **The evaluations stay open**: nothing is proved until you check them against the commitment.
+    /// **The evaluations stay open**: nothing is proved until you check them against the commitment. No row can be
+    /// held to a bound here, so a count that depends on the row needs
+    /// [`free_count`](crate::Lookup::free_count), unless it is the `-uses` of the table that lists a bus's tuples.
     pub fn verify_rounds(&self, proof: &Proof<F>, commitment: &[u8]) -> Result<Challenges<F>> {
         let mut all = [Value::ZERO; ffi::MAX_CHALLENGES];
         // SAFETY: there is room for any proof's challenges, and the size is the slice's.

@@ -74,6 +74,13 @@ impl<F: Field> StatementBuilder<F> {
         check(|error| unsafe { ffi::cubesum_statement_set_lookup_pow_bits(self.0.raw, bits, error) })
     }
 
+    /// Proving and verifying refuse a [soundness](Statement::soundness) below this floor, which is 100 bits by
+    /// default. It changes no proof.
+    pub fn set_min_bits(&mut self, bits: u32) -> Result<()> {
+        // SAFETY: the statement is live.
+        check(|error| unsafe { ffi::cubesum_statement_set_min_bits(self.0.raw, bits, error) })
+    }
+
     /// Checks the whole, which needs at least one claim.
     pub fn build(self) -> Result<Statement<F>> {
         // SAFETY: the statement is live, and no table's builder is on loan.
@@ -124,6 +131,7 @@ impl<F: Field> TableBuilder<'_, F> {
             value_count: values.len(),
             count: self.id_of(lookup.count),
             max_count: lookup.max_count.as_ref().map_or(ptr::null(), |bound| bound),
+            free_count: lookup.is_free,
         });
         // SAFETY: the count is the array's, and everything is copied.
         check(|error| unsafe { ffi::cubesum_statement_add_lookup(self.statement.raw, &spec, error) })

@@ -31,7 +31,8 @@ impl<'a, F: Field> Sum<'a, F> {
 }
 
 /// A tuple and its count on each row, for [`TableBuilder::add_lookup`](crate::TableBuilder::add_lookup). On
-/// each bus, over all tables and rows, the counts of each distinct tuple add up to zero.
+/// each bus, over all tables and rows, the counts of each distinct tuple add up to zero, as signed integers.
+/// Give all uses of a tuple one sign: +1 and -1 cancel whether a table lists it or not.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Lookup<'a, F: Field> {
@@ -39,18 +40,24 @@ pub struct Lookup<'a, F: Field> {
     pub(crate) values: Vec<Expr<'a, F>>,
     pub(crate) count: Expr<'a, F>,
     pub(crate) max_count: Option<u64>,
+    pub(crate) is_free: bool,
 }
 
 impl<'a, F: Field> Lookup<'a, F> {
     /// The bus's name is not empty; the tuple may be.
     pub fn new(bus: &'a str, values: &[Expr<'a, F>], count: Expr<'a, F>) -> Self {
-        Self { bus, values: values.to_vec(), count, max_count: None }
+        Self { bus, values: values.to_vec(), count, max_count: None, is_free: false }
     }
 
-    /// A bound on the count's magnitude, which your constraints enforce. A bus whose counts could wrap
-    /// around p is refused.
+    /// A bound on the count's magnitude, to which every row is held.
     pub fn max_count(mut self, bound: u64) -> Self {
         self.max_count = Some(bound);
+        self
+    }
+
+    /// The count is a field weight. Otherwise a bus whose counts could wrap around p is refused.
+    pub fn free_count(mut self) -> Self {
+        self.is_free = true;
         self
     }
 }

@@ -29,7 +29,7 @@ impl<'a, F: Field> Claim<'a, F> {
         self
     }
 
-    /// One for each output; all are 1 by default.
+    /// One for each output; all are 1 by default, but a [zerocheck](Self::zerocheck) of several needs them.
     pub fn weights(mut self, values: &[Value<F>]) -> Self {
         self.weights = Some(values.to_vec());
         self

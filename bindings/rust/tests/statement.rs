@@ -103,3 +103,20 @@ fn a_verifier_without_tables_gets_the_point_to_open() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn a_weight_and_a_low_floor_must_be_asked_for() -> Result<()> {
+    let weighted = |is_free: bool, min_bits: u32| {
+        let mut statement = Statement::<Goldilocks>::builder(Order::Low);
+        statement.set_min_bits(min_bits)?;
+        let table = statement.add_table(TableSpec::new("t", 3))?;
+        let lookup = Lookup::new("b", &[], table.column("n"));
+        table.add_lookup(if is_free { lookup.free_count() } else { lookup })?;
+        let half = u64::MAX / 2 - (1 << 31) + 1; // (p - 1) / 2
+        statement.build()?.prove(&cpu(), &Data::new().columns(Columns::row_major(&[half, half, 1], 1)))
+    };
+    weighted(true, 100)?;
+    assert_error(weighted(false, 100), ErrorKind::Invalid, "could wrap");
+    assert_error(weighted(true, 128), ErrorKind::Invalid, "below the floor of 128");
+    Ok(())
+}

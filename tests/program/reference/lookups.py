@@ -1,5 +1,7 @@
 """From lookups to fractions, and from the end of the GKR to the leaf claims."""
 
+from collections import Counter
+
 from .field import Value
 from .gkr import Gkr, check_gkr
 from .polynomial import dot, eq_table
@@ -48,6 +50,22 @@ def leaf_claims(statement: Statement, fingerprint: Fingerprint, gkr: Gkr) -> dic
         total = p + delta * (q - one - real * offsets)
         claims[table.name] = Claim(Program(table, nodes), point, weights=weights, total=total)
     return claims
+
+
+def check_counts(statement: Statement) -> None:
+    p = statement.field.p
+    totals: Counter[tuple[str, bool]] = Counter()  # by bus and sign
+    for table in statement.trees:
+        for lookup in statement.lookups[table.name]:
+            if lookup.free_count and lookup.max_count is None:
+                continue
+            for (count,) in Program(table, [lookup.count]).rows():
+                low, *higher = count.words
+                magnitude = min(low, p - low)
+                require(not any(higher), "a count is no integer")
+                require(lookup.max_count is None or magnitude <= lookup.max_count, "a count is too large")
+                totals[lookup.bus, low > p // 2] += 0 if lookup.free_count else magnitude
+    require(all(total < p for total in totals.values()), "a bus could wrap")
 
 
 def check_lookups(statement: Statement, proof: Proof, sponge: Sponge) -> dict[str, Claim]:

@@ -53,6 +53,7 @@ class Lookup:
     values: list[Node]
     count: Node
     max_count: int | None
+    free_count: bool
 
     @property
     def nodes(self) -> list[Node]:
@@ -163,7 +164,8 @@ class Statement:
 
 def read_lookup(entry: Mapping[str, Any]) -> Lookup:
     max_count = parse_integer(entry["max_count"]) if "max_count" in entry else None
-    return Lookup(entry["bus"], list(map(parse, entry["values"])), parse(entry.get("count", "1")), max_count)
+    values, count = list(map(parse, entry["values"])), parse(entry.get("count", "1"))
+    return Lookup(entry["bus"], values, count, max_count, entry.get("free_count", False))
 
 
 def build(document: Mapping[str, Any], folder: Path) -> Statement:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from .binding import data_binding, statement_digest
 from .field import Value
 from .gkr import message_count
-from .lookups import check_lookups
+from .lookups import check_counts, check_lookups
 from .polynomial import dot, eq, eq_table, horner
 from .proof import Proof, Skip, decode, require
 from .skip import bind_skip, closed_forms, lagrange, vanishing
@@ -151,4 +151,5 @@ def verify(statement: Statement, data: bytes) -> Proof:
     for part in statement.sumchecks:
         messages = proof.skip if part.skip and proof.skip else proof
         check_sumcheck(Transcript(statement, sponge, part, claims, proof.sums), messages)
+    check_counts(statement)
     return proof

@@ -68,6 +68,10 @@ class BuiltStatement:
                 self._add_table(table)
         self._call(core.cubesum_statement_finish)
 
+    def set_min_bits(self, bits: int) -> None:
+        with at("min_bits"):
+            self._call(core.cubesum_statement_set_min_bits, unsigned(bits, 32))
+
     def _call(self, function: Callable[..., int], *arguments: object) -> None:
         call(function, self.handle.pointer, *arguments)
 
@@ -145,4 +149,6 @@ class BuiltStatement:
         if lookup.max_count is not None:
             with at("max_count"):
                 spec.max_count = pointer(c_uint64(unsigned(lookup.max_count, 64)))
+        with at("free_count"):
+            spec.free_count = instance(lookup.free_count, bool)
         self._call(core.cubesum_statement_add_lookup, spec)

@@ -34,6 +34,7 @@ _FALLIBLE: dict[str, list[type]] = {
     "statement_finish": [c_void_p],
     "statement_prepare": [c_void_p, c_void_p],
     "statement_set_lookup_pow_bits": [c_void_p, c_uint],
+    "statement_set_min_bits": [c_void_p, c_uint],
     "statement_set_skip": [c_void_p, c_uint],
     "verify": [c_void_p, c_void_p, c_void_p, POINTER(c.Data)],
 }

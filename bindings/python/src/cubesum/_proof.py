@@ -56,14 +56,21 @@ class Proof:
         return f"<cubesum.Proof of {len(self._stored)} bytes>"
 
 
-def prove(statement: Statement, *, context: Context | None = None, commitment: Bytes | None = None) -> Proof:
-    """Collective. Raises Rejected if a claim is false.
+def prove(
+    statement: Statement,
+    *,
+    context: Context | None = None,
+    commitment: Bytes | None = None,
+    min_bits: int = c.DEFAULT_MIN_BITS,
+) -> Proof:
+    """Collective. Raises Rejected if a claim is false, and Invalid if the soundness is below `min_bits`.
 
     Your own `commitment` to the tables binds the proof in place of their Merkle root.
     """
     with ExitStack() as cleanup:
         with engine_of(context).telling_peers():
             job = Job(cleanup, statement, context, commitment)
+            job.built.set_min_bits(min_bits)
         made = cleanup.enter_context(closing(Handle("proof")))
         job.run(core.cubesum_prove, made.out, job.built.handle.pointer)
         view = _view(made)
@@ -76,12 +83,14 @@ def verify(
     *,
     context: Context | None = None,
     commitment: Bytes | None = None,
+    min_bits: int = c.DEFAULT_MIN_BITS,
 ) -> None:
     """Collective. Checks the proof against the statement and its arrays. Raises Rejected if it is wrong."""
     with ExitStack() as cleanup:
         decoded = cleanup.enter_context(closing(Handle("proof")))
         with engine_of(context).telling_peers():
             job = Job(cleanup, statement, context, commitment)
+            job.built.set_min_bits(min_bits)
             with at("proof"):
                 stored = bytes(proof) if isinstance(proof, Proof) else byte_string(proof)
             _decode(decoded, stored)

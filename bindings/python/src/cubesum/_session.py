@@ -19,9 +19,10 @@ if TYPE_CHECKING:
 
 
 class Session:
-    """The rounds of a statement's sums, with your challenges. No `equals` or other claim is checked.
+    """The rounds of a statement's sums, with your challenges. Constraints and lookups are no part of it.
 
-    Making one is collective. The arrays must not change before the last `bind`.
+    Making one is collective, and raises Rejected if a sum is not its `equals`.
+    The arrays must not change before the last `bind`.
     """
 
     def __init__(self, statement: Statement, *, context: Context | None = None) -> None:

@@ -39,13 +39,17 @@ class Sum:
 
 @dataclass(frozen=True, eq=False)
 class Lookup:
-    """Each row puts `values` on the bus `count` times. The counts of each tuple must add up to zero."""
+    """Each row puts `values` on the bus `count` times. The counts of each tuple must add up to zero.
+
+    They do so as signed integers, unless `free_count` says that this one is a field weight.
+    """
 
     bus: str
     values: Sequence[str]
     _: KW_ONLY
     count: str = "1"
     max_count: int | None = None
+    free_count: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,6 +21,7 @@ MAX_COEFFICIENTS = 8
 MAX_COLUMNS = 1 << 20
 MAX_ROUND_COEFFICIENTS = 34
 DIGEST_BYTES = 32
+DEFAULT_MIN_BITS = 100
 HOST, DEVICE = 0, 1
 
 # An enumerator's value is its place in the tuple.
@@ -96,6 +97,7 @@ class LookupSpec(Sized):
         ("value_count", c_size_t),
         ("count", Expr),
         ("max_count", POINTER(c_uint64)),
+        ("free_count", c_bool),
     )
 
 

@@ -267,6 +267,11 @@ extern "C" {
         bits: c_uint,
         error: *mut cubesum_error,
     ) -> c_int;
+    pub fn cubesum_statement_set_min_bits(
+        statement: *mut cubesum_statement,
+        bits: c_uint,
+        error: *mut cubesum_error,
+    ) -> c_int;
     pub fn cubesum_statement_set_skip(
         statement: *mut cubesum_statement,
         skip: c_uint,

@@ -205,6 +205,7 @@ structs! {
         value_count: usize,
         count: cubesum_expr,
         max_count: *const u64,
+        free_count: bool,
     }
 
     struct cubesum_data {

@@ -1,0 +1,48 @@
+#include "claims.h"
+
+#include "launch/output.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+cubesum_status settle_soundness(double *bits, const statement_file *input, const options *chosen,
+                                cubesum_error *error) {
+    if (chosen->has_min_bits)
+        CUBESUM_TRY(cubesum_statement_set_min_bits(input->statement, chosen->min_bits, error));
+    CUBESUM_TRY(cubesum_statement_soundness(input->statement, bits, error));
+    *bits = (unsigned)(10 * *bits) / 10.0;
+    return CUBESUM_OK;
+}
+
+static bool names_file(const cubesum_error *error, const char *path) {
+    return path && strncmp(error->message, path, strlen(path)) == 0 && error->message[strlen(path)] == ':';
+}
+
+cubesum_status blame_statement(const statement_file *input, cubesum_status status, cubesum_error *error) {
+    if (status != CUBESUM_REJECTED && status != CUBESUM_INVALID)
+        return status;
+    bool is_named = names_file(error, input->path);
+    for (size_t i = 0; i < input->data.source_count; i++)
+        is_named |= names_file(error, input->readers[i].file.path);
+    return is_named ? status : at_place(AT_FILE(input->path), status, error);
+}
+
+void print_claims(const statement_file *input, const cubesum_proof *proof, double soundness_bits) {
+    const cubesum_value *sum = proof->sums;
+    for (const file_table *table = input->tables; table < input->tables + input->table_count; table++) {
+        printable name = as_printable(table->name);
+        printf("%s: %" PRIu64 " row%s\n", name.text, table->height, table->height == 1 ? "" : "s");
+        for (size_t i = 0; i < table->sum_count; i++) {
+            printf("%s: sum %zu = ", name.text, i);
+            print_value(input->field, sum++);
+            putchar('\n');
+        }
+        if (table->constraint_count > 0)
+            printf("%s: %zu constraint%s on every row\n", name.text, table->constraint_count,
+                   table->constraint_count == 1 ? " holds" : "s hold");
+        if (table->lookup_count > 0)
+            printf("%s: %zu lookup%s\n", name.text, table->lookup_count,
+                   table->lookup_count == 1 ? " balances" : "s balance");
+    }
+    printf("soundness: %.1f bits\n", soundness_bits);
+}
