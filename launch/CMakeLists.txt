@@ -1,6 +1,6 @@
 add_library(cubesum_readers OBJECT choices.c errors.c printable.c)
 add_executable(cubesum_program descriptors.c exit_guard.c give_up.c job.c job_context.c main.c option_values.c
-  options.c output.c progress.c staged_file.c task.c)
+  options.c output.c progress.c resident.c staged_file.c task.c)
 add_subdirectory(commands)
 add_subdirectory(doctor)
 add_subdirectory(read)

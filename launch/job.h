@@ -23,10 +23,13 @@ cubesum_status job_open_context(job *self, cubesum_error *error);
 /* The same, without saying so. */
 cubesum_status job_open_quiet_context(job *self, cubesum_error *error);
 
+/* Before any input is read. With a memory limit, this is the collective part of opening the context: only the
+ * back end tells whether the limit is one on the host's memory. */
+cubesum_status job_watch_memory(job *self, cubesum_error *error);
+
 /* Collective. Agrees on the outcome, prints its error once, and ends MPI; the context can then only be
  * destroyed. If the ranks can no longer agree, it aborts them all. A second call prints an error that this
  * rank has met since. */
 cubesum_status job_leave(job *self, cubesum_status status, cubesum_error *error);
 
 double milliseconds_now(void);
-size_t resident_bytes(void);

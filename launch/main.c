@@ -2,6 +2,7 @@
 #include "descriptors.h"
 #include "exit_guard.h"
 #include "output.h"
+#include "resident.h"
 #include "task.h"
 
 #include <signal.h>

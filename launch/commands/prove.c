@@ -62,6 +62,7 @@ static cubesum_status plan_output(proving *run, const char *path, cubesum_error 
 
 static cubesum_status prove(job *self, proving *run, cubesum_error *error) {
     const char *path = self->options.operands[0];
+    CUBESUM_TRY(job_watch_memory(self, error));
     CUBESUM_TRY(statement_file_read(&run->input, path, error));
     CUBESUM_TRY(settle_soundness(&run->soundness_bits, &run->input, &self->options, error));
     if (self->rank == 0)

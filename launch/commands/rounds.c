@@ -116,6 +116,7 @@ static cubesum_status play_rounds(replay *run, cubesum_context *context, cubesum
 static cubesum_status play(job *self, replay *run, cubesum_error *error) {
     statement_file *input = &run->input;
     const char *challenge_path = self->options.challenges;
+    CUBESUM_TRY(job_watch_memory(self, error));
     CUBESUM_TRY(statement_file_read(input, self->options.operands[0], error));
     CUBESUM_TRY(read_challenges(run, challenge_path, error));
     CUBESUM_TRY(job_open_context(self, error));

@@ -16,6 +16,7 @@ static void print_claim_counts(size_t sums, size_t constraints, size_t lookups) 
 
 static cubesum_status verify(job *self, statement_file *input, cubesum_proof **proof, cubesum_error *error) {
     const char *proof_path = self->options.operands[1];
+    CUBESUM_TRY(job_watch_memory(self, error));
     CUBESUM_TRY(statement_file_read(input, self->options.operands[0], error));
     double bits;
     CUBESUM_TRY(settle_soundness(&bits, input, &self->options, error));

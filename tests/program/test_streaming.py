@@ -110,24 +110,42 @@ def test_lookups_are_refused_with_a_need_that_will_do() -> None:
         assert Path(PROOF).read_bytes() == expected
 
 
-def peak_resident_bytes(*arguments: object) -> int:
+def peak_resident_bytes(*arguments: object, refusal: str = "") -> int:
     """A child's peak begins at its parent's, so a small process stands in between."""
-    script = "import os, sys; print(os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)[2][2])"
+    if IS_SANITIZED:
+        pytest.skip("the sanitizer keeps freed memory")
+    script = (
+        "import os, sys\n"
+        "_, ending, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)\n"
+        "print(os.waitstatus_to_exitcode(ending), usage.ru_maxrss)"
+    )
     result = execute([sys.executable, "-S", "-c", script, *command(*arguments)])
-    assert result.messages == []
-    return 1024 * int(result.stdout.split()[-1])
+    status, kibibytes = map(int, result.stdout.split()[-2:])
+    assert (status, len(result.messages)) == ((3, 1) if refusal else (0, 0)), result.stderr
+    assert refusal in result.stderr
+    return 1024 * kibibytes
 
 
 @both_orders
 def test_resident_memory_keeps_to_the_limit(order: str) -> None:
-    if IS_SANITIZED:
-        pytest.skip("the sanitizer keeps freed memory")
     with Path("zeros.bin").open("wb") as sparse:
         sparse.truncate(256 * MIB)
     data = {"file": "zeros.bin", "columns": ["c[16]"]}
     write(statement(KOALABEAR, table("t", data, "c[0] * c[1]", zero=["c[2]' * c[3]"]), order=order))
     for arguments in (("prove", STATEMENT, "-o", PROOF), ("verify", STATEMENT, PROOF)):
         assert peak_resident_bytes(*arguments, *CPU, "--memory-limit", "32M") <= (32 + 64) * MIB
+
+
+def test_many_claims_keep_to_the_limit_or_are_refused() -> None:
+    zero = [f"(a + {i}) * (b + {i}) - a * b - {i} * (a + b + {i})" for i in range(100000)]
+    sums = table("t", generated(4, "a"), *["a' * is_first"] * 100000)
+    for entry in (sums, table("t", generated(256, "a", "b"), zero=zero)):
+        write(statement(KOALABEAR, entry))
+        line = ("prove", STATEMENT, "-o", PROOF, *CPU, "--memory-limit")
+        # The limit is polled, so a busy machine lets the process grow a little longer.
+        assert peak_resident_bytes(*line, "64M", refusal="memory limit") < 3 * 64 * MIB
+        assert not Path(PROOF).exists()
+    assert peak_resident_bytes(*line, "300M") <= (300 + 64) * MIB
 
 
 def test_a_table_inside_the_statement_counts_against_the_limit() -> None:
