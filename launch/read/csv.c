@@ -1,58 +1,45 @@
-/* CSV tables. Opening one only finds its lines; a rank then parses its own. */
-#include "csv.h"
+/* CSV tables. Opening one only finds its rows; a rank then parses its own. */
+#include "source.h"
 
 enum { SNIFFED_BYTES = 4096 };
 
-cubesum_status csv_refuse_at(const line_reader *lines, span taken, size_t cell, cubesum_error *error) {
-    size_t line = line_number_at(lines->file, lines_offset(lines, taken.begin));
-    char where[64];
-    snprintf(where, sizeof where, cell ? "line %zu, cell %zu" : "line %zu", line, cell);
-    put_place_first(AT_KEY(AT_FILE(lines->file->path), where), error);
-    return error->status;
-}
-
-static const char *separator_name(char separator) {
-    return separator == ','    ? "commas"
-           : separator == ';'  ? "semicolons"
-           : separator == '\t' ? "tabs"
-                               : "spaces";
-}
-
-cubesum_status csv_check_cell_count(const data_source *source, const line_reader *lines, span taken,
-                                    cubesum_error *error) {
-    char separator = source->csv.separator;
-    size_t needed = source_row_words(source) + source->csv.has_labels,
-           cells = csv_count_cells(taken, separator);
-    if (cells >= needed && csv_count_cells(csv_without_padding(taken), separator) <= needed)
-        return CUBESUM_OK;
-    bool is_cut_off = cells < needed && lines_offset(lines, taken.end) == lines->file->size;
-    cubesum_error_set(error, CUBESUM_INVALID, "has %zu cells between %s, and the columns need %zu%s", cells,
-                      separator_name(separator), needed, is_cut_off ? "; the file may be cut off" : "");
-    return csv_refuse_at(lines, taken, 0, error);
-}
+#define IF_NO_ROW "; correct it, or put \"# \" before a line that is no row"
 
 static cubesum_status parse_row(const data_source *source, char *out, size_t column_stride, uint64_t row,
                                 line_reader *lines, cubesum_error *error) {
-    const csv_layout *csv = &source->csv;
+    const csv_layout *layout = &source->csv.layout;
     span line;
-    CUBESUM_TRY(csv_take_line(lines, &line, error));
+    CUBESUM_TRY(lines_take_row(lines, &line, error));
     if (!line.begin)
         return FILE_CHANGED(&source->file, error);
-    size_t degree = source_degree(source), cells = source->columns.columns * degree, index = 0;
-    span rest = line;
-    if (csv->has_labels)
-        csv_take_cell(&rest, csv->separator);
-    for (; index < cells && rest.begin; index++) {
-        span cell = csv_take_cell(&rest, csv->separator);
+    size_t offset = lines_offset(lines, line.begin), cell = 0;
+    uint32_t degree = (uint32_t)source_degree(source);
+    bool has_surplus = false;
+    for (; line.begin; cell++) {
+        span text = csv_take_cell(&line, source->csv.separator);
+        has_surplus |= cell >= layout->cells && (text.begin < text.end || cell >= layout->most_cells);
+        uint32_t index = cell < layout->cells ? layout->word_of[cell] : UNPICKED;
+        if (index == UNPICKED)
+            continue;
         integer number;
         uint64_t word;
-        if (parse_integer(&number, cell.begin, span_length(cell), error) != CUBESUM_OK ||
-            integer_to_base(source->field, &word, number, error) != CUBESUM_OK)
-            return csv_refuse_at(lines, line, csv->has_labels + index + 1, error);
-        size_t column = csv->column_of ? csv->column_of[index / degree] : index / degree;
-        store_word(source->field, out + column * column_stride, row * degree + index % degree, word);
+        cubesum_error cause;
+        if (parse_integer(&number, text.begin, span_length(text), &cause) != CUBESUM_OK ||
+            integer_to_base(source->field, &word, number, &cause) != CUBESUM_OK) {
+            bool is_text = text.begin < text.end && !is_among(*text.begin, "+-0123456789");
+            return at_line(&source->file, offset, cell + 1,
+                           BAD_INPUT(error, "%s%s", cause.message, is_text ? IF_NO_ROW : ""), error);
+        }
+        store_word(source->field, out + index / degree * column_stride, row * degree + index % degree, word);
     }
-    return index == cells && !rest.begin ? CUBESUM_OK : csv_check_cell_count(source, lines, line, error);
+    if (cell >= layout->cells && !has_surplus)
+        return CUBESUM_OK;
+    const char *remedy = has_surplus
+                             ? "; each cell needs a column or a heading, and no number may hold a separator"
+                         : lines_offset(lines, line.end) == source->file.size ? "; the file may be cut off"
+                                                                              : IF_NO_ROW;
+    return BAD_LINE(&source->file, offset, error, "has %zu cells, and a row has %zu%s", cell, layout->cells,
+                    remedy);
 }
 
 static cubesum_status fill_from_csv(void *user, void *out, size_t column_stride, uint64_t first_row,
@@ -68,28 +55,38 @@ static cubesum_status fill_from_csv(void *user, void *out, size_t column_stride,
     return status;
 }
 
-static cubesum_status check_encoding(const input_file *file, const char *start, size_t count,
-                                     cubesum_error *error) {
-    if (memchr(start, '\0', count))
+/* Gives where the lines begin: past a byte order mark, and the line with which Excel is told the separator.
+ */
+static cubesum_status read_preamble(data_source *source, size_t *start, cubesum_error *error) {
+    const input_file *file = &source->file;
+    char text[SNIFFED_BYTES + 1] = "";
+    size_t count = smaller(file->size, SNIFFED_BYTES);
+    CUBESUM_TRY(input_read(file, text, 0, count, error));
+    if (strlen(text) < count)
         return BAD_INPUT(error, "%s: is not UTF-8 text; save it as that, not as UTF-16 or a workbook",
                          file->path);
-    for (size_t i = 0; i + 1 < count; i++)
-        if (start[i] == '\r' && start[i + 1] != '\n' && start[i + 1] != '\r')
-            return BAD_INPUT(error, "%s: its lines end in a lone CR; save it with LF or CRLF", file->path);
+    const char *line = text + bom_bytes(text, count), *end = line + strcspn(line, "\r\n"),
+               *newline = end + strspn(end, "\r");
+    if (*newline && *newline != '\n')
+        return BAD_INPUT(error, "%s: its lines end in a lone CR; save it with LF or CRLF", file->path);
+    if (*newline && end == line + strlen("sep=;") && strncmp(line, "sep=", 4) == 0 &&
+        is_among(end[-1], SEPARATORS)) {
+        source->csv.separator = end[-1];
+        line = newline + 1;
+    }
+    *start = (size_t)(line - text);
     return CUBESUM_OK;
 }
 
-cubesum_status open_csv(data_source *source, cubesum_error *error) {
-    const input_file *file = &source->file;
-    csv_layout *csv = &source->csv;
-    char start[SNIFFED_BYTES];
-    size_t sniffed = smaller(file->size, sizeof start), first_row;
-    CUBESUM_TRY(input_read(file, start, 0, sniffed, error));
-    CUBESUM_TRY(check_encoding(file, start, sniffed, error));
+cubesum_status open_csv(data_source *source, const json_t *entry, const place *where, cubesum_error *error) {
+    const json_t *header = json_object_get(entry, "header");
+    if (header && !json_is_boolean(header))
+        return BAD_AT(AT_KEY(where, "header"), error, "must be true or false");
     source->is_named_by_header = source_width(source) == 0;
-    CUBESUM_TRY(csv_read_top(source, &first_row, bom_bytes(start, sniffed), error));
-    CUBESUM_TRY(row_index_build(&csv->index, file, first_row, csv->most_index_bytes, error));
-    source->height = csv->index.rows;
+    size_t start;
+    CUBESUM_TRY(at_place(where, read_preamble(source, &start, error), error));
+    CUBESUM_TRY(at_place(where, csv_scan(source, start, header, error), error));
+    source->height = source->csv.index.rows;
     source->columns.fill = fill_from_csv;
     return CUBESUM_OK;
 }

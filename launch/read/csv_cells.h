@@ -1,24 +1,42 @@
-/* The lines of a CSV file, taken apart. */
+/* One line of a CSV file, taken apart. */
 #pragma once
 
-#include "lines.h"
+#include <stdbool.h>
+#include <string.h>
 
-/* As a separator: any run of spaces and tabs. */
-enum { BLANKS = ' ' };
+typedef struct span {
+    const char *begin, *end;
+} span;
 
-/* A semicolon comes before a comma, which in such files is a decimal point. */
+static inline size_t span_length(span text) { return (size_t)(text.end - text.begin); }
+
+static inline bool is_among(char letter, const char *letters) { return letter && strchr(letters, letter); }
+
+/* Without the spaces and CRs at its ends, nor tabs unless they separate cells. */
+static inline span trimmed(span text, char separator) {
+    char tab = separator == '\t' ? ' ' : '\t';
+    while (text.begin < text.end && (*text.begin == ' ' || *text.begin == tab || *text.begin == '\r'))
+        text.begin++;
+    while (text.begin < text.end && (text.end[-1] == ' ' || text.end[-1] == tab || text.end[-1] == '\r'))
+        text.end--;
+    return text;
+}
+
+#define SEPARATORS ";\t,| "
+#define BLANKS ' ' /* as a separator: any run of spaces and tabs */
+
+/* The first of the SEPARATORS that the line has. Beside semicolons or tabs, a comma is part of a cell. */
 char csv_separator(span line);
+
+/* Past the quotes that open at `at`. If they do not close, the result points to a quote. */
+const char *csv_after_quotes(const char *at, const char *end);
 
 /* Takes the next cell off a line, without its spaces and quotes. After the last, line->begin is NULL. */
 span csv_take_cell(span *line, char separator);
-
 size_t csv_count_cells(span line, char separator);
 
-/* Without the empty cells at its end, with which spreadsheets fill a line up. */
-span csv_without_padding(span line);
+/* The mark needs a space after it, as #N/A, #SPILL! and ##### are what a spreadsheet puts in a row. */
+bool csv_is_comment(span line);
 
-/* As lines_take, but past comments and rows that have nothing between their separators. */
-cubesum_status csv_take_line(line_reader *lines, span *line, cubesum_error *error);
-
-/* What a spreadsheet or a data frame writes where it has no number, such as NaN or #DIV/0!. */
-bool csv_is_missing_value(span cell);
+/* Neither a comment nor all empty cells. A lone "" is a row whose only cell is empty. */
+bool csv_is_row(span line);

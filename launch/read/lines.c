@@ -3,7 +3,6 @@
 #include "read_ahead.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 /* Above the longest row that the limit on columns allows. */
 enum { MAX_LINE_BYTES = 64 << 20 };
@@ -18,6 +17,7 @@ void lines_open(line_reader *lines, const input_file *file, size_t offset, size_
 void lines_restart(line_reader *lines, size_t offset) {
     lines->unread = (span){lines->buffer, lines->buffer};
     lines->end_offset = offset;
+    lines->has_quotes = false;
 }
 
 void lines_close(line_reader *lines) { free(lines->grown); }
@@ -28,8 +28,7 @@ __attribute__((noinline)) static cubesum_status refill(line_reader *lines, cubes
     const input_file *file = lines->file;
     size_t offset = lines_offset(lines, lines->unread.begin), unfinished = lines->end_offset - offset;
     if (unfinished >= MAX_LINE_BYTES)
-        return BAD_INPUT(error, "%s: line %zu: is over 64 MiB long; lines end in LF or CRLF", file->path,
-                         line_number_at(file, offset));
+        return BAD_LINE(file, offset, error, "is over 64 MiB long; lines end in LF or CRLF, outside quotes");
     if (2 * unfinished > lines->step) {
         lines->step = smaller(2 * lines->step, MAX_LINE_BYTES);
         if (lines->step > LINE_BUFFER_BYTES) {
@@ -42,36 +41,66 @@ __attribute__((noinline)) static cubesum_status refill(line_reader *lines, cubes
     size_t count = smaller(lines->step, file->size - offset);
     lines->unread = (span){buffer, buffer + count};
     lines->end_offset = offset + count;
-    return read_ahead(file, ONLY_LANE, buffer, offset, count, error);
+    CUBESUM_TRY(read_ahead(file, ONLY_LANE, buffer, offset, count, error));
+    lines->has_quotes = memchr(buffer, '"', count);
+    return CUBESUM_OK;
+}
+
+/* The first line break outside quotes, or the text's end. NULL if a stray quote would swallow rows. */
+static const char *end_past_quotes(span text) {
+    const char *at = text.begin;
+    for (; at < text.end && *at != '\n'; at++) {
+        if (*at != '"' || (at > text.begin && !is_among(at[-1], SEPARATORS)))
+            continue;
+        const char *after = csv_after_quotes(at, text.end);
+        bool ends_cell = after == text.end || is_among(*after, SEPARATORS "\r\n");
+        if (!ends_cell && (*after == '"' || memchr(at, '\n', (size_t)(after - at))))
+            return NULL;
+        at = after - 1;
+    }
+    return at;
 }
 
 cubesum_status lines_take(line_reader *lines, span *line, cubesum_error *error) {
     for (;;) {
         span rest = lines->unread;
-        const char *newline = memchr(rest.begin, '\n', span_length(rest));
-        if (!newline && lines->end_offset < lines->file->size) {
+        const char *newline = memchr(rest.begin, '\n', span_length(rest)),
+                   *end = newline ? newline : rest.end;
+        if (lines->has_quotes && !csv_is_comment(trimmed((span){rest.begin, end}, '\t')))
+            end = end_past_quotes(rest);
+        if ((!end || end == rest.end) && lines->end_offset < lines->file->size) {
             CUBESUM_TRY(refill(lines, error));
             continue;
         }
-        lines->unread.begin = newline ? newline + 1 : rest.end;
-        span text = trimmed((span){rest.begin, newline ? newline : rest.end});
-        if (text.begin < text.end || !newline) {
-            *line = text.begin < text.end ? text : (span){NULL, NULL};
-            return CUBESUM_OK;
-        }
+        *line = rest.begin < rest.end && end ? trimmed((span){rest.begin, end}, '\t') : (span){NULL, NULL};
+        if (!end)
+            return BAD_LINE(lines->file, lines_offset(lines, rest.begin), error,
+                            "has a quote that is not closed; remove it, unless the file is cut off");
+        lines->unread.begin = end + (end < rest.end);
+        return CUBESUM_OK;
     }
 }
 
-size_t line_number_at(const input_file *file, size_t offset) {
+cubesum_status lines_take_row(line_reader *lines, span *line, cubesum_error *error) {
+    do
+        CUBESUM_TRY(lines_take(lines, line, error));
+    while (line->begin && !csv_is_row(*line));
+    return CUBESUM_OK;
+}
+
+/* This reads the file up to `offset`, so that nothing else has to count lines. */
+cubesum_status at_line(const input_file *file, size_t offset, size_t cell, cubesum_status status,
+                       cubesum_error *error) {
+    if (status == CUBESUM_OK)
+        return status;
     char text[LINE_BUFFER_BYTES];
-    cubesum_error unread;
     size_t number = 1;
     for (size_t done = 0, count; done < offset; done += count) {
         count = smaller(offset - done, sizeof text);
-        if (input_read(file, text, done, count, &unread) != CUBESUM_OK)
-            break;
+        CUBESUM_TRY(input_read(file, text, done, count, error));
         for (size_t i = 0; i < count; i++)
             number += text[i] == '\n';
     }
-    return number;
+    snprintf(text, sizeof text, cell ? "line %zu, cell %zu" : "line %zu", number, cell);
+    return at_place(AT_KEY(AT_FILE(file->path), text), status, error);
 }

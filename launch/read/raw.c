@@ -3,27 +3,52 @@
 
 enum { SNIFFED_BYTES = 1024 };
 
-/* Text would pass for words below p. Only a line break makes it unlikely that words look like this. */
+/* Text would pass for words below p. A line break, or nothing but numbers, makes it unlikely that words look
+ * so. */
 static bool is_text_of_numbers(const char *start, size_t count) {
-    size_t digits = 0, lines = 0;
+    size_t digits = 0, lines = 0, others = 0, beyond_ascii = 0;
     for (const char *at = start + bom_bytes(start, count); at < start + count; at++) {
-        if (!isprint((unsigned char)*at) && !isspace((unsigned char)*at))
+        unsigned char letter = (unsigned char)*at;
+        if (iscntrl(letter) && !isspace(letter))
             return false;
-        digits += isdigit((unsigned char)*at) != 0;
-        lines += *at == '\n';
+        digits += isdigit(letter) != 0;
+        lines += letter == '\n';
+        others += !is_among(*at, SEPARATORS "-0123456789\r");
+        beyond_ascii += letter >= 0x80;
     }
-    return lines > 0 && digits > 1 && count > sizeof(uint32_t);
+    return (lines > 0 || others == 0) && digits > 1 && beyond_ascii <= count / 4 && count > sizeof(uint32_t);
+}
+
+/* What the file's first bytes show it to be, or NULL. */
+static const char *other_format(const char *start, size_t count) {
+    static const struct {
+        const char *magic, *format;
+    } formats[] = {{"\x93NUMPY", "a NumPy array, which needs a name ending in .npy"},
+                   {"PK\x03\x04", "an archive or a workbook, not a .npy or .csv file"},
+                   {"\xd0\xcf\x11\xe0", "a workbook, not a .csv file"},
+                   {"\x1f\x8b\x08", "a compressed file"},
+                   {"\x28\xb5\x2f\xfd", "a compressed file"},
+                   {"\3757zXZ", "a compressed file"},
+                   {"BZh9", "a compressed file"},
+                   {"PAR1", "a Parquet file"},
+                   {"ARROW1", "a Feather file"},
+                   {"\x89HDF", "an HDF5 file"},
+                   {"\x80\x04\x95", "a pickle"},
+                   {"\x80\x05\x95", "a pickle"}};
+
+    for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+        if (strncmp(start, formats[i].magic, strlen(formats[i].magic)) == 0)
+            return formats[i].format;
+    if (memcmp(start, "\xff\xfe", 2) == 0 && start[2] && !start[3])
+        return "UTF-16 text, which needs to be UTF-8 with a name ending in .csv";
+    return is_text_of_numbers(start, count) ? "text, which needs a name ending in .csv" : NULL;
 }
 
 static cubesum_status refuse_other_formats(const input_file *file, cubesum_error *error) {
     char start[SNIFFED_BYTES] = "";
     size_t count = smaller(file->size, sizeof start);
     CUBESUM_TRY(input_read(file, start, 0, count, error));
-    const char *found =
-        memcmp(start, "\x93NUMPY", 6) == 0    ? "a NumPy array, which needs a name ending in .npy"
-        : memcmp(start, "PK\x03\x04", 4) == 0 ? "an archive or a workbook, not a .npy or .csv file"
-        : is_text_of_numbers(start, count)    ? "text, which needs a name ending in .csv"
-                                              : NULL;
+    const char *found = other_format(start, count);
     if (found)
         return BAD_INPUT(error, "%s: looks like %s; if it does hold raw words, give its \"layout\"",
                          file->path, found);

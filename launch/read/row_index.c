@@ -12,33 +12,25 @@ typedef struct bookmark {
 
 static _Thread_local bookmark last_read;
 
-/* `capacity` is even, so the row that finds the index full is still due once it has been thinned. */
-static void add_row(row_index *index, size_t capacity, size_t offset) {
+cubesum_status row_index_create(row_index *index, const input_file *file, size_t most_bytes,
+                                cubesum_error *error) {
+    index->capacity =
+        smaller(most_bytes / sizeof *index->offsets, file->size / LEAST_BYTES_AN_ENTRY) / 2 * 2 + 2;
+    index->offsets = calloc(index->capacity, sizeof *index->offsets);
+    return index->offsets ? CUBESUM_OK : NO_MEMORY(error);
+}
+
+/* The capacity is even, so the row that finds the index full is still due once it has been thinned. */
+void row_index_add(row_index *index, size_t offset) {
     uint64_t row = index->rows++;
     if (row % ((uint64_t)1 << index->spacing_bits) != 0)
         return;
-    if (row >> index->spacing_bits == capacity) {
-        for (size_t i = 0; i < capacity / 2; i++)
+    if (row >> index->spacing_bits == index->capacity) {
+        for (size_t i = 0; i < index->capacity / 2; i++)
             index->offsets[i] = index->offsets[2 * i];
         index->spacing_bits++;
     }
     index->offsets[row >> index->spacing_bits] = offset;
-}
-
-cubesum_status row_index_build(row_index *index, const input_file *file, size_t offset, size_t most_bytes,
-                               cubesum_error *error) {
-    size_t capacity =
-        smaller(most_bytes / sizeof *index->offsets, file->size / LEAST_BYTES_AN_ENTRY) / 2 * 2 + 2;
-    if (!(index->offsets = calloc(capacity, sizeof *index->offsets)))
-        return NO_MEMORY(error);
-    line_reader lines;
-    span line;
-    cubesum_status status;
-    lines_open(&lines, file, offset, file->size);
-    while ((status = csv_take_line(&lines, &line, error)) == CUBESUM_OK && line.begin)
-        add_row(index, capacity, lines_offset(&lines, line.begin));
-    lines_close(&lines);
-    return status;
 }
 
 void row_index_free(row_index *index) { free(index->offsets); }
@@ -53,7 +45,7 @@ cubesum_status row_index_seek(const row_index *index, const input_file *file, li
     lines_open(lines, file, start.offset, (first_row + rows + 1 - start.row) * mean_row_bytes);
     span skipped;
     for (uint64_t row = start.row; row < first_row; row++)
-        CUBESUM_TRY(csv_take_line(lines, &skipped, error));
+        CUBESUM_TRY(lines_take_row(lines, &skipped, error));
     return CUBESUM_OK;
 }
 

@@ -1,19 +1,21 @@
 /* Where the rows of a text file begin. It lists every so many, and fewer as the file turns out longer. */
 #pragma once
 
-#include "csv_cells.h"
+#include "lines.h"
 
 /* Starts zeroed. */
 typedef struct row_index {
     uint64_t rows;
     size_t *offsets; /* of every 2^spacing_bits-th row */
+    size_t capacity;
     unsigned spacing_bits;
 } row_index;
 
-/* Every line that csv_take_line gives from `offset` on is a row. The index takes about `most_bytes` at most.
+/* The index takes about `most_bytes` at most. Add each line that lines_take_row gives, from the first row on.
  */
-cubesum_status row_index_build(row_index *index, const input_file *file, size_t offset, size_t most_bytes,
-                               cubesum_error *error);
+cubesum_status row_index_create(row_index *index, const input_file *file, size_t most_bytes,
+                                cubesum_error *error);
+void row_index_add(row_index *index, size_t offset);
 void row_index_free(row_index *index);
 
 /* Opens `lines` so that `first_row` is taken next. Close it even if this fails. */

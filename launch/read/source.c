@@ -71,7 +71,8 @@ static cubesum_status open_kind(data_source *source, source_kind kind, const jso
     CUBESUM_TRY(at_place(where, input_open(&source->file, statement_path, path, error), error));
     if (kind == RAW)
         return open_raw(source, entry, where, error);
-    return at_place(where, kind == NPY ? open_npy(source, error) : open_csv(source, error), error);
+    return kind == CSV ? open_csv(source, entry, where, error)
+                       : at_place(where, open_npy(source, error), error);
 }
 
 cubesum_status source_open(data_source *source, const cubesum_field_info *field, json_t *entry,
@@ -79,13 +80,13 @@ cubesum_status source_open(data_source *source, const cubesum_field_info *field,
     const char *const *keys[] = {[RANDOM] = CHOICES("random", "rows", "columns", "type"),
                                  [VALUES] = CHOICES("values", "columns", "type"),
                                  [NPY] = CHOICES("file", "columns", "type"),
-                                 [CSV] = CHOICES("file", "columns", "type"),
+                                 [CSV] = CHOICES("file", "columns", "type", "header"),
                                  [RAW] = CHOICES("file", "columns", "type", "layout", "form")};
     source_kind kind;
     unsigned type;
     CUBESUM_TRY(json_expect_keys(
-        entry, CHOICES("file", "values", "random", "rows", "columns", "type", "layout", "form"), where,
-        error));
+        entry, CHOICES("file", "values", "random", "rows", "columns", "type", "header", "layout", "form"),
+        where, error));
     CUBESUM_TRY(find_kind(&kind, entry, where, error));
     CUBESUM_TRY(json_expect_keys(entry, keys[kind], where, error));
     CUBESUM_TRY(json_read_choice(&type, entry, "type", CHOICES("base", "ext"), where, error));
@@ -112,5 +113,5 @@ void source_close(data_source *source) {
     json_decref(source->names);
     input_close(&source->file);
     row_index_free(&source->csv.index);
-    free(source->csv.column_of);
+    csv_layout_free(&source->csv.layout);
 }

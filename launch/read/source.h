@@ -2,7 +2,7 @@
  * for itself, through the cubesum_source that it fills in. */
 #pragma once
 
-#include "declarations.h"
+#include "csv_layout.h"
 #include "integers.h"
 #include "row_index.h"
 
@@ -13,13 +13,12 @@ typedef struct matrix {
     integer_format format;
 } matrix;
 
-typedef struct csv_layout {
+typedef struct csv_rows {
     size_t most_index_bytes; /* set before the source is opened */
     row_index index;
-    size_t *column_of; /* the declared column at each position in a line; NULL if they come in order */
+    csv_layout layout;
     char separator;
-    bool has_labels; /* a first cell that is passed over */
-} csv_layout;
+} csv_rows;
 
 /* Starts zeroed, and must not move once it is open. */
 typedef struct data_source {
@@ -30,7 +29,7 @@ typedef struct data_source {
     uint64_t height;
     input_file file; /* inline values are one without a path */
     matrix matrix;
-    csv_layout csv;
+    csv_rows csv;
 } data_source;
 
 cubesum_status source_open(data_source *source, const cubesum_field_info *field, json_t *entry,
@@ -50,8 +49,11 @@ static inline size_t source_row_words(const data_source *source) {
 
 /* The readers, for a source whose file is open. Only CSV can do without `names`. */
 cubesum_status open_npy(data_source *source, cubesum_error *error);
-cubesum_status open_csv(data_source *source, cubesum_error *error);
+cubesum_status open_csv(data_source *source, const json_t *entry, const place *where, cubesum_error *error);
 cubesum_status open_raw(data_source *source, const json_t *entry, const place *where, cubesum_error *error);
+
+/* csv_scan.c: finds the layout and the rows from `start` on. `header` is that key's value, or NULL. */
+cubesum_status csv_scan(data_source *source, size_t start, const json_t *header, cubesum_error *error);
 
 /* The `columns.fill` of a source that has a matrix. */
 cubesum_status fill_from_matrix(void *user, void *out, size_t column_stride, uint64_t first_row,

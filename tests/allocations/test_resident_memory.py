@@ -43,12 +43,12 @@ def test_binary_file(large: Any, kind: str) -> None:
 
 
 def test_csv_with_more_rows_than_its_index_can_list() -> None:
-    """Lines are short, and some are blank or long, so an entry for each would take 32 MiB."""
+    """Lines are short, and some are comments or long, so an entry for each would take 32 MiB."""
     array = generated_cells(KOALABEAR, 2**22 + 1, 1) % 10
     text = numpy.full((len(array), 8), ord(" "), dtype="u1")
-    text[:, 3:4], text[:, 7], text[::7, 0] = array + ord("0"), ord("\n"), ord("\n")
+    text[:, 3:4], text[:, 7], text[::7, :2] = array + ord("0"), ord("\n"), list(b"#\n")
     Path("t.csv").write_bytes(text[:1000].tobytes() + b" " * 200000 + text[1000:].tobytes())
-    check_sweeps(array, [{"file": "t.csv", "columns": ["c[1]"]}])
+    check_sweeps(array, [{"file": "t.csv", "columns": ["c[1]"], "header": False}])
 
 
 @pytest.mark.parametrize("kind", ["npy-fortran", "csv"])

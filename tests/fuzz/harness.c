@@ -77,6 +77,8 @@ void fuzz_table(const char *name, const uint8_t *bytes, size_t count) {
     if (width > 0)
         json_object_set_new(entry, "columns",
                             json_pack(width == 1 ? "[s]" : "[ss]", "a", width == 2 ? "b" : "c[2]"));
+    if (picks & 64 && strstr(name, ".csv"))
+        json_object_set_new(entry, "header", json_boolean(picks & 128));
     data_source source = {.csv.most_index_bytes = 32};
     const cubesum_field_info *field =
         cubesum_field_describe(picks & 8 ? CUBESUM_GOLDILOCKS : CUBESUM_KOALABEAR);

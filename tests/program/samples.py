@@ -78,7 +78,7 @@ def source(kind: str, array: Any, *columns: str, stem: str = "cells") -> Json:
         return {"file": f"{stem}.npy", **keys}
     if kind == "csv":
         Path(f"{stem}.csv").write_text(csv_text(array))
-        return {"file": f"{stem}.csv", **keys}
+        return {"file": f"{stem}.csv", "header": False, **keys}
     Path(f"{stem}.bin").write_bytes((array.swapaxes(0, 1) if kind == "column-major" else array).tobytes())
     return {"file": f"{stem}.bin", "layout": kind, **keys}
 

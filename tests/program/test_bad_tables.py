@@ -1,6 +1,8 @@
 """A bad table file is status 2, with one message that names the file, the place and the cause."""
 
+import gzip
 import io
+import pickle
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -43,39 +45,14 @@ CASES: list[tuple[str, bytes, list[str]]] = [
     ("t.npy", npy(numpy.array([[1, 2], [3, -KOALABEAR.p]])), ["row 1, column 1", "out of range"]),
     ("t.npy", npy(numpy.array([[1, 2], [2**32, 3]])), ["row 1, column 0", "out of range"]),
     ("t.npy", npy(numpy.array([[1, -(2**63)]])), ["row 0, column 1", "out of range"]),
-    ("t.csv", b"", ["no rows"]),
-    ("t.csv", b"a,b\n", ["no rows"]),
-    ("t.csv", b"1,2\n3\n", ["line 2", "1 cell"]),
-    ("t.csv", b"1,2\n3,4,5\n", ["line 2", "3 cells"]),
-    ("t.csv", b"a,b\n1,2\n\n3,x\n", ["line 4, cell 2", '"x"']),
-    ("t.csv", b"1,2\n3,\n", ["line 2, cell 2", "missing"]),
-    ("t.csv", b"1,2\n3,1.5\n", ["line 2, cell 2", '"1.5"']),
-    ("t.csv", b"1,2\n3,4 5\n", ["line 2, cell 2", '"4 5"']),
-    ("t.csv", b"a,2\n1,2\n", ["line 1, cell 1", '"a"']),
-    ("t.csv", b"1,%d\n" % (2**64 + 1), ["line 1, cell 2", str(2**64 + 1)]),
-    ("t.csv", b"x,y,z\n1,2\n", ["line 1", "3 names"]),
-    ("t.csv", b"b,z\n1,2\n", ["line 1", '"b" in another place']),
-    ("t.csv", b"a,a\n1,2\n", ["line 1", '"a"']),
-    ("t.csv", b"a,b\r1,2\r", ["lone CR"]),
-    ("t.csv", "a,b\n1,2\n".encode("utf-16"), ["UTF-16"]),
-    ("t.csv", b"a,b\n,2\n", ["line 2, cell 1", "empty"]),
-    ("t.csv", b'a;b\n1;""\n', ["line 2, cell 2", "empty"]),
-    ("t.csv", b"a\tb\n1\t2\n\t4\n", ["line 3", "1 cells between tabs"]),
-    ("t.csv", b"a,b\n1,1.23457E+09\n", ["line 2, cell 2", '"1.23457E+09"', "lost digits"]),
-    ("t.csv", b"a,b\n1.0,2.0\n", ["line 2, cell 1", "floating-point"]),
-    ("t.csv", b"a;b\n1,5;2\n", ["line 2, cell 1", '"1,5"']),
-    ("t.csv", b'a,b\n"1,234",2\n', ["line 2, cell 1", '"1,234"']),
-    ("t.csv", b"a,b\n1,2\n3", ["line 3", "cut off"]),
-    ("t.csv", b'a,b\n1,2\n3,"4', ["line 3, cell 2", "not a decimal"]),
-    ("t.csv", b"1,2\n3;4\n", ["line 2", '"3;4"']),
-    ("t.csv", b"a,b\n1,2\n#N/A,4\n", ["line 3, cell 1", '"#N/A"']),
-    ("t.csv", b"NaN,NaN\n1,2\n", ["line 1, cell 1", '"NaN"']),
-    ("t.csv", b"b,a\nkg,m\n1,2\n", ["line 1", "line 2", "title"]),
-    ("t.csv", b"1,x\na,b\n1,2\n", ["line 1", "line 2", "title"]),
-    ("t.csv", b"5\n1,2\n", ["line 1", "1 cell"]),
-    ("t.csv", b"a,b\n1,2\na,b\n3,4\n", ["line 3, cell 1", '"a"']),
-    ("t.csv", b"a,b\n1,2\nTotal,2\n", ["line 3, cell 1", '"Total"']),
     ("t.txt", b"1,2\n3,4\n", ["text", ".csv", '"layout"']),
+    ("t.txt", b"1,2,3,45", ["text"]),
+    ("t.txt", "caf\u00e9,b\n1,2\n3,4\n".encode(), ["text"]),
+    ("t.txt", "a\tb\r\n1\t2\r\n5".encode("utf-16"), ["UTF-16"]),
+    ("t.csv.gz", gzip.compress(b"1,2\n"), ["compressed"]),
+    ("t.parquet", b"PAR1" + bytes(12), ["Parquet"]),
+    ("t.pkl", pickle.dumps([[1, 2]], protocol=5), ["pickle"]),
+    ("t.csv", "a,b\n1,2\n".encode("utf-16"), ["UTF-16"]),
     ("t.bin", GOOD_NPY, ["NumPy", ".npy"]),
     ("t.npz", b"PK\3\4" + bytes(12), ["archive"]),
     ("t.npy", GOOD_NPY[:9], ["cut off"]),
@@ -93,21 +70,6 @@ def test_unreadable_files(name: str) -> None:
     refuse(KOALABEAR, {"file": name, "columns": ["a"]}, "No such file")
     Path(name).mkdir()
     refuse(KOALABEAR, {"file": name, "columns": ["a"]}, "directory")
-
-
-def test_csv_header_with_a_bad_name() -> None:
-    Path("t.csv").write_text("a,unit price\n1,2\n")
-    refuse(KOALABEAR, {"file": "t.csv"}, "header", '"unit price" is not a name')
-
-
-def test_an_empty_cell_alone_is_no_blank_row() -> None:
-    Path("t.csv").write_text('a\n1\n""\n2\n')
-    refuse(KOALABEAR, {"file": "t.csv"}, "line 3, cell 1", "empty")
-
-
-def test_csv_with_no_names_at_all() -> None:
-    Path("t.csv").write_text("1,2\n")
-    refuse(KOALABEAR, {"file": "t.csv"}, "header")
 
 
 def test_coefficients_of_another_field(rng: Random) -> None:

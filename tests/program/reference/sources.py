@@ -33,16 +33,29 @@ def splitmix(seed: int, index: int) -> int:
     return z ^ z >> 31
 
 
-def read_csv(path: Path, names: list[str], depth: int) -> tuple[list[str], list[int]]:
-    """The columns' names, and their words row by row."""
-    lines = [line for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
-    rows = [[cell.strip() for cell in row] for row in csv.reader(lines, skipinitialspace=True)]
-    header = [] if any(re.match(r"-?\d", cell) for cell in rows[0]) else rows.pop(0)
-    if depth > 1 and len(header) == len(rows[0]):
-        header = [re.sub(r"(\[0\]|_0)$", "", heading) for heading in header[::depth]]
-    names = names or header
-    places = [header.index(name) for name in names] if sorted(header) == sorted(names) else range(len(names))
-    return names, [parse_integer(row[c * depth + k]) for row in rows for c in places for k in range(depth)]
+def read_csv(
+    path: Path, names: list[str], depth: int, has_header: bool | None
+) -> tuple[list[str], list[int]]:
+    """The columns' names, and their words row by row. The file has commas, and no titles or comments."""
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = [[cell.strip() for cell in row] for row in csv.reader(file, skipinitialspace=True)]
+    rows = [row for row in rows if any(row)]
+    if not any(re.match(r"[A-Za-z_]", cell) for cell in rows[0]):
+        width = len(names) * depth
+        return names, [parse_integer(cell) for row in rows[bool(has_header) :] for cell in row[-width:]]
+    places: dict[tuple[str, int], int] = {}
+    for heading in rows[0]:
+        coefficient = re.fullmatch(r"(.+)(?:\[(\d)\]|_(\d))", heading) if depth > 1 else None
+        if coefficient and heading not in names:
+            places[coefficient[1], int(coefficient[2] or coefficient[3])] = len(places)
+        elif heading in names or (heading and not names):
+            places |= {(heading, k): len(places) + k for k in range(depth)}
+        elif heading or depth == 1 or not places:
+            places["", len(places)] = len(places)
+    names = names or list(dict.fromkeys(name for name, _ in places if name))
+    return names, [
+        parse_integer(row[places[name, k]]) for row in rows[1:] for name in names for k in range(depth)
+    ]
 
 
 def read_source(field: Field, folder: Path, source: dict[str, Any]) -> list[Column]:
@@ -61,7 +74,7 @@ def read_source(field: Field, folder: Path, source: dict[str, Any]) -> list[Colu
     elif path.suffix == ".npy":
         words = numpy.load(path).reshape(-1).tolist()
     elif path.suffix == ".csv":
-        names, words = read_csv(path, names, depth)
+        names, words = read_csv(path, names, depth, source.get("header"))
     else:
         scale = pow(2, -32, field.p) if source.get("form") == "montgomery" else 1
         words = [word * scale for word in field.decode(path.read_bytes())]

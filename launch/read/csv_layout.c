@@ -1,0 +1,158 @@
+#include "csv_layout.h"
+
+#include <stdlib.h>
+
+typedef struct matching {
+    csv_layout *layout;
+    size_t degree;
+    bool declares, ignores_case;
+    json_t *numbers; /* each column's, by its name */
+    bool *has_word;
+} matching;
+
+static void copy_name(char name[MAX_DECLARED_BYTES], span text, bool in_lower_case) {
+    size_t length = smaller(span_length(text), MAX_DECLARED_BYTES - 1);
+    for (size_t i = 0; i < length; i++)
+        name[i] = (char)(in_lower_case ? tolower((unsigned char)text.begin[i]) : text.begin[i]);
+    name[length] = '\0';
+}
+
+static bool is_name(const char *text) {
+    const char *end = text;
+    while (isalnum((unsigned char)*end) || is_among(*end, "_[]"))
+        end++;
+    return !*end && !isdigit((unsigned char)*text);
+}
+
+/* Cuts the k off a heading that ends in "[k]" or "_k". */
+static bool cut_coefficient(size_t *k, char *name) {
+    size_t length = strlen(name), ending = name[length - 1] == ']' ? 3 : 2;
+    char *mark = length > ending ? name + length - ending : NULL;
+    if (!mark || *mark != (ending == 3 ? '[' : '_') || !isdigit((unsigned char)mark[1]))
+        return false;
+    *k = (size_t)(mark[1] - '0');
+    *mark = '\0';
+    return true;
+}
+
+static cubesum_status number_column(matching *self, size_t column, cubesum_error *error) {
+    const char *text = json_string_value(json_array_get(self->layout->names, column));
+    char name[MAX_DECLARED_BYTES];
+    copy_name(name, (span){text, strchr(text, '\0')}, self->ignores_case);
+    return json_object_set_new_nocheck(self->numbers, name, json_integer((json_int_t)column)) == 0
+               ? CUBESUM_OK
+               : NO_MEMORY(error);
+}
+
+/* The heading of an ext column stands for all its coefficients, unless it names one. */
+static cubesum_status place_heading(matching *self, char *name, size_t cell, cubesum_error *error) {
+    csv_layout *layout = self->layout;
+    size_t first = 0, count = self->degree;
+    if (count > 1 && !json_object_get(self->numbers, name) && cut_coefficient(&first, name))
+        count = 1;
+    if (self->declares && !json_object_get(self->numbers, name)) {
+        if (!is_name(name))
+            return BAD_INPUT(
+                error, "is no header, as \"%s\" is not a name; the source needs a header or \"columns\"",
+                name);
+        if (json_array_size(layout->names) == CUBESUM_MAX_COLUMNS)
+            return TOO_MANY_COLUMNS(error);
+        if (json_array_append_new(layout->names, json_string_nocheck(name)) != 0)
+            return NO_MEMORY(error);
+        CUBESUM_TRY(number_column(self, json_array_size(layout->names) - 1, error));
+    }
+    const json_t *number = json_object_get(self->numbers, name);
+    layout->cells = cell + (number ? count : 1);
+    for (size_t k = first; number && k < first + count; k++, layout->picked++) {
+        size_t word = (size_t)json_integer_value(number) * self->degree + k;
+        if (k >= self->degree || self->has_word[word])
+            return BAD_INPUT(error, "the header has too many headings for \"%s\"; rename one", name);
+        self->has_word[word] = true;
+        layout->word_of[cell++] = (uint32_t)word;
+    }
+    return CUBESUM_OK;
+}
+
+static cubesum_status match_headings(matching *self, span line, cubesum_error *error) {
+    csv_layout *layout = self->layout;
+    char name[MAX_DECLARED_BYTES] = "";
+    /* No more can fit, and so a short line takes little time. */
+    for (size_t column = 0; column < smaller(json_array_size(layout->names), span_length(line)); column++)
+        CUBESUM_TRY(number_column(self, column, error));
+    span rest = line;
+    for (size_t cell = layout->cells = 0; rest.begin; cell++) {
+        copy_name(name, csv_take_cell(&rest, layout->separator), self->ignores_case);
+        if (!*name)
+            continue;
+        cell = cell > layout->cells ? cell : layout->cells; /* past the coefficients of the last column */
+        CUBESUM_TRY(place_heading(self, name, cell, error));
+    }
+    size_t word = 0;
+    while (self->has_word[word])
+        word++;
+    suggestion near = {.typed = json_string_value(json_array_get(layout->names, word / self->degree))};
+    if (!near.typed)
+        return word > 0 ? CUBESUM_OK : BAD_INPUT(error, "is no header, as it has no names");
+    for (; line.begin; consider_name(&near, name))
+        copy_name(name, csv_take_cell(&line, layout->separator), false);
+    return BAD_INPUT(error, "is neither a row of integers nor a header, as it lacks %s\"%s\"%s",
+                     self->degree > 1 ? "a coefficient of " : "", near.typed,
+                     near.text[0] ? near.text : "; correct it, or put \"# \" before it if it is a title");
+}
+
+static cubesum_status match_header(matching self, json_t *declared, span line, cubesum_error *error) {
+    char separator = csv_separator(line);
+    size_t cells = csv_count_cells(line, separator);
+    csv_layout *layout = self.layout;
+    bool is_too_wide = cells > (self.degree + 1) * CUBESUM_MAX_COLUMNS;
+    CUBESUM_TRY(csv_layout_in_order(layout, is_too_wide ? 0 : cells * self.degree, 0, error));
+    if (is_too_wide)
+        return TOO_MANY_COLUMNS(error);
+    layout->separator = separator;
+    layout->names = declared ? json_incref(declared) : json_array();
+    self.numbers = json_object();
+    self.has_word = calloc((cells + smaller(json_array_size(declared), span_length(line))) * self.degree + 1,
+                           sizeof(bool));
+    cubesum_status status = layout->names && self.numbers && self.has_word
+                                ? match_headings(&self, line, error)
+                                : NO_MEMORY(error);
+    json_decref(self.numbers);
+    free(self.has_word);
+    /* A number that a comma has split could push an empty last cell out, to pass for padding. */
+    if (status == CUBESUM_OK && layout->word_of[layout->cells - 1] == UNPICKED)
+        layout->most_cells = cells > layout->cells ? cells : layout->cells;
+    return status;
+}
+
+cubesum_status csv_layout_of_header(csv_layout *self, json_t *declared, size_t degree, span line,
+                                    cubesum_error *error) {
+    bool is_comment = csv_is_comment(line);
+    while (line.begin < line.end && is_among(*line.begin, "#/ "))
+        line.begin++;
+    span rest = line, label = csv_take_cell(&rest, BLANKS);
+    if (is_comment && rest.begin && span_length(label) > 0 &&
+        label.end[-1] == ':') /* as in "# columns: b a" */
+        line = rest;
+    cubesum_status status = match_header((matching){.layout = self, .degree = degree, .declares = !declared},
+                                         declared, line, error);
+    if (status != CUBESUM_INVALID || !declared)
+        return status;
+    return match_header((matching){.layout = self, .degree = degree, .ignores_case = true}, declared, line,
+                        error);
+}
+
+cubesum_status csv_layout_in_order(csv_layout *self, size_t labels, size_t words, cubesum_error *error) {
+    csv_layout_free(self);
+
+    if (!(self->word_of = calloc(labels + words + 1, sizeof *self->word_of)))
+        return NO_MEMORY(error);
+    for (; self->cells < labels + words; self->cells++)
+        self->word_of[self->cells] = self->cells < labels ? UNPICKED : (uint32_t)(self->cells - labels);
+    return CUBESUM_OK;
+}
+
+void csv_layout_free(csv_layout *self) {
+    free(self->word_of);
+    json_decref(self->names);
+    *self = (csv_layout){.most_cells = SIZE_MAX};
+}

@@ -1,0 +1,239 @@
+/* What each line of a CSV file is. Only what stands above a header can be a title; any other line that is not
+ * blank or a comment is a row, and is refused if it does not read as one. */
+#include "source.h"
+
+enum { MAX_TITLE_LINES = 100 };
+
+enum { SPREADSHEET_ROWS = 1 << 20, SPREADSHEET_DIGITS = 15, ROUND_NUMBER_DIGITS = 10 };
+
+#define NOWHERE SIZE_MAX
+
+typedef struct scan {
+    data_source *source;
+    csv_rows *csv;
+    const json_t *flag; /* the source's "header" */
+    line_reader lines;
+    bool has_header;
+    size_t first_row_cells;
+    csv_layout tried;
+    cubesum_error cause; /* why `tried` is no header */
+    cubesum_error doubt; /* the refusal, unless a header turns up */
+    size_t blank;        /* the offset of the first blank line below the header */
+    size_t rounded;      /* and of a number that a spreadsheet may have rounded */
+    bool is_exact;       /* none can have been */
+} scan;
+
+#define REFUSE(self, text, error, ...)                                                                       \
+    BAD_LINE(&(self)->source->file, lines_offset(&(self)->lines, (text).begin), error, __VA_ARGS__)
+
+static bool is_integer(span cell) {
+    return parse_integer(&(integer){0}, cell.begin, span_length(cell), NULL) == CUBESUM_OK;
+}
+
+/* A title may begin with a number if words follow it, or if it is too narrow for a row. */
+static bool begins_as_row(const scan *self, span line) {
+    const csv_layout *layout = &self->csv->layout;
+    char separator = csv_separator(line);
+    for (size_t cell = 0; line.begin && layout->word_of[cell] == UNPICKED; cell++)
+        csv_take_cell(&line, separator);
+    if (!line.begin || !is_integer(csv_take_cell(&line, separator)))
+        return false;
+    return line.begin ? separator != BLANKS || is_integer(csv_take_cell(&line, separator))
+                      : self->has_header || layout->cells <= 1;
+}
+
+/* Fails only if memory runs out. */
+static cubesum_status try_header(scan *self, span line, bool declares, cubesum_error *error) {
+    self->cause.status = csv_layout_of_header(&self->tried, declares ? NULL : self->source->names,
+                                              source_degree(self->source), line, &self->cause);
+    return self->cause.status == CUBESUM_FAILED ? NO_MEMORY(error) : CUBESUM_OK;
+}
+
+static void adopt_header(scan *self) {
+    csv_layout_free(&self->csv->layout);
+    self->csv->layout = self->tried;
+    json_decref(self->source->names);
+    self->source->names = json_incref(self->tried.names);
+    self->tried = (csv_layout){0};
+    self->has_header = true;
+    self->blank = NOWHERE;
+}
+
+/* Moves `start` below the header. Prose can pass for one, so a later one of another shape replaces it. */
+static cubesum_status find_header(scan *self, size_t *start, cubesum_error *error) {
+    const csv_layout *layout = &self->csv->layout, *tried = &self->tried;
+    span line;
+    for (size_t seen = 0, most_picked = 0; seen <= MAX_TITLE_LINES; seen++) {
+        CUBESUM_TRY(lines_take_row(&self->lines, &line, error));
+        if (!line.begin || begins_as_row(self, line))
+            break;
+        CUBESUM_TRY(try_header(self, line, self->source->is_named_by_header, error));
+        if (self->cause.status != CUBESUM_OK && (seen == 0 || tried->picked > most_picked)) {
+            most_picked = tried->picked;
+            REFUSE(self, line, &self->doubt, "%s", self->cause.message);
+        } else if (self->cause.status == CUBESUM_OK &&
+                   (tried->cells != layout->cells || tried->separator != layout->separator)) {
+            adopt_header(self);
+            *start = lines_offset(&self->lines, self->lines.unread.begin);
+        }
+    }
+    return CUBESUM_OK;
+}
+
+/* NumPy writes its header as a comment, so one that has the shape of a header is not just passed over. */
+static cubesum_status read_comment(scan *self, span line, cubesum_error *error) {
+    const csv_layout *layout = &self->csv->layout, *tried = &self->tried;
+    char separator = self->csv->separator;
+    if (layout->word_of[0] == UNPICKED && csv_count_cells(line, separator) >= layout->cells &&
+        (separator != BLANKS || begins_as_row(self, line)))
+        return REFUSE(self, line, error, "may be a comment or a row; delete it, or quote its first cell");
+    bool is_on_top = !self->has_header && self->csv->index.rows == 0;
+    bool declares = is_on_top && self->source->is_named_by_header;
+    CUBESUM_TRY(try_header(self, line, declares, error));
+    bool has_all_columns = self->cause.status == CUBESUM_OK, is_moved = false;
+    for (size_t cell = 0; cell < smaller(tried->cells, layout->cells); cell++)
+        is_moved |= tried->word_of[cell] != UNPICKED && tried->word_of[cell] != layout->word_of[cell];
+    bool fits = tried->cells == layout->cells || tried->cells == self->first_row_cells ||
+                tried->cells == source_width(self->source) || (is_moved && tried->separator != BLANKS);
+    bool is_prose = tried->separator == BLANKS && separator != BLANKS;
+    bool is_disabled_row = span_length(line) > 2 && is_among(line.begin[2], "-0123456789");
+    if (!fits || json_is_false(self->flag))
+        return CUBESUM_OK;
+    if (has_all_columns && is_on_top && !(is_prose && declares))
+        adopt_header(self);
+    else if (has_all_columns && is_moved)
+        return REFUSE(self, line, error, "is a second header, of another order; split the file");
+    else if (is_on_top && layout->cells > 1 && (is_moved || !(is_prose || is_disabled_row)))
+        REFUSE(self, line, &self->doubt,
+               "may be a comment, or a header that does not match \"columns\"; correct it, or give the "
+               "source \"header\": false");
+    return CUBESUM_OK;
+}
+
+/* pandas heads the columns of an array 0, 1 and so on, and its row labels with nothing. */
+static bool is_numbering(const scan *self, size_t *labels, span line) {
+    size_t words = source_row_words(self->source), numbered = 0;
+    char number[24];
+    for (*labels = 0; line.begin;) {
+        span cell = csv_take_cell(&line, self->csv->separator);
+        size_t length = (size_t)snprintf(number, sizeof number, "%zu", numbered);
+        if (span_length(cell) == 0 && (numbered == 0 || numbered == words))
+            *labels += numbered == 0;
+        else if (span_length(cell) == length && memcmp(cell.begin, number, length) == 0)
+            numbered++;
+        else
+            return false;
+    }
+    return words > 0 && numbered == words;
+}
+
+/* The first line that is no comment, in a file with no header of names. */
+static cubesum_status read_first_line(scan *self, span line, cubesum_error *error) {
+    size_t labels;
+    if (!json_is_false(self->flag) && is_numbering(self, &labels, line)) {
+        self->has_header = true;
+        self->blank = NOWHERE;
+        return self->flag
+                   ? csv_layout_in_order(&self->csv->layout, labels, source_row_words(self->source), error)
+                   : REFUSE(self, line, error,
+                            "is ambiguous: it may be a row, or the numbered headings that pandas writes; "
+                            "give the source \"header\": false or true");
+    }
+    if (self->doubt.status != CUBESUM_OK)
+        return (*error = self->doubt).status;
+    if (self->source->is_named_by_header)
+        return REFUSE(self, line, error,
+                      "has no header of names above it, so the source must give \"columns\"");
+    return json_is_true(self->flag)
+               ? REFUSE(self, line, error,
+                        "neither names the columns nor numbers them from 0, though \"header\" is true")
+               : CUBESUM_OK;
+}
+
+/* Any long number may end in zeros, so a file counts as rounded only if none in it is exact. */
+static void watch_rounding(scan *self, span line) {
+    for (size_t cell = 0;
+         line.begin && cell < self->csv->layout.cells && span_length(line) > SPREADSHEET_DIGITS; cell++) {
+        span digits = csv_take_cell(&line, self->csv->separator);
+        while (span_length(digits) > SPREADSHEET_DIGITS && is_among(*digits.begin, "+-0"))
+            digits.begin++;
+        if (self->csv->layout.word_of[cell] == UNPICKED || span_length(digits) <= SPREADSHEET_DIGITS)
+            continue;
+        while (digits.end[-1] == '0')
+            digits.end--;
+        self->is_exact |= span_length(digits) > SPREADSHEET_DIGITS || !isdigit((unsigned char)*digits.begin);
+        if (span_length(digits) > ROUND_NUMBER_DIGITS)
+            self->rounded = smaller(self->rounded, lines_offset(&self->lines, digits.begin));
+    }
+}
+
+static cubesum_status read_row(scan *self, span line, cubesum_error *error) {
+    csv_rows *csv = self->csv;
+    if (csv->index.rows == 0 && !self->has_header) {
+        CUBESUM_TRY(read_first_line(self, line, error));
+        if (self->has_header)
+            return CUBESUM_OK;
+    }
+    size_t labels;
+    if (csv->layout.word_of[0] == UNPICKED && !csv->layout.names && is_numbering(self, &labels, line) &&
+        labels > 0)
+        return REFUSE(self, line, error, "is a second header; delete it");
+    if (self->blank != NOWHERE && csv->layout.cells == 1)
+        return BAD_LINE(
+            &self->source->file, self->blank, error,
+            "is empty, which in a file of one column may be a missing value; fill it in or delete it");
+    row_index_add(&csv->index, lines_offset(&self->lines, line.begin));
+    if (!(self->is_exact |= csv->index.rows > SPREADSHEET_ROWS))
+        watch_rounding(self, line);
+    return CUBESUM_OK;
+}
+
+static cubesum_status scan_lines(scan *self, size_t start, cubesum_error *error) {
+    csv_rows *csv = self->csv;
+    CUBESUM_TRY(csv_layout_in_order(&csv->layout, 0, source_row_words(self->source), error));
+    if (!json_is_false(self->flag))
+        CUBESUM_TRY(find_header(self, &start, error));
+    span line;
+    lines_restart(&self->lines, start);
+    CUBESUM_TRY(lines_take_row(&self->lines, &line, error));
+    if (!line.begin)
+        return CUBESUM_OK;
+    /* NumPy writes a header as it is given, whatever the delimiter of the rows. */
+    bool is_as_header = self->has_header && csv->layout.separator != BLANKS &&
+                        memchr(line.begin, csv->layout.separator, span_length(line));
+    if (!csv->separator)
+        csv->separator = (char)(is_as_header ? csv->layout.separator : csv_separator(line));
+    self->first_row_cells = csv_count_cells(line, csv->separator);
+    lines_restart(&self->lines, start);
+    CUBESUM_TRY(row_index_create(&csv->index, &self->source->file, csv->most_index_bytes, error));
+    for (;;) {
+        CUBESUM_TRY(lines_take(&self->lines, &line, error));
+        if (!line.begin)
+            break;
+        if (csv_is_row(line))
+            CUBESUM_TRY(read_row(self, line, error));
+        else if (csv_is_comment(line))
+            CUBESUM_TRY(read_comment(self, line, error));
+        else
+            self->blank = smaller(self->blank, lines_offset(&self->lines, line.begin));
+    }
+    if (self->is_exact || self->rounded == NOWHERE)
+        return CUBESUM_OK;
+    return BAD_LINE(&self->source->file, self->rounded, error,
+                    "has a number that a spreadsheet may have rounded, as none in the file has over 15 "
+                    "significant digits; keep such columns as text, or write an exact one in 0x form");
+}
+
+cubesum_status csv_scan(data_source *source, size_t start, const json_t *header, cubesum_error *error) {
+    scan self = {.source = source,
+                 .csv = &source->csv,
+                 .flag = header,
+                 .blank = NOWHERE,
+                 .rounded = NOWHERE,
+                 .is_exact = source->field->word_bytes < sizeof(uint64_t)};
+    lines_open(&self.lines, &source->file, start, source->file.size);
+    cubesum_status status = scan_lines(&self, start, error);
+    lines_close(&self.lines);
+    csv_layout_free(&self.tried);
+    return status;
+}
