@@ -4,11 +4,10 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* A pipe is held in memory, and may never end. */
-enum { MAX_PIPED_BYTES = 1 << 30 };
+enum { MAX_HELD_BYTES = 1 << 30 };
 
 static cubesum_status cause_of_errno(void) {
     return errno == ENOMEM || errno == EMFILE || errno == ENFILE || errno == EIO ? CUBESUM_FAILED
@@ -23,7 +22,7 @@ static cubesum_status cannot_read(const input_file *file, cubesum_error *error) 
 static cubesum_status read_to_end(input_file *file, cubesum_error *error) {
     file->size = 0;
     for (size_t room = 0;;) {
-        if (file->size == MAX_PIPED_BYTES)
+        if (file->size == MAX_HELD_BYTES)
             return BAD_INPUT(error, "%s: more than 1 GiB must come from a regular file", file->path);
         if (file->size == room) {
             room = room ? 2 * room : 1 << 16;
@@ -75,25 +74,28 @@ cubesum_status input_open(input_file *file, const char *beside, const char *path
     return CUBESUM_OK;
 }
 
-/* Mapped, so that a huge file that was named by mistake is refused at its first bytes. */
-cubesum_status input_open_whole(input_file *file, const char *path, cubesum_error *error) {
-    CUBESUM_TRY(open_descriptor(file, NULL, path, error));
+/* Copied and not mapped: touching a mapping beyond the end of a file that has shrunk raises SIGBUS. */
+cubesum_status input_hold(input_file *file, cubesum_error *error) {
     if (file->bytes)
         return CUBESUM_OK;
-    void *mapped = mmap(NULL, file->size, PROT_READ, MAP_PRIVATE, file->descriptor, 0);
-    if (mapped == MAP_FAILED)
-        return read_to_end(file, error);
-    file->bytes = mapped;
-    file->is_mapped = true;
-    return CUBESUM_OK;
+    if (file->size > MAX_HELD_BYTES)
+        return BAD_INPUT(error, "%s: is over 1 GiB", file->path);
+    char *bytes = malloc(file->size);
+    cubesum_status status = bytes ? input_read(file, bytes, 0, file->size, error) : NO_MEMORY(error);
+    if (status == CUBESUM_OK)
+        status = input_check_unchanged(file, error);
+    file->bytes = bytes;
+    return status;
+}
+
+cubesum_status input_open_whole(input_file *file, const char *path, cubesum_error *error) {
+    CUBESUM_TRY(input_open(file, NULL, path, error));
+    return input_hold(file, error);
 }
 
 void input_close(input_file *file) {
     drop_descriptor(file);
-    if (file->is_mapped)
-        munmap(file->bytes, file->size);
-    else
-        free(file->bytes);
+    free(file->bytes);
     free(file->path);
     *file = (input_file){0};
 }

@@ -10,7 +10,7 @@ typedef struct input_file {
     char *path;
     char *bytes; /* all of them, or NULL if they are read when they are needed */
     size_t size;
-    bool is_mapped, keeps_descriptor;
+    bool keeps_descriptor;
     int descriptor;
     struct stat identity; /* when it was opened */
     uint64_t serial;      /* no other opening has the same */
@@ -19,7 +19,9 @@ typedef struct input_file {
 /* `path` is relative to the folder of `beside`, if that is not NULL. Close the file even if this fails. A
  * pipe can be read only once, so it is held in `bytes`. */
 cubesum_status input_open(input_file *file, const char *beside, const char *path, cubesum_error *error);
-/* The same, for any file in `bytes`. */
+/* Puts any file in `bytes`. */
+cubesum_status input_hold(input_file *file, cubesum_error *error);
+/* Both steps. */
 cubesum_status input_open_whole(input_file *file, const char *path, cubesum_error *error);
 void input_close(input_file *file);
 

@@ -3,45 +3,46 @@
 #include "json_load.h"
 #include "number.h"
 
-enum { MAX_JSON_BYTES = 1 << 30 };
+enum { SHOWN_KEY_BYTES = 500 };
 
 /* Jansson stops just after a repeated key, and quotes it only if it is short. */
-static const char *start_of_key(const char *text, const char *end) {
-    const char *quote = end - 2;
-    while (quote > text && (*quote != '"' || quote[-1] == '\\'))
+static cubesum_status refuse_repeated_key(const input_file *file, size_t end, cubesum_error *error) {
+    char text[SHOWN_KEY_BYTES];
+    size_t count = smaller(end, sizeof text), quote = count - 2;
+    CUBESUM_TRY(input_read(file, text, end - count, count, error));
+    while (quote > 0 && (text[quote] != '"' || text[quote - 1] == '\\'))
         quote--;
-    return quote;
+    return BAD_INPUT(error, "the key %.*s is repeated", (int)(count - quote), text + quote);
+}
+
+static cubesum_status refuse_syntax(const json_text *text, const json_error_t *problem,
+                                    cubesum_error *error) {
+    char line[64];
+    snprintf(line, sizeof line, "line %d, column %d", problem->line, problem->column);
+    const place *where = AT_KEY(AT_FILE(text->file->path), line);
+    switch (json_error_code(problem)) {
+    case json_error_duplicate_key:
+        return at_place(
+            where, refuse_repeated_key(text->file, text->start + (size_t)problem->position, error), error);
+    case json_error_numeric_overflow:
+        return BAD_AT(where, error, "%s: a number of 2^63 or more must be written as a string",
+                      problem->text);
+    default:
+        return BAD_AT(where, error, "not valid JSON: %s", problem->text);
+    }
 }
 
 cubesum_status json_parse_file(json_t **root, const input_file *file, cubesum_error *error) {
-    if (file->size > MAX_JSON_BYTES)
-        return BAD_INPUT(error, "%s: is over 1 GiB of JSON; keep tables in files of their own", file->path);
-    if (memchr(file->bytes, '\0', smaller(file->size, 4)))
-        return BAD_INPUT(error, "%s: is not JSON in UTF-8; save it as that, not as UTF-16", file->path);
-    const char *text = file->bytes + bom_bytes(file->bytes, file->size);
+    json_text text;
+    CUBESUM_TRY(json_text_open(&text, file, error));
     json_error_t problem;
     bool lacked_memory;
-    *root = json_load_safely(text, file->size - (size_t)(text - file->bytes),
-                             JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem, &lacked_memory);
+    *root = json_load_safely(&text, JSON_REJECT_DUPLICATES | JSON_DECODE_ANY, &problem, &lacked_memory);
+    CUBESUM_TRY(text.status);
+    CUBESUM_TRY(input_check_unchanged(file, error));
     if (*root)
         return CUBESUM_OK;
-    if (lacked_memory)
-        return NO_MEMORY(error);
-    char cause[sizeof error->message / 2];
-    const char *end = text + problem.position;
-    switch (json_error_code(&problem)) {
-    case json_error_duplicate_key:
-        snprintf(cause, sizeof cause, "the key %.*s is repeated", (int)(end - start_of_key(text, end)),
-                 start_of_key(text, end));
-        break;
-    case json_error_numeric_overflow:
-        snprintf(cause, sizeof cause, "%s: a number of 2^63 or more must be written as a string",
-                 problem.text);
-        break;
-    default:
-        snprintf(cause, sizeof cause, "not valid JSON: %s", problem.text);
-    }
-    return BAD_INPUT(error, "%s: line %d, column %d: %s", file->path, problem.line, problem.column, cause);
+    return lacked_memory ? NO_MEMORY(error) : refuse_syntax(&text, &problem, error);
 }
 
 static const char *type_name(json_type type) {

@@ -9,7 +9,7 @@
 enum { LEAST_RESERVE_BYTES = 64, MOST_RESERVE_BYTES = 1 << 28 };
 
 typedef struct loading {
-    const char *next, *end;
+    json_text *text;
     void *reserve;
     size_t reserve_bytes;
     bool lacked_memory;
@@ -33,17 +33,18 @@ static void *allocate(size_t bytes) {
 static size_t give_letter(void *buffer, size_t room, void *user) {
     (void)room;
     loading *self = user;
-    if (self->next == self->end || self->lacked_memory)
+    if (self->text->letter == EOF || self->lacked_memory)
         return 0;
-    *(char *)buffer = *self->next++;
+    *(char *)buffer = (char)self->text->letter;
+    json_text_advance(self->text);
     return 1;
 }
 
-json_t *json_load_safely(const char *text, size_t size, size_t flags, json_error_t *problem,
-                         bool *lacked_memory) {
+json_t *json_load_safely(json_text *text, size_t flags, json_error_t *problem, bool *lacked_memory) {
+    size_t size = text->file->size;
     size_t reserve_bytes =
         size < MOST_RESERVE_BYTES / 2 ? 2 * size + LEAST_RESERVE_BYTES : MOST_RESERVE_BYTES;
-    loading self = {text, text + size, malloc(reserve_bytes), reserve_bytes, false};
+    loading self = {text, malloc(reserve_bytes), reserve_bytes, false};
     *lacked_memory = !self.reserve;
     if (!self.reserve)
         return NULL;

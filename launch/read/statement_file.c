@@ -1,5 +1,7 @@
 #include "statement_file.h"
 
+#include "statement_size.h"
+
 #include <limits.h>
 #include <stdlib.h>
 
@@ -10,7 +12,8 @@ enum { INDEX_BYTES = 4 << 20 };
 
 cubesum_status statement_file_parse(statement_file *self, const char *path, cubesum_error *error) {
     self->path = path;
-    CUBESUM_TRY(input_open_whole(&self->file, path, error));
+    CUBESUM_TRY(input_open(&self->file, NULL, path, error));
+    CUBESUM_TRY(check_statement_size(&self->file, error));
     CUBESUM_TRY(json_parse_file(&self->root, &self->file, error));
     return json_expect(self->root, JSON_OBJECT, AT_FILE(path), error);
 }

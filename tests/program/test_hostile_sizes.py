@@ -8,7 +8,7 @@ import pytest
 
 from samples import KOALABEAR, generated, statement, table
 from sanitizers import IS_SANITIZED
-from support import CPU, PROOF, STATEMENT, Result, command, prove, started, write
+from support import CPU, PROOF, STATEMENT, Result, command, prove, started, try_prove, write
 
 HUGE = 1 << 34
 MOST_MIB = 400 if IS_SANITIZED else 150
@@ -26,9 +26,9 @@ def refuse(*words: str) -> None:
     run_in_little_memory("prove", STATEMENT, "-o", PROOF).expect_failure(2, *words)
 
 
-def write_sparse(name: str, start: bytes) -> None:
+def write_sparse(name: str, start: bytes, size: int = HUGE) -> None:
     Path(name).write_bytes(start)
-    os.truncate(name, HUGE)
+    os.truncate(name, size)
 
 
 def test_a_huge_statement() -> None:
@@ -51,6 +51,42 @@ def test_many_wide_sources(tables: int, sources: int, cause: str) -> None:
     refuse(cause)
 
 
+def test_a_large_file_that_is_no_statement() -> None:
+    write_sparse(STATEMENT, b"\x93NUMPY", 400 << 20)
+    refuse("not valid JSON")
+
+
+# Keys may be alike here, as they are counted before they are compared.
+@pytest.mark.parametrize(
+    ("outline", "item", "count", "cause"),
+    [
+        ('"tables": [ITEMS]', "{}", 2**21, "tables: a statement has at most 4096 tables"),
+        ('"publics": {ITEMS}', '"k":1', 2**17, "65536 publics"),
+        ("ITEMS", '"k":1', 2**17, "65536 values"),
+        ('"tables": [{"let": {ITEMS}, "data": [{}]}]', '"u":"a"', 2**22, "4194304 declarations"),
+        ('"tables": [{"let": {ITEMS}, "data": [{}]}]', '"u":"a+1"', 2**21, "4194304 declarations"),
+        ('"tables": [{"zero": [ITEMS]}]', '"a"', 2**22, "tables[0].zero: a table has at most 1048576"),
+        ('"tables": [{"sums": [ITEMS]}]', "{}", 2**21, "131072 sums"),
+        ('"tables": [{"sums": [{"eq": [ITEMS]}]}]', "[]", 2**22, "sums[0].eq"),
+        ('"tables": [{"lookups": [ITEMS]}]', "{}", 2**21, "1048576 values and counts"),
+        ('"tables": [{"lookups": [{"values": [ITEMS]}]}]', '"a"', 2**22, "1048576 values and counts"),
+        ('"tables": [{"data": [ITEMS]}]', "{}", 2**21, "1048576 columns"),
+        ('"tables": [{"data": [{"columns": [ITEMS]}]}]', '"a"', 2**22, "1048576 columns"),
+        ('"tables": [{"lets": [ITEMS]}]', "{}", 2**21, "tables[0].lets"),
+    ],
+)
+def test_too_many_parts(outline: str, item: str, count: int, cause: str) -> None:
+    Path(STATEMENT).write_text("{" + outline.replace("ITEMS", f"{item}," * (count - 1) + item) + "}")
+    refuse(cause)
+
+
+@pytest.mark.parametrize("key", ["values", r"v\u0061lues"])
+def test_inline_values_are_not_limited(key: str) -> None:
+    path = write(statement(KOALABEAR, table("t", {"values": [[1]] * 70000, "columns": ["a"]}, "a")))
+    path.write_text(path.read_text().replace("values", key))
+    assert try_prove("--json").json()["sums"]
+
+
 def test_a_line_without_an_end() -> None:
     write_sparse("t.csv", b"1," * 4096)
     write(statement(KOALABEAR, table("t", {"file": "t.csv"}, "1")))
@@ -70,11 +106,16 @@ def test_a_shape_beyond_its_file() -> None:
 
 
 @pytest.mark.parametrize(
-    ("sums", "cause"), [(1, "not the start of section 2"), (2**29, "no statement needs")]
+    ("kept", "size", "cause"),
+    [
+        (0, 400 << 20, "not a cubesum proof"),
+        (84, HUGE, "over 512 MiB"),
+        (84, 8 << 20, "no statement needs over"),
+    ],
 )
-def test_a_huge_proof(sums: int, cause: str) -> None:
-    header = prove(statement(KOALABEAR, table("t", generated(2, "a"), "a")))[:84]
-    write_sparse(PROOF, header + struct.pack("<IQQ", 1, sums, 1))
+def test_a_huge_proof(kept: int, size: int, cause: str) -> None:
+    header = prove(statement(KOALABEAR, table("t", generated(2, "a"), "a")))[:kept]
+    write_sparse(PROOF, header + struct.pack("<IQQ", 1, 2**18, 1), size)
     run_in_little_memory("verify", STATEMENT, PROOF).expect_failure(1, cause)
 
 

@@ -2,6 +2,7 @@
 
 import os
 import resource
+import subprocess
 from pathlib import Path
 from random import Random
 
@@ -73,6 +74,25 @@ def test_file_that_is_cut_short_during_the_run(kind: str, rows: int) -> None:
             gate.write(bytes(4 * rows))
         finish(process).expect_failure(2, data["file"], "changed while it was read")
     assert not Path(PROOF).exists()
+
+
+def has_read(process: "subprocess.Popen[str]", count: int) -> bool:
+    return int(Path(f"/proc/{process.pid}/io").read_text().split()[1]) > count
+
+
+@pytest.mark.parametrize("name", [STATEMENT, "challenges.json"])
+def test_json_that_is_emptied_while_it_is_read(name: str) -> None:
+    write(summing(KOALABEAR, generated(2, "c[1]")))
+    Path("challenges.json").write_text("[1]")
+    Path(name).write_text("[" + " " * (32 << 20))
+    with started(command("rounds", STATEMENT, "--challenges", "challenges.json", *CPU)) as process:
+        while process.poll() is None and not has_read(process, 4 << 20):
+            pass
+        os.truncate(name, 0)
+        result = finish(process)
+    result.expect_failure(2, name)
+    # On a busy machine, the program may have come to the end first.
+    assert "changed while it was read" in result.stderr or "near end of file" in result.stderr
 
 
 def test_more_large_files_than_descriptors() -> None:
