@@ -1,6 +1,7 @@
 """Host arrays of every integer dtype and layout."""
 
 import tracemalloc
+from collections import deque
 
 import cubesum
 import numpy as np
@@ -35,6 +36,8 @@ LAYOUTS = {
     "big-endian": lambda a: a.astype(a.dtype.newbyteorder(">")),
     "objects": lambda a: a.astype(object),
     "lists": lambda a: a.tolist(),
+    "nothing masked": lambda a: np.ma.array(a, mask=False),
+    "rows with nothing masked": lambda a: list(np.ma.array(a, mask=False)),
 }
 
 
@@ -82,6 +85,14 @@ def test_words_are_read_in_place(cpu, view):
 
 
 P = MODULUS["koalabear"]
+MASKED = np.ma.array([[1, 2], [999, 4]], mask=[[0, 0], [1, 0]])
+
+
+class Wrapper:
+    """As a variable of a netCDF file is."""
+
+    def __array__(self, dtype=None, copy=None):
+        return MASKED
 
 
 @pytest.mark.parametrize(
@@ -89,6 +100,17 @@ P = MODULUS["koalabear"]
     [
         (np.array([1.0, 2.0]), "holds float64"),
         (np.array([True]), "holds bool"),
+        (MASKED[:, 0], "row 1, column c: is masked"),
+        (MASKED.T, "row 0, column c[1]: is masked"),
+        (MASKED.astype(object), "row 1, column c[0]: is masked"),
+        (tuple(MASKED), "row 1, column c[0]: is masked"),
+        (deque(MASKED), "row 1, column c[0]: is masked"),
+        (Wrapper(), "row 1, column c[0]: is masked"),
+        ([1, np.ma.masked], "row 1, column c: is masked"),
+        ([[1, np.ma.array(999, mask=True)]], "row 0, column c[1]: is masked"),
+        (Columns([[np.ma.masked_equal([1, 2, 3, 4], 3)]], type="ext"), "row 0, column c[0]: is masked"),
+        (np.array([1, np.nan]), "row 1, column c: is masked or missing"),
+        ([1, None], "row 1, column c: is masked or missing"),
         ("12", "has the shape"),
         ([[1, 2], [3, 2.0]], "row 1, column c[1]: must be an integer, not 2.0"),
         ([1, True], "row 1, column c: must be an integer"),

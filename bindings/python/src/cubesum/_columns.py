@@ -1,12 +1,13 @@
 """One entry of a table's data: its shape, its columns' names, and where it lies."""
 
+from array import array as typed_array
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from . import _structs as c
-from ._arguments import choice, text
+from ._arguments import choice, is_list, text
 from ._errors import Invalid, at
 from ._field import Field
 from ._statement import Columns
@@ -17,7 +18,7 @@ class Block:
     """Adjacent columns, which become one cubesum_source."""
 
     name: str
-    array: Any  # of NumPy, unless it has a device
+    array: Any  # of NumPy and perhaps masked, unless it has a device
     device: int | None
     rows: int
     column_names: list[str]
@@ -29,11 +30,22 @@ class Block:
         return c.TYPES[self.type] == "ext"
 
 
+def _masked_as_none(given: Any) -> Any:
+    """NumPy drops the masks of the arrays in a list."""
+    if isinstance(given, np.ndarray):
+        return given.tolist() if np.ma.is_masked(given) else given
+    return (
+        [item if type(item) is int else _masked_as_none(item) for item in given] if is_list(given) else given
+    )
+
+
 def _located(given: Any) -> tuple[Any, int | None]:
-    if isinstance(given, list | tuple):
-        return np.array(given, dtype=object), None  # NumPy would make floats of [1, 2**63]
+    if is_list(given) and not isinstance(given, np.ndarray | memoryview | typed_array):
+        return np.array(_masked_as_none(given), dtype=object), None  # NumPy would make floats of [1, 2**63]
     if not hasattr(given, "__cuda_array_interface__"):
-        return np.asarray(given), None
+        return np.asanyarray(given), None
+    if given.__cuda_array_interface__.get("mask") is not None:
+        raise TypeError("a device array must have no mask")
     if not hasattr(given, "__dlpack__"):
         raise TypeError("a device array needs __dlpack__; wrap it with cupy.asarray")
     return given, int(given.__dlpack_device__()[1])

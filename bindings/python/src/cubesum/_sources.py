@@ -14,6 +14,7 @@ from ._layout import Layout
 from ._share import table_row
 
 LEGACY_DEFAULT_STREAM = 1  # as DLPack numbers it
+MISSING = "is masked or missing; fill it in, or drop the row"
 
 
 class Source:
@@ -40,6 +41,8 @@ class Source:
 
     def _host_words(self, array: NDArray[Any]) -> NDArray[Any]:
         field, word = self._field, np.dtype(f"u{self._field.word_bytes}")
+        self._refuse_missing(array)
+        array = np.asarray(array)
         if array.dtype.kind == "O":
             return self._objects_as_words(array, word)
         if array.dtype.kind not in "iu":
@@ -57,10 +60,20 @@ class Source:
             np.add(words, word.type(field.modulus), out=words, where=array < 0)
         return words
 
+    def _refuse_missing(self, array: NDArray[Any]) -> None:
+        """Data frames hand over integers with a gap as floats, with NaN in it."""
+        missing = np.ma.getmask(array) if array.dtype.names is None else np.ma.nomask
+        if array.dtype.kind == "f":
+            missing = missing | np.isnan(np.asarray(array))
+        if missing.any():
+            raise Invalid(f"{self._place(array, int(missing.argmax()))}: {MISSING}")
+
     def _objects_as_words(self, array: NDArray[Any], word: np.dtype[Any]) -> NDArray[Any]:
         elements: list[int] = []
         try:
             for item in array.flat:
+                if item is None or (isinstance(item, np.ndarray) and np.ma.is_masked(item)):
+                    raise Invalid(MISSING)
                 elements.append(self._field.element(item))
         except Invalid as error:
             raise Invalid(f"{self._place(array, len(elements))}: {error}") from None
