@@ -1,8 +1,23 @@
 /* A context fills the cache without being asked, and its results stay the same meanwhile. */
+#include "engine/context.h"
+#include "kernels/cuda/nvrtc/workshop.h"
 #include "tests/support/cache_folder.h"
 #include "tests/support/pair.h"
 
 enum { MOST_SESSIONS = 50000 };
+
+static bool poses_as_unknown_card;
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
+__typeof__(workshop_create) __real_workshop_create, __wrap_workshop_create;
+
+/* Of the architectures that end in 5, NVRTC knows only sm_75. */
+workshop *__wrap_workshop_create(int architecture, int threads, code_loader loader) {
+    return __real_workshop_create(poses_as_unknown_card ? architecture / 10 * 10 + 5 : architecture, threads,
+                                  loader);
+}
+
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static size_t count_entries(void) { return count_files(NULL, "cache/*.code"); }
 
@@ -54,10 +69,28 @@ static void sessions_go_on_while_it_compiles(void **state) {
     cubesum_context_destroy(context);
 }
 
+static void a_card_that_nvrtc_does_not_know_runs_ptx(void **state) {
+    (void)state;
+    static trace expected, played;
+    pair job = job_of(1 << 16);
+    cubesum_context *host = cpu_context(), *context = test_context((cubesum_context_options){0});
+    poses_as_unknown_card = true;
+    EXPECT_OK(cubesum_program_prepare(context, job.program, &test_error));
+    poses_as_unknown_card = false;
+    context->tuning.always_runs_compiled = true;
+    EXPECT_OK(pair_play(&job, &expected, host));
+    EXPECT_OK(pair_play(&job, &played, context));
+    assert_memory_equal(&expected, &played, sizeof played);
+    cubesum_context_destroy(context);
+    cubesum_context_destroy(host);
+    pair_destroy(&job);
+}
+
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     const struct CMUnitTest tests[] = {TEST_IN_NEW_FOLDER(one_session_fills_the_cache),
                                        TEST_IN_NEW_FOLDER(a_short_table_needs_no_code),
+                                       TEST_IN_NEW_FOLDER(a_card_that_nvrtc_does_not_know_runs_ptx),
                                        TEST_IN_NEW_FOLDER(sessions_go_on_while_it_compiles)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

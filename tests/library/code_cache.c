@@ -100,6 +100,20 @@ static void another_text_or_architecture_misses(void **state) {
     assert_false(is_cached_for(80, tiny_text(0)));
 }
 
+static void a_card_that_nvrtc_does_not_know_gets_ptx(void **state) {
+    (void)state;
+    const int unknown = ARCHITECTURE + 5;
+    workshop *shop = open_workshop(unknown, 1);
+    build *job = start_text(shop, tiny_text(0));
+    EXPECT_OK(workshop_finish(shop, job, &test_error));
+    const cubin *made = build_loaded(job);
+    assert_int_equal(strnlen(made->bytes, made->size), made->size - 1);
+    assert_non_null(strstr(made->bytes, ".target sm_90\n"));
+    workshop_destroy(shop);
+    assert_true(is_cached_for(unknown, tiny_text(0)));
+    assert_false(is_cached(tiny_text(0)));
+}
+
 static void expect_miss_and_repair(int spoiling_result) {
     assert_int_equal(spoiling_result, 0);
     assert_false(is_cached(tiny_text(0)));
@@ -353,6 +367,7 @@ int main(int argument_count, char **arguments) {
         TEST_IN_NEW_FOLDER(signal_handlers_keep_their_flags),
         TEST_IN_NEW_FOLDER(every_field_compiles_and_is_found_again),
         TEST_IN_NEW_FOLDER(another_text_or_architecture_misses),
+        TEST_IN_NEW_FOLDER(a_card_that_nvrtc_does_not_know_gets_ptx),
         TEST_IN_NEW_FOLDER(a_bad_entry_misses_and_is_replaced),
         TEST_IN_NEW_FOLDER(a_failed_write_leaves_nothing),
         TEST_IN_NEW_FOLDER(the_folder_comes_from_the_environment),

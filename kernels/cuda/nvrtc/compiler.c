@@ -16,7 +16,7 @@ static const char *const fixed_options[] = {
     "--modify-stack-limit=false", /* the limit is the whole process's */
 };
 
-enum { FIXED_OPTIONS = sizeof fixed_options / sizeof *fixed_options };
+enum { FIXED_OPTIONS = sizeof fixed_options / sizeof *fixed_options, MOST_ARCHITECTURES = 256 };
 
 static const char *optimization(const compiler_job *job) {
     return job->optimizes_less ? "-Xptxas=-O1" : "-Xptxas=-O3";
@@ -45,9 +45,22 @@ static int should_stop(void *is_cancelled, void *reserved) {
 /* From 12.9 on NVRTC starts the driver, to keep a second copy of its work in the driver's cache. */
 static bool has_own_cache(const nvrtc_library *nvrtc) { return nvrtc->major > 12 || nvrtc->minor >= 9; }
 
-static nvrtcResult compile(const nvrtc_library *nvrtc, nvrtcProgram program, const compiler_job *job) {
+/* The newest that NVRTC knows and the card can run; if there is none, the card's own, for NVRTC to refuse. */
+static int nearest_architecture(const nvrtc_library *nvrtc, int card) {
+    int known[MOST_ARCHITECTURES], count = 0;
+    if (nvrtc->count_architectures(&count) != NVRTC_SUCCESS || count > MOST_ARCHITECTURES ||
+        nvrtc->list_architectures(known) != NVRTC_SUCCESS)
+        return card;
+    while (count > 0 && known[count - 1] > card) /* they ascend */
+        count--;
+    return count > 0 ? known[count - 1] : card;
+}
+
+static nvrtcResult compile(const nvrtc_library *nvrtc, nvrtcProgram program, const compiler_job *job,
+                           int architecture) {
     char target[48];
-    snprintf(target, sizeof target, "--gpu-architecture=sm_%d", job->architecture);
+    snprintf(target, sizeof target, "--gpu-architecture=%s_%d",
+             architecture == job->architecture ? "sm" : "compute", architecture);
     const char *options[FIXED_OPTIONS + 3];
     memcpy(options, fixed_options, sizeof fixed_options);
     int count = FIXED_OPTIONS;
@@ -63,12 +76,13 @@ static nvrtcResult compile(const nvrtc_library *nvrtc, nvrtcProgram program, con
     return result;
 }
 
-static nvrtcResult take_cubin(const nvrtc_library *nvrtc, cubin *made, nvrtcProgram program) {
+static nvrtcResult take_code(const nvrtc_library *nvrtc, cubin *made, nvrtcProgram program, bool is_ptx) {
     size_t size = 0;
-    if (nvrtc->get_cubin_size(program, &size) != NVRTC_SUCCESS || size == 0)
+    if ((is_ptx ? nvrtc->get_ptx_size : nvrtc->get_cubin_size)(program, &size) != NVRTC_SUCCESS || size == 0)
         return NVRTC_ERROR_INTERNAL_ERROR;
     char *bytes = malloc(size);
-    nvrtcResult result = bytes ? nvrtc->get_cubin(program, bytes) : NVRTC_ERROR_OUT_OF_MEMORY;
+    nvrtcResult result =
+        bytes ? (is_ptx ? nvrtc->get_ptx : nvrtc->get_cubin)(program, bytes) : NVRTC_ERROR_OUT_OF_MEMORY;
     if (result == NVRTC_SUCCESS)
         *made = (cubin){bytes, size};
     else
@@ -90,15 +104,16 @@ cubesum_status compiler_run(cubin *made, const compiler_job *job, atomic_bool *i
                             cubesum_error *error) {
     nvrtc_library nvrtc;
     CUBESUM_TRY(nvrtc_library_load(&nvrtc, error));
+    int architecture = nearest_architecture(&nvrtc, job->architecture);
     nvrtcProgram program = NULL;
     nvrtcResult result = nvrtc.create_program(&program, job->source, "generated.cu", embedded_header_count,
                                               embedded_header_texts, embedded_header_names);
     if (result == NVRTC_SUCCESS && nvrtc.set_flow_callback)
         result = nvrtc.set_flow_callback(program, should_stop, is_cancelled);
     if (result == NVRTC_SUCCESS)
-        result = compile(&nvrtc, program, job);
+        result = compile(&nvrtc, program, job, architecture);
     if (result == NVRTC_SUCCESS)
-        result = take_cubin(&nvrtc, made, program);
+        result = take_code(&nvrtc, made, program, architecture != job->architecture);
     if (result != NVRTC_SUCCESS)
         explain(&nvrtc, program, result, error);
     if (program)

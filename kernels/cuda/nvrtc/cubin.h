@@ -1,4 +1,5 @@
-/* Machine code for one GPU architecture. */
+/* Machine code for one GPU architecture; or PTX with its final zero, which the driver loads in the same way.
+ */
 #pragma once
 
 #include <stddef.h>

@@ -46,6 +46,10 @@ cubesum_status nvrtc_library_load(nvrtc_library *nvrtc, cubesum_error *error) {
         .get_log = require(library, "nvrtcGetProgramLog", &missing),
         .get_cubin_size = require(library, "nvrtcGetCUBINSize", &missing),
         .get_cubin = require(library, "nvrtcGetCUBIN", &missing),
+        .get_ptx_size = require(library, "nvrtcGetPTXSize", &missing),
+        .get_ptx = require(library, "nvrtcGetPTX", &missing),
+        .count_architectures = require(library, "nvrtcGetNumSupportedArchs", &missing),
+        .list_architectures = require(library, "nvrtcGetSupportedArchs", &missing),
         .get_error_string = require(library, "nvrtcGetErrorString", &missing),
         .set_flow_callback = dlsym(library, "nvrtcSetFlowCallback"),
     };

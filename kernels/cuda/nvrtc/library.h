@@ -14,6 +14,10 @@ typedef struct nvrtc_library {
     __typeof__(nvrtcGetProgramLog) *get_log;
     __typeof__(nvrtcGetCUBINSize) *get_cubin_size;
     __typeof__(nvrtcGetCUBIN) *get_cubin;
+    __typeof__(nvrtcGetPTXSize) *get_ptx_size;
+    __typeof__(nvrtcGetPTX) *get_ptx;
+    __typeof__(nvrtcGetNumSupportedArchs) *count_architectures;
+    __typeof__(nvrtcGetSupportedArchs) *list_architectures;
     __typeof__(nvrtcGetErrorString) *get_error_string;
     /* NULL in older versions, whose header lacks it too. */
     nvrtcResult (*set_flow_callback)(nvrtcProgram program, int (*callback)(void *, void *), void *payload);
