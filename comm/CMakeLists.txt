@@ -1,9 +1,5 @@
 add_library(cubesum_comm OBJECT callbacks.c comm.c gpu.c)
 target_link_libraries(cubesum_comm PUBLIC cubesum_flags)
-if(cubesum_has_cuda)
-  target_compile_definitions(cubesum_comm PRIVATE CUBESUM_HAS_CUDA)
-  target_link_libraries(cubesum_comm PUBLIC CUDA::cudart_static)
-endif()
 
 if(cubesum_has_mpi)
   add_library(cubesum_ranks OBJECT heartbeat.c mpi_comm.c mpi_sum.c star.c wait.c)

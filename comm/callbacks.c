@@ -66,11 +66,11 @@ static cubesum_status look_for_gpu(callback_comm *self, census *own, cubesum_err
         return INVALID(error, "%d is not a back end", (int)calls->backend);
     if (calls->device < 0)
         return INVALID(error, "device is %d", calls->device);
-    int architecture = 0;
+    bool has_tensor_cores = false;
     own->backends[calls->backend] = 1;
     own->gpus = calls->backend != CUBESUM_BACKEND_CPU &&
-                gpu_architecture(&architecture, calls->device, &self->no_gpu) == CUBESUM_OK;
-    own->old_gpus = own->gpus && architecture < TENSOR_ARCHITECTURE;
+                cubesum_internal_try_gpu(&has_tensor_cores, calls->device, &self->no_gpu) == CUBESUM_OK;
+    own->old_gpus = own->gpus && !has_tensor_cores;
     if (calls->backend == CUBESUM_BACKEND_CUDA && !own->gpus)
         return CUBESUM_FAIL(error, CUBESUM_FAILED, "no usable GPU: %.900s", self->no_gpu.message);
     return CUBESUM_OK;

@@ -29,6 +29,8 @@ struct cubesum_comm {
     int cores;                 /* 0 if unknown */
     int host_ranks, gpu_ranks; /* on its host and on its GPU, itself included; 0 if unknown */
     const char *fallback;      /* why the back end is the CPU, if that was not asked for */
+    bool has_unusable_gpu;     /* this rank was given one, and the back end did not start there */
+    const char *nccl_failure;  /* why NCCL did not start, if MPI has taken its place */
 
     /* In place, in host memory. No call waits for a peer without a deadline. */
     cubesum_status (*sum)(cubesum_comm *self, uint64_t *words, size_t count, cubesum_error *error);

@@ -1,22 +1,11 @@
 #include "gpu.h"
 
-#ifdef CUBESUM_HAS_CUDA
-cubesum_status gpu_architecture(int *architecture, int device, cubesum_error *error) {
-    struct cudaDeviceProp properties;
-    cudaError_t found = cudaGetDeviceProperties(&properties, device);
-    if (found != cudaSuccess) {
-        cudaGetLastError();
-        return CUBESUM_FAIL(error, CUBESUM_FAILED, "%s", why_unusable(found));
-    }
-    *architecture = architecture_of(&properties);
-    if (*architecture < OLDEST_ARCHITECTURE)
-        return CUBESUM_FAIL(error, CUBESUM_FAILED, "%s is older than sm_%d", properties.name,
-                            OLDEST_ARCHITECTURE);
+#include "kernels/backend.h"
+
+cubesum_status cubesum_internal_try_gpu(bool *has_tensor_cores, int device, cubesum_error *error) {
+    backend *trial;
+    CUBESUM_TRY(cuda_backend_create(&trial, device, NULL, 1, error));
+    *has_tensor_cores = trial->has_tensor_cores;
+    trial->ops->destroy(trial);
     return CUBESUM_OK;
 }
-#else
-cubesum_status gpu_architecture(int *architecture, int device, cubesum_error *error) {
-    (void)architecture, (void)device;
-    return CUBESUM_FAIL(error, CUBESUM_FAILED, "this build has no CUDA");
-}
-#endif

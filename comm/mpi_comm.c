@@ -96,12 +96,19 @@ static cubesum_status settle_terms(mpi_comm *comm, cubesum_error *error) {
 }
 
 static cubesum_status choose_transport(mpi_comm *comm, cubesum_error *error) {
-    const cubesum_comm *self = &comm->base;
+    cubesum_comm *self = &comm->base;
     bool suits_nccl = self->backend == CUBESUM_BACKEND_CUDA && self->ranks > 1 && !comm->seat.shares_gpus;
     if (comm->options.transport == CUBESUM_TRANSPORT_NCCL)
-        return own_nccl_choose(comm, error);
-    if (comm->options.transport == CUBESUM_TRANSPORT_AUTO && suits_nccl)
-        own_nccl_choose(comm, NULL); /* MPI will do, if the build has no NCCL */
+        return own_nccl_start(comm, error);
+    if (comm->options.transport == CUBESUM_TRANSPORT_MPI || !suits_nccl)
+        return CUBESUM_OK;
+    if (own_nccl_start(comm, &comm->nccl_failure) == CUBESUM_OK)
+        return CUBESUM_OK;
+    if (!comm->nccl_failure.shared) {
+        *error = comm->nccl_failure;
+        return error->status;
+    }
+    self->nccl_failure = comm->nccl_failure.message;
     return CUBESUM_OK;
 }
 

@@ -18,6 +18,7 @@ typedef struct mpi_comm {
      */
     uint64_t *chunk;
     struct own_nccl *nccl;
+    cubesum_error nccl_failure;
     seat seat;
 } mpi_comm;
 
@@ -25,7 +26,6 @@ cubesum_status check_mpi(int result, const char *doing, cubesum_error *error);
 cubesum_status mpi_await(mpi_comm *comm, MPI_Request *request, const char *doing, cubesum_error *error);
 cubesum_status mpi_sum(cubesum_comm *self, uint64_t *words, size_t count, cubesum_error *error);
 
-/* Has NCCL carry the GPU's words. It starts at the first sum, so ranks that disagree or fail to load never
- * get that far. Fails in a build without NCCL. */
-cubesum_status own_nccl_choose(mpi_comm *comm, cubesum_error *error);
+/* Collective. Starts NCCL, and has it carry the GPU's words. After a shared error MPI can go on alone. */
+cubesum_status own_nccl_start(mpi_comm *comm, cubesum_error *error);
 void own_nccl_close(mpi_comm *comm);

@@ -41,6 +41,8 @@ cubesum_status wait_pause(peer_wait *wait, cubesum_error *error) {
     watch *guard = wait->guard;
     if (guard->guarded)
         CUBESUM_TRY(comm_check(guard->guarded, error));
+    if (guard->on_pause)
+        CUBESUM_TRY(guard->on_pause(guard, error));
     if (deadline_has_passed(&wait->limit)) {
         if (!guard->guarded)
             return CUBESUM_FAIL(error, CUBESUM_FAILED, "timed out: a peer did not answer for %g s while %s",

@@ -21,6 +21,8 @@ typedef struct watch {
     double timeout_seconds;
     const cubesum_comm *guarded; /* NULL without a heartbeat */
     atomic_bool is_overdue;      /* a late wait keeps setting this, and each beat clears it */
+    /* May be NULL. Called between polls, and its failure ends the wait. */
+    cubesum_status (*on_pause)(struct watch *self, cubesum_error *error);
 } watch;
 
 /* For the caller's options, where 0 stands for the default. */

@@ -17,7 +17,7 @@ typedef struct job {
 /* Starts MPI if there is a launcher, or if a transport was asked for; but never with --comm none. */
 cubesum_status job_join(job *self, cubesum_error *error);
 
-/* Collective. Makes the context, and says so if it fell back to the CPU. */
+/* Collective. Makes the context, and says so if it fell back to the CPU or to MPI. */
 cubesum_status job_open_context(job *self, cubesum_error *error);
 
 /* The same, without saying so. */

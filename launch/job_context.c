@@ -1,4 +1,5 @@
 /* The context that the options ask for. */
+#include "comm/comm.h"
 #include "job.h"
 #include "progress.h"
 #include "resident.h"
@@ -47,5 +48,8 @@ cubesum_status job_open_context(job *self, cubesum_error *error) {
     const cubesum_context_info *info = cubesum_context_describe(self->context);
     if (info->fallback && self->rank == 0)
         fprintf(stderr, "cubesum: no usable GPU (%s); running on the CPU\n", info->fallback);
+    if (self->comm && self->comm->nccl_failure && self->rank == 0)
+        fprintf(stderr, "cubesum: no usable NCCL (%s); joining the sums over MPI\n",
+                self->comm->nccl_failure);
     return CUBESUM_OK;
 }

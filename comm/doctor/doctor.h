@@ -42,6 +42,7 @@ typedef struct rank_report {
     int threads, gpu_ranks;
     gpu_report gpu;
     char versions[COMPONENT_COUNT][VERSION_BYTES];
+    int nccl_version; /* as in 22803; 0 for none */
     char cache_folder[NOTE_BYTES];
     char why_no_gpu[NOTE_BYTES], compiler_failure[NOTE_BYTES], cache_failure[NOTE_BYTES];
     char cpu_failure[NOTE_BYTES]; /* of the known answers */
@@ -61,6 +62,7 @@ typedef struct sum_report {
 typedef struct checkup {
     cubesum_backend wanted;
     char start_failure[NOTE_BYTES]; /* of the job's context */
+    char nccl_failure[NOTE_BYTES];  /* why MPI has taken its place */
     int rank_count, spare_count;
     rank_report *ranks;                /* the caller frees them */
     gpu_report spares[MAX_SPARE_GPUS]; /* the other GPUs that a lone rank sees */

@@ -24,8 +24,10 @@ static void read_gpu_versions(rank_report *own) {
         NOTE(own->versions[COMPONENT_CUDA_DRIVER], "%d.%d", code / 1000, code / 10 % 100);
 #endif
 #ifdef CUBESUM_HAS_NCCL
-    if (ncclGetVersion(&code) == ncclSuccess)
+    if (ncclGetVersion(&code) == ncclSuccess) {
+        own->nccl_version = code;
         NOTE(own->versions[COMPONENT_NCCL], "%d.%d.%d", code / 10000, code / 100 % 100, code % 100);
+    }
 #endif
     (void)own, (void)code;
 }
@@ -89,6 +91,10 @@ cubesum_status cubesum_internal_examine(cubesum_comm *comm, checkup *job, cubesu
     own->numa_node = node ? (int)node->os_index : -1;
     if (wants_gpus && seen.gpu_count == 0)
         NOTE(own->why_no_gpu, "%s", why_none);
+    else if (comm && comm->fallback && comm->has_unusable_gpu)
+        NOTE(own->why_no_gpu, "%s", comm->fallback);
+    if (comm && comm->nccl_failure)
+        NOTE(job->nccl_failure, "%s", comm->nccl_failure);
     list_gpus(job, own, &seen, comm);
     read_versions(own, topology);
     topology_free(topology);

@@ -7,6 +7,9 @@
 /* A proof takes tens of sums, which at this pace outlast a GPU's work on a large table. */
 enum { SLOW_MICROSECONDS = 500 };
 
+/* 2.25.1 cannot run on an RTX 5090. */
+enum { OLDEST_NCCL = 22602 };
+
 #define SHOWS(self, condition, ...) ((condition) && (NOTE((self)->message, __VA_ARGS__), true))
 
 bool fails_to_start(patient *self) {
@@ -96,6 +99,19 @@ bool lacks_nccl(patient *self) {
     bool has_gpus = has_gpu(self->rank) && self->job->rank_count + self->job->spare_count > 1;
     return SHOWS(self, has_gpus && !self->rank->versions[COMPONENT_NCCL][0],
                  "this build has no NCCL, so the sums of several GPUs go through the host");
+}
+
+bool has_old_nccl(patient *self) {
+    const rank_report *rank = self->rank;
+    return SHOWS(self, has_gpu(rank) && rank->nccl_version > 0 && rank->nccl_version < OLDEST_NCCL,
+                 "its NCCL is %s, and the oldest that is supported is %d.%d.%d",
+                 rank->versions[COMPONENT_NCCL], OLDEST_NCCL / 10000, OLDEST_NCCL / 100 % 100,
+                 OLDEST_NCCL % 100);
+}
+
+bool cannot_start_nccl(patient *self) {
+    return SHOWS(self, self->rank->nccl_version > 0 && self->job->nccl_failure[0],
+                 "the sums go through the host, as NCCL did not start: %s", self->job->nccl_failure);
 }
 
 static const char *or_none(const char *version) { return version[0] ? version : "none"; }

@@ -15,4 +15,5 @@ typedef bool symptom(patient *self);
 symptom fails_to_start, fails_on_cpu, fails_on_gpu, fails_to_sum, lacks_wanted_gpu;
 symptom lacks_gpu, shares_gpu, is_far_from_gpu, has_other_gpu_model;
 symptom lacks_own_cpu, shares_cpus, has_one_cpu_for_gpu, has_too_many_threads;
-symptom lacks_nccl, has_other_versions, sums_slowly, cannot_compile, cannot_keep_code;
+symptom lacks_nccl, has_old_nccl, cannot_start_nccl, has_other_versions, sums_slowly, cannot_compile,
+    cannot_keep_code;

@@ -2,9 +2,13 @@
 #include "comm/mpi_comm.h"
 #include "cubesum/nccl.h"
 
-cubesum_status own_nccl_choose(mpi_comm *comm, cubesum_error *error) {
-    (void)comm;
+static cubesum_status refuse(cubesum_error *error) {
     return CUBESUM_FAIL(error, CUBESUM_FAILED, "this build has no NCCL");
+}
+
+/* This meets the first agreement of ranks whose build has NCCL. */
+cubesum_status own_nccl_start(mpi_comm *comm, cubesum_error *error) {
+    return cubesum_comm_agree(&comm->base, refuse(error), error);
 }
 
 void own_nccl_close(mpi_comm *comm) { (void)comm; }
@@ -14,5 +18,5 @@ cubesum_status cubesum_comm_create_nccl(cubesum_comm **comm, struct ncclComm *ra
     (void)ranks, (void)options;
     if (comm)
         *comm = NULL;
-    return own_nccl_choose(NULL, error);
+    return refuse(error);
 }

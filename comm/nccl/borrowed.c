@@ -11,9 +11,7 @@ enum { STAGE_WORDS = 1 << 17 };
 typedef struct borrowed_nccl {
     nccl_link link;
     watch guard;
-    int device;
-    cudaStream_t stream; /* of the host's sums */
-    uint64_t *stage;     /* in device memory */
+    uint64_t *stage; /* in device memory */
 } borrowed_nccl;
 
 static cubesum_status sum_on_device(void *user, uint64_t *words, size_t count, void *stream,
@@ -26,18 +24,18 @@ static cubesum_status sum_on_device(void *user, uint64_t *words, size_t count, v
 static cubesum_status sum(void *user, uint64_t *words, size_t count, cubesum_error *error) {
     const char *doing = "staging a sum";
     borrowed_nccl *self = user;
-    CUBESUM_TRY(check_cuda(cudaSetDevice(self->device), doing, error));
+    CUBESUM_TRY(check_cuda(cudaSetDevice(self->link.device), doing, error));
     for (size_t done = 0, part; done < count; done += part) {
         part = count - done < STAGE_WORDS ? count - done : STAGE_WORDS;
         size_t bytes = part * sizeof *words;
         CUBESUM_TRY(check_cuda(
-            cudaMemcpyAsync(self->stage, words + done, bytes, cudaMemcpyHostToDevice, self->stream), doing,
-            error));
-        CUBESUM_TRY(link_sum(&self->link, self->stage, part, self->stream, error));
+            cudaMemcpyAsync(self->stage, words + done, bytes, cudaMemcpyHostToDevice, self->link.stream),
+            doing, error));
+        CUBESUM_TRY(link_sum(&self->link, self->stage, part, self->link.stream, error));
         CUBESUM_TRY(check_cuda(
-            cudaMemcpyAsync(words + done, self->stage, bytes, cudaMemcpyDeviceToHost, self->stream), doing,
-            error));
-        CUBESUM_TRY(check_cuda(cudaStreamSynchronize(self->stream), doing, error));
+            cudaMemcpyAsync(words + done, self->stage, bytes, cudaMemcpyDeviceToHost, self->link.stream),
+            doing, error));
+        CUBESUM_TRY(check_cuda(cudaStreamSynchronize(self->link.stream), doing, error));
     }
     return CUBESUM_OK;
 }
@@ -45,11 +43,11 @@ static cubesum_status sum(void *user, uint64_t *words, size_t count, cubesum_err
 /* Nothing here waits for the stream, on which a sum may be stuck. */
 static void release(void *user) {
     borrowed_nccl *self = user;
-    link_release(&self->link);
+    if (self->link.is_stuck)
+        return;
     if (self->stage)
-        cudaFreeAsync(self->stage, self->stream);
-    if (self->stream)
-        cudaStreamDestroy(self->stream);
+        cudaFreeAsync(self->stage, self->link.stream);
+    link_close(&self->link);
     free(self);
 }
 
@@ -64,11 +62,11 @@ static cubesum_status join(cubesum_comm **comm, borrowed_nccl *self, cubesum_err
     CUBESUM_TRY(check_nccl(ncclCommUserRank(self->link.handle, &calls.rank), doing, error));
     CUBESUM_TRY(check_nccl(ncclCommCount(self->link.handle, &calls.ranks), doing, error));
     CUBESUM_TRY(check_nccl(ncclCommCuDevice(self->link.handle, &calls.device), doing, error));
-    self->device = calls.device;
-    CUBESUM_TRY(check_cuda(cudaSetDevice(self->device), doing, error));
-    CUBESUM_TRY(check_cuda(cudaStreamCreateWithFlags(&self->stream, cudaStreamNonBlocking), doing, error));
-    CUBESUM_TRY(check_cuda(
-        cudaMallocAsync((void **)&self->stage, STAGE_WORDS * sizeof(uint64_t), self->stream), doing, error));
+    self->link.device = calls.device;
+    CUBESUM_TRY(link_open(&self->link, error));
+    CUBESUM_TRY(
+        check_cuda(cudaMallocAsync((void **)&self->stage, STAGE_WORDS * sizeof(uint64_t), self->link.stream),
+                   doing, error));
     CUBESUM_TRY(cubesum_comm_create_callbacks(comm, &calls, error));
     (*comm)->name = "nccl";
     return CUBESUM_OK;
@@ -90,7 +88,14 @@ cubesum_status cubesum_comm_create_nccl(cubesum_comm **comm, struct ncclComm *ra
     *self =
         (borrowed_nccl){.link = {.handle = ranks, .guard = &self->guard}, .guard.timeout_seconds = timeout};
     cubesum_status status = join(comm, self, error);
-    if (status != CUBESUM_OK)
+    if (status != CUBESUM_OK) {
         release(self);
+        return status;
+    }
+    status = link_warm_up(&self->link, error);
+    if (status != CUBESUM_OK) {
+        cubesum_comm_destroy(*comm);
+        *comm = NULL;
+    }
     return status;
 }

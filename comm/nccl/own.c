@@ -7,29 +7,58 @@
 /* ncclCommAbort can itself hang, and by then the job has failed anyway. */
 enum { ABORT_SECONDS = 5 };
 
+static const char starting[] = "starting NCCL";
+
 typedef struct own_nccl {
+    nccl_link link;
+
     union {
         ncclUniqueId id;
         uint64_t id_words[sizeof(ncclUniqueId) / sizeof(uint64_t)];
     };
 
-    int rank, ranks, device;
-    nccl_link link;
-    ncclResult_t result;
-    bool is_open;
+    int rank, ranks;
 } own_nccl;
 
-/* Runs a call that may block for ever on a thread of its own. If the wait fails, the thread may still be
- * running, and keeps comm->nccl for good. */
-static cubesum_status run_aside(mpi_comm *comm, void *(*call)(void *), peer_wait wait, cubesum_error *error) {
-    pthread_t thread;
-    CUBESUM_TRY(start_thread(&thread, call, comm->nccl, error));
-    cubesum_status status = wait_for_thread(&wait, thread, error);
-    if (status != CUBESUM_OK) {
-        pthread_detach(thread);
-        comm->nccl = NULL;
-    }
-    return status;
+/* If NCCL fails to start on one rank, it waits for that rank on the others. So while it starts, the ranks
+ * keep telling each other over MPI how far they are. */
+typedef struct roll_call {
+    watch guard; /* of this rank's waits for NCCL */
+    cubesum_comm *comm;
+    double next;
+    bool is_over, has_failure;
+} roll_call;
+
+static const double roll_call_seconds = 20e-3;
+
+typedef enum progress { STARTING, STARTED, FAILED, PROGRESS_KINDS } progress;
+
+static cubesum_status answer(roll_call *self, progress own, cubesum_error *error) {
+    uint64_t counts[PROGRESS_KINDS] = {0};
+    counts[own] = 1;
+    CUBESUM_TRY(comm_sum(self->comm, counts, PROGRESS_KINDS, error));
+    self->has_failure = counts[FAILED] > 0;
+    self->is_over = self->has_failure || counts[STARTING] == 0;
+    self->next = seconds_now() + roll_call_seconds;
+    return CUBESUM_OK;
+}
+
+static cubesum_status answer_while_starting(watch *guard, cubesum_error *error) {
+    roll_call *self = (roll_call *)guard;
+    if (seconds_now() >= self->next)
+        CUBESUM_TRY(answer(self, STARTING, error));
+    return self->has_failure ? CUBESUM_FAIL(error, CUBESUM_FAILED, "NCCL failed on a peer") : CUBESUM_OK;
+}
+
+/* Given this rank's outcome, gives that of all. */
+static cubesum_status conclude(roll_call *self, cubesum_status status, cubesum_error *error) {
+    if (self->comm->is_broken)
+        return status == CUBESUM_OK ? comm_check(self->comm, error) : status;
+    if (self->has_failure) /* and the rank that it came from tells why */
+        status = CUBESUM_OK;
+    while (!self->is_over)
+        CUBESUM_TRY(answer(self, status == CUBESUM_OK ? STARTED : FAILED, error));
+    return cubesum_comm_agree(self->comm, status, error);
 }
 
 /* NCCL refuses two ranks on one GPU of one host, so each rank poses as a host, reached by sockets. */
@@ -43,69 +72,85 @@ static void pose_as_own_host(const mpi_comm *comm) {
     }
 }
 
-static void *open_link(void *argument) {
-    own_nccl *own = argument;
-    own->result = cudaSetDevice(own->device) == cudaSuccess
-                      ? ncclCommInitRank(&own->link.handle, own->ranks, own->id, own->rank)
-                      : ncclUnhandledCudaError;
-    return NULL;
-}
-
-static cubesum_status start(mpi_comm *comm, cubesum_error *error) {
-    const char *doing = "starting NCCL";
-    cubesum_comm *self = &comm->base;
+static cubesum_status prepare(mpi_comm *comm, cubesum_error *error) {
+    const cubesum_comm *self = &comm->base;
     own_nccl *own = comm->nccl = malloc(sizeof *own);
     if (!own)
         return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of memory");
     *own = (own_nccl){
-        .rank = self->rank, .ranks = self->ranks, .device = self->device, .link.guard = &comm->guard};
+        .link = {.owns_handle = true, .device = self->device}, .rank = self->rank, .ranks = self->ranks};
     if (comm->seat.shares_gpus)
         pose_as_own_host(comm);
-    if (self->rank == 0)
-        CUBESUM_TRY(check_nccl(ncclGetUniqueId(&own->id), doing, error));
-    CUBESUM_TRY(mpi_sum(self, own->id_words, sizeof own->id_words / sizeof(uint64_t), error));
-    CUBESUM_TRY(run_aside(comm, open_link, wait_begin(&comm->guard, SLOW_NCCL_SECONDS, doing), error));
-    own->is_open = own->result == ncclSuccess;
-    CUBESUM_TRY(check_nccl(own->result, doing, error));
-    return check_cuda(cudaSetDevice(own->device), doing, error);
+    CUBESUM_TRY(link_open(&own->link, error));
+    return self->rank == 0 ? check_nccl(ncclGetUniqueId(&own->id), starting, error) : CUBESUM_OK;
+}
+
+static ncclResult_t open_handle(nccl_link *link) {
+    const own_nccl *own = (own_nccl *)link;
+    ncclComm_t handle;
+    ncclResult_t result = ncclCommInitRank(&handle, own->ranks, own->id, own->rank);
+    link->handle = result == ncclSuccess ? handle : NULL;
+    return result;
+}
+
+static cubesum_status start(mpi_comm *comm, cubesum_error *error) {
+    CUBESUM_TRY(cubesum_comm_agree(&comm->base, prepare(comm, error), error));
+    own_nccl *own = comm->nccl;
+    CUBESUM_TRY(comm_sum(&comm->base, own->id_words, sizeof own->id_words / sizeof(uint64_t), error));
+    roll_call roll = {
+        .guard = {.timeout_seconds = comm->guard.timeout_seconds, .on_pause = answer_while_starting},
+        .comm = &comm->base};
+    own->link.guard = &roll.guard;
+    peer_wait wait = wait_begin(&roll.guard, SLOW_NCCL_SECONDS, starting);
+    cubesum_status status = link_call_aside(&own->link, open_handle, &wait, error);
+    if (status == CUBESUM_OK)
+        status = link_warm_up(&own->link, error);
+    own->link.guard = &comm->guard;
+    return conclude(&roll, status, error);
+}
+
+static ncclComm_t take_handle(nccl_link *link) {
+    ncclComm_t handle = link->handle;
+    link->handle = NULL;
+    return handle;
+}
+
+static ncclResult_t destroy_handle(nccl_link *link) { return ncclCommDestroy(take_handle(link)); }
+
+static ncclResult_t abort_handle(nccl_link *link) { return ncclCommAbort(take_handle(link)); }
+
+static void end(mpi_comm *comm, bool has_failed) {
+    const char *doing = "closing NCCL";
+    own_nccl *own = comm->nccl;
+    comm->nccl = NULL;
+    if (!own || own->link.is_stuck)
+        return;
+    watch unguarded = {0};
+    peer_wait wait = has_failed ? wait_begin(&unguarded, ABORT_SECONDS, doing)
+                                : wait_begin(&comm->guard, SLOW_NCCL_SECONDS, doing);
+    if (own->link.handle)
+        link_call_aside(&own->link, has_failed ? abort_handle : destroy_handle, &wait, NULL);
+    if (own->link.is_stuck)
+        return;
+    link_close(&own->link);
+    free(own);
 }
 
 static cubesum_status sum(cubesum_comm *self, uint64_t *words, size_t count, void *stream,
                           cubesum_error *error) {
-    mpi_comm *comm = (mpi_comm *)self;
-    if (!comm->nccl || !comm->nccl->is_open) {
-        own_nccl_close(comm);
-        CUBESUM_TRY(start(comm, error));
-    }
-    return link_sum(&comm->nccl->link, words, count, stream, error);
+    CUBESUM_TRY(comm_check(self, error));
+    return link_sum(&((mpi_comm *)self)->nccl->link, words, count, stream, error);
 }
 
-cubesum_status own_nccl_choose(mpi_comm *comm, cubesum_error *error) {
-    (void)error;
+cubesum_status own_nccl_start(mpi_comm *comm, cubesum_error *error) {
+    cubesum_status status = start(comm, error);
+    if (status != CUBESUM_OK) {
+        end(comm, true);
+        return status;
+    }
     comm->base.name = "nccl";
     comm->base.sum_on_device = sum;
     return CUBESUM_OK;
 }
 
-static void *destroy_link(void *own) {
-    ncclCommDestroy(((own_nccl *)own)->link.handle);
-    return NULL;
-}
-
-static void *abort_link(void *own) {
-    ncclCommAbort(((own_nccl *)own)->link.handle);
-    return NULL;
-}
-
-void own_nccl_close(mpi_comm *comm) {
-    const char *doing = "closing NCCL";
-    if (comm->nccl && comm->nccl->is_open) {
-        link_release(&comm->nccl->link);
-        if (comm->base.is_broken)
-            run_aside(comm, abort_link, wait_begin(&(watch){0}, ABORT_SECONDS, doing), NULL);
-        else
-            run_aside(comm, destroy_link, wait_begin(&comm->guard, SLOW_NCCL_SECONDS, doing), NULL);
-    }
-    free(comm->nccl);
-    comm->nccl = NULL;
-}
+void own_nccl_close(mpi_comm *comm) { end(comm, comm->base.is_broken); }

@@ -1,5 +1,6 @@
 #include "seat.h"
 
+#include "comm/gpu.h"
 #include "launcher.h"
 #include "placement.h"
 
@@ -21,32 +22,40 @@ static cubesum_status gather_surveys(cubesum_comm *self, arrival *rank, const cu
     return comm_sum(self, (uint64_t *)rank->surveys, words, error);
 }
 
-/* A rank places only its own host, and so must hear of the GPUs that were taken elsewhere. */
-static cubesum_status find_place(cubesum_comm *self, seat *taken, arrival *rank, cubesum_error *error) {
-    bool is_placed = place_rank(&rank->own, rank->surveys, self->ranks, self->rank, rank->topology);
-    bool has_gpu = is_placed && rank->own.gpu >= 0;
+/* A move that the system refuses only costs speed. */
+static void move_in(const arrival *rank) {
+    if (sched_setaffinity(0, sizeof rank->own.cpus, &rank->own.cpus) == 0)
+        prefer_memory_near(rank->topology, &rank->own.cpus);
+}
 
+static cubesum_status settle_in(cubesum_comm *self, seat *taken, arrival *rank, cubesum_error *error) {
+    bool is_placed = place_rank(&rank->own, rank->surveys, self->ranks, self->rank, rank->topology);
+    CUBESUM_TRY(agree_on_memory(self, is_placed ? rank : NULL, error));
+    if (rank->surveys[self->rank].may_move)
+        move_in(rank);
+    self->cores = rank->own.threads;
+    self->host_ranks = rank->own.host_ranks;
+    self->gpu_ranks = rank->own.gpu_ranks;
+    taken->is_one_host = rank->own.host_ranks == self->ranks;
+    return CUBESUM_OK;
+}
+
+/* A rank places only its own host, and so must hear of the GPUs that were taken elsewhere. */
+static cubesum_status compare_gpus(cubesum_comm *self, seat *taken, bool has_tensor_cores,
+                                   cubesum_error *error) {
     struct {
         uint64_t sharing, without_tensor_cores;
-    } counts = {has_gpu && rank->own.gpu_ranks > 1,
-                has_gpu && !rank->surveys[self->rank].gpus[rank->own.gpu].has_tensor_cores};
+    } counts = {self->gpu_ranks > 1, !has_tensor_cores};
 
     CUBESUM_TRY(comm_sum(self, (uint64_t *)&counts, sizeof counts / sizeof(uint64_t), error));
     taken->shares_gpus = counts.sharing > 0;
-    taken->is_one_host = rank->own.host_ranks == self->ranks;
     self->has_old_gpu = counts.without_tensor_cores > 0;
-    return is_placed ? CUBESUM_OK : CUBESUM_FAIL(error, CUBESUM_FAILED, "out of memory");
+    return CUBESUM_OK;
 }
 
-static cubesum_status fall_back_to_cpu(cubesum_comm *self, seat *taken, const arrival *rank,
-                                       const cubesum_mpi_options *options, cubesum_error *error) {
-    int blind = 0;
-    while (rank->surveys[blind].gpu_count > 0)
-        blind++;
-    if (rank->surveys[self->rank].gpu_count == 0)
-        snprintf(taken->fallback, sizeof taken->fallback, "%s", rank->why_no_gpu);
-    else
-        snprintf(taken->fallback, sizeof taken->fallback, "rank %d sees none", blind);
+/* `taken` has the reason. */
+static cubesum_status take_cpu(cubesum_comm *self, const seat *taken, const cubesum_mpi_options *options,
+                               cubesum_error *error) {
     self->backend = CUBESUM_BACKEND_CPU;
     if (options->backend == CUBESUM_BACKEND_CUDA || options->transport == CUBESUM_TRANSPORT_NCCL)
         return CUBESUM_FAIL(error, CUBESUM_FAILED, "no usable GPU: %s", taken->fallback);
@@ -55,27 +64,47 @@ static cubesum_status fall_back_to_cpu(cubesum_comm *self, seat *taken, const ar
     return CUBESUM_OK;
 }
 
-/* A move that the system refuses only costs speed. */
-static void move_in(const arrival *rank) {
-    if (sched_setaffinity(0, sizeof rank->own.cpus, &rank->own.cpus) == 0)
-        prefer_memory_near(rank->topology, &rank->own.cpus);
+static void note_who_sees_none(const cubesum_comm *self, seat *taken, const arrival *rank) {
+    int blind = 0;
+    while (rank->surveys[blind].gpu_count > 0)
+        blind++;
+    if (rank->surveys[self->rank].gpu_count == 0)
+        snprintf(taken->fallback, sizeof taken->fallback, "%s", rank->why_no_gpu);
+    else
+        snprintf(taken->fallback, sizeof taken->fallback, "rank %d sees none", blind);
 }
 
+/* If the back end does not start on some rank's GPU, all are placed anew as if they saw none. */
+static cubesum_status take_gpu(cubesum_comm *self, seat *taken, arrival *rank,
+                               const cubesum_mpi_options *options, cubesum_error *error) {
+    self->backend = CUBESUM_BACKEND_CUDA;
+    self->device = rank->surveys[self->rank].gpus[rank->own.gpu].ordinal;
+    bool has_tensor_cores = false;
+    cubesum_error cause;
+    cubesum_status trial = cubesum_internal_try_gpu(&has_tensor_cores, self->device, &cause);
+    self->has_unusable_gpu = trial != CUBESUM_OK;
+    if (cubesum_comm_agree(self, trial, &cause) == CUBESUM_OK)
+        return compare_gpus(self, taken, has_tensor_cores, error);
+    if (!cause.shared) {
+        *error = cause;
+        return cause.status;
+    }
+    snprintf(taken->fallback, sizeof taken->fallback, "%.255s", cause.message);
+    for (int i = 0; i < self->ranks; i++)
+        rank->surveys[i].gpu_count = 0;
+    CUBESUM_TRY(settle_in(self, taken, rank, error));
+    return take_cpu(self, taken, options, error);
+}
+
+/* The GPU is tried after the move, so that the driver's threads and memory are near it. */
 static cubesum_status arrive(cubesum_comm *self, seat *taken, arrival *rank,
                              const cubesum_mpi_options *options, cubesum_error *error) {
     CUBESUM_TRY(gather_surveys(self, rank, options, error));
-    CUBESUM_TRY(find_place(self, taken, rank, error));
-    const survey *seen = &rank->surveys[self->rank];
-    if (seen->may_move)
-        move_in(rank);
-    self->cores = rank->own.threads;
-    self->host_ranks = rank->own.host_ranks;
-    self->gpu_ranks = rank->own.gpu_ranks;
-    if (rank->own.gpu < 0)
-        return fall_back_to_cpu(self, taken, rank, options, error);
-    self->backend = CUBESUM_BACKEND_CUDA;
-    self->device = seen->gpus[rank->own.gpu].ordinal;
-    return CUBESUM_OK;
+    CUBESUM_TRY(settle_in(self, taken, rank, error));
+    if (rank->own.gpu >= 0)
+        return take_gpu(self, taken, rank, options, error);
+    note_who_sees_none(self, taken, rank);
+    return take_cpu(self, taken, options, error);
 }
 
 cubesum_status take_place(cubesum_comm *self, seat *taken, const cubesum_mpi_options *options,

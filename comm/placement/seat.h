@@ -7,7 +7,7 @@
 /* It holds no pointer, and needs no freeing. */
 typedef struct seat {
     bool shares_gpus, is_one_host; /* of any rank, and of all */
-    char fallback[128];
+    char fallback[256];
 } seat;
 
 /* Collective. Fills in the communicator's members about this rank's place, and moves there if it may. */

@@ -1,7 +1,5 @@
 #include "survey.h"
 
-#include "comm/gpu.h"
-
 #include <limits.h>
 #include <omp.h>
 #include <stdio.h>
@@ -9,22 +7,25 @@
 #include <unistd.h>
 
 #ifdef CUBESUM_HAS_CUDA
+#include <cuda_runtime_api.h>
+
+enum { OLDEST_ARCHITECTURE = 75 };
+
 /* Makes no CUDA context. */
 static const char *list_gpus(survey *own) {
     int count = 0;
     cudaError_t counted = cudaGetDeviceCount(&count);
+    if (counted == cudaErrorInsufficientDriver) /* as CUDA also calls one that is not there */
+        return "the CUDA driver is missing or too old";
     if (counted != cudaSuccess)
-        return why_unusable(counted);
+        return cudaGetErrorString(counted);
     for (int ordinal = 0; ordinal < count && own->gpu_count < MAX_VISIBLE_GPUS; ordinal++) {
         struct cudaDeviceProp properties;
-        if (cudaGetDeviceProperties(&properties, ordinal) != cudaSuccess)
-            continue;
-        int architecture = architecture_of(&properties);
-        if (architecture < OLDEST_ARCHITECTURE)
+        if (cudaGetDeviceProperties(&properties, ordinal) != cudaSuccess ||
+            properties.major * 10 + properties.minor < OLDEST_ARCHITECTURE)
             continue;
         visible_gpu *gpu = &own->gpus[own->gpu_count++];
         gpu->ordinal = ordinal;
-        gpu->has_tensor_cores = architecture >= TENSOR_ARCHITECTURE;
         memcpy(gpu->uuid, &properties.uuid, sizeof gpu->uuid);
         snprintf(gpu->bus_id, sizeof gpu->bus_id, "%04x:%02x:%02x.0", (uint16_t)properties.pciDomainID,
                  (uint8_t)properties.pciBusID, (uint8_t)properties.pciDeviceID);

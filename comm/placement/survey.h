@@ -13,7 +13,6 @@ typedef struct visible_gpu {
     char bus_id[BUS_ID_BYTES];
     int32_t ordinal;
     bool is_near; /* to some CPU of the rank's binding */
-    bool has_tensor_cores;
 } visible_gpu;
 
 /* Whole u64 words, so that it can be gathered. */

@@ -12,7 +12,7 @@ CUBESUM_BEGIN_DECLARATIONS
 typedef struct cubesum_comm_callbacks {
     size_t size;
     int rank, ranks;         /* up to 8,192 ranks, counted from 0 */
-    cubesum_backend backend; /* AUTO takes CUDA if every rank's device is usable */
+    cubesum_backend backend; /* AUTO takes CUDA if it starts on every rank's device */
     int device;              /* CUDA ordinal */
     cubesum_status (*sum)(void *user, uint64_t *words, size_t count, cubesum_error *error);
     /* On all ranks or none. It sums device memory in the order of `stream`, a cudaStream_t. If it returns
@@ -23,7 +23,7 @@ typedef struct cubesum_comm_callbacks {
     void *user;
 } cubesum_comm_callbacks;
 
-/* Collective. The struct is copied. */
+/* Collective. The struct is copied. Unless the back end is the CPU, this makes `device` the current one. */
 CUBESUM_API cubesum_status cubesum_comm_create_callbacks(cubesum_comm **comm,
                                                          const cubesum_comm_callbacks *callbacks,
                                                          cubesum_error *error);

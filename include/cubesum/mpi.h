@@ -11,7 +11,7 @@ CUBESUM_BEGIN_DECLARATIONS
 #define CUBESUM_DEFAULT_TIMEOUT_SECONDS 300
 
 typedef enum cubesum_transport {
-    CUBESUM_TRANSPORT_AUTO = 0, /* NCCL when several ranks have a GPU each, else MPI */
+    CUBESUM_TRANSPORT_AUTO = 0, /* NCCL if several ranks have a GPU each and it starts, else MPI */
     CUBESUM_TRANSPORT_MPI = 1,
     /* If ranks share a GPU, this sets NCCL_HOSTID in the environment so that NCCL accepts them, and on a
      * single host NCCL_SOCKET_IFNAME and NCCL_IB_DISABLE. That is slow, and meant for tests. */
@@ -20,7 +20,7 @@ typedef enum cubesum_transport {
 
 typedef struct cubesum_mpi_options {
     size_t size;
-    cubesum_backend backend; /* AUTO takes CUDA if every rank sees a GPU */
+    cubesum_backend backend; /* AUTO takes CUDA if it starts on every rank's GPU */
     cubesum_transport transport;
     /* How long a peer may show no sign of life; 0 for the default. Rank 0's value holds for all. */
     double timeout_seconds;
@@ -40,8 +40,9 @@ typedef struct cubesum_mpi_options {
  * then, so either call omp_set_num_threads or execute the program again. */
 CUBESUM_API bool cubesum_replace_default_binding(void);
 
-/* Collective over `ranks`, which is duplicated. Gives each rank a GPU near its cores. The caller starts MPI,
- * and finishes it only after destroying the communicator. `options` may be NULL.
+/* Collective over `ranks`, which is duplicated. Gives each rank a GPU near its cores, makes that the
+ * current device, and starts NCCL if that is to join the sums. The caller starts MPI, and finishes it only
+ * after destroying the communicator. `options` may be NULL.
  *
  * If every rank has MPI_THREAD_MULTIPLE, a thread sends heartbeats, and a peer that lives may take any time.
  * Otherwise only the calling thread calls MPI, and the timeout bounds each wait for a peer. */

@@ -10,13 +10,15 @@ struct ncclComm; /* an ncclComm_t points to one */
 
 typedef struct cubesum_nccl_options {
     size_t size;
-    /* The longest wait for a peer, however alive it is; 0 for the default of <cubesum/mpi.h>. */
+    /* The longest wait for a peer, however alive it is; 0 for the default of <cubesum/mpi.h>. While
+     * NCCL connects, in cubesum_comm_create_nccl, it is at least 60 s. */
     double timeout_seconds;
 } cubesum_nccl_options;
 
 /* Collective over `ranks`, which gives the rank and the device. It is borrowed: it must outlive the result,
  * and serve nothing else during a call of the library. After an error that is not shared, a collective may
- * still be pending on it, so end it with ncclCommAbort. `options` may be NULL. */
+ * still be pending on it, so end it with ncclCommAbort before you free what you lent the context. `options`
+ * may be NULL. */
 CUBESUM_API cubesum_status cubesum_comm_create_nccl(cubesum_comm **comm, struct ncclComm *ranks,
                                                     const cubesum_nccl_options *options,
                                                     cubesum_error *error);

@@ -20,8 +20,10 @@ static void bind(rank_report *rank, int first, int count) {
 static void heal(void) {
     job = (checkup){.rank_count = RANKS, .ranks = ranks, .sums = {{.microseconds = 5}, {.microseconds = 30}}};
     for (int i = 0; i < RANKS; i++) {
-        ranks[i] =
-            (rank_report){.gpu_ranks = 1, .gpu = {.name = "H200"}, .versions[COMPONENT_NCCL] = "2.28.3"};
+        ranks[i] = (rank_report){.gpu_ranks = 1,
+                                 .gpu = {.name = "H200"},
+                                 .versions[COMPONENT_NCCL] = "2.28.3",
+                                 .nccl_version = 22803};
         NOTE(ranks[i].host, "host%d", i / 2);
         bind(&ranks[i], i % 2 * 4, 4);
     }
@@ -110,6 +112,15 @@ static void libraries_that_are_missing_or_differ(void **state) {
     expect_problems("no_nvrtc@0 cache_not_writable@2", "libnvrtc");
 }
 
+static void nccl_that_is_too_old_or_does_not_start(void **state) {
+    (void)state;
+    ranks[0].nccl_version = 22602;
+    ranks[1].nccl_version = 22501;
+    expect_problems("old_nccl@1", "the oldest that is supported is 2.26.2");
+    NOTE(job.nccl_failure, "invalid usage");
+    expect_problems("nccl_failed", "invalid usage");
+}
+
 static void failed_checks_are_errors_and_come_first(void **state) {
     (void)state;
     job.sums[CARRIER_NCCL].microseconds = 20000;
@@ -151,6 +162,7 @@ int main(void) {
         cmocka_unit_test(gpus_that_slow_the_job),
         cmocka_unit_test(cores_that_slow_the_job),
         cmocka_unit_test(libraries_that_are_missing_or_differ),
+        cmocka_unit_test(nccl_that_is_too_old_or_does_not_start),
         cmocka_unit_test(failed_checks_are_errors_and_come_first),
         cmocka_unit_test(one_wrong_bit_in_a_sum_is_found),
     };

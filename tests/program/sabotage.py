@@ -19,6 +19,8 @@ SABOTEUR = Path(PROGRAM).parent / "tests" / "ranks" / "libsaboteur.so"
 
 # A sum over MPI that comes after the ranks have joined, and before the proof is done.
 MIDDLE = "sum 15"
+# The same over NCCL, whose start takes eleven.
+NCCL_MIDDLE = "nccl 13"
 
 
 def usual_proof() -> bytes:

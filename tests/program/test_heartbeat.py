@@ -6,8 +6,9 @@ from contextlib import ExitStack
 
 import pytest
 
-from sabotage import MIDDLE, sabotaged, usual_proof
-from support import CUDA
+from sabotage import MIDDLE, NCCL_MIDDLE, sabotaged, usual_proof
+from samples import KOALABEAR, generated, statement, table
+from support import CUDA, prove
 
 NCCL_TIMEOUT_S = 3
 OVER_NCCL = (*CUDA, "--comm", "nccl", "--timeout", NCCL_TIMEOUT_S)
@@ -77,7 +78,7 @@ def test_slow_rank_and_suspended_job() -> None:
 
 @pytest.mark.gpu
 @pytest.mark.usefixtures("gpu")
-@pytest.mark.parametrize(("victim", "call"), [(1, "nccl 1"), (0, "nccl 2")])
+@pytest.mark.parametrize(("victim", "call"), [(1, "nccl_start 1"), (1, "nccl 1"), (0, NCCL_MIDDLE)])
 def test_frozen_rank_under_nccl(victim: int, call: str) -> None:
     usual_proof()
     with sabotaged({victim: f"{call} stop"}, OVER_NCCL) as job:
@@ -87,8 +88,8 @@ def test_frozen_rank_under_nccl(victim: int, call: str) -> None:
 @pytest.mark.gpu
 @pytest.mark.usefixtures("gpu")
 def test_slow_rank_under_nccl() -> None:
-    expected = usual_proof()
-    with sabotaged({1: "nccl 2 hold"}, OVER_NCCL) as job:
+    expected = prove(statement(KOALABEAR, table("t", generated(2**23, "a", "b"), "(a + b)^3")))
+    with sabotaged({1: "nccl_again 1 hold"}, OVER_NCCL) as job:
         job.wait_until_held(1)
         time.sleep(3 * NCCL_TIMEOUT_S)
         job.release(1)

@@ -1,7 +1,5 @@
-function(add_test_on_three_ranks name)
-  add_test_program(. ${name})
-  target_link_libraries(test_${name} PRIVATE test_ranks)
-  register(${name} cpu ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:test_${name}>)
+function(register_on_three_ranks name label program)
+  register(${name} ${label} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 $<TARGET_FILE:${program}> ${ARGN})
   set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT
     OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
     PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo
@@ -13,7 +11,9 @@ add_library(test_ranks OBJECT ranks.c)
 target_link_libraries(test_ranks PUBLIC test_support)
 
 foreach(name corruption embedded_mpi heartbeat joining_without_memory)
-  add_test_on_three_ranks(${name})
+  add_test_program(. ${name})
+  target_link_libraries(test_${name} PRIVATE test_ranks)
+  register_on_three_ranks(${name} cpu test_${name})
 endforeach()
 foreach(call malloc calloc free pthread_create)
   target_link_options(test_joining_without_memory PRIVATE LINKER:--wrap=${call})
@@ -22,10 +22,16 @@ endforeach()
 add_test_program(. callbacks)
 register(callbacks cpu test_callbacks)
 register(gpu_callbacks gpu test_callbacks cuda)
+target_link_options(test_callbacks PRIVATE LINKER:--wrap=cuda_backend_create)
 
 if(TARGET imported::nccl)
-  add_test_program(. borrowed_nccl)
-  target_link_libraries(test_borrowed_nccl PRIVATE test_ranks)
+  foreach(name borrowed_nccl own_nccl)
+    add_test_program(. ${name})
+    target_link_libraries(test_${name} PRIVATE test_ranks)
+    target_link_options(test_${name} PRIVATE LINKER:--wrap=ncclAllReduce)
+  endforeach()
+  register_on_three_ranks(gpu_own_nccl gpu test_own_nccl cuda)
+  set_property(TEST gpu_own_nccl PROPERTY RUN_SERIAL ON) # it takes half of the GPU's memory
   register(gpu_borrowed_nccl gpu test_borrowed_nccl cuda)
 endif()
 

@@ -1,8 +1,8 @@
 /* Two processes share a GPU through their own NCCL communicator, and never start MPI. */
 #include "cubesum/nccl.h"
 #include "ranks.h"
+#include "slow_nccl.h"
 
-#include <nccl.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -109,6 +109,18 @@ static void a_late_peer_times_out(void **state) {
     ncclCommDestroy(handle);
 }
 
+static void a_call_that_blocks_times_out(void **state) {
+    (void)state;
+    ncclComm_t handle = start_nccl(true);
+    cubesum_comm *comm = borrow(handle, TIMEOUT_SECONDS);
+    uint64_t words[3] = {0};
+    slow_nccl.blocks = true;
+    EXPECT_ERROR(comm_sum(comm, words, COUNT_OF(words), &test_error), CUBESUM_FAILED, "timed out");
+    slow_nccl.blocks = false;
+    cubesum_comm_destroy(comm);
+    ncclCommAbort(handle);
+}
+
 static void bad_arguments_are_named(void **state) {
     (void)state;
     cubesum_comm *comm;
@@ -139,6 +151,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(the_proof_is_that_of_one_process),
         cmocka_unit_test(own_work_on_the_stream_is_no_wait),
         cmocka_unit_test(a_late_peer_times_out),
+        cmocka_unit_test(a_call_that_blocks_times_out),
         cmocka_unit_test(bad_arguments_are_named),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,5 @@
 /* Communicators over the caller's callbacks, which here borrow the sums of a team of threads. */
+#include "kernels/backend.h"
 #include "tests/support/example.h"
 
 enum { RANKS = 3 };
@@ -7,6 +8,7 @@ typedef struct caller {
     cubesum_comm *transport;
     int sums, failing_sum; /* counted from 1 */
     int releases;
+    bool has_unusable_gpu;
     cubesum_comm_callbacks calls;
     cubesum_context_info ran_on;
     cubesum_proof *proof;
@@ -14,6 +16,19 @@ typedef struct caller {
 
 static caller callers[RANKS];
 static example *job;
+
+static _Thread_local bool has_unusable_gpu; /* of this thread's caller */
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker chooses these names */
+__typeof__(cuda_backend_create) __real_cuda_backend_create, __wrap_cuda_backend_create;
+
+cubesum_status __wrap_cuda_backend_create(backend **created, int device, void *stream, int threads,
+                                          cubesum_error *error) {
+    return has_unusable_gpu ? CUBESUM_FAIL(error, CUBESUM_FAILED, "no memory pools")
+                            : __real_cuda_backend_create(created, device, stream, threads, error);
+}
+
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static cubesum_status sum(void *user, uint64_t *words, size_t count, cubesum_error *error) {
     caller *self = user;
@@ -41,6 +56,7 @@ static int reset_callers(void **state) {
 static cubesum_status prove(cubesum_context *of_team, void *unused, cubesum_error *error) {
     (void)unused;
     caller *self = &callers[rank_of(of_team)];
+    has_unusable_gpu = self->has_unusable_gpu;
     cubesum_context_options options = {.size = sizeof options, .threads = 1};
     CUBESUM_TRY(cubesum_comm_create_callbacks(&options.comm, &self->calls, error));
     cubesum_context *context;
@@ -76,17 +92,23 @@ static void the_proof_is_that_of_one_rank(void **state) {
     expect_the_proof_of_one_rank();
 }
 
-static void one_rank_without_a_gpu_takes_all_to_the_cpu(void **state) {
-    (void)state;
+static void expect_all_to_fall_back(void) {
     for (int rank = 0; rank < RANKS; rank++)
         callers[rank].calls.backend = CUBESUM_BACKEND_AUTO;
-    callers[1].calls.device = 1000;
     EXPECT_OK(all_prove());
     for (caller *each = callers; each < callers + RANKS; each++) {
         assert_int_equal(each->ran_on.backend, CUBESUM_BACKEND_CPU);
         assert_non_null(each->ran_on.fallback);
         cubesum_proof_destroy(each->proof);
     }
+}
+
+static void one_rank_without_a_usable_gpu_takes_all_to_the_cpu(void **state) {
+    callers[1].calls.device = 1000;
+    expect_all_to_fall_back();
+    reset_callers(state);
+    callers[1].has_unusable_gpu = true;
+    expect_all_to_fall_back();
 }
 
 /* Not on a GPU, where a broken communicator's context is not freed. */
@@ -161,7 +183,7 @@ int main(int argument_count, char **arguments) {
     job = example_create(CUBESUM_BABYBEAR, CUBESUM_HIGH, 5000, 300, 1);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(the_proof_is_that_of_one_rank, reset_callers),
-        cmocka_unit_test_setup(one_rank_without_a_gpu_takes_all_to_the_cpu, reset_callers),
+        cmocka_unit_test_setup(one_rank_without_a_usable_gpu_takes_all_to_the_cpu, reset_callers),
         cmocka_unit_test_setup(a_callback_may_fail_at_any_sum, reset_callers),
         cmocka_unit_test_setup(ranks_that_do_not_fit_together_all_refuse, reset_callers),
         cmocka_unit_test_setup(bad_arguments_are_named, reset_callers),

@@ -1,11 +1,13 @@
 /* Preloaded into the program, this strikes a rank at a chosen call. SABOTAGE_<rank> holds "CALL N ACTION",
  * for the N-th such call.
  *
- *   CALL    start (of MPI), sum (over MPI), nccl (a sum over NCCL), goodbye (of the heartbeat), end (of MPI)
- *   ACTION  kill, stop
- *           hold     makes the file $SABOTAGE_FLAGS/<rank>, and blocks until the test removes it
- *           stall    an MPI sum never finishes
- *           corrupt  an MPI sum gets a wrong word */
+ *   CALL    start (of MPI), sum (over MPI), nccl_start, nccl (a sum over NCCL),
+ *           nccl_again (one that the main thread makes, as its size is not new), goodbye (of the heartbeat),
+ * end (of MPI) ACTION  kill, stop hold     makes the file $SABOTAGE_FLAGS/<rank>, and blocks until the test
+ * removes it stall    an MPI sum never finishes corrupt  an MPI sum gets a wrong word fail     NCCL gives an
+ * error
+ *
+ * With SABOTAGE_HOSTS set, each rank has a host name of its own. */
 #include "comm/star.h"
 
 #include <dlfcn.h>
@@ -14,6 +16,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #define INTERPOSED __attribute__((visibility("default")))
@@ -74,15 +77,40 @@ INTERPOSED int MPI_Finalize(void) {
     return PMPI_Finalize();
 }
 
+INTERPOSED int gethostname(char *name, size_t len) {
+    struct utsname machine;
+    uname(&machine);
+    const char *suffix = getenv("SABOTAGE_HOSTS") ? getenv("OMPI_COMM_WORLD_RANK") : NULL;
+    snprintf(name, len, "%s%s", machine.nodename, suffix ? suffix : "");
+    return 0;
+}
+
 /* Declared here, so that this builds without NCCL's header. */
+enum { NCCL_SYSTEM_ERROR = 2 };
+
+typedef struct nccl_id {
+    char bytes[128];
+} nccl_id;
+
+typedef int nccl_start(void **ranks, int count, nccl_id id, int rank);
 typedef int nccl_allreduce(const void *in, void *out, size_t count, int type, int operation, void *ranks,
                            void *stream);
+INTERPOSED nccl_start ncclCommInitRank;
 INTERPOSED nccl_allreduce ncclAllReduce;
+
+int ncclCommInitRank(void **ranks, int count, nccl_id id, int rank) {
+    if (is(strike("nccl_start", &(int){0}), "fail"))
+        return NCCL_SYSTEM_ERROR;
+    return ((nccl_start *)dlsym(RTLD_NEXT, "ncclCommInitRank"))(ranks, count, id, rank);
+}
 
 int ncclAllReduce(const void *in, void *out, size_t count, int type, int operation, void *ranks,
                   void *stream) {
-    static int calls;
-    strike("nccl", &calls);
+    static int calls, repeats;
+    if (gettid() == getpid())
+        strike("nccl_again", &repeats);
+    if (is(strike("nccl", &calls), "fail"))
+        return NCCL_SYSTEM_ERROR;
     nccl_allreduce *real = (nccl_allreduce *)dlsym(RTLD_NEXT, "ncclAllReduce");
     return real(in, out, count, type, operation, ranks, stream);
 }
