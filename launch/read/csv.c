@@ -3,8 +3,6 @@
 
 enum { SNIFFED_BYTES = 4096 };
 
-#define IF_NO_ROW "; correct it, or put \"# \" before a line that is no row"
-
 static cubesum_status parse_row(const data_source *source, char *out, size_t column_stride, uint64_t row,
                                 line_reader *lines, cubesum_error *error) {
     const csv_layout *layout = &source->csv.layout;
@@ -17,7 +15,7 @@ static cubesum_status parse_row(const data_source *source, char *out, size_t col
     bool has_surplus = false;
     for (; line.begin; cell++) {
         span text = csv_take_cell(&line, source->csv.separator);
-        has_surplus |= cell >= layout->cells && (text.begin < text.end || cell >= layout->most_cells);
+        has_surplus |= cell >= layout->cells && text.begin < text.end;
         uint32_t index = cell < layout->cells ? layout->word_of[cell] : UNPICKED;
         if (index == UNPICKED)
             continue;
@@ -27,19 +25,17 @@ static cubesum_status parse_row(const data_source *source, char *out, size_t col
         if (parse_integer(&number, text.begin, span_length(text), &cause) != CUBESUM_OK ||
             integer_to_base(source->field, &word, number, &cause) != CUBESUM_OK) {
             bool is_text = text.begin < text.end && !is_among(*text.begin, "+-0123456789");
-            return at_line(&source->file, offset, cell + 1,
-                           BAD_INPUT(error, "%s%s", cause.message, is_text ? IF_NO_ROW : ""), error);
+            const char *remedy = is_text ? "; correct it, or put \"# \" before a line that is no row" : "";
+            return at_line(&source->file, offset, cell + 1, BAD_INPUT(error, "%s%s", cause.message, remedy),
+                           error);
         }
         store_word(source->field, out + index / degree * column_stride, row * degree + index % degree, word);
     }
     if (cell >= layout->cells && !has_surplus)
         return CUBESUM_OK;
-    const char *remedy = has_surplus
-                             ? "; each cell needs a column or a heading, and no number may hold a separator"
-                         : lines_offset(lines, line.end) == source->file.size ? "; the file may be cut off"
-                                                                              : IF_NO_ROW;
-    return BAD_LINE(&source->file, offset, error, "has %zu cells, and a row has %zu%s", cell, layout->cells,
-                    remedy);
+    return BAD_LINE(&source->file, offset, error, "has %zu cells, and a row has %zu; %s", cell, layout->cells,
+                    has_surplus ? "a number may hold no separator"
+                                : "correct it, unless the file is cut off");
 }
 
 static cubesum_status fill_from_csv(void *user, void *out, size_t column_stride, uint64_t first_row,
@@ -55,8 +51,7 @@ static cubesum_status fill_from_csv(void *user, void *out, size_t column_stride,
     return status;
 }
 
-/* Gives where the lines begin: past a byte order mark, and the line with which Excel is told the separator.
- */
+/* The lines begin past a byte order mark, and past the line that tells Excel the separator. */
 static cubesum_status read_preamble(data_source *source, size_t *start, cubesum_error *error) {
     const input_file *file = &source->file;
     char text[SNIFFED_BYTES + 1] = "";
@@ -79,13 +74,11 @@ static cubesum_status read_preamble(data_source *source, size_t *start, cubesum_
 }
 
 cubesum_status open_csv(data_source *source, const json_t *entry, const place *where, cubesum_error *error) {
-    const json_t *header = json_object_get(entry, "header");
-    if (header && !json_is_boolean(header))
-        return BAD_AT(AT_KEY(where, "header"), error, "must be true or false");
+    CUBESUM_TRY(json_expect_flag(entry, "header", where, error));
     source->is_named_by_header = source_width(source) == 0;
     size_t start;
     CUBESUM_TRY(at_place(where, read_preamble(source, &start, error), error));
-    CUBESUM_TRY(at_place(where, csv_scan(source, start, header, error), error));
+    CUBESUM_TRY(at_place(where, csv_scan(source, start, json_object_get(entry, "header"), error), error));
     source->height = source->csv.index.rows;
     source->columns.fill = fill_from_csv;
     return CUBESUM_OK;

@@ -44,9 +44,9 @@ size_t csv_count_cells(span line, char separator) {
 }
 
 bool csv_is_comment(span line) {
-    size_t length = span_length(line), mark = length > 0 && *line.begin == '/' ? 2 : 1;
-    return length >= mark && memcmp(line.begin, mark == 1 ? "#" : "//", mark) == 0 &&
-           (length == mark || line.begin[mark] == ' ');
+    if (span_length(line) < 2)
+        return span_length(line) == 1 && *line.begin == '#';
+    return memcmp(line.begin, "# ", 2) == 0 || memcmp(line.begin, "//", 2) == 0;
 }
 
 bool csv_is_row(span line) {

@@ -35,7 +35,7 @@ const char *csv_after_quotes(const char *at, const char *end);
 span csv_take_cell(span *line, char separator);
 size_t csv_count_cells(span line, char separator);
 
-/* The mark needs a space after it, as #N/A, #SPILL! and ##### are what a spreadsheet puts in a row. */
+/* A # needs a space after it, as #N/A, #SPILL! and ##### are what a spreadsheet puts in a row. */
 bool csv_is_comment(span line);
 
 /* Neither a comment nor all empty cells. A lone "" is a row whose only cell is empty. */

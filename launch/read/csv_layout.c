@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_[]"
+
 typedef struct matching {
     csv_layout *layout;
     size_t degree;
@@ -15,13 +17,6 @@ static void copy_name(char name[MAX_DECLARED_BYTES], span text, bool in_lower_ca
     for (size_t i = 0; i < length; i++)
         name[i] = (char)(in_lower_case ? tolower((unsigned char)text.begin[i]) : text.begin[i]);
     name[length] = '\0';
-}
-
-static bool is_name(const char *text) {
-    const char *end = text;
-    while (isalnum((unsigned char)*end) || is_among(*end, "_[]"))
-        end++;
-    return !*end && !isdigit((unsigned char)*text);
 }
 
 /* Cuts the k off a heading that ends in "[k]" or "_k". */
@@ -51,19 +46,15 @@ static cubesum_status place_heading(matching *self, char *name, size_t cell, cub
     if (count > 1 && !json_object_get(self->numbers, name) && cut_coefficient(&first, name))
         count = 1;
     if (self->declares && !json_object_get(self->numbers, name)) {
-        if (!is_name(name))
-            return BAD_INPUT(
-                error, "is no header, as \"%s\" is not a name; the source needs a header or \"columns\"",
-                name);
-        if (json_array_size(layout->names) == CUBESUM_MAX_COLUMNS)
-            return TOO_MANY_COLUMNS(error);
+        if (isdigit((unsigned char)*name) || name[strspn(name, NAME_LETTERS)])
+            return BAD_INPUT(error, "is no header, as \"%s\" is not a name; add one, or \"columns\"", name);
         if (json_array_append_new(layout->names, json_string_nocheck(name)) != 0)
             return NO_MEMORY(error);
         CUBESUM_TRY(number_column(self, json_array_size(layout->names) - 1, error));
     }
     const json_t *number = json_object_get(self->numbers, name);
     layout->cells = cell + (number ? count : 1);
-    for (size_t k = first; number && k < first + count; k++, layout->picked++) {
+    for (size_t k = first; number && k < first + count; k++) {
         size_t word = (size_t)json_integer_value(number) * self->degree + k;
         if (k >= self->degree || self->has_word[word])
             return BAD_INPUT(error, "the header has too many headings for \"%s\"; rename one", name);
@@ -101,26 +92,20 @@ static cubesum_status match_headings(matching *self, span line, cubesum_error *e
 }
 
 static cubesum_status match_header(matching self, json_t *declared, span line, cubesum_error *error) {
-    char separator = csv_separator(line);
-    size_t cells = csv_count_cells(line, separator);
     csv_layout *layout = self.layout;
-    bool is_too_wide = cells > (self.degree + 1) * CUBESUM_MAX_COLUMNS;
-    CUBESUM_TRY(csv_layout_in_order(layout, is_too_wide ? 0 : cells * self.degree, 0, error));
-    if (is_too_wide)
+    csv_layout_free(layout);
+    layout->separator = csv_separator(line);
+    size_t cells = csv_count_cells(line, layout->separator);
+    if (cells > (self.degree + 1) * CUBESUM_MAX_COLUMNS)
         return TOO_MANY_COLUMNS(error);
-    layout->separator = separator;
+    CUBESUM_TRY(csv_layout_in_order(layout, cells * self.degree, 0, error));
     layout->names = declared ? json_incref(declared) : json_array();
     self.numbers = json_object();
-    self.has_word = calloc((cells + smaller(json_array_size(declared), span_length(line))) * self.degree + 1,
-                           sizeof(bool));
-    cubesum_status status = layout->names && self.numbers && self.has_word
-                                ? match_headings(&self, line, error)
-                                : NO_MEMORY(error);
+    self.has_word = calloc((cells + span_length(line)) * self.degree + 1, sizeof(bool));
+    bool has_memory = layout->names && self.numbers && self.has_word;
+    cubesum_status status = has_memory ? match_headings(&self, line, error) : NO_MEMORY(error);
     json_decref(self.numbers);
     free(self.has_word);
-    /* A number that a comma has split could push an empty last cell out, to pass for padding. */
-    if (status == CUBESUM_OK && layout->word_of[layout->cells - 1] == UNPICKED)
-        layout->most_cells = cells > layout->cells ? cells : layout->cells;
     return status;
 }
 
@@ -129,24 +114,20 @@ cubesum_status csv_layout_of_header(csv_layout *self, json_t *declared, size_t d
     bool is_comment = csv_is_comment(line);
     while (line.begin < line.end && is_among(*line.begin, "#/ "))
         line.begin++;
-    span rest = line, label = csv_take_cell(&rest, BLANKS);
-    if (is_comment && rest.begin && span_length(label) > 0 &&
-        label.end[-1] == ':') /* as in "# columns: b a" */
+    span rest = line, label = csv_take_cell(&rest, BLANKS); /* as in "# columns: b a" */
+    if (is_comment && rest.begin && span_length(label) > 0 && label.end[-1] == ':')
         line = rest;
-    cubesum_status status = match_header((matching){.layout = self, .degree = degree, .declares = !declared},
-                                         declared, line, error);
-    if (status != CUBESUM_INVALID || !declared)
-        return status;
-    return match_header((matching){.layout = self, .degree = degree, .ignores_case = true}, declared, line,
-                        error);
+    matching how = {.layout = self, .degree = degree, .declares = !declared};
+    cubesum_status status = match_header(how, declared, line, error);
+    how.ignores_case = true;
+    return status == CUBESUM_INVALID && declared ? match_header(how, declared, line, error) : status;
 }
 
 cubesum_status csv_layout_in_order(csv_layout *self, size_t labels, size_t words, cubesum_error *error) {
-    csv_layout_free(self);
-
+    free(self->word_of);
     if (!(self->word_of = calloc(labels + words + 1, sizeof *self->word_of)))
         return NO_MEMORY(error);
-    for (; self->cells < labels + words; self->cells++)
+    for (self->cells = 0; self->cells < labels + words; self->cells++)
         self->word_of[self->cells] = self->cells < labels ? UNPICKED : (uint32_t)(self->cells - labels);
     return CUBESUM_OK;
 }
@@ -154,5 +135,5 @@ cubesum_status csv_layout_in_order(csv_layout *self, size_t labels, size_t words
 void csv_layout_free(csv_layout *self) {
     free(self->word_of);
     json_decref(self->names);
-    *self = (csv_layout){.most_cells = SIZE_MAX};
+    *self = (csv_layout){0};
 }

@@ -9,10 +9,9 @@
 /* Starts zeroed, and is freed whatever happened to it. */
 typedef struct csv_layout {
     json_t *names;
-    uint32_t *word_of;        /* for each cell, which word of the row it holds, or UNPICKED */
-    size_t cells, most_cells; /* of a row: without empty ones at its end, and with them */
-    size_t picked;
-    char separator; /* of the header */
+    uint32_t *word_of; /* for each cell, which word of the row it holds, or UNPICKED */
+    size_t cells;      /* of a row, without empty ones at its end */
+    char separator;    /* of the header */
 } csv_layout;
 
 /* Bad input unless the line, which may be a comment, has each declared column once. If `declared` is NULL,

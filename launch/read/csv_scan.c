@@ -4,10 +4,6 @@
 
 enum { MAX_TITLE_LINES = 100 };
 
-enum { SPREADSHEET_ROWS = 1 << 20, SPREADSHEET_DIGITS = 15, ROUND_NUMBER_DIGITS = 10 };
-
-#define NOWHERE SIZE_MAX
-
 typedef struct scan {
     data_source *source;
     csv_rows *csv;
@@ -18,9 +14,6 @@ typedef struct scan {
     csv_layout tried;
     cubesum_error cause; /* why `tried` is no header */
     cubesum_error doubt; /* the refusal, unless a header turns up */
-    size_t blank;        /* the offset of the first blank line below the header */
-    size_t rounded;      /* and of a number that a spreadsheet may have rounded */
-    bool is_exact;       /* none can have been */
 } scan;
 
 #define REFUSE(self, text, error, ...)                                                                       \
@@ -56,23 +49,20 @@ static void adopt_header(scan *self) {
     self->source->names = json_incref(self->tried.names);
     self->tried = (csv_layout){0};
     self->has_header = true;
-    self->blank = NOWHERE;
 }
 
 /* Moves `start` below the header. Prose can pass for one, so a later one of another shape replaces it. */
 static cubesum_status find_header(scan *self, size_t *start, cubesum_error *error) {
     const csv_layout *layout = &self->csv->layout, *tried = &self->tried;
     span line;
-    for (size_t seen = 0, most_picked = 0; seen <= MAX_TITLE_LINES; seen++) {
+    for (size_t seen = 0; seen <= MAX_TITLE_LINES; seen++) {
         CUBESUM_TRY(lines_take_row(&self->lines, &line, error));
         if (!line.begin || begins_as_row(self, line))
             break;
         CUBESUM_TRY(try_header(self, line, self->source->is_named_by_header, error));
-        if (self->cause.status != CUBESUM_OK && (seen == 0 || tried->picked > most_picked)) {
-            most_picked = tried->picked;
+        if (self->cause.status != CUBESUM_OK) {
             REFUSE(self, line, &self->doubt, "%s", self->cause.message);
-        } else if (self->cause.status == CUBESUM_OK &&
-                   (tried->cells != layout->cells || tried->separator != layout->separator)) {
+        } else if (tried->cells != layout->cells || tried->separator != layout->separator) {
             adopt_header(self);
             *start = lines_offset(&self->lines, self->lines.unread.begin);
         }
@@ -127,64 +117,26 @@ static bool is_numbering(const scan *self, size_t *labels, span line) {
     return words > 0 && numbered == words;
 }
 
-/* The first line that is no comment, in a file with no header of names. */
-static cubesum_status read_first_line(scan *self, span line, cubesum_error *error) {
-    size_t labels;
-    if (!json_is_false(self->flag) && is_numbering(self, &labels, line)) {
-        self->has_header = true;
-        self->blank = NOWHERE;
-        return self->flag
-                   ? csv_layout_in_order(&self->csv->layout, labels, source_row_words(self->source), error)
-                   : REFUSE(self, line, error,
-                            "is ambiguous: it may be a row, or the numbered headings that pandas writes; "
-                            "give the source \"header\": false or true");
-    }
-    if (self->doubt.status != CUBESUM_OK)
-        return (*error = self->doubt).status;
-    if (self->source->is_named_by_header)
-        return REFUSE(self, line, error,
-                      "has no header of names above it, so the source must give \"columns\"");
-    return json_is_true(self->flag)
-               ? REFUSE(self, line, error,
-                        "neither names the columns nor numbers them from 0, though \"header\" is true")
-               : CUBESUM_OK;
-}
-
-/* Any long number may end in zeros, so a file counts as rounded only if none in it is exact. */
-static void watch_rounding(scan *self, span line) {
-    for (size_t cell = 0;
-         line.begin && cell < self->csv->layout.cells && span_length(line) > SPREADSHEET_DIGITS; cell++) {
-        span digits = csv_take_cell(&line, self->csv->separator);
-        while (span_length(digits) > SPREADSHEET_DIGITS && is_among(*digits.begin, "+-0"))
-            digits.begin++;
-        if (self->csv->layout.word_of[cell] == UNPICKED || span_length(digits) <= SPREADSHEET_DIGITS)
-            continue;
-        while (digits.end[-1] == '0')
-            digits.end--;
-        self->is_exact |= span_length(digits) > SPREADSHEET_DIGITS || !isdigit((unsigned char)*digits.begin);
-        if (span_length(digits) > ROUND_NUMBER_DIGITS)
-            self->rounded = smaller(self->rounded, lines_offset(&self->lines, digits.begin));
-    }
-}
-
 static cubesum_status read_row(scan *self, span line, cubesum_error *error) {
-    csv_rows *csv = self->csv;
-    if (csv->index.rows == 0 && !self->has_header) {
-        CUBESUM_TRY(read_first_line(self, line, error));
-        if (self->has_header)
-            return CUBESUM_OK;
-    }
+    bool is_first = self->csv->index.rows == 0 && !self->has_header;
     size_t labels;
-    if (csv->layout.word_of[0] == UNPICKED && !csv->layout.names && is_numbering(self, &labels, line) &&
-        labels > 0)
+    if (is_first && !json_is_false(self->flag) && is_numbering(self, &labels, line)) {
+        self->has_header = true;
+        if (self->flag)
+            return csv_layout_in_order(&self->csv->layout, labels, source_row_words(self->source), error);
+        return REFUSE(self, line, error,
+                      "is ambiguous: it may be a row, or the numbered headings of pandas; "
+                      "give the source \"header\": false or true");
+    }
+    if (is_first && self->doubt.status != CUBESUM_OK)
+        return (*error = self->doubt).status;
+    if (is_first && self->source->is_named_by_header)
+        return REFUSE(self, line, error, "has no header above it, so the source must give \"columns\"");
+    if (is_first && json_is_true(self->flag))
+        return REFUSE(self, line, error, "has no header above it, though \"header\" is true");
+    if (self->has_header && !self->csv->layout.names && is_numbering(self, &labels, line) && labels > 0)
         return REFUSE(self, line, error, "is a second header; delete it");
-    if (self->blank != NOWHERE && csv->layout.cells == 1)
-        return BAD_LINE(
-            &self->source->file, self->blank, error,
-            "is empty, which in a file of one column may be a missing value; fill it in or delete it");
-    row_index_add(&csv->index, lines_offset(&self->lines, line.begin));
-    if (!(self->is_exact |= csv->index.rows > SPREADSHEET_ROWS))
-        watch_rounding(self, line);
+    row_index_add(&self->csv->index, lines_offset(&self->lines, line.begin));
     return CUBESUM_OK;
 }
 
@@ -209,28 +161,16 @@ static cubesum_status scan_lines(scan *self, size_t start, cubesum_error *error)
     for (;;) {
         CUBESUM_TRY(lines_take(&self->lines, &line, error));
         if (!line.begin)
-            break;
+            return CUBESUM_OK;
         if (csv_is_row(line))
             CUBESUM_TRY(read_row(self, line, error));
         else if (csv_is_comment(line))
             CUBESUM_TRY(read_comment(self, line, error));
-        else
-            self->blank = smaller(self->blank, lines_offset(&self->lines, line.begin));
     }
-    if (self->is_exact || self->rounded == NOWHERE)
-        return CUBESUM_OK;
-    return BAD_LINE(&self->source->file, self->rounded, error,
-                    "has a number that a spreadsheet may have rounded, as none in the file has over 15 "
-                    "significant digits; keep such columns as text, or write an exact one in 0x form");
 }
 
 cubesum_status csv_scan(data_source *source, size_t start, const json_t *header, cubesum_error *error) {
-    scan self = {.source = source,
-                 .csv = &source->csv,
-                 .flag = header,
-                 .blank = NOWHERE,
-                 .rounded = NOWHERE,
-                 .is_exact = source->field->word_bytes < sizeof(uint64_t)};
+    scan self = {.source = source, .csv = &source->csv, .flag = header};
     lines_open(&self.lines, &source->file, start, source->file.size);
     cubesum_status status = scan_lines(&self, start, error);
     lines_close(&self.lines);

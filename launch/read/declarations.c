@@ -13,7 +13,7 @@ static size_t declared_count(const char *declaration) {
     return smaller(strtoull(bracket + 1, NULL, 10), CUBESUM_MAX_COLUMNS + 1);
 }
 
-cubesum_status declare_columns(json_t *names, const char *declaration, cubesum_error *error) {
+static cubesum_status declare_columns(json_t *names, const char *declaration, cubesum_error *error) {
     size_t count = declared_count(declaration), stem = strcspn(declaration, "[");
     if (count == 0)
         return BAD_INPUT(error, "\"%.200s\" is not a name, nor one with a count of 1 or more, as in c[8]",

@@ -8,8 +8,7 @@ enum { MAX_DECLARED_BYTES = 300 };
 
 #define TOO_MANY_COLUMNS(error) BAD_INPUT(error, "a table has at most %d columns", CUBESUM_MAX_COLUMNS)
 
-/* Append names to an array of strings. */
-cubesum_status declare_columns(json_t *names, const char *declaration, cubesum_error *error);
+/* Appends the names to an array of strings. */
 cubesum_status read_declarations(json_t *names, const json_t *declarations, const place *where,
                                  cubesum_error *error);
 

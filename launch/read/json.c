@@ -77,6 +77,13 @@ cubesum_status json_expect_keys(json_t *object, const char *const *known, const 
     return CUBESUM_OK;
 }
 
+cubesum_status json_expect_flag(const json_t *object, const char *key, const place *object_place,
+                                cubesum_error *error) {
+    const json_t *flag = json_object_get(object, key);
+    return !flag || json_is_boolean(flag) ? CUBESUM_OK
+                                          : BAD_AT(AT_KEY(object_place, key), error, "must be true or false");
+}
+
 cubesum_status json_read_choice(unsigned *index, const json_t *object, const char *key,
                                 const char *const *choices, const place *object_place, cubesum_error *error) {
     const json_t *value = json_object_get(object, key);

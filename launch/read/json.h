@@ -15,6 +15,10 @@ cubesum_status json_expect(const json_t *value, json_type type, const place *whe
 cubesum_status json_expect_keys(json_t *object, const char *const *known, const place *where,
                                 cubesum_error *error);
 
+/* A member that is true, false or absent. */
+cubesum_status json_expect_flag(const json_t *object, const char *key, const place *object_place,
+                                cubesum_error *error);
+
 /* The index of a member's string among the CHOICES; 0 if the member is absent. */
 cubesum_status json_read_choice(unsigned *index, const json_t *object, const char *key,
                                 const char *const *choices, const place *object_place, cubesum_error *error);

@@ -11,13 +11,13 @@ void lines_open(line_reader *lines, const input_file *file, size_t offset, size_
     lines->file = file;
     lines->step = smaller(expected_bytes, LINE_BUFFER_BYTES);
     lines->grown = NULL;
+    lines->has_quotes = false;
     lines_restart(lines, offset);
 }
 
 void lines_restart(line_reader *lines, size_t offset) {
     lines->unread = (span){lines->buffer, lines->buffer};
     lines->end_offset = offset;
-    lines->has_quotes = false;
 }
 
 void lines_close(line_reader *lines) { free(lines->grown); }

@@ -19,15 +19,13 @@ static cubesum_status read_lookup(statement_file *self, cubesum_builder *builder
     const json_t *count = json_object_get(entry, "count"), *bound = json_object_get(entry, "max_count");
     CUBESUM_TRY(json_expect(bus, JSON_STRING, AT_KEY(where, "bus"), error));
     CUBESUM_TRY(json_expect(texts, JSON_ARRAY, AT_KEY(where, "values"), error));
-    const json_t *is_free = json_object_get(entry, "free_count");
-    if (is_free && !json_is_boolean(is_free))
-        return BAD_AT(AT_KEY(where, "free_count"), error, "must be true or false");
+    CUBESUM_TRY(json_expect_flag(entry, "free_count", where, error));
     uint64_t max_count;
     cubesum_lookup_spec spec = {.size = sizeof spec,
                                 .bus = json_string_value(bus),
                                 .value_count = json_array_size(texts),
                                 .max_count = bound ? &max_count : NULL,
-                                .free_count = json_is_true(is_free)};
+                                .free_count = json_is_true(json_object_get(entry, "free_count"))};
     if (bound)
         CUBESUM_TRY(json_read_count(&max_count, bound, AT_KEY(where, "max_count"), error));
     if (count)

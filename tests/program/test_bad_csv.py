@@ -27,11 +27,7 @@ CELLS: list[Case] = [
     (AB, "a\tb\n1\t2\n\t4\n", ["line 3, cell 1", "empty"]),
     (AB, "a,b\n1,1.23457E+09\n", ["line 2, cell 2", '"1.23457E+09"', "lost digits"]),
     (AB, "a,b\n1.0,2.0\n", ["line 2, cell 1", "floating-point"]),
-    (AB, "a,b\n1,2\n3,-1234567890123450000\n", ["line 3", "rounded", "0x"]),
     (A, 'a\n1\n""\n', ["line 3, cell 1", "empty"]),
-    (A, "1\n\n2\n", ["line 2", "missing value"]),
-    (A, "\n1\n", ["line 1", "missing value"]),
-    (UNDECLARED, "a,\n,\n2,\n", ["line 2", "missing value"]),
 ]
 
 WIDTHS: list[Case] = [
@@ -44,7 +40,7 @@ WIDTHS: list[Case] = [
     (AB, "sep=;\n1,5\n", ["line 2, cell 1", '"1,5"']),
     (AB, 'a,b\n"1,234",2\n', ["line 2, cell 1", '"1,234"']),
     (AB, "a,b,\n1,234,5\n", ["line 2", "separator"]),
-    (AB, "a,b,note\n1,234,5,\n", ["line 2", "4 cells", "separator"]),
+    (AB, "a,b,note\n1,234,5,x\n", ["line 2", "4 cells", "separator"]),
     (A, "a\n1,234\n", ["line 2", "2 cells", "separator"]),
     (UNDECLARED, "a\n1 234\n", ["line 2", "2 cells", "separator"]),
     (AB, "a,b\n1,2\n3", ["line 3", "cut off"]),

@@ -51,7 +51,7 @@ NAMED = {
     "quotes and spaces": '"a" "b" "c"\n"1" "2" "3"\n"4" "-5" "6"\n',
     "blank lines": "\n\na,b,c\n\n1,2,3\n\r\n  \n4,-5,6\n\n",
     "blank rows": ',,\na,b,c\n,,\n1,2,3\n"","",""\n4,-5,6\n , ,\n',
-    "comments": '# 1,2,3\na,b,c\n# 7,8,9\n1,2,3\n  // "x\n#\n4,-5,6\n# the end',
+    "comments": '# 1,2,3\na,b,c\n# 7,8,9\n1,2,3\n  //"x\n#\n4,-5,6\n# the end',
     "commented header": "# a,b,c\n1,2,3\n4,-5,6\n",
     "commented header among comments": "# made by me\n# a,b,c\n# rows, in order\n1,2,3\n4,-5,6\n",
     "commented header twice": "# a,b,c\n1,2,3\n# a,b,c\n4,-5,6\n",
@@ -82,7 +82,7 @@ def test_forms(form: str) -> None:
 
 @pytest.mark.parametrize("keys", [{}, {"columns": ["a"]}])
 def test_one_column_under_titles(keys: dict[str, list[str]]) -> None:
-    Path("t.csv").write_text("a study\nof run 12\n\na\n1\n2\n\n")
+    Path("t.csv").write_text("a study\nof run 12\n\na\n\n1\n\n2\n\n")
     assert_same(KOALABEAR, {"file": "t.csv", **keys}, {"values": [[1], [2]], "columns": ["a"]})
 
 
@@ -114,15 +114,6 @@ def test_columns_that_differ_in_case() -> None:
     Path("t.csv").write_text("A,a\n1,2\n")
     columns = {"columns": ["a", "A"]}
     assert_same(KOALABEAR, {"file": "t.csv", **columns}, {"values": [[2, 1]], **columns})
-
-
-@pytest.mark.parametrize(
-    "numbers", [[str(10**18)], ["1234567890123450000", "1234567890123456789"], [hex(1234567890123450000)]]
-)
-def test_long_numbers_that_are_not_rounded(numbers: list[str]) -> None:
-    Path("t.csv").write_text("id,a\n" + "".join(f"9876543210987650000,{number}\n" for number in numbers))
-    clean = {"values": [[number] for number in numbers], "columns": ["a"]}
-    assert_same(GOLDILOCKS, {"file": "t.csv", "columns": ["a"]}, clean)
 
 
 @pytest.mark.parametrize("name", ["T.CSV", "t.tsv", "t.v2.Csv"])

@@ -108,7 +108,7 @@ def test_rounds(rng: Random, order: str, ranks: int) -> None:
 def test_results_are_printed_once() -> None:
     write(statement(KOALABEAR, table("only", generated(1000, "a"), "a")))
     printed = try_prove(ranks=3)
-    assert (printed.status, printed.stdout.count("only"), printed.stdout.count(PROOF)) == (0, 1, 1)
+    assert (printed.status, printed.stdout.count("only: sum"), printed.stdout.count(PROOF)) == (0, 1, 1)
     assert printed.messages == []
     report = try_prove("--json", ranks=3).json()
     assert (report["backend"], report["comm"], report["ranks"]) == ("cpu", "mpi", 3)
