@@ -24,7 +24,7 @@ static cubesum_status parse_row(const data_source *source, char *out, size_t col
         cubesum_error cause;
         if (parse_integer(&number, text.begin, span_length(text), &cause) != CUBESUM_OK ||
             integer_to_base(source->field, &word, number, &cause) != CUBESUM_OK) {
-            bool is_text = text.begin < text.end && !is_among(*text.begin, "+-0123456789");
+            bool is_text = text.begin < text.end && !is_among(*text.begin, NUMBER_STARTS);
             const char *remedy = is_text ? "; correct it, or put \"# \" before a line that is no row" : "";
             return at_line(&source->file, offset, cell + 1, BAD_INPUT(error, "%s%s", cause.message, remedy),
                            error);
@@ -34,7 +34,7 @@ static cubesum_status parse_row(const data_source *source, char *out, size_t col
     if (cell >= layout->cells && !has_surplus)
         return CUBESUM_OK;
     return BAD_LINE(&source->file, offset, error, "has %zu cells, and a row has %zu; %s", cell, layout->cells,
-                    has_surplus ? "a number may hold no separator"
+                    has_surplus ? "each cell needs a column or a heading, and no number may hold a separator"
                                 : "correct it, unless the file is cut off");
 }
 

@@ -22,6 +22,7 @@ static inline span trimmed(span text, char separator) {
     return text;
 }
 
+#define NUMBER_STARTS "+-0123456789"
 #define SEPARATORS ";\t,| "
 #define BLANKS ' ' /* as a separator: any run of spaces and tabs */
 

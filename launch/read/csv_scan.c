@@ -61,7 +61,8 @@ static cubesum_status find_header(scan *self, size_t *start, cubesum_error *erro
             break;
         CUBESUM_TRY(try_header(self, line, self->source->is_named_by_header, error));
         if (self->cause.status != CUBESUM_OK) {
-            REFUSE(self, line, &self->doubt, "%s", self->cause.message);
+            if (!is_among(*line.begin, NUMBER_STARTS)) /* whose fault is better told as a row's */
+                REFUSE(self, line, &self->doubt, "%s", self->cause.message);
         } else if (tried->cells != layout->cells || tried->separator != layout->separator) {
             adopt_header(self);
             *start = lines_offset(&self->lines, self->lines.unread.begin);
@@ -86,7 +87,7 @@ static cubesum_status read_comment(scan *self, span line, cubesum_error *error) 
     bool fits = tried->cells == layout->cells || tried->cells == self->first_row_cells ||
                 tried->cells == source_width(self->source) || (is_moved && tried->separator != BLANKS);
     bool is_prose = tried->separator == BLANKS && separator != BLANKS;
-    bool is_disabled_row = span_length(line) > 2 && is_among(line.begin[2], "-0123456789");
+    bool is_disabled_row = span_length(line) > 2 && is_among(line.begin[2], NUMBER_STARTS);
     if (!fits || json_is_false(self->flag))
         return CUBESUM_OK;
     if (has_all_columns && is_on_top && !(is_prose && declares))

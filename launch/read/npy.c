@@ -46,6 +46,8 @@ static const char *value_of(const npy_header *header, const char *key) {
 }
 
 static cubesum_status take_dtype(integer_format *format, const char *text, cubesum_error *error) {
+    if (text[0] == '[')
+        return BAD_INPUT(error, "holds records; save a plain array, as structured_to_unstructured gives");
     bool is_integer = strlen(text) >= 5 && strchr("'\"", text[0]) && strchr("<>|=", text[1]) &&
                       strchr("iu", text[2]) && strchr("1248", text[3]) && text[4] == text[0];
     if (!is_integer)

@@ -27,6 +27,7 @@ CELLS: list[Case] = [
     (AB, "a\tb\n1\t2\n\t4\n", ["line 3, cell 1", "empty"]),
     (AB, "a,b\n1,1.23457E+09\n", ["line 2, cell 2", '"1.23457E+09"', "lost digits"]),
     (AB, "a,b\n1.0,2.0\n", ["line 2, cell 1", "floating-point"]),
+    (AB, "1.000e+00 2.000e+00\n3.000e+00 4.000e+00\n", ["line 1, cell 1", "scientific notation"]),
     (A, 'a\n1\n""\n', ["line 3, cell 1", "empty"]),
 ]
 

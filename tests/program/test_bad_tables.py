@@ -39,6 +39,7 @@ CASES: list[tuple[str, bytes, list[str]]] = [
     ("t.npy", GOOD_NPY[:40], ["header"]),
     ("t.npy", npy(numpy.ones((3, 2))), ["f8", "integer"]),
     ("t.npy", npy(numpy.ones((3, 2), dtype=bool)), ["b1", "integer"]),
+    ("t.npy", npy(numpy.ones(3, dtype="i4,i4")), ["records"]),
     ("t.npy", npy(numpy.ones((2, 3), dtype=int)), ["(2, 3)", "(rows, 2)"]),
     ("t.npy", npy(numpy.ones((3, 2, 4), dtype=int)), ["(3, 2, 4)", "(rows, 2)"]),
     ("t.npy", npy(numpy.ones((0, 2), dtype=int)), ["no rows"]),
