@@ -93,12 +93,12 @@ static cubesum_status match_headings(matching *self, span line, cubesum_error *e
 
 static cubesum_status match_header(matching self, json_t *declared, span line, cubesum_error *error) {
     csv_layout *layout = self.layout;
-    csv_layout_free(layout);
-    layout->separator = csv_separator(line);
-    size_t cells = csv_count_cells(line, layout->separator);
-    if (cells > (self.degree + 1) * CUBESUM_MAX_COLUMNS)
+    size_t cells = csv_count_cells(line, csv_separator(line));
+    bool is_too_wide = cells > (self.degree + 1) * CUBESUM_MAX_COLUMNS;
+    CUBESUM_TRY(csv_layout_in_order(layout, is_too_wide ? 0 : cells * self.degree, 0, error));
+    if (is_too_wide)
         return TOO_MANY_COLUMNS(error);
-    CUBESUM_TRY(csv_layout_in_order(layout, cells * self.degree, 0, error));
+    layout->separator = csv_separator(line);
     layout->names = declared ? json_incref(declared) : json_array();
     self.numbers = json_object();
     self.has_word = calloc((cells + span_length(line)) * self.degree + 1, sizeof(bool));
@@ -124,10 +124,10 @@ cubesum_status csv_layout_of_header(csv_layout *self, json_t *declared, size_t d
 }
 
 cubesum_status csv_layout_in_order(csv_layout *self, size_t labels, size_t words, cubesum_error *error) {
-    free(self->word_of);
+    csv_layout_free(self);
     if (!(self->word_of = calloc(labels + words + 1, sizeof *self->word_of)))
         return NO_MEMORY(error);
-    for (self->cells = 0; self->cells < labels + words; self->cells++)
+    for (; self->cells < labels + words; self->cells++)
         self->word_of[self->cells] = self->cells < labels ? UNPICKED : (uint32_t)(self->cells - labels);
     return CUBESUM_OK;
 }
