@@ -11,7 +11,7 @@ static unsigned digit_value(char digit) {
     return letter >= 'a' && letter <= 'f' ? (unsigned)(letter - 'a' + 10) : 16;
 }
 
-enum { SHOWN_BYTES = 60 };
+enum { SHOWN_BYTES = 60, SAFE_DECIMAL_DIGITS = 19 /* as 10^19 is below 2^64 */ };
 
 static cubesum_status refuse_text(const char *text, int length, cubesum_error *error) {
     char shown[SHOWN_BYTES + 1], *end;
@@ -37,9 +37,14 @@ cubesum_status parse_integer(integer *number, const char *text, size_t length, c
     unsigned radix = is_hexadecimal ? 16 : 10;
     bool overflows = false;
     const char *first_digit = at += is_hexadecimal ? 2 : 0;
+    uint64_t magnitude = 0;
+    if (!is_hexadecimal && end - at <= SAFE_DECIMAL_DIGITS)
+        for (; at < end && *at >= '0' && *at <= '9'; at++)
+            magnitude = 10 * magnitude + (unsigned)(*at - '0');
     for (; at < end && digit_value(*at) < radix; at++)
-        overflows |= __builtin_mul_overflow(number->magnitude, radix, &number->magnitude) ||
-                     __builtin_add_overflow(number->magnitude, digit_value(*at), &number->magnitude);
+        overflows |= __builtin_mul_overflow(magnitude, radix, &magnitude) ||
+                     __builtin_add_overflow(magnitude, digit_value(*at), &magnitude);
+    number->magnitude = magnitude;
     if (at < end || at == first_digit)
         return refuse_text(text, shown, error);
     return overflows ? BAD_INPUT(error, "%.*s is too large: it is 2^64 or more", shown, text) : CUBESUM_OK;
