@@ -79,6 +79,8 @@ static cubesum_status read_comment(scan *self, span line, cubesum_error *error) 
         (separator != BLANKS || begins_as_row(self, line)))
         return REFUSE(self, line, error, "may be a comment or a row; delete it, or quote its first cell");
     bool is_on_top = !self->has_header && self->csv->index.rows == 0;
+    if (json_is_false(self->flag))
+        return CUBESUM_OK;
     bool declares = is_on_top && self->source->is_named_by_header;
     CUBESUM_TRY(try_header(self, line, declares, error));
     bool has_all_columns = self->cause.status == CUBESUM_OK, is_moved = false;
@@ -88,7 +90,7 @@ static cubesum_status read_comment(scan *self, span line, cubesum_error *error) 
                 tried->cells == source_width(self->source) || (is_moved && tried->separator != BLANKS);
     bool is_prose = tried->separator == BLANKS && separator != BLANKS;
     bool is_disabled_row = span_length(line) > 2 && is_among(line.begin[2], NUMBER_STARTS);
-    if (!fits || json_is_false(self->flag))
+    if (!fits)
         return CUBESUM_OK;
     if (has_all_columns && is_on_top && !(is_prose && declares))
         adopt_header(self);
