@@ -20,7 +20,7 @@ static cubesum_status read_challenges(replay *run, const char *path, cubesum_err
          table++)
         if (table->sum_count > 0 && table->variables > run->round_count)
             run->round_count = table->variables;
-    CUBESUM_TRY(input_open_whole(&run->challenge_file, path, error));
+    CUBESUM_TRY(input_open(&run->challenge_file, NULL, path, error));
     CUBESUM_TRY(json_parse_file(&run->challenge_list, &run->challenge_file, error));
     CUBESUM_TRY(json_expect(run->challenge_list, JSON_ARRAY, AT_FILE(path), error));
     if (json_array_size(run->challenge_list) < run->round_count)

@@ -93,12 +93,13 @@ static cubesum_status match_headings(matching *self, span line, cubesum_error *e
 
 static cubesum_status match_header(matching self, json_t *declared, span line, cubesum_error *error) {
     csv_layout *layout = self.layout;
-    size_t cells = csv_count_cells(line, csv_separator(line));
+    char separator = csv_separator(line);
+    size_t cells = csv_count_cells(line, separator);
     bool is_too_wide = cells > (self.degree + 1) * CUBESUM_MAX_COLUMNS;
     CUBESUM_TRY(csv_layout_in_order(layout, is_too_wide ? 0 : cells * self.degree, 0, error));
     if (is_too_wide)
         return TOO_MANY_COLUMNS(error);
-    layout->separator = csv_separator(line);
+    layout->separator = separator;
     layout->names = declared ? json_incref(declared) : json_array();
     self.numbers = json_object();
     self.has_word = calloc((cells + span_length(line)) * self.degree + 1, sizeof(bool));

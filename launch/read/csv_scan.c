@@ -78,9 +78,9 @@ static cubesum_status read_comment(scan *self, span line, cubesum_error *error) 
     if (layout->word_of[0] == UNPICKED && csv_count_cells(line, separator) >= layout->cells &&
         (separator != BLANKS || begins_as_row(self, line)))
         return REFUSE(self, line, error, "may be a comment or a row; delete it, or quote its first cell");
-    bool is_on_top = !self->has_header && self->csv->index.rows == 0;
     if (json_is_false(self->flag))
         return CUBESUM_OK;
+    bool is_on_top = !self->has_header && self->csv->index.rows == 0;
     bool declares = is_on_top && self->source->is_named_by_header;
     CUBESUM_TRY(try_header(self, line, declares, error));
     bool has_all_columns = self->cause.status == CUBESUM_OK, is_moved = false;

@@ -88,11 +88,6 @@ cubesum_status input_hold(input_file *file, cubesum_error *error) {
     return status;
 }
 
-cubesum_status input_open_whole(input_file *file, const char *path, cubesum_error *error) {
-    CUBESUM_TRY(input_open(file, NULL, path, error));
-    return input_hold(file, error);
-}
-
 void input_close(input_file *file) {
     drop_descriptor(file);
     free(file->bytes);

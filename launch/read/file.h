@@ -21,8 +21,6 @@ typedef struct input_file {
 cubesum_status input_open(input_file *file, const char *beside, const char *path, cubesum_error *error);
 /* Puts any file in `bytes`. */
 cubesum_status input_hold(input_file *file, cubesum_error *error);
-/* Both steps. */
-cubesum_status input_open_whole(input_file *file, const char *path, cubesum_error *error);
 void input_close(input_file *file);
 
 /* The bytes lie within the file's size. Several threads may read at once. */
