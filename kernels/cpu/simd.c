@@ -3,6 +3,7 @@
 #include "kernels/cpu/runtime/simd.h"
 #include "kernels/cpu/air/simd_program.h"
 #include "kernels/cpu/gkr/simd_layer.h"
+#include "kernels/cpu/gkr/simd_merge.h"
 #include "kernels/cpu/merkle/simd_grind.h"
 #include "kernels/cpu/ntt/simd_transform.h"
 #include "kernels/cpu/sumcheck/simd_product.h"

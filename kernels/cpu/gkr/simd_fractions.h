@@ -1,6 +1,7 @@
-/* Trees of fractions: reading, merging and folding strips of nodes. */
+/* Trees of fractions: reading and folding strips of nodes. */
 #pragma once
 
+#include "kernels/cpu/vector/simd_extension.h"
 #include "kernels/cpu/vector/simd_fold.h"
 #include "task.h"
 
@@ -30,35 +31,8 @@ static void read_fractions(packed_fraction *nodes, const child_columns *view, co
 
 static void write_fractions(ext *numerators, uint64_t denominators_after, const packed_fraction *nodes,
                             strip rows) {
-    for (unsigned part = 0; part < 2; part++) {
-        ext lanes[LANES], *out = numerators + part * denominators_after + rows.first;
-        bool is_dense = rows.count == LANES && rows.step == 1;
-        packed_store_elements(is_dense ? out : lanes, part ? nodes->denominator : nodes->numerator);
-        for (unsigned lane = 0; !is_dense && lane < rows.count; lane++)
-            out[lane * rows.step] = lanes[lane];
-    }
-}
-
-static void merge_rows(const merge_job *job, unsigned layer, uint32_t index, uint64_t first, uint64_t end) {
-    subcube_split pairs = merged_pairs(job, layer);
-    layer_job parents = {.from = layer ? stored_fractions(job->to[layer - 1], job->from.count) : job->from,
-                         .children = pairs,
-                         .fold = {pairs.subcubes, pairs.subcubes, 1, 1, 0}};
-    child_columns views[] = {child_columns_of(&parents, 0), child_columns_of(&parents, 1)};
-    packed seen = packed_broadcast(0);
-    for (uint64_t row = first; row < end; row += LANES) {
-        strip rows = strip_from(row, end);
-        packed_fraction a, b;
-        read_fractions(&a, &views[0], NULL, index, rows, rows.count, &seen);
-        read_fractions(&b, &views[1], NULL, index, rows, rows.count, &seen);
-        packed_ext_mul(a.numerator, a.numerator, b.denominator);
-        packed_ext_mul(b.numerator, b.numerator, a.denominator);
-        packed_ext_mul(a.denominator, a.denominator, b.denominator);
-        for (int k = 0; k < EXT_DEGREE; k++)
-            a.numerator[k] = packed_add(a.numerator[k], b.numerator[k]);
-        write_fractions(stored_numerators(job->to[layer], index), job->to[layer].rows, &a, rows);
-    }
-    report_words(job->saw_bad_word, packed_largest_lane(seen));
+    write_strip(numerators, nodes->numerator, rows);
+    write_strip(numerators + denominators_after, nodes->denominator, rows);
 }
 
 static void fold_fractions(const layer_task *task) {

@@ -1,22 +1,27 @@
 /* Trees of fractions on the CPU: how threads share the work. */
 #include "gkr.h"
+#include "kernels/cpu/runtime/task_queue.h"
 #include "task.h"
 
 /* A task adds one limb to each sum, and far fewer products to a lane than a packed_sum takes. */
-enum { TASK_ROWS = 2048, TASK_STRIPS = 128, NODE_WORK = 16 };
+enum { TASK_NODES = 8192, TASK_STRIPS = 128, NODE_WORK = 16 };
+
+static void merge_tiles(const simd_kernels *simd, const merge_job *jobs, size_t count, task_queue queue) {
+    for (const merge_job *job = jobs; job < jobs + count; job++) {
+        uint64_t rows = job->to[job->split.bits - 1].rows, step = TASK_NODES >> job->split.bits;
+        uint64_t tiles = divide_up(rows, step);
+        for (uint64_t tile; task_queue_take(&queue, tiles * job->from.count, &tile);)
+            simd->merge_rows(job, (uint32_t)(tile / tiles), tile % tiles * step,
+                             min_u64(rows, (tile % tiles + 1) * step));
+    }
+}
 
 void PER_FIELD(cpu_merge_fractions)(backend *self, const merge_job *jobs, size_t count) {
-    const simd_kernels *simd = cpu_simd_kernels(self);
-    for (const merge_job *job = jobs; job < jobs + count; job++) {
-        for (unsigned layer = 0; layer < job->split.bits; layer++) {
-            uint64_t rows = job->to[layer].rows, tiles = divide_up(rows, TASK_ROWS);
-#pragma omp parallel for num_threads(self->threads) if (rows * job->from.count * NODE_WORK >=                \
-                                                        WORK_FOR_ALL_THREADS)
-            for (uint64_t tile = 0; tile < tiles * job->from.count; tile++)
-                simd->merge_rows(job, layer, (uint32_t)(tile / tiles), tile % tiles * TASK_ROWS,
-                                 min_u64(rows, (tile % tiles + 1) * TASK_ROWS));
-        }
-    }
+    uint64_t nodes = 0, taken = 0;
+    for (size_t i = 0; i < count; i++)
+        nodes += jobs[i].split.rows * jobs[i].from.count;
+#pragma omp parallel num_threads(self->threads) if (nodes * NODE_WORK >= WORK_FOR_ALL_THREADS)
+    merge_tiles(cpu_simd_kernels(self), jobs, count, (task_queue){.taken = &taken});
 }
 
 static void run_task(const simd_kernels *simd, layer_task task, uint64_t first, uint64_t strips) {

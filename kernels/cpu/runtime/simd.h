@@ -21,8 +21,8 @@ typedef struct simd_kernels {
     /* Adds to the grid's unknown points. Gives the largest failure_key in a pass of no rounds, and else 0. */
     uint64_t (*run_program)(ext *grid, const program_task *task);
 
-    /* Writes the rows from `first` to `end` of one column of job->to[layer]. */
-    void (*merge_rows)(const merge_job *job, unsigned layer, uint32_t index, uint64_t first, uint64_t end);
+    /* Writes the rows from `first` to `end` of one column of the last layer, and those below them. */
+    void (*merge_rows)(const merge_job *job, uint32_t index, uint64_t first, uint64_t end);
     uint64_t (*layer_strips)(const layer_job *job); /* of a column */
     void (*fold_fractions)(const layer_task *task); /* for a job without rounds */
     void (*sum_layer)(ext *grid, const layer_task *task);

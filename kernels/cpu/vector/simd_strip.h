@@ -133,3 +133,39 @@ static void read_vertices(packed *words, const column *source, const subcube_spl
     else
         *seen = read_elements(words, at, at.lane_step, *seen);
 }
+
+__attribute__((noinline)) static void read_short_strip(packed *words, const column *source, strip rows,
+                                                       bool pads_with_one) {
+    fp one = source->is_canonical ? 1 : FP_ONE;
+    ext values[LANES];
+    for (unsigned lane = 0; lane < LANES; lane++)
+        values[lane] = lane < rows.count
+                           ? column_load_as(source, rows.first + lane * rows.step, source->is_ext, false)
+                           : ext_from_base(pads_with_one ? one : 0);
+    packed_load_elements(words, (const char *)values, sizeof *values);
+}
+
+/* A column's rows as extension values in internal form, with 0 or 1 in the lanes past the strip's end. */
+INLINE void read_strip(packed *words, const column *source, strip rows, bool pads_with_one, packed *seen) {
+    const char *address = source->data + rows.first * source->stride;
+    if (rows.count < LANES)
+        read_short_strip(words, source, rows, pads_with_one);
+    else if (source->is_ext)
+        packed_load_elements(words, address, rows.step * source->stride);
+    else
+        words[0] = packed_gather(address, rows.step * source->stride);
+#pragma GCC unroll 4
+    for (unsigned k = 0; k < EXT_DEGREE; k++) {
+        packed stored = k < column_width(source) ? words[k] : packed_broadcast(0);
+        *seen = packed_watch(*seen, stored);
+        words[k] = source->is_canonical ? packed_from_canonical(stored) : stored;
+    }
+}
+
+INLINE void write_strip(ext *rows_from_0, const packed *words, strip rows) {
+    ext lanes[LANES], *out = rows_from_0 + rows.first;
+    bool is_dense = rows.count == LANES && rows.step == 1;
+    packed_store_elements(is_dense ? out : lanes, words);
+    for (unsigned lane = 0; !is_dense && lane < rows.count; lane++)
+        out[lane * rows.step] = lanes[lane];
+}
