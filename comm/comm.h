@@ -20,6 +20,7 @@ struct cubesum_comm {
     const cubesum_error *_Atomic failure; /* why, if it was a heartbeat that found out; else NULL */
 
     traffic sent;
+    double waited_ms; /* in sums; in those on the device only if `sum_on_device` can tell, and adds it */
 
     bool has_old_gpu; /* some rank's has no tensor cores, so no rank may plan for them */
 
@@ -81,11 +82,7 @@ static inline void count_collective(traffic *sent, int ranks, size_t words) {
 }
 
 /* The two sums, as everything outside a communicator calls them. */
-static inline cubesum_status comm_sum(cubesum_comm *comm, uint64_t *words, size_t count,
-                                      cubesum_error *error) {
-    count_collective(&comm->sent, comm->ranks, count);
-    return comm_break_on(comm, comm->sum(comm, words, count, error));
-}
+cubesum_status comm_sum(cubesum_comm *comm, uint64_t *words, size_t count, cubesum_error *error);
 
 static inline cubesum_status comm_sum_on_device(cubesum_comm *comm, uint64_t *words, size_t count,
                                                 void *stream, cubesum_error *error) {

@@ -21,11 +21,14 @@ cubesum_status nccl_link_open(nccl_link *link, cubesum_error *error) {
     return cuda_status(cudaEventCreateWithFlags(&link->is_reached, cudaEventDisableTiming), doing, error);
 }
 
-/* The kernels before a sum are this rank's own work, and no wait for a peer. Asking costs a microsecond, so a
- * short wait does not ask. */
-static cubesum_status pause_for_peers(const nccl_link *link, peer_wait *wait, cubesum_error *error) {
-    if (wait->limit.waited > wait->limit.seconds / 4 && cudaEventQuery(link->is_reached) == cudaErrorNotReady)
-        wait->limit.waited = 0;
+/* The kernels before a sum are this rank's own work, and no wait for a peer. Asking about them costs a
+ * microsecond, but ends when the sum begins, and so does not delay the news that it is done. */
+static cubesum_status pause_for_peers(nccl_link *link, peer_wait *wait, cubesum_error *error) {
+    if (link->is_behind_own_work) {
+        link->is_behind_own_work = cudaEventQuery(link->is_reached) == cudaErrorNotReady;
+        link->own_work_ended = wait_clock();
+        wait->limit.waited = wait->limit.waited < 0 ? wait->limit.waited : 0;
+    }
     return wait_pause(wait, error);
 }
 
@@ -90,6 +93,8 @@ static cubesum_status sum_chunk(nccl_link *link, uint64_t *words, size_t count, 
                                 cubesum_error *error) {
     CUBESUM_TRY(cuda_status(cudaEventRecord(link->is_reached, stream), summing, error));
     peer_wait wait = wait_begin(link->guard, link->is_warm ? 0 : SLOW_NCCL_SECONDS, summing);
+    link->is_behind_own_work = true;
+    link->own_work_ended = wait.start;
     size_t *known = &link->known_counts[count % KNOWN_COUNTS];
     if (*known == count)
         return await(link, enqueue(link, words, count, stream), stream, &wait, error);
@@ -103,9 +108,11 @@ static cubesum_status sum_chunk(nccl_link *link, uint64_t *words, size_t count, 
 
 cubesum_status nccl_link_sum(nccl_link *link, uint64_t *words, size_t count, cudaStream_t stream,
                              cubesum_error *error) {
+    link->waited_seconds = 0;
     for (size_t done = 0, part; done < count; done += part) {
         part = count - done < CHUNK_WORDS ? count - done : CHUNK_WORDS;
         CUBESUM_TRY(sum_chunk(link, words + done, part, stream, error));
+        link->waited_seconds += wait_clock() - link->own_work_ended;
     }
     return CUBESUM_OK;
 }

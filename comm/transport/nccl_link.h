@@ -19,8 +19,11 @@ struct nccl_link {
     bool owns_handle;
     int device;
     watch *guard;
-    cudaStream_t stream;    /* the link's own */
-    cudaEvent_t is_reached; /* once the work before a sum is done */
+    cudaStream_t stream;     /* the link's own */
+    cudaEvent_t is_reached;  /* once the work before a sum is done */
+    bool is_behind_own_work; /* as far as the host has seen */
+    double own_work_ended;
+    double waited_seconds; /* from then on, in the last sum */
     bool is_warm;
     size_t known_counts[KNOWN_COUNTS]; /* of sums that NCCL has the connections for */
 

@@ -139,7 +139,10 @@ static void end(mpi_comm *comm, bool has_failed) {
 static cubesum_status sum(cubesum_comm *self, uint64_t *words, size_t count, void *stream,
                           cubesum_error *error) {
     CUBESUM_TRY(comm_check(self, error));
-    return nccl_link_sum(&((mpi_comm *)self)->nccl->link, words, count, stream, error);
+    nccl_link *link = &((mpi_comm *)self)->nccl->link;
+    CUBESUM_TRY(nccl_link_sum(link, words, count, stream, error));
+    self->waited_ms += 1e3 * link->waited_seconds;
+    return CUBESUM_OK;
 }
 
 cubesum_status nccl_own_start(mpi_comm *comm, cubesum_error *error) {

@@ -70,7 +70,7 @@ static cubesum_status flagged_error(void *client, size_t table, cubesum_error *e
 
 cubesum_status gkr_open(gkr_prover *self, arena *memory, const tree_set *trees, gkr_channel *to,
                         cubesum_error *error) {
-    static const round_ops ops = {queue, launch, take_sums, take_rows, flagged_error};
+    static const round_ops ops = {queue, launch, take_sums, take_rows, flagged_error, ACTIVITY_GKR};
     const forest *shapes = trees->plan->forest;
     *self =
         (gkr_prover){trees, to, .grids = {{self->points[ON_DEVICE], 2, 0}, {self->points[ON_HOST], 2, 0}}};

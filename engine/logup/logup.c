@@ -70,10 +70,10 @@ typedef struct logup_prover {
 static cubesum_status draw_denominators(logup_prover *self, uint64_t *nonce, cubesum_error *error) {
     const instance *claimed = self->plan->instance;
     backend *main = self->context->main;
-    main->ops->open_span("grind");
+    activity_span span = activity_begin(self->context, ACTIVITY_GRINDING);
     cubesum_status status = grind_on(main, &self->channel->transcript, nonce,
                                      claimed->system->lookup_pow_bits, self->rows.results.words, error);
-    main->ops->close_span();
+    activity_end(&span);
     CUBESUM_TRY(status);
     CUBESUM_TRY(lookups_draw_denominators(self->channel, error));
     for (size_t i = 0; i < claimed->forest.tree_count; i++)
@@ -116,19 +116,23 @@ static void queue_leaves(logup_prover *self, size_t tree) {
     }
 }
 
-static cubesum_status make_leaves(logup_prover *self, cubesum_error *error) {
-    self->context->main->ops->open_span("leaves");
+static cubesum_status make_leaves(logup_prover *self, cubesum_status status, cubesum_error *error) {
+    const cubesum_transcript *transcript = &self->channel->transcript;
+    uint64_t drawn = fingerprint_bytes(0, transcript->state, sizeof transcript->state);
+    SCOPED(activity_end) activity_span span = activity_begin(self->context, ACTIVITY_LEAVES);
+    CUBESUM_TRY(reading_start(&self->rows, self->context, status, drawn, error));
     context_begin_work(self->context, "computing rows", reading_plan_cells(&self->plan->reading));
     for (size_t tree = 0; tree < self->plan->reading.table_count; tree++)
         queue_leaves(self, tree);
     reading_launch(&self->rows, ON_DEVICE);
-    cubesum_status status = reading_check_flags(&self->rows, error);
-    self->context->main->ops->close_span();
-    return status;
+    return reading_check_flags(&self->rows, error);
 }
 
 static cubesum_status open_trees(logup_prover *self, const cubesum_value *proof, cubesum_error *error) {
-    CUBESUM_TRY(counts_sum_leaves(&self->counts, &self->rows, self->leaves, error));
+    activity_span span = activity_begin(self->context, ACTIVITY_LEAVES);
+    cubesum_status status = counts_sum_leaves(&self->counts, &self->rows, self->leaves, error);
+    activity_end(&span);
+    CUBESUM_TRY(status);
     CUBESUM_TRY(trees_open(&self->trees, self->context, self->memory, &self->plan->gkr, self->leaves, error));
     CUBESUM_TRY(gkr_channel_open(&self->gkr_channel, self->memory, self->plan->gkr.forest,
                                  &self->channel->transcript, proof, error));
@@ -147,13 +151,10 @@ cubesum_status logup_prove(cubesum_context *context, const logup_plan *plan, cha
                            cubesum_error *error) {
     SCOPED(arena_free) arena memory = context_lend_memory(context, SPARE_GKR);
     logup_prover self = {context, plan, to, .memory = &memory};
-    cubesum_status status = open_leaves(&self, &proof->view.witness, error);
-    uint64_t drawn = fingerprint_bytes(0, to->transcript.state, sizeof to->transcript.state);
-    CUBESUM_TRY(reading_start(&self.rows, context, status, drawn, error));
-    CUBESUM_TRY(make_leaves(&self, error));
+    CUBESUM_TRY(make_leaves(&self, open_leaves(&self, &proof->view.witness, error), error));
     CUBESUM_TRY(trees_build(&self.trees, context, open_trees(&self, proof->gkr, error), error));
     /* A bus that is false says more than one that could be. */
-    status = counts_judge_leaves(&self.counts, &self.rows, error);
+    cubesum_status status = counts_judge_leaves(&self.counts, &self.rows, error);
     if ((status == CUBESUM_OK || status == CUBESUM_INVALID) && !do_roots_cancel(&self.trees))
         return diagnose_buses(to, &self.rows, self.leaves, error);
     CUBESUM_TRY(status);

@@ -61,6 +61,7 @@ static void merge_on_device(const tree_set *self) {
 }
 
 void trees_rebuild(const tree_set *self, unsigned parents) {
+    SCOPED(activity_end) activity_span span = activity_begin(self->context, ACTIVITY_TREES);
     size_t count = 0;
     for (size_t i = 0; i < self->plan->forest->tree_count; i++) {
         const tree_plan *tree = &self->plan->trees[i];
@@ -133,12 +134,12 @@ cubesum_status trees_build(tree_set *self, cubesum_context *context, cubesum_sta
                            cubesum_error *error) {
     CUBESUM_TRY(comm_agree(context->comm, status,
                            status == CUBESUM_OK ? fingerprint_of(self->plan->forest) : 0, error));
-    context->main->ops->open_span("cubesum trees");
+    activity_span span = activity_begin(context, ACTIVITY_TREES);
     merge_on_device(self);
     send_tops(self);
     status =
         context_collect(context, self->results.totals, self->results.words, self->plan->top_words, error);
-    context->main->ops->close_span();
+    activity_end(&span);
     for (size_t i = 0; status == CUBESUM_OK && i < self->plan->forest->tree_count; i++) {
         if (self->results.totals[i])
             return error_bad_word("tree", i, error);

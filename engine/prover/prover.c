@@ -1,14 +1,14 @@
 #include "prover.h"
 
-#include "engine/base/clock.h"
 #include "engine/base/fingerprint.h"
 #include "engine/statement/statement.h"
 #include "engine/verifier/verifier.h"
+#include "kernels/base/clock.h"
 #include "phases.h"
 #include "residence.h"
 
 /* It verifies if the state has a proof already. */
-static cubesum_status run_stages(proof_state *state, proof_plan *plan, double ms[STAGES],
+static cubesum_status run_stages(proof_state *state, proof_plan *plan, prover_times *times,
                                  const cubesum_statement *statement, const cubesum_data *data,
                                  cubesum_error *error) {
     const cubesum_proof *given = state->proof;
@@ -25,21 +25,24 @@ static cubesum_status run_stages(proof_state *state, proof_plan *plan, double ms
     clock_lap_ms(&mark);
     CUBESUM_TRY(residence_load(state->context, plan, job,
                                given ? fingerprint_bytes('V', given->bytes, given->byte_count) : 'P', error));
-    ms[STAGE_LOAD] = clock_lap_ms(&mark);
+    times->stage_ms[STAGE_LOAD] = clock_lap_ms(&mark);
     for (stage which = STAGE_BIND; which < STAGES; which++) {
         CUBESUM_TRY(proof_plan_run(plan, state, which, error));
-        ms[which] = clock_lap_ms(&mark);
+        times->stage_ms[which] = clock_lap_ms(&mark);
+        activity_times parts = activity_take_times(state->context, times->stage_ms[which]);
+        if (which == STAGE_PROVE)
+            times->proving = parts;
     }
     return CUBESUM_OK;
 }
 
 static cubesum_status run(cubesum_context *context, const cubesum_proof *given, cubesum_proof **made,
-                          double ms[STAGES], const cubesum_statement *statement, const cubesum_data *data,
+                          prover_times *times, const cubesum_statement *statement, const cubesum_data *data,
                           cubesum_error *error) {
     proof_plan plan = {0};
     proof_state state = {context, &plan.inputs, .proof = given};
     cubesum_error cause = {0};
-    cubesum_status status = given || made ? run_stages(&state, &plan, ms, statement, data, &cause)
+    cubesum_status status = given || made ? run_stages(&state, &plan, times, statement, data, &cause)
                                           : INVALID(&cause, "proof is NULL");
     proof_plan_close(&plan);
     arena_free(&state.memory);
@@ -51,13 +54,13 @@ static cubesum_status run(cubesum_context *context, const cubesum_proof *given, 
     return status;
 }
 
-cubesum_status prover_prove(cubesum_context *context, cubesum_proof **proof, double ms[STAGES],
+cubesum_status prover_prove(cubesum_context *context, cubesum_proof **proof, prover_times *times,
                             const cubesum_statement *statement, const cubesum_data *data,
                             cubesum_error *error) {
     REQUIRE(proof, error);
     *proof = NULL;
     REQUIRE(context, error);
-    cubesum_status status = run(context, NULL, proof, ms, statement, data, error);
+    cubesum_status status = run(context, NULL, proof, times, statement, data, error);
     context_end_job(context);
     return status;
 }
@@ -65,11 +68,11 @@ cubesum_status prover_prove(cubesum_context *context, cubesum_proof **proof, dou
 cubesum_status cubesum_prove(cubesum_context *context, cubesum_proof **proof,
                              const cubesum_statement *statement, const cubesum_data *data,
                              cubesum_error *error) {
-    return prover_prove(context, proof, (double[STAGES]){0}, statement, data, error);
+    return prover_prove(context, proof, &(prover_times){0}, statement, data, error);
 }
 
 cubesum_status cubesum_verify(cubesum_context *context, const cubesum_statement *statement,
                               const cubesum_proof *proof, const cubesum_data *data, cubesum_error *error) {
     REQUIRE(context, error);
-    return run(context, proof, NULL, (double[STAGES]){0}, statement, data, error);
+    return run(context, proof, NULL, &(prover_times){0}, statement, data, error);
 }

@@ -3,10 +3,16 @@
 #pragma once
 
 #include "cubesum/proof.h"
+#include "engine/runtime/activity.h"
 #include "stage.h"
 
-/* cubesum_prove, which also gives this rank's milliseconds in each stage. */
-cubesum_status prover_prove(cubesum_context *context, cubesum_proof **proof, double ms[STAGES],
+typedef struct prover_times {
+    double stage_ms[STAGES];
+    activity_times proving; /* the parts of STAGE_PROVE */
+} prover_times;
+
+/* cubesum_prove, which also gives this rank's times. */
+cubesum_status prover_prove(cubesum_context *context, cubesum_proof **proof, prover_times *times,
                             const cubesum_statement *statement, const cubesum_data *data,
                             cubesum_error *error);
 

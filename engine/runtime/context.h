@@ -1,6 +1,7 @@
 /* A context's parts, and what every job asks of it: sums over the ranks, and news for the caller. */
 #pragma once
 
+#include "activity.h"
 #include "comm/comm.h"
 #include "engine/base/arena.h"
 #include "kernels/backend.h"
@@ -14,7 +15,7 @@ _Static_assert(sizeof(element) % sizeof(uint64_t) == 0, "an element is a whole n
 
 typedef enum spare_id { SPARE_SESSION, SPARE_GKR, SPARE_CELLS, SPARE_COUNT } spare_id;
 
-/* Only context.c writes it, but for the meter, which has its own calls. */
+/* Only context.c writes it, but for `usage` and `spent`, which have their own calls. */
 struct cubesum_context {
     backend *main; /* the device, which holds the tables */
     backend *host; /* finishes small tails */
@@ -23,6 +24,7 @@ struct cubesum_context {
     cubesum_context_options options;
     size_t memory_limit; /* the option, or what that defaults to */
     usage_meter usage;
+    activity_times spent;
 
     struct {
         const char *doing;

@@ -61,14 +61,15 @@ static cubesum_status take_results(round_driver *self, const round_pass *pass, c
 static cubesum_status run_pass(round_driver *self, const round_pass *pass, cubesum_error *error) {
     backend *runner = context_backend(self->context, pass->where);
     result_buffer results = self->results;
-    runner->ops->open_span("cubesum pass");
+    activity_span span =
+        activity_begin(self->context, pass->where == ON_DEVICE ? self->ops->on_device : ACTIVITY_HOST);
     if (pass->where == ON_HOST)
         memset(results.words = results.totals, 0, pass->words * sizeof *results.words);
     launch_steps(self, pass, results.words);
     cubesum_status status = pass->where == ON_HOST ? backend_status(runner, error)
                                                    : context_collect(self->context, results.totals,
                                                                      results.words, pass->words, error);
-    runner->ops->close_span();
+    activity_end(&span);
     return status == CUBESUM_OK ? take_results(self, pass, error) : status;
 }
 

@@ -25,6 +25,7 @@ typedef struct round_ops {
     void (*take_rows)(void *client, size_t table, const step *done, element *buffer, const element *rows);
     /* Collective. The error for a table whose flag was raised. */
     cubesum_status (*flagged_error)(void *client, size_t table, cubesum_error *error);
+    activity on_device; /* what its passes there count as */
 } round_ops;
 
 typedef struct driver_table {

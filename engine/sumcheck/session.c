@@ -52,7 +52,7 @@ static cubesum_status flagged_error(void *client, size_t table, cubesum_error *e
     return reading_flagged_error(&((cubesum_session *)client)->tools.reading, table, error);
 }
 
-static const round_ops session_ops = {queue, launch, take_sums, take_rows, flagged_error};
+static const round_ops session_ops = {queue, launch, take_sums, take_rows, flagged_error, ACTIVITY_SUMCHECK};
 
 static cubesum_status open_tools(cubesum_session *self, cubesum_error *error) {
     const session_plan *plan = self->plan;
@@ -153,8 +153,10 @@ cubesum_status session_open(cubesum_context *context, cubesum_session **session,
     self->plan = plan;
     status = open_tables(self, inputs, error);
     bool is_compared = status == CUBESUM_OK && context->comm->ranks > 1;
-    status =
-        reading_start(&self->tools.reading, context, status, is_compared ? fingerprint_of(self) : 0, error);
+    uint64_t fingerprint = is_compared ? fingerprint_of(self) : 0;
+    activity_span copying = activity_begin(context, ACTIVITY_SUMCHECK);
+    status = reading_start(&self->tools.reading, context, status, fingerprint, error);
+    activity_end(&copying);
     if (status == CUBESUM_OK)
         status = open_round(self, error);
     if (status == CUBESUM_OK)

@@ -1,8 +1,8 @@
 #include "bench.h"
 
-#include "engine/base/clock.h"
 #include "engine/prover/residence.h"
 #include "engine/trace/reading.h"
+#include "kernels/base/clock.h"
 #include "subjects.h"
 #include "tables.h"
 
@@ -18,12 +18,17 @@ static const subject *const subjects[] = {[BENCH_STATEMENT] = &statement_subject
 
 const phase *const *bench_phases(bench_subject which) { return subjects[which]->phases; }
 
+typedef struct timing {
+    double ms;
+    activity_times parts;
+} timing;
+
 static int ascending(const void *a, const void *b) {
-    double x = *(const double *)a, y = *(const double *)b;
+    double x = ((const timing *)a)->ms, y = ((const timing *)b)->ms;
     return (x > y) - (x < y);
 }
 
-static double median(double *times, unsigned runs) {
+static timing median(timing *times, unsigned runs) {
     qsort(times, runs, sizeof *times, ascending);
     return times[runs / 2];
 }
@@ -80,13 +85,13 @@ static cubesum_status open_reading(const bench_setup *job, arena *memory, readin
     return reading_open(rows, job->context, memory, plan, error);
 }
 
-static cubesum_status time_reads(const bench_setup *job, double *reads, unsigned runs, cubesum_error *error) {
+static cubesum_status time_reads(const bench_setup *job, timing *reads, unsigned runs, cubesum_error *error) {
     SCOPED(arena_free) arena memory = {0};
     reading_plan plan;
     reading rows = {0};
     CUBESUM_TRY(open_reading(job, &memory, &plan, &rows, error));
     for (unsigned run = 0; run < runs; run++)
-        CUBESUM_TRY(time_read(job, &rows, &reads[run], error));
+        CUBESUM_TRY(time_read(job, &rows, &reads[run].ms, error));
     return CUBESUM_OK;
 }
 
@@ -100,14 +105,16 @@ static void free_output(bench_output *made) {
     arena_free(&made->memory);
 }
 
-static cubesum_status time_proof(const bench_setup *job, const subject *timed, double *ms,
+static cubesum_status time_proof(const bench_setup *job, const subject *timed, timing *took,
                                  const bench_output *checked, cubesum_error *error) {
     bench_output made = {0};
     double mark = 0;
     CUBESUM_TRY(meet(job, error));
+    activity_take_times(job->context, 0);
     clock_lap_ms(&mark);
     cubesum_status status = timed->prove(job, &made, error);
-    *ms = clock_lap_ms(&mark);
+    took->ms = clock_lap_ms(&mark);
+    took->parts = activity_take_times(job->context, took->ms);
     if (status == CUBESUM_OK && timed->summarise)
         status = timed->summarise(job, &made, error);
     if (status == CUBESUM_OK && !are_equal(&made, checked))
@@ -118,7 +125,7 @@ static cubesum_status time_proof(const bench_setup *job, const subject *timed, d
 
 static cubesum_status time_runs(const bench_setup *job, const subject *timed, bench_result *result,
                                 bench_output *first, cubesum_error *error) {
-    double proofs[MANY_RUNS], reads[MANY_RUNS];
+    timing proofs[MANY_RUNS], reads[MANY_RUNS];
     unsigned runs = result->runs = runs_for(job);
     CUBESUM_TRY(timed->verify(job, first, error));
     if (timed->summarise)
@@ -126,8 +133,10 @@ static cubesum_status time_runs(const bench_setup *job, const subject *timed, be
     for (unsigned run = 0; run < runs; run++)
         CUBESUM_TRY(time_proof(job, timed, &proofs[run], first, error));
     CUBESUM_TRY(time_reads(job, reads, runs, error));
-    result->ms = median(proofs, runs);
-    result->read_ms = median(reads, runs);
+    timing middle = median(proofs, runs);
+    result->ms = middle.ms;
+    result->parts = middle.parts;
+    result->read_ms = median(reads, runs).ms;
     return CUBESUM_OK;
 }
 
@@ -196,7 +205,8 @@ cubesum_status bench_run(cubesum_context *context, bench_result *result, const b
     bench_setup job = {.context = context};
     arena memory = {0};
     cubesum_error cause = {0};
-    *result = (bench_result){0};
+    *result =
+        (bench_result){.is_proof = wanted->subject == BENCH_STATEMENT || wanted->subject == BENCH_FRACTIONS};
     /* Every rank transforms the whole column. */
     cubesum_comm *ranks = wanted->subject == BENCH_NTT ? context_leave_ranks(context) : context->comm;
     cubesum_status status = load_and_time(&job, &memory, result, wanted, &cause);

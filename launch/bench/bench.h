@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cubesum/proof.h"
+#include "engine/runtime/activity.h"
 #include "engine/runtime/usage.h"
 
 /* A table whose sources have `height` rows, of which the first `period` repeat up to the statement's. */
@@ -25,6 +26,8 @@ typedef struct bench_job {
 
 typedef struct bench_result {
     double ms, read_ms; /* medians */
+    bool is_proof;
+    activity_times parts; /* of the median run, if it is a proof */
     unsigned runs;
     size_t input_bytes, workspace_bytes; /* of this rank */
     rank_usage usage;                    /* of one run */

@@ -4,8 +4,9 @@
 #include "trial.h"
 
 static json_t *result_as_json(const bench_result *result) {
-    return json_pack("{sfsfsIsI}", "ms", result->ms, "read_ms", result->read_ms, "input_bytes",
-                     (json_int_t)result->input_bytes, "workspace_bytes", (json_int_t)result->workspace_bytes);
+    return json_pack("{sfsfsIsIso*}", "ms", result->ms, "read_ms", result->read_ms, "input_bytes",
+                     (json_int_t)result->input_bytes, "workspace_bytes", (json_int_t)result->workspace_bytes,
+                     "phases_ms", result->is_proof ? activities_to_json(&result->parts) : NULL);
 }
 
 /* A run that fails its check is an error, so a result is always checked. */

@@ -2,6 +2,7 @@
  * the job is freed for it. */
 #pragma once
 
+#include "engine/runtime/activity.h"
 #include "engine/runtime/usage.h"
 #include "launch/base/output.h"
 #include "launch/job/job.h"
@@ -18,6 +19,13 @@ static inline json_t *usage_to_json(rank_usage usage) {
     return json_pack("{sIsIsIsI}", "memory_bytes", (json_int_t)usage.memory_bytes, "streamed_bytes",
                      (json_int_t)usage.streamed_bytes, "collectives", (json_int_t)usage.collectives,
                      "collective_bytes", (json_int_t)usage.collective_bytes);
+}
+
+static inline json_t *activities_to_json(const activity_times *times) {
+    json_t *object = json_object();
+    for (activity kind = 0; kind < ACTIVITIES; kind++)
+        json_object_set_new(object, activity_names[kind], json_real(times->ms[kind]));
+    return object;
 }
 
 static inline double mebibytes(uint64_t bytes) { return (double)bytes / (1 << 20); }

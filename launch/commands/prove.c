@@ -5,14 +5,14 @@
 
 typedef struct proving {
     rank_usage usage;
-    double stage_ms[STAGES];
+    prover_times times;
     double soundness_bits;
     double joined, read, opened; /* when each step before loading ended */
 } proving;
 
 /* The phases add up to the total. */
 static json_t *timings_as_json(const job *self, const proving *run) {
-    const double *ms = run->stage_ms;
+    const double *ms = run->times.stage_ms;
     double now = milliseconds_now(),
            proved = run->opened + ms[STAGE_LOAD] + ms[STAGE_BIND] + ms[STAGE_PROVE] + ms[STAGE_CHECK];
     return json_pack("{sfsfsfsfsfsfsfsfsf}", "join", run->joined - self->started, "statement",
@@ -32,11 +32,12 @@ static json_t *report_as_json(const job *self, const proving *run) {
             json_array_append_new(sums, json_pack("{ssso}", "table", table->name, "sum",
                                                   output_value(self->input.field, sum++)));
     }
-    return json_pack("{sosososfsssssisisoso}", "tables", tables, "sums", sums, "modulus",
+    return json_pack("{sosososfsssssisisososo}", "tables", tables, "sums", sums, "modulus",
                      json_sprintf("%" PRIu64, self->input.field->modulus), "soundness_bits",
                      run->soundness_bits, "backend", output_backend(self->info->backend), "comm",
                      self->info->comm, "ranks", self->info->ranks, "threads", self->info->threads, "usage",
-                     usage_to_json(run->usage), "timings_ms", timings_as_json(self, run));
+                     usage_to_json(run->usage), "timings_ms", timings_as_json(self, run), "phases_ms",
+                     activities_to_json(&run->times.proving));
 }
 
 static void report_as_text(const job *self, const proving *run) {
@@ -58,7 +59,7 @@ static cubesum_status prove(job *self, proving *run, cubesum_error *error) {
     CUBESUM_TRY(compare_sources(self->comm, &self->input, self->info->threads, error));
     run->opened = milliseconds_now();
     context_take_usage(self->context);
-    cubesum_status status = prover_prove(self->context, &self->proof, run->stage_ms, self->input.statement,
+    cubesum_status status = prover_prove(self->context, &self->proof, &run->times, self->input.statement,
                                          &self->input.data, error);
     run->usage = context_take_usage(self->context);
     status = compare_after_work(self->comm, &self->input, status, error);
