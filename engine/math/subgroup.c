@@ -65,6 +65,14 @@ void subgroup_weights(const field_ops *field, element *weights, unsigned bits, e
     subgroup_interpolate(field, weights, bits, 0);
 }
 
+/* All other powers cancel. */
+element subgroup_sum(const field_ops *field, const element *coefficients, size_t count, unsigned bits) {
+    element sum = element_zero();
+    for (size_t i = 0; i < count; i += power_of_two(bits))
+        sum = field->add(sum, coefficients[i]);
+    return field->mul(sum, field->from_integer(power_of_two(bits)));
+}
+
 element subgroup_vanishing(const field_ops *field, unsigned bits, element x) {
     return field->sub(squared(field, x, bits), field->one);
 }

@@ -19,5 +19,8 @@ void subgroup_join_cosets(const field_ops *field, element *coefficients, unsigne
 /* What the values on the subgroup weigh in the value at x, which may lie in it. */
 void subgroup_weights(const field_ops *field, element *weights, unsigned bits, element x);
 
+/* A polynomial's values on the subgroup, added. */
+element subgroup_sum(const field_ops *field, const element *coefficients, size_t count, unsigned bits);
+
 /* x^(2^bits) - 1. */
 element subgroup_vanishing(const field_ops *field, unsigned bits, element x);

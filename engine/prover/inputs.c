@@ -50,7 +50,7 @@ cubesum_status inputs_read(proof_inputs *self, const planner *for_rank, const cu
 
 cubesum_status inputs_agree(cubesum_context *context, const proof_inputs *self, uint64_t purpose,
                             cubesum_error *error) {
-    purpose = fingerprint_bytes(purpose, &self->layout->digest, sizeof(digest));
+    purpose = fingerprint_bytes(purpose, &self->instance->digests[layout_skip(self->layout)], sizeof(digest));
     purpose = fingerprint_bytes(purpose, self->data.commitment, self->data.commitment_bytes);
     return comm_agree(context->comm, CUBESUM_OK, purpose, error);
 }

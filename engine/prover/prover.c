@@ -18,7 +18,7 @@ static cubesum_status run_stages(proof_state *state, proof_plan *plan, prover_ti
     CUBESUM_TRY(statement_check_sound(statement, error));
     if (given) {
         CUBESUM_TRY(verifier_check_claims(inputs.instance, given, inputs.data.commitment != NULL, error));
-        inputs.layout = &inputs.instance->layouts[proof_skip(given)];
+        inputs.layout = proof_layout_in(inputs.instance, given);
     }
     proof_job job = {&inputs, given ? phases_of_verifying : phases_of_proving};
     double mark = 0;

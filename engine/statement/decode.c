@@ -17,8 +17,8 @@ static const size_t most_rows[] = {[SECTION_SUMS] = MAX_SUMS,
                                    [SECTION_NONCE] = 1,
                                    [SECTION_GKR] = MAX_GKR_VALUES,
                                    [SECTION_SKIP] = 1,
-                                   [SECTION_SKIP_QUOTIENT] =
-                                       CUBESUM_SKIP_COEFFICIENTS(CUBESUM_MAX_DEGREE, CUBESUM_MAX_SKIP),
+                                   [SECTION_SKIP_MESSAGE] =
+                                       CUBESUM_SKIP_COEFFICIENTS(CUBESUM_MAX_DEGREE + 1, CUBESUM_MAX_SKIP),
                                    [SECTION_SKIP_ROUNDS] = CUBESUM_MAX_VARIABLES,
                                    [SECTION_SKIP_EVALUATIONS] = (size_t)2 * CUBESUM_MAX_STATEMENT_COLUMNS};
 
@@ -51,9 +51,9 @@ static cubesum_status take_header(decoder *self, cubesum_error *error) {
         return REJECTED(error, "the proof is cut off in its header");
     self->offset = sizeof PROOF_MAGIC;
     view->version = (unsigned)take_number(self, TAG_BYTES);
-    if (view->version != PROTOCOL_VERSION)
-        return REJECTED(error, "the proof has format version %u, and this cubesum reads version %d",
-                        view->version, PROTOCOL_VERSION);
+    if (view->version < FIRST_VERSION || view->version > JOINT_SKIP_VERSION)
+        return REJECTED(error, "the proof has format version %u, and this cubesum reads versions %d and %d",
+                        view->version, FIRST_VERSION, JOINT_SKIP_VERSION);
     view->field = (cubesum_field)take_number(self, TAG_BYTES);
     view->order = (cubesum_order)take_number(self, TAG_BYTES);
     self->field = cubesum_field_describe(view->field);
@@ -133,8 +133,10 @@ static cubesum_status take_skip(decoder *self, cubesum_error *error) {
         return REJECTED(error, "the proof's skip is not from 1 to %d", CUBESUM_MAX_SKIP);
     part->skip = (unsigned)skip;
     self->proof->view.skipping = part;
-    CUBESUM_TRY(
-        take_section(self, &part->quotient, &part->quotient_count, NULL, SECTION_SKIP_QUOTIENT, error));
+    size_t *count =
+        self->proof->view.version == FIRST_VERSION ? &part->quotient_count : &part->polynomial_count;
+    CUBESUM_TRY(take_section(self, &part->quotient, count, NULL, SECTION_SKIP_MESSAGE, error));
+    part->polynomial = part->quotient;
     return take_rounds(self, part, SECTION_SKIP_ROUNDS, error);
 }
 
@@ -148,7 +150,7 @@ static cubesum_status decode(owned_proof *proof, const void *bytes, size_t byte_
     CUBESUM_TRY(take_rounds(&self, &proof->sumcheck, SECTION_ROUNDS, error));
     if (is_next_section(self, SECTION_NONCE))
         CUBESUM_TRY(take_lookups(&self, error));
-    if (is_next_section(self, SECTION_SKIP))
+    if (view->version == JOINT_SKIP_VERSION || is_next_section(self, SECTION_SKIP))
         CUBESUM_TRY(take_skip(&self, error));
     if (bytes_left(&self) > 0)
         return REJECTED(error, "byte %zu: the proof goes on after its last section", self.offset);

@@ -161,7 +161,7 @@ cubesum_status digest_layouts(instance *claimed, cubesum_error *error) {
     const constraint_system *system = claimed->system;
     digester self = {claimed, system, sha256_open(), sha256_open(), {0}};
     digest_text(&self.whole, "cubesum statement");
-    hash_number(&self.whole, PROTOCOL_VERSION);
+    hash_number(&self.whole, FIRST_VERSION);
     digest_text(&self.whole, system->field->info.name);
     hash_number(&self.whole, system->order);
     size_t count;
@@ -173,7 +173,7 @@ cubesum_status digest_layouts(instance *claimed, cubesum_error *error) {
     hash_tables(&self);
     for (unsigned skip = 0; skip <= CUBESUM_MAX_SKIP; skip++)
         if (skip_is_allowed(system, skip, false))
-            claimed->layouts[skip].digest = finish_with_skip(&self.whole, skip);
+            claimed->digests[skip] = finish_with_skip(&self.whole, skip);
     self.whole.works &= sha256_close(&self.part);
     cubesum_status status = close_hasher(&self.whole, error);
     if (self.scratch.is_exhausted)

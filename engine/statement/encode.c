@@ -23,10 +23,12 @@ static const cubesum_sumcheck *add_sumcheck(owned_proof *proof, cubesum_sumcheck
                                 .quotient_count = part->quotient_count,
                                 .round_count = part->round_count,
                                 .round_coefficients = part->round_coefficients,
-                                .evaluation_count = part->evaluation_count};
+                                .evaluation_count = part->evaluation_count,
+                                .polynomial_count = part->polynomial_count};
     if (part->skip) {
         add_section(proof, field, 1);
-        added->quotient = add_section(proof, field, added->quotient_count);
+        added->quotient = added->polynomial =
+            add_section(proof, field, added->quotient_count + added->polynomial_count);
     }
     added->rounds = add_section(proof, field, added->round_count * added->round_coefficients);
     added->evaluations = add_section(proof, field, added->evaluation_count);
@@ -41,7 +43,7 @@ static void add_sections(owned_proof *proof, const field_ops *field, const proof
         add_section(proof, field, 1);
         view->gkr = proof->gkr = add_section(proof, field, view->gkr_count);
     }
-    if (layout->sumchecks[SKIPPING].skip)
+    if (layout_skip(layout))
         view->skipping = add_sumcheck(proof, &proof->skipping, field, &layout->sumchecks[SKIPPING]);
 }
 
@@ -50,7 +52,7 @@ owned_proof *proof_allocate(const instance *claimed, const proof_layout *layout,
     if (!proof)
         return NULL;
     proof->view = (cubesum_proof){.byte_count = HEADER_BYTES,
-                                  .version = PROTOCOL_VERSION,
+                                  .version = layout->version,
                                   .field = claimed->system->field->id,
                                   .order = claimed->system->order,
                                   .sum_count = claimed->system->sum_count,
@@ -61,7 +63,7 @@ owned_proof *proof_allocate(const instance *claimed, const proof_layout *layout,
         cubesum_proof_destroy(&proof->view);
         return NULL;
     }
-    memcpy(proof->view.statement_digest, &layout->digest, sizeof(digest));
+    memcpy(proof->view.statement_digest, &claimed->digests[layout_skip(layout)], sizeof(digest));
     memcpy(proof->view.binding, binding, sizeof(digest));
     return proof;
 }
@@ -113,7 +115,9 @@ void proof_encode(owned_proof *proof) {
     const cubesum_sumcheck *skipping = view->skipping;
     if (skipping) {
         at = put_section(at, field, SECTION_SKIP, &(cubesum_value){{skipping->skip}}, 1, 1);
-        at = put_section(at, field, SECTION_SKIP_QUOTIENT, skipping->quotient, skipping->quotient_count, 1);
+        size_t count;
+        const cubesum_value *message = proof_skip_message(skipping, &count);
+        at = put_section(at, field, SECTION_SKIP_MESSAGE, message, count, 1);
         put_rounds(at, field, SECTION_SKIP_ROUNDS, skipping);
     }
 }

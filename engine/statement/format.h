@@ -16,7 +16,7 @@ typedef enum section_tag {
     SECTION_GKR = 5,
     /* Only with a skip. */
     SECTION_SKIP = 6,
-    SECTION_SKIP_QUOTIENT = 7,
+    SECTION_SKIP_MESSAGE = 7,
     SECTION_SKIP_ROUNDS = 8,
     SECTION_SKIP_EVALUATIONS = 9
 } section_tag;
@@ -43,6 +43,17 @@ static inline const cubesum_sumcheck *proof_messages(const cubesum_proof *proof,
 
 static inline unsigned proof_skip(const cubesum_proof *proof) {
     return proof->skipping ? proof->skipping->skip : 0;
+}
+
+/* That of a decoded proof's version and skip. Its own version is 0 if the instance has no such proof. */
+static inline const proof_layout *proof_layout_in(const instance *claimed, const cubesum_proof *proof) {
+    return &claimed->layouts[proof_skip(proof)][proof->version - FIRST_VERSION];
+}
+
+/* The quotient or the polynomial, whichever it has. */
+static inline const cubesum_value *proof_skip_message(const cubesum_sumcheck *part, size_t *count) {
+    *count = part->quotient_count + part->polynomial_count;
+    return part->polynomial_count ? part->polynomial : part->quotient;
 }
 
 /* A proof of the statement's shape with space for its values and bytes, or NULL. */

@@ -31,18 +31,21 @@ typedef struct sumcheck_shape {
     sumcheck_table *tables;
     size_t *claims; /* their numbers in the system, table by table */
     size_t table_count, claim_count, evaluation_count;
-    size_t quotient_count;                    /* the skip's message */
+    size_t quotient_count, polynomial_count;  /* the skip's message is one of the two */
     unsigned round_count, round_coefficients; /* of the rounds after it */
 } sumcheck_shape;
 
-/* In the order in which they are proved. With a skip, the first has the zero claims, and each only the tables
- * of its claims. Without, the second is the whole statement. */
+/* With a skip there is only the first, which has the tables of its claims. Without, the second is the whole
+ * statement. Only a proof of an earlier release has both, and then its zero claims are in the first. */
 enum { SKIPPING, ORDINARY, SUMCHECKS };
 
-/* All that the skip decides of a proof. */
+/* In the second, sums and leaf claims take the skip too. A proof has the first unless it needs that. */
+enum { FIRST_VERSION = 1, JOINT_SKIP_VERSION = 2, VERSIONS = 2 };
+
+/* All that the version and the skip decide of a proof. */
 typedef struct proof_layout {
+    unsigned version;                    /* 0 if there is no such proof */
     sumcheck_shape sumchecks[SUMCHECKS]; /* either may have no claims */
-    digest digest;                       /* of the statement, had it named this skip */
 } proof_layout;
 
 typedef struct instance {
@@ -51,9 +54,10 @@ typedef struct instance {
     cubesum_value *publics;
     sum_values *sums;
     /* Derived, as is all of a table but its height. */
-    proof_layout layouts[CUBESUM_MAX_SKIP + 1]; /* by skip, for those that are allowed */
-    forest forest;                              /* a tree for each table with lookups, maybe none */
-    size_t *tree_claims;                        /* the leaf claim of each */
+    proof_layout layouts[CUBESUM_MAX_SKIP + 1][VERSIONS]; /* by skip */
+    digest digests[CUBESUM_MAX_SKIP + 1];                 /* of the statement, had it named that skip */
+    forest forest;                                        /* a tree for each table with lookups, maybe none */
+    size_t *tree_claims;                                  /* the leaf claim of each */
 } instance;
 
 /* Those that have claims. */
@@ -61,8 +65,16 @@ typedef struct instance {
     for (const sumcheck_shape *(part) = (layout)->sumchecks + !(layout)->sumchecks[SKIPPING].claim_count;    \
          (part) < (layout)->sumchecks + SUMCHECKS && (part)->claim_count > 0; (part)++)
 
-static inline const sumcheck_shape *instance_zerochecks(const proof_layout *layout) {
-    return &layout->sumchecks[layout->sumchecks[SKIPPING].skip ? SKIPPING : ORDINARY];
+static inline unsigned layout_skip(const proof_layout *layout) { return layout->sumchecks[SKIPPING].skip; }
+
+/* The one that has the zero claims, and the only one of a proof that is made today. */
+static inline const sumcheck_shape *layout_first_sumcheck(const proof_layout *layout) {
+    return &layout->sumchecks[layout_skip(layout) ? SKIPPING : ORDINARY];
+}
+
+/* The first variables that a zero claim's eq leaves out. A quotient does the work of those. */
+static inline unsigned layout_variables_without_eq(const proof_layout *layout) {
+    return layout->version == FIRST_VERSION ? layout_skip(layout) : 0;
 }
 
 /* derive.c. Fails where these heights and publics break a bound of the lookups. */
@@ -72,7 +84,7 @@ cubesum_status derive_instance(instance *self, arena *memory, cubesum_error *err
 cubesum_status derive_count_bound(uint64_t *bound, const field_ops *field, const air_lookup *lookup,
                                   element count, cubesum_error *error);
 
-/* sumchecks.c: the layouts, but for their digests. */
+/* sumchecks.c: the layouts. */
 cubesum_status sumchecks_lay_out(instance *self, arena *memory, cubesum_error *error);
 
 /* skip.c. A caller with a commitment of its own opens the evaluations itself, so it gets no skip that it did
@@ -84,7 +96,7 @@ const proof_layout *skip_layout_to_prove(const instance *self, bool has_commitme
 double soundness_bits(const instance *self);
 cubesum_status soundness_check(const instance *self, unsigned min_bits, cubesum_error *error);
 
-/* digest.c: hashes as docs/protocol.md lays it out. The first hashes all that is claimed, for each layout. */
+/* digest.c: hashes as docs/protocol.md lays it out. The first hashes all that is claimed, for each skip. */
 cubesum_status digest_layouts(instance *claimed, cubesum_error *error);
 cubesum_status digest_commitment(digest *binding, const void *commitment, size_t bytes, cubesum_error *error);
 void digest_text(sha256 *hasher, const char *text);

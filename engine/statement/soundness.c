@@ -12,7 +12,8 @@ static double bad_tuple_challenges(const instance *self) {
 }
 
 static double bad_round_challenges(const sumcheck_shape *part) {
-    size_t skip_degree = part->quotient_count + power_of_two(part->skip) - 1;
+    size_t skip_degree = part->polynomial_count ? part->polynomial_count - 1
+                                                : part->quotient_count + power_of_two(part->skip) - 1;
     return (double)(part->claim_count - 1 + skip_degree +
                     (size_t)part->round_count * (part->round_coefficients - 1));
 }
@@ -22,16 +23,18 @@ static double bad_sumcheck_challenges(const constraint_system *system, const pro
     FOR_EACH_SUMCHECK(part, layout)
         bad += bad_round_challenges(part);
     if (system->most_constraints > 0)
-        bad += (double)(system->most_constraints - 1 + instance_zerochecks(layout)->round_count);
+        bad += (double)(system->most_constraints - 1 + layout_first_sumcheck(layout)->round_count +
+                        layout_skip(layout) - layout_variables_without_eq(layout));
     return bad;
 }
 
 static double bad_challenges(const instance *self) {
     double bad = 0;
-    /* A cheat takes the weakest skip that the verifier accepts. */
+    /* A cheat takes the weakest skip and version that the verifier accepts. */
     for (unsigned skip = 0; skip <= CUBESUM_MAX_SKIP; skip++)
-        if (skip_is_allowed(self->system, skip, false))
-            bad = fmax(bad, bad_sumcheck_challenges(self->system, &self->layouts[skip]));
+        for (const proof_layout *each = self->layouts[skip]; each < self->layouts[skip] + VERSIONS; each++)
+            if (each->version && skip_is_allowed(self->system, skip, false))
+                bad = fmax(bad, bad_sumcheck_challenges(self->system, each));
     if (self->system->bus_count > 0)
         bad += bad_tuple_challenges(self) + (double)(forest_error_degree(&self->forest) + 1);
     return fmax(bad, 1);

@@ -7,7 +7,6 @@ static void add_claim(sumcheck_shape *part, sumcheck_table *table, const air_cla
     unsigned degree = claim->program->code.degree;
     part->claims[part->claim_count++] = number;
     part->round_coefficients = (unsigned)max_u64(part->round_coefficients, degree + 1 + claim->has_eq);
-    part->quotient_count = max_u64(part->quotient_count, (degree - 1) * (power_of_two(part->skip) - 1));
     table->claim_count++;
     program_mark_next(table->next_places, claim->program);
 }
@@ -33,23 +32,44 @@ static cubesum_status lay_out(const instance *self, arena *memory, sumcheck_shap
         for (; number < system->claim_count && system->claims[number].table == i; number++)
             if (kinds >> system->claims[number].kind & 1)
                 add_claim(part, &table, &system->claims[number], number);
-        if (kinds == ALL_KINDS || table.claim_count > 0)
+        if ((kinds == ALL_KINDS && skip == 0) || table.claim_count > 0)
             add_table(part, table, system->tables[i].column_count);
     }
     return CUBESUM_OK;
 }
 
+/* In the skipped variables, as one. */
+static size_t skip_degree(const sumcheck_shape *part, unsigned factors) {
+    return factors * (power_of_two(part->skip) - 1);
+}
+
+static cubesum_status lay_out_skip(instance *self, arena *memory, unsigned skip, const sumcheck_shape *others,
+                                   cubesum_error *error) {
+    proof_layout *split = &self->layouts[skip][0], *joint = &self->layouts[skip][1];
+    sumcheck_shape *zero = &split->sumchecks[SKIPPING], *all = &joint->sumchecks[SKIPPING];
+    *split = (proof_layout){FIRST_VERSION, {[ORDINARY] = *others}};
+    CUBESUM_TRY(lay_out(self, memory, zero, 1 << CLAIM_ZERO, skip, error));
+    zero->quotient_count = skip_degree(zero, zero->round_coefficients - 3);
+    if (others->claim_count == 0)
+        return CUBESUM_OK;
+    *joint = (proof_layout){JOINT_SKIP_VERSION, {[ORDINARY] = {.round_coefficients = 1}}};
+    CUBESUM_TRY(lay_out(self, memory, all, ALL_KINDS, skip, error));
+    all->polynomial_count = skip_degree(all, all->round_coefficients - 1) + 1;
+    return CUBESUM_OK;
+}
+
 cubesum_status sumchecks_lay_out(instance *self, arena *memory, cubesum_error *error) {
-    CUBESUM_TRY(lay_out(self, memory, &self->layouts[0].sumchecks[ORDINARY], ALL_KINDS, 0, error));
+    memset(self->layouts, 0, sizeof self->layouts);
+    proof_layout *plain = &self->layouts[0][0];
+    plain->version = FIRST_VERSION;
+    CUBESUM_TRY(lay_out(self, memory, &plain->sumchecks[ORDINARY], ALL_KINDS, 0, error));
     sumcheck_shape others = {0};
     for (unsigned skip = 1; skip <= CUBESUM_MAX_SKIP; skip++) {
         if (!skip_is_allowed(self->system, skip, false))
             continue;
         if (!others.tables)
             CUBESUM_TRY(lay_out(self, memory, &others, ALL_KINDS ^ 1 << CLAIM_ZERO, 0, error));
-        sumcheck_shape *parts = self->layouts[skip].sumchecks;
-        parts[ORDINARY] = others;
-        CUBESUM_TRY(lay_out(self, memory, &parts[SKIPPING], 1 << CLAIM_ZERO, skip, error));
+        CUBESUM_TRY(lay_out_skip(self, memory, skip, &others, error));
     }
     return CUBESUM_OK;
 }

@@ -5,7 +5,7 @@
 #include "engine/air/builder.h"
 #include "engine/air/program.h"
 
-enum { PROTOCOL_VERSION = 1, MAX_TABLES = 4096, MAX_SUMS = 1 << 17, MAX_PUBLICS = 1 << 16 };
+enum { MAX_TABLES = 4096, MAX_SUMS = 1 << 17, MAX_PUBLICS = 1 << 16 };
 
 #define FREE_COUNT_HINT "a lookup whose count is a field weight needs free_count"
 

@@ -17,7 +17,7 @@ cubesum_status channel_open(channel *self, arena *memory, const instance *claime
                             cubesum_error *error) {
     const constraint_system *system = claimed->system;
     *self = (channel){transcript_start(system->field, CUBESUM_SPONGE_DEFAULT), memory, claimed,
-                      .layout = &claimed->layouts[proof_skip(proof)], .proof = proof};
+                      .layout = proof_layout_in(claimed, proof), .proof = proof};
     ARENA_TRY(self->claims, memory, system->claim_count, error);
     ARENA_TRY(self->sums, memory, system->claim_count, error);
     ARENA_TRY(self->batch_weights, memory, system->claim_count, error);
@@ -34,6 +34,8 @@ cubesum_status channel_open(channel *self, arena *memory, const instance *claime
     }
     observe_digest(&self->transcript, proof->statement_digest);
     observe_digest(&self->transcript, proof->binding);
+    if (proof->version > FIRST_VERSION)
+        transcript_observe_word(&self->transcript, proof->version);
     return CUBESUM_OK;
 }
 
@@ -56,10 +58,11 @@ cubesum_status channel_draw_zerochecks(channel *self, cubesum_error *error) {
     ARENA_TRY(weights, self->memory, system->most_constraints, error);
     weights_of_powers(system->field, weights, transcript_sample_element(&self->transcript),
                       system->most_constraints);
-    const sumcheck_shape *part = instance_zerochecks(self->layout);
+    const sumcheck_shape *part = layout_first_sumcheck(self->layout);
     element point[CUBESUM_MAX_VARIABLES] = {0};
-    for (unsigned round = 0; round < part->round_count; round++)
-        point[part->skip + round] = transcript_sample_element(&self->transcript);
+    for (unsigned round = layout_variables_without_eq(self->layout); round < part->skip + part->round_count;
+         round++)
+        point[round] = transcript_sample_element(&self->transcript);
     for (size_t i = 0; i < system->claim_count; i++)
         if (system->claims[i].kind == CLAIM_ZERO)
             CUBESUM_TRY(channel_set_claim(self, i, weights, point, error));
@@ -77,9 +80,23 @@ void channel_begin_sumcheck(channel *self, const sumcheck_shape *part) {
                       part->claim_count);
 }
 
+bool channel_skip_eq(const channel *self, element *values, size_t claim) {
+    const constraint_system *system = self->instance->system;
+    const element *eq = self->claims[claim].eq;
+    if (!eq || self->layout->version == FIRST_VERSION)
+        return false;
+    unsigned skip = layout_skip(self->layout), variables = variables_of_claim(self, claim);
+    unsigned own = min_u32(skip, variables);
+    memset(values, 0, sizeof *values << skip); /* for the rows with which a short table is padded */
+    weights_of_fold(system->field, values, CUBESUM_LOW,
+                    eq + (system->order == CUBESUM_LOW ? 0 : variables - own), own);
+    return true;
+}
+
 element channel_skip(channel *self) {
-    const cubesum_sumcheck *messages = self->proof->skipping;
-    transcript_observe_values(&self->transcript, messages->quotient, messages->quotient_count);
+    size_t count;
+    const cubesum_value *message = proof_skip_message(self->proof->skipping, &count);
+    transcript_observe_values(&self->transcript, message, count);
     return transcript_sample_element(&self->transcript);
 }
 

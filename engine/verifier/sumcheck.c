@@ -10,7 +10,7 @@ typedef struct round_verifier {
     const field_ops *field;
     const sumcheck_shape *part;
     const cubesum_sumcheck *messages;
-    element *quotient, *evaluations, *constants, *slots;
+    element *skip_message, *evaluations, *constants, *slots;
     element claim;
     element challenges[CUBESUM_MAX_VARIABLES]; /* by variable, from the first after the skip */
     element skip_weights[MAX_SKIP_POINTS];
@@ -24,9 +24,11 @@ static element final_summand(const round_verifier *self, const sumcheck_table *t
     const claim_inputs *drawn = &self->channel->claims[claim];
     hypercube cube = hypercube_start(field, claimed->system->order, claimed->tables[table->number].height,
                                      table->variables);
+    element scale = field->one, selectors[SELECTOR_COUNT], skip_eq[MAX_SKIP_POINTS];
     if (self->part->skip)
         hypercube_bind_skip(&cube, self->skip_weights, self->part->skip);
-    element scale = field->one, selectors[SELECTOR_COUNT];
+    if (channel_skip_eq(self->channel, skip_eq, claim))
+        scale = field->dot(skip_eq, self->skip_weights, power_of_two(self->part->skip));
     for (; cube.bound < cube.variables; hypercube_bind(&cube, self->challenges[cube.bound]))
         if (drawn->eq)
             scale = field->mul(
@@ -42,17 +44,22 @@ static element final_summand(const round_verifier *self, const sumcheck_table *t
     return field->mul(scale, field->sub(value, field->mul(at_zero, pad)));
 }
 
-/* The message is a quotient, so its polynomial vanishes on the subgroup whatever it is. */
+/* Where the message is a quotient, its polynomial vanishes on the subgroup whatever it is. */
 static cubesum_status replay_skip(round_verifier *self, cubesum_value *challenge, cubesum_error *error) {
     const field_ops *field = self->field;
-    size_t count = self->part->quotient_count;
-    CUBESUM_TRY(argument_values(field, self->quotient, self->messages->quotient, count, "quotient", error));
+    unsigned skip = self->part->skip;
+    bool is_quotient = self->part->polynomial_count == 0;
+    size_t count;
+    const cubesum_value *message = proof_skip_message(self->messages, &count);
+    CUBESUM_TRY(argument_values(field, self->skip_message, message, count, "skip", error));
+    if (!is_quotient && !element_equal(subgroup_sum(field, self->skip_message, count, skip), self->claim))
+        return REJECTED(error, "the skip's round does not add up to the claim before it");
     element at = channel_skip(self->channel);
     *challenge = field->to_value(at);
-    if (count > 0)
-        self->claim = field->mul(polynomial_at(field, self->quotient, count, at),
-                                 subgroup_vanishing(field, self->part->skip, at));
-    subgroup_weights(field, self->skip_weights, self->part->skip, at);
+    self->claim = count > 0 ? polynomial_at(field, self->skip_message, count, at) : element_zero();
+    if (is_quotient)
+        self->claim = field->mul(self->claim, subgroup_vanishing(field, skip, at));
+    subgroup_weights(field, self->skip_weights, skip, at);
     return CUBESUM_OK;
 }
 
@@ -108,7 +115,7 @@ cubesum_status sumcheck_verify(channel *from, cubesum_value *challenges, const s
         slots = max_u64(slots, program->code.slots);
     }
     round_verifier self = {from, system->field, part, .messages = proof_messages(from->proof, part)};
-    self.quotient = ARENA_ARRAY(from->memory, element, part->quotient_count);
+    self.skip_message = ARENA_ARRAY(from->memory, element, part->quotient_count + part->polynomial_count);
     self.evaluations = ARENA_ARRAY(from->memory, element, part->evaluation_count);
     self.constants = ARENA_ARRAY(from->memory, element, constants);
     self.slots = ARENA_ARRAY(from->memory, element, slots);

@@ -7,7 +7,8 @@
 static bool has_shape(const cubesum_proof *proof, const sumcheck_shape *part) {
     cubesum_sumcheck given = *proof_messages(proof, part);
     return given.skip == part->skip && given.quotient_count == part->quotient_count &&
-           given.round_count == part->round_count && given.round_coefficients == part->round_coefficients &&
+           given.polynomial_count == part->polynomial_count && given.round_count == part->round_count &&
+           given.round_coefficients == part->round_coefficients &&
            given.evaluation_count == part->evaluation_count;
 }
 
@@ -16,11 +17,13 @@ cubesum_status verifier_check_claims(const instance *claimed, const cubesum_proo
     const constraint_system *system = claimed->system;
     unsigned skip = proof_skip(proof);
     bool is_allowed = skip_is_allowed(system, skip, false);
-    const proof_layout *layout = is_allowed ? &claimed->layouts[skip] : skip_layout_to_prove(claimed, false);
+    const proof_layout *layout = proof_layout_in(claimed, proof);
+    unsigned hashed_skip = is_allowed ? skip : layout_skip(skip_layout_to_prove(claimed, false));
     if (proof->field != system->field->id || proof->order != system->order ||
-        memcmp(proof->statement_digest, &layout->digest, sizeof(digest)) != 0)
+        memcmp(proof->statement_digest, &claimed->digests[hashed_skip], sizeof(digest)) != 0)
         return REJECTED(error, "the proof is for another statement");
-    if (!is_allowed || (proof->skipping && !has_shape(proof, &layout->sumchecks[SKIPPING])))
+    if (!is_allowed || !layout->version ||
+        (proof->skipping && !has_shape(proof, &layout->sumchecks[SKIPPING])))
         return REJECTED(error, "the proof does not have the skip of the statement");
     if (!skip_is_allowed(system, skip, has_commitment))
         return REJECTED(error, "the proof has a skip of %u, which with a commitment the statement must name",

@@ -22,11 +22,13 @@ typedef struct cubesum_data {
 /* The messages of one batched sumcheck. */
 typedef struct cubesum_sumcheck {
     unsigned skip;                 /* the variables that a univariate round takes first, or 0 */
-    const cubesum_value *quotient; /* that round's message */
+    const cubesum_value *quotient; /* that round's message in a proof of version 1 */
     const cubesum_value *rounds;   /* round_count polynomials of round_coefficients each */
     /* Table by table: of every column, and then of the next-row columns that its claims name, ascending. */
     const cubesum_value *evaluations;
     size_t quotient_count, round_count, round_coefficients, evaluation_count;
+    const cubesum_value *polynomial; /* the skip's message in version 2, where quotient_count is 0 */
+    size_t polynomial_count;
 } cubesum_sumcheck;
 
 typedef struct cubesum_proof {
@@ -44,7 +46,8 @@ typedef struct cubesum_proof {
     const cubesum_value *gkr;
     size_t gkr_count;
     /* Without a skip, `sumcheck` has every table and `skipping` is NULL. With one, `skipping` has the tables
-     * with constraints, and `sumcheck` those with sums or lookups. */
+     * with claims, and `sumcheck` is empty. Only in a proof of version 1 with a skip, as release 1.0.0 made
+     * them, does `sumcheck` have the sums and lookups, and `skipping` just the constraints. */
     const cubesum_sumcheck *sumcheck, *skipping;
 } cubesum_proof;
 

@@ -29,10 +29,14 @@ static json_t *rounds_as_json(const cubesum_sumcheck *part, const cubesum_field_
 }
 
 static json_t *skip_as_json(const cubesum_sumcheck *part, const cubesum_field_info *field) {
-    return json_pack("{sisososo}", "variables", (int)part->skip, "quotient",
-                     output_values(field, part->quotient, part->quotient_count), "rounds",
-                     rounds_as_json(part, field), "evaluations",
-                     output_values(field, part->evaluations, part->evaluation_count));
+    json_t *shown = json_pack("{sisososo}", "variables", (int)part->skip, "quotient",
+                              output_values(field, part->quotient, part->quotient_count), "rounds",
+                              rounds_as_json(part, field), "evaluations",
+                              output_values(field, part->evaluations, part->evaluation_count));
+    if (part->polynomial_count > 0)
+        json_object_set_new(shown, "polynomial",
+                            output_values(field, part->polynomial, part->polynomial_count));
+    return shown;
 }
 
 static json_t *as_json(const cubesum_proof *proof, const cubesum_field_info *field) {

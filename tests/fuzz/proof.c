@@ -1,4 +1,4 @@
-/* Any bytes as a proof of the stored statements. Only each one's stored proof may pass. */
+/* Any bytes as a proof of the stored statements. Only each one's stored proof may pass, and today's. */
 #include "harness.h"
 #include "launch/read/proof_file.h"
 
@@ -8,7 +8,7 @@ enum { MOST_STORED = 32 };
 
 static struct {
     statement_file input;
-    cubesum_proof *proof;
+    cubesum_proof *proof, *fresh;
 } stored[MOST_STORED];
 
 static glob_t statements, proofs;
@@ -20,7 +20,13 @@ static void load_stored(void) {
     for (size_t i = 0; i < statements.gl_pathc; i++) {
         MUST(statement_file_read(&stored[i].input, statements.gl_pathv[i], &error) == CUBESUM_OK);
         MUST(proof_file_read(&stored[i].proof, proofs.gl_pathv[i], &error) == CUBESUM_OK);
+        MUST(cubesum_prove(shared_context(), &stored[i].fresh, stored[i].input.statement,
+                           &stored[i].input.data, &error) == CUBESUM_OK);
     }
+}
+
+static bool is_same(const cubesum_proof *a, const cubesum_proof *b) {
+    return a->byte_count == b->byte_count && memcmp(a->bytes, b->bytes, a->byte_count) == 0;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
@@ -32,11 +38,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
         return 0;
     for (size_t i = 0; i < statements.gl_pathc; i++) {
         const statement_file *input = &stored[i].input;
-        bool is_stored =
-            count == stored[i].proof->byte_count && memcmp(bytes, stored[i].proof->bytes, count) == 0;
+        bool is_true = is_same(proof, stored[i].proof) || is_same(proof, stored[i].fresh);
         cubesum_status status =
             cubesum_verify(shared_context(), input->statement, proof, &input->data, &error);
-        MUST(status == (is_stored ? CUBESUM_OK : CUBESUM_REJECTED));
+        MUST(status == (is_true ? CUBESUM_OK : CUBESUM_REJECTED));
     }
     cubesum_proof_destroy(proof);
     return 0;

@@ -136,9 +136,8 @@ static cubesum_status verify_rounds_of(const ragged *job, const uint8_t *bytes, 
     return status;
 }
 
-/* With a commitment. The skip's evaluations are at a point of their own, and all that the skip sends is
- * bound. */
-static void a_skip_leaves_two_points_open(void **state) {
+/* With a commitment. The evaluations are at the skip's point, and all that the skip sends is bound. */
+static void a_skip_leaves_one_point_open(void **state) {
     (void)state;
     ragged *job = ragged_create((ragged_shape){
         CUBESUM_GOLDILOCKS, CUBESUM_HIGH, WITH_PRODUCTS | WITH_CONSTRAINTS | WITH_SKIP, {20, 3, 1}});
@@ -155,14 +154,15 @@ static void a_skip_leaves_two_points_open(void **state) {
     cubesum_session *session;
     EXPECT_OK(cubesum_session_create(context, &session, &config, &test_error));
     for (size_t i = 0; i <= proof->skipping->round_count; i++)
-        EXPECT_OK(cubesum_session_bind(session, &challenges[proof->sumcheck->round_count + i], &test_error));
+        EXPECT_OK(cubesum_session_bind(session, &challenges[i], &test_error));
     EXPECT_OK(cubesum_session_evaluations(session, opened, 0, &test_error));
     assert_memory_equal(opened, proof->skipping->evaluations, sizeof opened);
     cubesum_session_destroy(session);
 
     size_t count = proof->byte_count,
-           values = 1 + proof->skipping->quotient_count + proof->skipping->evaluation_count +
+           values = 1 + proof->skipping->polynomial_count + proof->skipping->evaluation_count +
                     proof->skipping->round_count * proof->skipping->round_coefficients;
+    size_t evaluation_bytes = proof->skipping->evaluation_count * stored_bytes(proof->field, CUBESUM_EXT);
     uint8_t *bytes = memcpy(zeroed(count, 1), proof->bytes, count);
     for (size_t at =
              count - (size_t)4 * SECTION_HEADER_BYTES - values * stored_bytes(proof->field, CUBESUM_EXT);
@@ -170,7 +170,15 @@ static void a_skip_leaves_two_points_open(void **state) {
         EXPECT_ERROR(verify_rounds_of(job, bytes, at, challenges), CUBESUM_REJECTED, "");
         for (unsigned bit = 0; bit < 8; bit++) {
             bytes[at] ^= 1 << bit;
-            EXPECT_ERROR(verify_rounds_of(job, bytes, count, challenges), CUBESUM_REJECTED, "");
+            cubesum_status status = verify_rounds_of(job, bytes, count, challenges);
+            /* No round shows the evaluation of a column that no claim reads. */
+            if (status == CUBESUM_OK && at >= count - evaluation_bytes) {
+                cubesum_proof *edited;
+                EXPECT_OK(cubesum_proof_decode(&edited, bytes, count, &test_error));
+                status = cubesum_verify(context, job->statement, edited, &data, &test_error);
+                cubesum_proof_destroy(edited);
+            }
+            EXPECT_ERROR(status, CUBESUM_REJECTED, "");
             bytes[at] ^= 1 << bit;
         }
     }
@@ -301,7 +309,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(words_of_p_in_every_position_of_a_table),
         cmocka_unit_test(other_data_is_rejected),
         cmocka_unit_test(a_commitment_binds_and_leaves_the_evaluations_open),
-        cmocka_unit_test(a_skip_leaves_two_points_open),
+        cmocka_unit_test(a_skip_leaves_one_point_open),
         cmocka_unit_test(a_commitment_gets_no_skip_that_was_not_named),
         cmocka_unit_test(text_and_calls_make_the_same_statement),
         cmocka_unit_test(data_must_fit_the_statement),

@@ -20,6 +20,12 @@ class FalseSums(Prover):
 class ConsistentRounds(FalseSums):
     """Bends each round to add up to the false claim."""
 
+    def send_skip(self, message: list[Value]) -> list[Value]:
+        if self.statement.version == 1:
+            return message
+        size = self.statement.field(2**self.statement.skip)
+        return [message[0] + self.transcript.skip_gap(message) / size, *message[1:]]
+
     def send_round(self, polynomial: list[Value]) -> list[Value]:
         return [polynomial[0], polynomial[1] + self.transcript.gap(polynomial), *polynomial[2:]]
 

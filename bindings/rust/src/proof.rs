@@ -49,12 +49,12 @@ impl<F: Field> Proof<F> {
     }
 
     /// Table by table: of every column, and then of the next-row columns that its claims name, ascending.
-    /// With a skip, only the tables with sums or lookups are here.
+    /// With a skip it is empty, but in a proof of release 1.0.0, which has the tables with sums or lookups here.
     pub fn evaluations(&self) -> &[Value<F>] {
         Self::evaluations_of(self.sumcheck())
     }
 
-    /// With a skip, the same for the tables with constraints. Else empty.
+    /// With a skip, the same for the tables with claims, or in release 1.0.0 with constraints. Else empty.
     pub fn skipping_evaluations(&self) -> &[Value<F>] {
         self.skipping().map_or(&[], Self::evaluations_of)
     }

@@ -93,10 +93,9 @@ fn a_verifier_without_tables_gets_the_point_to_open() -> Result<()> {
         let proof = statement.prove(&cpu(), &data(&FIB).commitment(b"root"))?;
         let challenges = statement.verify_rounds(&proof, b"root")?;
         let first_column = lifted(&FIB.into_iter().step_by(2).collect::<Vec<_>>());
-        assert_eq!(
-            proof.evaluations()[0],
-            multilinear(&first_column, &point_of(&challenges.sumcheck, Order::High))
-        );
+        let plain =
+            (skip == 0).then(|| multilinear(&first_column, &point_of(&challenges.sumcheck, Order::High)));
+        assert_eq!(proof.evaluations().first(), plain.as_ref());
         assert_eq!(challenges.skipping.len(), skipping_rounds);
         assert_eq!(proof.skipping_evaluations().is_empty(), skip == 0);
         assert_error(statement.verify_rounds(&proof, b"other"), ErrorKind::Rejected, "");

@@ -23,10 +23,10 @@ def require(condition: bool, reason: str) -> None:
 
 @dataclass
 class Skip:
-    """The sumcheck of the zero claims."""
+    """The sumcheck that has a skip."""
 
     variables: int
-    quotient: list[Value]
+    message: list[Value]  # the quotient in version 1, and the polynomial in version 2
     round_width: int
     rounds: list[list[Value]]
     evaluations: list[Value]
@@ -48,14 +48,15 @@ class Proof:
     witness: Value | None = None  # only a proof of lookups has these two
     gkr: Sequence[Value] = ()
     skip: Skip | None = None
+    version: int = 1
 
     def encode(self) -> bytes:
-        data = HEADER.pack(MAGIC, 1, self.field.number, self.high, self.digest, self.binding)
+        data = HEADER.pack(MAGIC, self.version, self.field.number, self.high, self.digest, self.binding)
         sections: list[Section] = [(1, len(self.sums), 1, self.sums), *round_sections(2, self)]
         if self.witness is not None:
             sections += [(4, 1, 1, [self.witness]), (5, len(self.gkr), 1, self.gkr)]
         if skip := self.skip:
-            sections += [(6, 1, 1, [self.field(skip.variables)]), (7, len(skip.quotient), 1, skip.quotient)]
+            sections += [(6, 1, 1, [self.field(skip.variables)]), (7, len(skip.message), 1, skip.message)]
             sections += round_sections(8, skip)
         for tag, rows, width, values in sections:
             data += SECTION.pack(tag, rows, width) + self.field.encode(w for v in values for w in v.words)
@@ -98,26 +99,26 @@ def read_rounds(field: Field, data: bytes, tag: int) -> tuple[int, list[list[Val
 def read_skip(field: Field, data: bytes) -> tuple[Skip, bytes]:
     _, variables, data = read_section(field, data, 6)
     require(variables in [[field(k)] for k in range(1, MAX_SKIP + 1)], "a malformed section")
-    _, quotient, data = read_section(field, data, 7)
+    _, message, data = read_section(field, data, 7)
     width, rounds, evaluations, data = read_rounds(field, data, 8)
-    return Skip(variables[0].words[0], quotient, width, rounds, evaluations), data
+    return Skip(variables[0].words[0], message, width, rounds, evaluations), data
 
 
 def decode(data: bytes) -> Proof:
     require(len(data) >= HEADER.size, "cut short")
     magic, version, number, order, digest, binding = HEADER.unpack_from(data)
     fields = {field.number: field for field in FIELDS.values()}
-    require(magic == MAGIC and version == 1 and number in fields and order < 2, "a malformed header")
+    require(magic == MAGIC and version in (1, 2) and number in fields and order < 2, "a malformed header")
     field = fields[number]
     _, sums, data = read_section(field, data[HEADER.size :], 1)
     width, rounds, evaluations, data = read_rounds(field, data, 2)
-    proof = Proof(field, bool(order), digest, binding, sums, width, rounds, evaluations)
+    proof = Proof(field, bool(order), digest, binding, sums, width, rounds, evaluations, version=version)
     if data[:1] == b"\4":
         _, witnesses, data = read_section(field, data, 4)
         require(len(witnesses) == 1, "a malformed section")
         proof.witness = witnesses[0]
         _, proof.gkr, data = read_section(field, data, 5)
-    if data:
+    if data or version == 2:
         proof.skip, data = read_skip(field, data)
     require(not data, "bytes after the end")
     return proof

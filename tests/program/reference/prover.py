@@ -25,7 +25,8 @@ class ClaimProver:
         self.scale = field(1)
         self.vectors = {name: table.cells(name) + [field(0)] * padding for name in claim.program.inputs}
         self.vectors[PAD] = [field(0)] * table.height + [field(1)] * padding
-        self.vectors[EQ] = [field(1)] * 2**table.variables if claim.eq is None else eq_table(field, claim.eq)
+        subcubes = 2 ** max(table.variables - claim.skip, 0)
+        self.vectors[EQ] = [field(1)] * subcubes if claim.eq is None else eq_table(field, claim.eq)
 
     def total(self, vectors: dict[str, list[Value]] | None = None) -> Value:
         """The sum over the free variables."""
@@ -81,8 +82,8 @@ class Prover:
     def send_sums(self, sums: list[Value]) -> list[Value]:
         return sums
 
-    def send_quotient(self, quotient: list[Value]) -> list[Value]:
-        return quotient
+    def send_skip(self, message: list[Value]) -> list[Value]:
+        return message
 
     def send_round(self, polynomial: list[Value]) -> list[Value]:
         return polynomial
@@ -91,26 +92,33 @@ class Prover:
         return evaluations
 
     def play_skip(self, provers: Sequence[ClaimProver]) -> list[Value]:
-        """If a constraint is false, the division leaves a remainder, which is dropped."""
+        """If a constraint is false, version 1's division leaves a remainder, which is dropped."""
         field, transcript = self.statement.field, self.transcript
         size = 2**transcript.part.skip
-        nodes = [lagrange(transcript.part.skip, field(x)) for x in range(transcript.quotient_length + size)]
+        nodes = [lagrange(transcript.part.skip, field(x)) for x in range(transcript.skip_degree + 1)]
         values = [
-            horner([p.total(p.skipped(weights)) for p in provers], transcript.weight) for weights in nodes
+            horner(
+                [p.claim.skip_factor(weights) * p.total(p.skipped(weights)) for p in provers],
+                transcript.weight,
+            )
+            for weights in nodes
         ]
         s = interpolate(values)
-        quotient = self.send_quotient([sum(s[i + size :: size], field(0)) for i in range(len(s) - size)])
-        transcript.take_quotient(quotient)
+        if self.statement.version == 1:
+            s = [sum(s[i + size :: size], field(0)) for i in range(len(s) - size)]
+        message = self.send_skip(s)
+        transcript.take_skip(message)
         for prover in provers:
             prover.vectors = prover.skipped(transcript.skip_weights)
-        return quotient
+            prover.scale = prover.claim.skip_factor(transcript.skip_weights)
+        return message
 
     def play(self, messages: Proof | Skip) -> None:
         field, transcript = self.statement.field, self.transcript
         messages.round_width = width = transcript.round_width
         provers = [ClaimProver(claim, self.statement.high) for claim in transcript.claims]
         if isinstance(messages, Skip):
-            messages.quotient = self.play_skip(provers)
+            messages.message = self.play_skip(provers)
         for _ in range(transcript.part.rounds):
             parts = [prover.polynomial() + [field(0)] * width for prover in provers]
             g = [horner([part[k] for part in parts], transcript.weight) for k in range(width)]
@@ -126,7 +134,9 @@ class Prover:
         statement = self.statement
         sums = self.send_sums([ClaimProver(claim, statement.high).total() for claim in statement.sums])
         digest, binding = statement_digest(statement), data_binding(statement)
-        proof = Proof(statement.field, statement.high, digest, binding, sums, 0, [], [])
+        proof = Proof(
+            statement.field, statement.high, digest, binding, sums, 0, [], [], version=statement.version
+        )
         sponge = bound_sponge(proof)
         claims = draw_claims(statement, sponge, self.lookups.prove(proof, sponge))
         for part in statement.sumchecks:

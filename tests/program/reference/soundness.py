@@ -1,6 +1,7 @@
 """The soundness that `prove` reports, in exact arithmetic."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fractions import Fraction
 
 from .expression import Node
@@ -18,11 +19,13 @@ def bad_challenges(statement: Statement) -> Fraction:
     zero = eq_degrees(statement, lambda table: statement.constraints[table.name])
     others = [claim.degree for claim in statement.sums] + eq_degrees(statement, statement.lookup_nodes)
     bad, parts, depths = Fraction(0), statement.sumchecks, statement.depths
-    for part, degrees in zip(parts, [zero, others] if statement.skip else [zero + others], strict=True):
+    is_split = statement.variables_without_eq > 0
+    for part, degrees in zip(parts, [zero, others] if is_split else [zero + others], strict=False):
         if degrees:
-            bad += len(degrees) - 1 + part.rounds * max(degrees) + (max(degrees) - 1) * (2**part.skip - 1)
+            skip_degree = (max(degrees) - is_split) * (2**part.skip - 1)
+            bad += len(degrees) - 1 + part.rounds * max(degrees) + skip_degree
     if statement.has_constraints:
-        bad += max(map(len, statement.constraints.values())) - 1 + parts[0].rounds
+        bad += max(map(len, statement.constraints.values())) - 1 + statement.z_count
     if depths:
         cells = sum(table.height * len(statement.lookup_nodes(table)) for table in statement.trees)
         bad += Fraction(cells, 2**statement.pow_bits)
@@ -32,6 +35,7 @@ def bad_challenges(statement: Statement) -> Fraction:
 
 def soundness_bits(statement: Statement) -> float:
     """Rounded down to a tenth."""
-    bad = max(bad_challenges(statement.with_skip(skip)) for skip in range(MAX_SKIP + 1))
+    versions = [replace(statement, newest_version=version) for version in (1, 2)]
+    bad = max(bad_challenges(each.with_skip(skip)) for each in versions for skip in range(MAX_SKIP + 1))
     odds = Fraction(statement.field.p) ** statement.field.degree / bad
     return (int(odds**10).bit_length() - 1) / 10

@@ -12,7 +12,7 @@ from typing import Any
 
 from .expression import Node, parse
 from .field import FIELDS, Field, Value, parse_integer
-from .polynomial import dot
+from .polynomial import dot, eq_table
 from .sources import read_source
 from .table import Program, Table
 
@@ -25,7 +25,21 @@ class Claim:
     # Only zero claims and leaf claims have these: the outputs' weights in C, and the sum.
     weights: list[Value] | None = None
     total: Value | None = None
-    skip: int = 0  # only a zero claim's; its eq point then lacks those variables
+    skip: int = 0  # its eq point lacks those variables
+    skip_eq: list[Value] | None = None  # what they give each vertex, in version 2
+
+    def skipping(self, skip: int, high: bool) -> Claim:
+        """As version 2 has it. A short table's point gets zeros for the variables of its padding."""
+        if self.eq is None:
+            return replace(self, skip=skip)
+        field = self.table.field
+        point = self.eq + [field(0)] * (skip - len(self.eq))
+        skipped, rest = (point[-skip:], point[:-skip]) if high else (point[:skip], point[skip:])
+        return replace(self, skip=skip, eq=rest, skip_eq=eq_table(field, skipped))
+
+    def skip_factor(self, weights: Sequence[Value]) -> Value:
+        field = self.table.field
+        return field(1) if self.skip_eq is None else dot(field, self.skip_eq, weights)
 
     @property
     def table(self) -> Table:
@@ -87,6 +101,7 @@ class Statement:
     lookups: dict[str, list[Lookup]]  # likewise
     pow_bits: int
     asked_skip: int | None  # None if the statement names none; its proofs may then have any
+    newest_version: int = 2
 
     @property
     def variables(self) -> int:
@@ -105,12 +120,27 @@ class Statement:
         return replace(self, asked_skip=skip) if self.asked_skip is None else self
 
     @property
+    def version(self) -> int:
+        return self.newest_version if self.skip and (self.sums or self.trees) else 1
+
+    @property
+    def variables_without_eq(self) -> int:
+        """Of a zero claim."""
+        return self.skip if self.version == 1 else 0
+
+    @property
+    def z_count(self) -> int:
+        return self.sumchecks[0].rounds + self.skip - self.variables_without_eq
+
+    @property
     def sumchecks(self) -> list[Sumcheck]:
         """In the order in which they are proved. The last may have no claims."""
         zero, others = self.constraints, {table.name: self.other_nodes(table) for table in self.tables}
+        every = {name: others[name] + zero[name] for name in zero}
         if not self.skip:
-            return [Sumcheck(0, self.tables, {name: others[name] + zero[name] for name in zero})]
-        parts = ((self.skip, zero), (0, others))
+            return [Sumcheck(0, self.tables, every)]
+        first, second = (zero, others) if self.version == 1 else (every, {name: [] for name in zero})
+        parts = ((self.skip, first), (0, second))
         return [Sumcheck(skip, [t for t in self.tables if nodes[t.name]], nodes) for skip, nodes in parts]
 
     @property
@@ -148,10 +178,10 @@ class Statement:
         claims = {}
         for table in self.tables:
             if nodes := self.constraints[table.name]:
-                point = self.point(table, z, self.skip)
+                point = self.point(table, z, self.variables_without_eq)
                 powers = list(accumulate([alpha] * (len(nodes) - 1), Value.__mul__, initial=self.field(1)))
                 claims[table.name] = Claim(
-                    Program(table, nodes), point, None, powers, self.field(0), self.skip
+                    Program(table, nodes), point, None, powers, self.field(0), self.variables_without_eq
                 )
         return claims
 
@@ -159,7 +189,7 @@ class Statement:
         claims = []
         for table in self.tables:
             claims += self.sums_of(table) + [kind[table.name] for kind in (zero, leaf) if table.name in kind]
-        return claims
+        return claims if self.version == 1 else [claim.skipping(self.skip, self.high) for claim in claims]
 
 
 def read_lookup(entry: Mapping[str, Any]) -> Lookup:

@@ -1,6 +1,7 @@
 """The steps of "Verifying"."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from .binding import data_binding, statement_digest
 from .field import Value
@@ -18,6 +19,8 @@ def bound_sponge(proof: Proof) -> Sponge:
     sponge = Sponge(proof.field)
     sponge.observe_digest(proof.digest)
     sponge.observe_digest(proof.binding)
+    if proof.version > 1:
+        sponge.observe_word(proof.version)
     return sponge
 
 
@@ -26,7 +29,7 @@ def draw_claims(statement: Statement, sponge: Sponge, leaf_claims: Mapping[str, 
     zero_claims = {}
     if statement.has_constraints:
         alpha = sponge.sample()
-        z = [sponge.sample() for _ in range(statement.sumchecks[0].rounds)]
+        z = [sponge.sample() for _ in range(statement.z_count)]
         zero_claims = statement.zero_claims(alpha, z)
     return statement.claims(zero_claims, leaf_claims)
 
@@ -44,7 +47,7 @@ class Transcript:
     ) -> None:
         self.statement, self.sponge, self.part = statement, sponge, part
         self.claims = [claim for claim in claims if claim.skip == part.skip]
-        if not part.skip:
+        if not part.skip or statement.version == 2:
             sponge.observe(sums)
         self.weight = sponge.sample()
         carried = iter(sums)
@@ -58,14 +61,26 @@ class Transcript:
         return max((claim.degree for claim in self.claims), default=0) + 1
 
     @property
-    def quotient_length(self) -> int:
+    def skip_degree(self) -> int:
         size: int = 2**self.part.skip
-        return (self.round_width - 3) * (size - 1)
+        return (self.round_width - 1 - (self.statement.version == 1)) * (size - 1)
 
-    def take_quotient(self, quotient: Sequence[Value]) -> None:
-        self.sponge.observe(quotient)
+    @property
+    def skip_length(self) -> int:
+        size: int = 2**self.part.skip
+        return self.skip_degree + 1 - (size if self.statement.version == 1 else 0)
+
+    def skip_gap(self, s: Sequence[Value]) -> Value:
+        """What the skip's polynomial lacks to add up to the claim."""
+        field, skip = self.statement.field, self.part.skip
+        return self.claim - sum((horner(s, field.generator(skip) ** j) for j in range(2**skip)), field(0))
+
+    def take_skip(self, message: Sequence[Value]) -> None:
+        self.sponge.observe(message)
         r = self.sponge.sample()
-        self.claim = vanishing(self.part.skip, r) * horner(quotient, r)
+        self.claim = horner(message, r)
+        if self.statement.version == 1:
+            self.claim *= vanishing(self.part.skip, r)
         self.skip_weights = lagrange(self.part.skip, r)
 
     def point(self, table: Table) -> list[Value]:
@@ -95,6 +110,7 @@ class Transcript:
             else:
                 pad, selectors = table.closed_forms(point)
             weight = field(1) if claim.eq is None else eq(field, claim.eq, point)
+            weight *= claim.skip_factor(self.skip_weights)
             summand = claim.summand(inputs[table.name] | selectors, weight, pad)
             for r in self.challenges[len(point) :]:
                 summand *= r
@@ -117,7 +133,8 @@ def check_header(statement: Statement, proof: Proof) -> None:
     require(proof.digest == statement_digest(statement), "another statement")
     require(proof.binding == data_binding(statement), "other tables")
     skip = proof.skip.variables if proof.skip else 0
-    require((len(proof.sums), skip) == (len(statement.sums), statement.skip), "other sizes")
+    expected = (len(statement.sums), statement.skip, statement.version)
+    require((len(proof.sums), skip, proof.version) == expected, "other sizes")
     sizes_of_lookups = (proof.witness is not None, len(proof.gkr))
     require(sizes_of_lookups == (bool(statement.trees), message_count(statement.depths)), "other sizes")
     for claim, total in zip(statement.sums, proof.sums, strict=True):
@@ -130,8 +147,11 @@ def check_sumcheck(transcript: Transcript, messages: Proof | Skip) -> None:
     evaluations = sum(len(part.evaluated(table)) for table in part.tables)
     require(sizes == (part.rounds, transcript.round_width, evaluations), "other sizes")
     if isinstance(messages, Skip):
-        require(len(messages.quotient) == transcript.quotient_length, "other sizes")
-        transcript.take_quotient(messages.quotient)
+        require(len(messages.message) == transcript.skip_length, "other sizes")
+        if transcript.statement.version == 2:
+            gap = transcript.skip_gap(messages.message)
+            require(gap == transcript.statement.field(0), "the skip does not add up")
+        transcript.take_skip(messages.message)
     for j, g in enumerate(messages.rounds):
         require(transcript.gap(g) == transcript.statement.field(0), f"round {j} does not add up")
         transcript.take_round(g)
@@ -144,7 +164,9 @@ def check_sumcheck(transcript: Transcript, messages: Proof | Skip) -> None:
 def verify(statement: Statement, data: bytes) -> Proof:
     """Returns the decoded proof, or raises Rejected."""
     proof = decode(data)
-    statement = statement.with_skip(proof.skip.variables if proof.skip else 0)
+    statement = replace(statement, newest_version=proof.version).with_skip(
+        proof.skip.variables if proof.skip else 0
+    )
     check_header(statement, proof)
     sponge = bound_sponge(proof)
     claims = draw_claims(statement, sponge, check_lookups(statement, proof, sponge))

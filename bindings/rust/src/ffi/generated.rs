@@ -1096,6 +1096,8 @@ pub struct cubesum_sumcheck {
     pub round_count: usize,
     pub round_coefficients: usize,
     pub evaluation_count: usize,
+    pub polynomial: *const cubesum_value,
+    pub polynomial_count: usize,
 }
 impl Default for cubesum_sumcheck {
     fn default() -> Self {
