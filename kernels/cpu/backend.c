@@ -22,7 +22,10 @@ static void *allocate(backend *self, size_t bytes) {
     return block_pool_take(&cpu_backend_of(self)->blocks, bytes);
 }
 
-static void release(backend *self, void *block) { block_pool_give(&cpu_backend_of(self)->blocks, block); }
+static void release(backend *self, void *block) {
+    (void)self;
+    block_pool_give(block);
+}
 
 static bool can_read(backend *self, const void *address) {
     (void)self;

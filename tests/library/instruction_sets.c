@@ -152,12 +152,30 @@ static void spare_blocks_are_reused_or_freed(void **state) {
     (void)state;
     block_pool pool = {0};
     void *small = block_pool_take(&pool, 100), *large = block_pool_take(&pool, 3 << 20);
-    block_pool_give(&pool, large);
-    block_pool_give(&pool, small);
+    block_pool_give(large);
+    block_pool_give(small);
     assert_ptr_equal(block_pool_take(&pool, 3 << 20), large);
-    block_pool_give(&pool, large);
+    block_pool_give(large);
     assert_null(block_pool_take(&pool, SIZE_MAX));
-    assert_null(pool.spares);
+    assert_null(pool.blocks);
+}
+
+/* A page that the pool has given back reads as zero. */
+static void phases_share_pages_within_the_peak(void **state) {
+    (void)state;
+    const size_t mebibyte = 1 << 20;
+    block_pool pool = {0};
+    char *first = memset(block_pool_take(&pool, 32 * mebibyte), 1, 32 * mebibyte);
+    block_pool_give(first);
+    assert_ptr_equal(block_pool_take(&pool, 8 * mebibyte), first);
+    assert_int_equal(first[31 * mebibyte], 1);
+    char *second = block_pool_take(&pool, 16 * mebibyte);
+    assert_int_equal(first[15 * mebibyte], 1);
+    assert_int_equal(first[19 * mebibyte], 0);
+    block_pool_give(first);
+    block_pool_give(second);
+    block_pool_free_spares(&pool);
+    assert_null(pool.blocks);
 }
 
 int main(int argument_count, char **arguments) {
@@ -174,6 +192,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(poseidon2_needs_no_vectors),
         cmocka_unit_test(the_environment_limits_the_set),
         cmocka_unit_test(spare_blocks_are_reused_or_freed),
+        cmocka_unit_test(phases_share_pages_within_the_peak),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     for (size_t i = 0; i < COUNT_OF(teams); i++)

@@ -3,14 +3,15 @@
 
 #include <stddef.h>
 
-/* The blocks that were given back. Zeroed, it holds none. */
+/* Zeroed, it holds no block. */
 typedef struct block_pool {
-    struct block_header *spares;
+    struct block_header *blocks; /* lent or spare */
+    size_t most_lent_bytes;
 } block_pool;
 
-/* A spare of exactly this size, or else a fresh block once all spares are freed: so they never raise the
- * peak. Aligned to a cache line; NULL without memory. */
+/* A large block may be the front of a larger spare, so that the phases of a proof share their pages. The pool
+ * gives back pages that would raise the peak. Aligned to a cache line; NULL without memory. */
 void *block_pool_take(block_pool *pool, size_t bytes);
 
-void block_pool_give(block_pool *pool, void *block);
+void block_pool_give(void *block);
 void block_pool_free_spares(block_pool *pool);
