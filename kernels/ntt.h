@@ -31,15 +31,13 @@ typedef struct ntt_job {
  * there is one for each degree. */
 enum { MAX_SKIP_BITS = MAX_FOLD_BITS, COSET_BITS = 5 };
 
-/* Takes each subcube's vertices for a polynomial's values on the subgroup, and gives those on a coset, as a
- * pass of samples reads them. */
+/* Takes each subcube's vertices for a polynomial's values on the subgroup, and gives those on some cosets. */
 typedef struct extension_job {
     column_set from;
     subcube_split split;
     uint64_t first_subcube, subcubes;
-    const column *to;
-    uint32_t count; /* of those; any beyond the ones of `from` are the selectors */
+    unsigned first_coset; /* 0 or 1, whose first point is the store's */
+    sample_store to;      /* any columns beyond those of `from` are the selectors */
     selector_set selectors;
-    unsigned coset;
     uint64_t *saw_bad_word;
 } extension_job;

@@ -4,6 +4,7 @@
 
 #include "bytecode.h"
 #include "field/element.h"
+#include "samples.h"
 
 enum {
     MAX_FOLD_BITS = 6,
@@ -147,17 +148,17 @@ typedef struct output_store {
 typedef struct sum_job {
     element at_zero; /* the expression where all columns are zero, so that padding adds nothing */
     known_points known;
-    const element *eq_point; /* a coordinate for each bit of a subcube's index, or NULL */
-    element *eq_factors;     /* room for eq_factor_entries; adjacent ones with one point share it */
-    uint64_t *sums;          /* ELEMENT_LIMBS words a point, added to */
+    unsigned first_sample, samples; /* in a pass of samples, the points that are its grid */
+    const element *eq_point;        /* a coordinate for each bit of a subcube's index, or NULL */
+    element *eq_factors;            /* room for eq_factor_entries; adjacent ones with one point share it */
+    uint64_t *sums;                 /* ELEMENT_LIMBS words a point, added to */
 } sum_job;
 
 /* What a pass does with its claims. Only the first kind folds, or has products. */
 typedef enum pass_kind {
     PASS_ROUNDS,
-    /* Sums a grid of `samples` points, at which the columns have been worked out already: they hold all
-     * subcubes at point 0, then all at point 1, and so on. They are dense and in internal form, and the
-     * selectors are the last of them. */
+    /* Sums over the look's subcubes, at points where the columns have been worked out already. Those are
+     * read as unfolded columns are, but from the pass's samples. */
     PASS_SAMPLES,
     /* Raises a word to the largest failure_key of any output that is not zero. */
     PASS_CHECK,
@@ -188,8 +189,9 @@ typedef struct table_pass {
     uint64_t out_pitch;
     bool folds_on_tensor_cores; /* only where TENSOR_BITS allows it, and the fold is kept */
     subcube_split look;         /* the folded rows, split by the pass's rounds */
-    unsigned samples;
-    row_map rest; /* a look subcube's index in the whole table, which has `rest_variables` bits */
+    sample_store samples;
+    bool has_eq_factors; /* an earlier pass has filled them in */
+    row_map rest;        /* a look subcube's index in the whole table, which has `rest_variables` bits */
     unsigned rest_variables;
     const uint32_t *next_places; /* by column: where its next-row column is among the others */
     selector_set selectors;      /* on the folded rows */
@@ -236,7 +238,7 @@ INLINE const element *eq_point_of(const table_pass *pass, const claim_pass *clai
 /* The points that a program's kernels work on. */
 INLINE unsigned summed_points(const table_pass *pass, const claim_pass *claim) {
     return pass->kind == PASS_SAMPLES
-               ? pass->samples
+               ? claim->sum.samples
                : unknown_point_count(known_points_of(pass, claim), claim->code.degree, pass->look.bits);
 }
 
@@ -249,8 +251,8 @@ INLINE uint64_t end_subcube_of(const table_pass *pass, const claim_pass *claim) 
     return pass->kind == PASS_OUTPUTS ? claim->outputs.first + claim->outputs.rows : pass->look.subcubes;
 }
 
-INLINE uint32_t sampled_selector(const column_set *set, unsigned selector) {
-    return set->count - SELECTOR_COUNT + selector;
+INLINE uint32_t sampled_selector(const sample_store *store, unsigned selector) {
+    return store->count - SELECTOR_COUNT + selector;
 }
 
 /* For up to two rounds. */
@@ -268,7 +270,7 @@ INLINE uint64_t eq_factor_entries(unsigned variables) {
 /* Whether claim `index` has eq, and other factors than the one before it has filled in. */
 INLINE bool needs_eq_factors(const table_pass *pass, size_t index) {
     const element *point = eq_point_of(pass, &pass->claims[index]);
-    return point && (index == 0 || point != pass->claims[index - 1].sum.eq_point);
+    return point && !pass->has_eq_factors && (index == 0 || point != pass->claims[index - 1].sum.eq_point);
 }
 
 /* The most rounds of a product whose sums fit the registers of ordinary cores. */

@@ -19,6 +19,8 @@ size_t machine_chunk_bytes(const machine *self) {
     return self->is_gpu ? GPU_CHUNK_BYTES : THREAD_CHUNK_BYTES * (size_t)self->threads;
 }
 
+size_t machine_turn_bytes(const machine *self) { return machine_chunk_bytes(self); }
+
 uint64_t machine_scratch_bytes(const machine *self, location where, const bytecode *code, uint64_t subcubes) {
     return self->is_gpu && where == ON_DEVICE
                ? gpu_scratch_bytes(code, subcubes, (uint64_t)self->multiprocessors)

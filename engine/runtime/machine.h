@@ -53,5 +53,8 @@ budget machine_budget(const machine *self);
 /* The size beyond which a larger chunk of a table gains nothing. */
 size_t machine_chunk_bytes(const machine *self);
 
+/* The same for the samples in a turn of a skip. */
+size_t machine_turn_bytes(const machine *self);
+
 /* Where a program keeps the values that its threads have no other place for. */
 uint64_t machine_scratch_bytes(const machine *self, location where, const bytecode *code, uint64_t subcubes);

@@ -5,6 +5,9 @@
 /* So much is bookkeeping, which no limit covers. */
 enum { UNCOUNTED_HOST_BYTES = 8 << 20 };
 
+/* Samples of no more than this are not worth the launches of another turn. */
+enum { SMALL_TURN_BYTES = 4 << 20 };
+
 static cubesum_status schedule_table(session_plan *self, const planner *for_rank, size_t index,
                                      cubesum_error *error) {
     table_plan *table = &self->tables[index];
@@ -39,6 +42,24 @@ static void lay_out_device(void *plan, table_needs *needs) {
     table_plan_lay_out_device(&((session_plan *)plan)->tables[needs->table], needs);
 }
 
+/* A skip's turns are longer with more memory. That may bring the workspace to 3/8 of the tables, or to what
+ * an earlier part of the job has taken anyway. */
+static void lengthen_turns(session_plan *self, const planner *for_rank) {
+    machine rank = machine_holding(for_rank->machine, self->counted_host_bytes);
+    size_t samples = 0, tables = 0;
+    for (const table_plan *table = self->tables; table < self->tables + self->table_count; table++) {
+        if (!table->skip || reader_streams(&self->reading.tables[table - self->tables]))
+            continue;
+        workspace_reserve(&samples, sample_plan_bytes(&table->samples, step_rest(table->skip).rows), 1);
+        workspace_reserve(&tables, table->view.shard.rows, table->view.row_bytes);
+    }
+    size_t fair = max_u64(max_u64(tables / 8 * 3, bytes_left(for_rank->cost.peak_bytes, rank.held_bytes)),
+                          add_bytes(self->reading.bytes, SMALL_TURN_BYTES));
+    if (!rank.tuning.avoids_host_tail)
+        reading_plan_lend(&self->reading, min_u64(samples, machine_turn_bytes(&rank)),
+                          min_u64(fair, machine_budget(&rank).aim));
+}
+
 cubesum_status session_plan_make(session_plan *self, const planner *for_rank, cubesum_error *error) {
     size_t count = self->table_count;
     self->rounds =
@@ -56,11 +77,8 @@ cubesum_status session_plan_make(session_plan *self, const planner *for_rank, cu
     self->reading.result_words = max_u64(self->rounds.result_words, count + self->claim_count);
     reading_plan_fit(&self->reading, machine_holding(for_rank->machine, self->counted_host_bytes),
                      lay_out_device, self);
-    for (size_t i = 0; i < count; i++) {
-        const reader_plan *read = &self->reading.tables[i];
-        self->tables[i].buffers_at[ON_DEVICE][1] = read->spare_at;
-        if (reader_streams(read))
-            schedule_stream(self->tables[i].schedule, read->stream.depth);
-    }
+    lengthen_turns(self, for_rank);
+    for (size_t i = 0; i < count; i++)
+        table_plan_settle(&self->tables[i], &self->reading, i);
     return CUBESUM_OK;
 }

@@ -17,11 +17,8 @@ cubesum_status table_open(table_prover *self, arena *memory, const claim_inputs 
                                most_rounds, error));
     }
     if (plan->skip)
-        view_dense_columns(&plan->view, (column *)(rows->presets + plan->sample_list_at),
-                           plan->skip->is_streamed
-                               ? reading_chunk_buffer(rows, plan->chunk_samples_at)
-                               : reading_buffer(rows, plan->buffers_at[ON_DEVICE][plan->skip->buffer]),
-                           0, plan->sample_count, plan->turn_subcubes << plan->skip->rounds);
+        memcpy(rows->presets + plan->sampled_columns_at, plan->samples.store.columns,
+               plan->samples.store.count * sizeof(sampled_column));
     self->jobs = ARENA_ARRAY(memory, claim_pass, max_u64(plan->term_count, plan->claim_count));
     return self->jobs ? CUBESUM_OK : OUT_OF_MEMORY(error);
 }

@@ -2,9 +2,6 @@
 
 #include "engine/air/terms.h"
 
-/* Samples of no more than this are not worth the launches of another turn. */
-enum { SMALL_TURN_BYTES = 4 << 20 };
-
 cubesum_status table_plan_terms(table_plan *self, const planner *for_rank, unsigned skip,
                                 cubesum_error *error) {
     for (claim_plan *claim = self->claims; claim < self->claims + self->claim_count; claim++) {
@@ -27,7 +24,9 @@ cubesum_status table_plan_terms(table_plan *self, const planner *for_rank, unsig
         for (size_t i = 0; i < claim->term_count; i++)
             codes[i] = products[i].code;
     }
-    return CUBESUM_OK;
+    return skip ? sample_plan_make(&self->samples, for_rank->memory, &self->view, self->claims,
+                                   self->claim_count, skip, error)
+                : CUBESUM_OK;
 }
 
 /* Reserves the claims' eq factors for the steps at a location, and gives the scratch that those need. */
@@ -61,35 +60,18 @@ uint64_t table_plan_lay_out_host(table_plan *self, const machine *rank, size_t *
     return lay_out_claims(self, self->schedule, rank, ON_HOST, block, 0);
 }
 
-/* A turn's samples borrow the buffer of the first fold that is stored, and take at most a fifteenth more. */
-static uint64_t resident_turn(const table_plan *self, const machine *rank) {
-    const trace_view *view = &self->view;
-    unsigned skip = self->skip->rounds;
-    uint64_t subcubes = step_rest(self->skip).rows;
-    size_t selector_bytes =
-        view->has_selectors ? SELECTOR_COUNT * field_value_bytes(view->trace->field, false) : 0;
-    uint64_t subcube_bytes = (view->row_bytes + selector_bytes) << skip;
-    const step *storing = self->skip;
-    while (storing->fold == FOLD_RECOMPUTED)
-        storing++;
-    uint64_t merged_bytes = subcube_bytes << (storing->fold_bits - skip);
-    uint64_t turns = divide_up(merged_bytes - merged_bytes / 16, max_u64(view->width, 1) * sizeof(element));
-    uint64_t fewest = rank->tuning.avoids_host_tail ? 1 : SMALL_TURN_BYTES / max_u64(subcube_bytes, 1);
-    return min_u64(subcubes, max_u64(divide_up(subcubes, max_u64(turns, 1)), fewest));
-}
+/* Until the skip is over, the samples of all resident tables borrow the buffers of their first folds. */
+static bool lends_first_buffer(const table_plan *self) { return self->skip == self->schedule->steps; }
 
-static void lay_out_samples(table_plan *self, table_needs *needs, bool is_streamed, size_t *buffer_bytes) {
-    unsigned skip = self->skip->rounds;
-    self->sample_count =
-        self->claim_count ? self->view.width + (self->view.has_selectors ? SELECTOR_COUNT : 0) : 0;
-    self->turn_subcubes = is_streamed ? needs->stream.chunk_rows >> skip : resident_turn(self, needs->rank);
-    self->sample_list_at = workspace_reserve(needs->presets, self->sample_count, sizeof(column));
-    size_t bytes =
-        view_dense_columns(&self->view, NULL, NULL, 0, self->sample_count, self->turn_subcubes << skip);
+static void lay_out_samples(table_plan *self, table_needs *needs, bool is_streamed, size_t first_bytes) {
+    self->sampled_columns_at =
+        workspace_reserve(needs->presets, self->samples.store.count, sizeof(sampled_column));
+    size_t least =
+        sample_plan_bytes(&self->samples, is_streamed ? needs->stream.chunk_rows >> self->skip->rounds : 1);
     if (is_streamed)
-        self->chunk_samples_at = workspace_reserve(&needs->chunk, bytes, 1);
-    else
-        *buffer_bytes = max_u64(*buffer_bytes, bytes);
+        self->chunk_samples_at = workspace_reserve(&needs->chunk, least, 1);
+    else if (self->skip->input.rows > 0)
+        workspace_reserve(needs->idle, bytes_left(least, lends_first_buffer(self) ? first_bytes : 0), 1);
 }
 
 /* Those of a chunk's first sweep, and of its second. */
@@ -116,9 +98,9 @@ void table_plan_lay_out_device(table_plan *self, table_needs *needs) {
     if (needs->stream.depth > 0)
         lay_out_chunk_folds(self, needs);
     if (self->skip)
-        lay_out_samples(self, needs, tried.steps[self->skip - self->schedule->steps].is_streamed,
-                        &bytes[self->skip->buffer]);
-    self->buffers_at[ON_DEVICE][0] = workspace_reserve(needs->buffers, bytes[0], 1);
+        lay_out_samples(self, needs, tried.steps[self->skip - self->schedule->steps].is_streamed, bytes[0]);
+    self->buffers_at[ON_DEVICE][0] =
+        workspace_reserve(lends_first_buffer(self) ? needs->idle : needs->buffers, bytes[0], 1);
     needs->spare_bytes = bytes[1];
     needs->scratch_bytes =
         lay_out_claims(self, &tried, needs->rank, ON_DEVICE, needs->buffers, needs->stream.chunk_rows);
@@ -128,4 +110,12 @@ void table_plan_lay_out_device(table_plan *self, table_needs *needs) {
         claim->eq_at = workspace_reserve(needs->presets, claim->has_eq ? self->view.shard.variables : 0,
                                          sizeof(element));
     }
+}
+
+void table_plan_settle(table_plan *self, const reading_plan *reading, size_t index) {
+    const reader_plan *read = &reading->tables[index];
+    self->buffers_at[ON_DEVICE][0] += lends_first_buffer(self) ? reading->idle_at : 0;
+    self->buffers_at[ON_DEVICE][1] = read->spare_at;
+    if (reader_streams(read))
+        schedule_stream(self->schedule, read->stream.depth);
 }

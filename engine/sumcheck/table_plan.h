@@ -3,6 +3,7 @@
 
 #include "claim.h"
 #include "engine/trace/reading_plan.h"
+#include "sample_plan.h"
 #include "schedule.h"
 
 typedef struct table_plan {
@@ -13,12 +14,9 @@ typedef struct table_plan {
     size_t term_count;
     table_schedule *schedule;
     const step *skip; /* NULL without one */
-    /* A skip takes turns, in each of which so many subcubes are extended to one coset, and summed there. The
-     * samples are of the columns, and of the selectors if there are any. */
-    uint64_t turn_subcubes;
-    uint32_t sample_count;
+    sample_plan samples;
     size_t buffers_at[LOCATIONS][2]; /* the device's second is the reader's spare one */
-    size_t sample_list_at;           /* a preset */
+    size_t sampled_columns_at;       /* a preset */
     size_t chunk_folds_at[2], chunk_samples_at;
 } table_plan;
 
@@ -29,3 +27,6 @@ cubesum_status table_plan_terms(table_plan *self, const planner *for_rank, unsig
 /* Its pieces of the host's block, and of the device's under one stream. Only the first gives its scratch. */
 uint64_t table_plan_lay_out_host(table_plan *self, const machine *rank, size_t *block);
 void table_plan_lay_out_device(table_plan *self, table_needs *needs);
+
+/* Takes over what the reading has decided for it. */
+void table_plan_settle(table_plan *self, const reading_plan *reading, size_t index);

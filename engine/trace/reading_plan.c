@@ -16,10 +16,10 @@ static size_t next_row_bytes(const trace_view *view, uint64_t rows) {
 
 /* Gives what the table takes beside the block's buffers and presets. */
 static stream_needs lay_out_table(const layout_call *call, size_t index, stream_plan how, size_t *buffers,
-                                  size_t *presets) {
+                                  size_t *presets, size_t *idle) {
     reader_plan *table = &call->plan->tables[index];
     const trace_view *view = &table->view;
-    table_needs needs = {call->rank, index, view, how, .buffers = buffers, .presets = presets};
+    table_needs needs = {call->rank, index, view, how, .buffers = buffers, .presets = presets, .idle = idle};
     bool streams = how.chunk_rows > 0;
     if (streams) {
         needs.chunk = trace_buffer_bytes(view->trace, reader_buffer_rows(view, how));
@@ -39,16 +39,16 @@ static stream_needs lay_out_table(const layout_call *call, size_t index, stream_
 
 static stream_needs measure(void *call, size_t table, stream_plan how) {
     size_t block = 0;
-    stream_needs needs = lay_out_table(call, table, how, &block, &block);
+    stream_needs needs = lay_out_table(call, table, how, &block, &block, &block);
     needs.kept = add_bytes(needs.kept, block);
     return needs;
 }
 
 static void lay_out_block(const layout_call *call) {
     reading_plan *self = call->plan;
-    size_t block = 0, presets = 0, copy_bytes = 0, chunk_bytes = self->scratch_bytes = 0;
+    size_t block = 0, presets = 0, idle = 0, copy_bytes = 0, chunk_bytes = self->scratch_bytes = 0;
     for (size_t i = 0; i < self->table_count; i++) {
-        stream_needs needs = lay_out_table(call, i, self->tables[i].stream, &block, &presets);
+        stream_needs needs = lay_out_table(call, i, self->tables[i].stream, &block, &presets, &idle);
         copy_bytes = add_bytes(copy_bytes, needs.kept);
         chunk_bytes = max_u64(chunk_bytes, needs.chunk);
         self->scratch_bytes = max_u64(self->scratch_bytes, needs.scratch);
@@ -57,6 +57,7 @@ static void lay_out_block(const layout_call *call) {
     self->scratch_at = workspace_reserve(&block, self->scratch_bytes, 1);
     self->results_at = workspace_reserve(&block, self->result_words, sizeof(uint64_t));
     self->presets_at = workspace_reserve(&block, self->preset_bytes = presets, 1);
+    self->idle_at = workspace_reserve(&block, self->borrowed_bytes = idle, 1);
     self->block_bytes = block;
     self->bytes = add_bytes(block, copy_bytes);
 }
@@ -77,6 +78,13 @@ void reading_plan_fit(reading_plan *self, machine rank, table_layout lay_out, vo
     machine with_results = machine_holding(rank, workspace_aligned(self->result_words * sizeof(uint64_t)));
     fit_streams(&with_results, self->tables, self->table_count, measure, &call);
     lay_out_block(&call);
+}
+
+void reading_plan_lend(reading_plan *self, size_t wanted, size_t most) {
+    size_t more = min_u64(bytes_left(wanted, self->borrowed_bytes), bytes_left(most, self->bytes));
+    self->borrowed_bytes += more;
+    self->block_bytes += more;
+    self->bytes += more;
 }
 
 size_t reading_plan_add_program(table_needs *needs, const cubesum_program *program) {

@@ -13,6 +13,7 @@ typedef struct table_needs {
     /* The job reserves its pieces in these sizes. Presets are small arrays that the host fills in, and that
      * go up together. All tables' chunks take turns in one buffer. */
     size_t *buffers, *presets, chunk;
+    size_t *idle;       /* buffers that hold nothing in the first pass, which may borrow them all as one */
     size_t spare_bytes; /* a buffer in which a resident table's next rows lie until the job writes there */
     uint64_t scratch_bytes;
 } table_needs;
@@ -26,12 +27,16 @@ typedef struct reading_plan {
     size_t table_count, result_words;
     /* Planned. */
     size_t chunk_at, results_at, scratch_at, presets_at;
+    size_t idle_at, borrowed_bytes; /* the idle buffers end the block, with any more that is lent */
     size_t scratch_bytes, preset_bytes, block_bytes;
     size_t bytes; /* with the copies of the tables that it loads */
 } reading_plan;
 
 /* Streams tables until the job keeps to the memory limit, or else needs the least. */
 void reading_plan_fit(reading_plan *self, machine rank, table_layout lay_out, void *job);
+
+/* After that, lets the first pass borrow up to `wanted`, as far as the job then takes at most `most`. */
+void reading_plan_lend(reading_plan *self, size_t wanted, size_t most);
 
 /* For a program that runs on all rows: its scratch, and the preset for its constants, which this gives. */
 size_t reading_plan_add_program(table_needs *needs, const cubesum_program *program);

@@ -74,7 +74,7 @@ size_t view_dense_columns(const trace_view *self, column *list, const char *buff
                           uint32_t count, uint64_t rows) {
     size_t used = 0;
     for (uint32_t i = first; i < first + count; i++) {
-        bool is_ext = i < self->width && self->types[i] == CUBESUM_EXT;
+        bool is_ext = self->types[i] == CUBESUM_EXT;
         size_t bytes = field_value_bytes(self->trace->field, is_ext);
         if (list)
             *list++ = (column){buffer + used, bytes, is_ext, is_ext, false};

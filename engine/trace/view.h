@@ -32,7 +32,7 @@ static inline hypercube view_hypercube(const trace_view *self) {
 /* On the rank's rows, folded by the variables that `cube` has bound. */
 selector_set view_selectors(const hypercube *cube, shard folded);
 
-/* Dense columns that are like some of the view's, from `first` on, or base beyond its width. This gives the
+/* Dense columns that are like some of the view's, from `first` on. This gives the
  * bytes that they take, and describes them in `list`, in internal form, unless that is NULL. */
 size_t view_dense_columns(const trace_view *self, column *list, const char *buffer, uint32_t first,
                           uint32_t count, uint64_t rows);

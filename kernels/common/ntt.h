@@ -46,19 +46,22 @@ INLINE void scale_lines(const ntt_job *job, uint32_t index, uint64_t first, unsi
     }
 }
 
-/* What takes coefficient i of a subcube's polynomial, times the size of the subcube, to that of the
- * polynomial on the job's coset. The second row also takes a canonical value to the internal form. */
+/* The factors for coefficient i of a subcube's polynomial. The first two rows take it, times the size of the
+ * subcube, to that of the polynomial on coset 1; the second also from canonical to internal form. The last
+ * takes it from one coset to the next. */
+enum { TO_NEXT_COSET = 2 };
+
 typedef struct coset_factors {
-    fp of[2][1 << MAX_SKIP_BITS];
+    fp of[TO_NEXT_COSET + 1][1 << MAX_SKIP_BITS];
 } coset_factors;
 
-static inline void find_coset_factors(coset_factors *factors, const extension_job *job) {
-    unsigned size = 1u << job->split.bits;
-    fp shift = fp_power(fp_root(job->split.bits + COSET_BITS), job->coset);
-    fp factor = fp_from_canonical(FP_MODULUS - (FP_MODULUS - 1) / size); /* 1 / size */
-    for (unsigned i = 0; i < size; i++, factor = fp_mul(factor, shift)) {
-        factors->of[0][i] = factor;
-        factors->of[1][i] = fp_from_canonical(factor);
+static inline void find_coset_factors(coset_factors *factors, unsigned bits) {
+    fp shift = fp_root(bits + COSET_BITS), power = FP_ONE;
+    fp inverse_size = fp_from_canonical(FP_MODULUS - ((FP_MODULUS - 1) >> bits));
+    for (unsigned i = 0; i < 1u << bits; i++, power = fp_mul(power, shift)) {
+        factors->of[0][i] = fp_mul(power, inverse_size);
+        factors->of[1][i] = fp_from_canonical(factors->of[0][i]);
+        factors->of[TO_NEXT_COSET][i] = power;
     }
 }
 

@@ -13,10 +13,10 @@ list(TRANSFORM each_field PREPEND cuda/)
 list(APPEND per_field ${each_field})
 
 # What generated code may include.
-set(embedded_headers base/intrinsics.h base/portable.h bytecode.h pass.h common/column.h common/eq.h field/element.h
-  field/extension.h field/field.h field/goldilocks.h field/montgomery31.h cuda/air/compiled.cuh
-  cuda/air/compiled_folded.cuh cuda/air/compiled_unfolded.cuh cuda/air/job.h cuda/air/point.cuh cuda/air/words.cuh
-  cuda/runtime/lanes.cuh)
+set(embedded_headers base/intrinsics.h base/portable.h bytecode.h pass.h samples.h common/column.h common/eq.h
+  field/element.h field/extension.h field/field.h field/goldilocks.h field/montgomery31.h cuda/air/compiled.cuh
+  cuda/air/compiled_base.cuh cuda/air/compiled_folded.cuh cuda/air/compiled_samples.cuh cuda/air/compiled_unfolded.cuh
+  cuda/air/job.h cuda/air/point.cuh cuda/air/words.cuh cuda/runtime/lanes.cuh)
 list(TRANSFORM embedded_headers PREPEND kernels/ OUTPUT_VARIABLE names)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 add_custom_command(OUTPUT embedded_headers.c DEPENDS ${embed} ${embedded_headers} VERBATIM

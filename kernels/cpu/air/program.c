@@ -1,5 +1,6 @@
 /* Threads take tiles of subcubes, and split the pieces where those are few. */
 #include "program.h"
+#include "kernels/ntt.h"
 #include "task.h"
 
 #include <omp.h>
@@ -28,8 +29,8 @@ static void work(const split_program *job, uint64_t *next_task, int thread) {
     const claim_pass *claim = job->whole.claim;
     const table_pass *pass = &job->whole.sweep->pass;
     unsigned points =
-        pass->kind == PASS_SAMPLES ? pass->samples : grid_points(claim->code.degree, pass->look.bits);
-    ext grid[MAX_INTERPRETED_POINTS];
+        pass->kind == PASS_SAMPLES ? claim->sum.samples : grid_points(claim->code.degree, pass->look.bits);
+    ext grid[1 << (MAX_SKIP_BITS + COSET_BITS)];
     memset(grid, 0, points * sizeof *grid);
     uint64_t failure = 0;
     for (uint64_t index;

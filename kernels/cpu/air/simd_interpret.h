@@ -53,28 +53,30 @@ static void extend(const interpreter *self, packed *out, const packed *corners, 
     }
 }
 
-static void load_samples(interpreter *self, slot *out, const column *source) {
-    const subcube_split *look = &self->sweep->pass.look;
-    for (unsigned i = 0; i < self->point_count; i++) {
-        strip rows = {self->subcubes.first + self->points[i] * look->subcubes, 1, self->subcubes.count};
-        packed words[EXT_DEGREE];
-        /* Each point's rows are a stream of their own, and those are too many for the processor to follow. */
-        prefetch_piece((upcoming){source->data + (rows.first + (uint64_t)2 * LANES) * source->stride, 0}, 0,
-                       source->is_ext);
-        read_vertices(words, source, look, rows, &self->seen);
-        for (unsigned k = 0; k < column_width(source); k++)
-            out->coefficients[k][i] = words[k];
+static void load_samples(const interpreter *self, slot *out, uint32_t index, unsigned width) {
+    const sample_store *store = &self->sweep->pass.samples;
+    const char *first = sample_address(store, self->subcubes.first, self->claim->sum.first_sample, index);
+    for (unsigned k = 0; k < width; k++, first += sample_line_bytes(store)) {
+        for (unsigned i = 0; i < self->point_count; i++) {
+            const char *words = first + self->points[i] * sample_point_bytes(store);
+            if (self->subcubes.count == LANES) {
+                out->coefficients[k][i] = packed_load(words);
+            } else {
+                out->coefficients[k][i] = packed_broadcast(0);
+                memcpy(&out->coefficients[k][i], words, self->subcubes.count * sizeof(fp));
+            }
+        }
     }
 }
 
 static void load_column(interpreter *self, slot *out, uint32_t index, unsigned width) {
     const sweep *s = self->sweep;
     const subcube_split *look = &s->pass.look;
-    column source = column_at(&s->pass.columns, index);
     if (s->pass.kind == PASS_SAMPLES) {
-        load_samples(self, out, &source);
+        load_samples(self, out, index, width);
         return;
     }
+    column source = column_at(&s->pass.columns, index);
     packed corners[EXT_DEGREE << MAX_INTERPRETED_ROUNDS];
     if (s->pass.fold.bits == 0)
         read_vertices(corners, &source, look, self->subcubes, &self->seen);
@@ -238,7 +240,7 @@ static void run_instruction(interpreter *self, instruction step) {
         break;
     case OP_SELECTOR:
         if (pass->kind == PASS_SAMPLES)
-            load_column(self, out, sampled_selector(&pass->columns, step.a), 1);
+            load_samples(self, out, sampled_selector(&pass->samples, step.a), 1);
         else
             load_selector(self, out, step.a, width_at(self, step.level));
         break;

@@ -81,40 +81,55 @@ static void read_extended(packed *vertices, const extension_job *job, uint32_t i
     }
 }
 
-static void store_words(char *first, uint64_t stride, packed words, unsigned count) {
-    if (stride == sizeof(fp) && count == LANES) {
-        memcpy(first, &words, sizeof words);
-        return;
+/* A tile's line has room for a strip, or else is all that there is of one. */
+static void store_coset(const extension_job *job, char *first, const packed *values, bool is_reversed) {
+    unsigned bits = job->split.bits;
+    uint64_t point_bytes = sample_point_bytes(&job->to);
+    uint32_t line_bytes = sample_line_bytes(&job->to);
+    for (unsigned i = 0; i < 1u << bits; i++, first += point_bytes) {
+        const packed *words = &values[is_reversed ? reverse_bits(i, bits) : i];
+        if (line_bytes >= sizeof *words)
+            memcpy(first, words, sizeof *words);
+        else
+            memcpy(first, words, line_bytes);
     }
-    for (unsigned lane = 0; lane < count; lane++)
-        memcpy(first + lane * stride, (const fp *)&words + lane, sizeof(fp));
 }
 
 /* Two forward transforms give the values back in negated order, so one set of roots will do. */
 static void extend_strip(const extension_task *task, uint32_t index, unsigned k, strip subcubes,
                          packed *seen) {
     const extension_job *job = task->job;
-    unsigned bits = job->split.bits, size = 1u << bits;
+    unsigned bits = job->split.bits, size = 1u << bits, end_coset = job->to.columns[index].end_coset;
     column words = extended_words(job, index, k);
     packed vertices[EXT_DEGREE << MAX_SKIP_BITS], values[1 << MAX_SKIP_BITS];
+    char *samples = sample_address(&job->to, subcubes.first - job->first_subcube, 0, index) +
+                    (size_t)k * sample_line_bytes(&job->to);
+    uint64_t coset_bytes = sample_point_bytes(&job->to) << bits;
     read_extended(vertices, job, index, &words, subcubes, seen);
-    transform_lanes(vertices, bits, task->roots);
-    for (unsigned i = 0; i < size; i++)
-        values[i] =
-            packed_scale(vertices[reverse_bits(size - i, bits)], task->factors.of[words.is_canonical][i]);
-    transform_lanes(values, bits, task->roots);
-    const column *to = &job->to[index];
-    for (unsigned i = 0; i < size; i++) {
-        uint64_t row = reverse_bits(i, bits) * job->subcubes + subcubes.first - job->first_subcube;
-        store_words((char *)to->data + row * to->stride + k * sizeof(fp), to->stride, values[i],
-                    subcubes.count);
+    if (job->first_coset == 0) {
+        for (unsigned i = 0; words.is_canonical && i < size; i++)
+            values[i] = packed_from_canonical(vertices[i]);
+        store_coset(job, samples, words.is_canonical ? values : vertices, false);
+        samples += coset_bytes;
+    }
+    if (end_coset > 1)
+        transform_lanes(vertices, bits, task->roots);
+    for (unsigned coset = 1; coset < end_coset; coset++, samples += coset_bytes) {
+        const fp *factors = task->factors.of[coset == 1 ? words.is_canonical : TO_NEXT_COSET];
+        for (unsigned i = 0; i < size; i++) {
+            packed *coefficient = &vertices[reverse_bits(size - i, bits)];
+            values[i] = *coefficient = packed_scale(*coefficient, factors[i]);
+        }
+        transform_lanes(values, bits, task->roots);
+        store_coset(job, samples, values, true);
     }
 }
 
 static void extend_subcubes(const extension_task *task, uint32_t index, uint64_t first, uint64_t end) {
+    sampled_column wanted = task->job->to.columns[index];
     packed seen = packed_broadcast(0);
-    for (uint64_t subcube = first; subcube < end; subcube += LANES)
-        for (unsigned k = 0; k < column_width(&task->job->to[index]); k++)
+    for (uint64_t subcube = first; subcube < end && wanted.end_coset > 0; subcube += LANES)
+        for (unsigned k = 0; k < (wanted.is_ext ? EXT_DEGREE : 1); k++)
             extend_strip(task, index, k, strip_from(subcube, end), &seen);
     report_words(task->job->saw_bad_word, packed_largest_lane(seen));
 }

@@ -68,13 +68,13 @@ void PER_FIELD(cpu_extend_subcubes)(backend *self, const extension_job *jobs, si
     const simd_kernels *simd = cpu_simd_kernels(self);
     extension_task task;
     find_small_roots(task.roots, false);
+    find_coset_factors(&task.factors, jobs->split.bits);
     for (const extension_job *job = jobs; job < jobs + count; job++) {
         uint64_t tiles = divide_up(job->subcubes, TASK_SUBCUBES),
-                 cells = job->subcubes * job->count << job->split.bits;
+                 cells = job->subcubes * job->to.count * job->to.points;
         task.job = job;
-        find_coset_factors(&task.factors, job);
 #pragma omp parallel for num_threads(self->threads) if (cells >= WORK_FOR_ALL_THREADS)
-        for (uint64_t tile = 0; tile < tiles * job->count; tile++) {
+        for (uint64_t tile = 0; tile < tiles * job->to.count; tile++) {
             uint64_t first = tile % tiles * TASK_SUBCUBES;
             simd->extend_subcubes(&task, (uint32_t)(tile / tiles), job->first_subcube + first,
                                   job->first_subcube + min_u64(job->subcubes, first + TASK_SUBCUBES));

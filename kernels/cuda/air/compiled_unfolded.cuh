@@ -1,14 +1,7 @@
-/* Generated code on stored columns, or on a skip's samples. A thread takes one subcube. Most values lie in
- * the base field; a wide one has a register for each coefficient, and what is long to do with it is called.
- */
+/* Generated code on stored columns. */
 #pragma once
 
-#include "point.cuh"
-#include "words.cuh"
-
-#define CALLED_BY_TEXT extern "C" __device__ __noinline__ __attribute__((used))
-
-CALLED_BY_TEXT ext wide_product(ext a, ext b) { return ext_mul(a, b); }
+#include "compiled_base.cuh"
 
 /* Of any layout. */
 template <bool IS_EXT> DEVICE ext read_stored(const program_job *job, const point *at, uint32_t index) {
@@ -27,50 +20,14 @@ template <bool IS_EXT> DEVICE ext read_stored(const program_job *job, const poin
 }
 
 /* clang-format off */
-#define NEW_WIDE(d) ".reg " WORD d "_<4>;"
-#define PASS_WIDE(name, a) ".param .align 16 .b8 " name "[16]; st.param" VECTOR "[" name "]," COEFFICIENTS(a) ";"
-#define PASS(type, name, a) ".param ." type " " name "; st.param." type " [" name "]," a ";"
-#define CALL(d, function, parameters) \
-    ".param .align 16 .b8 result[16]; call (result)," function ",(" parameters ");" \
-    "ld.param" VECTOR COEFFICIENTS(d) ",[result];"
-#define WIDE_MUL(d, a, b) "{" PASS_WIDE("pa", a) PASS_WIDE("pb", b) CALL(d, "wide_product", "pa,pb") "}\n"
 #define CALL_READER(d, function, index) \
     "{" PASS("b64", "pa", "own_job") PASS("b64", "pb", "own_point") PASS("b32", "pc", index) \
     CALL(d, function, "pa,pb,pc") "}\n"
-
-#define ADD_BB(d, a, b) NEW_WORD(#d) WORD_ADD(#d, #a, #b)
-#define SUB_BB(d, a, b) NEW_WORD(#d) WORD_SUB(#d, #a, #b)
-#define MUL_BB(d, a, b) NEW_WORD(#d) WORD_MUL(#d, #a, #b)
-
-#define ON_BOTH(k, step, d, a, b) step(d k, a k, b k)
-#define SCALE(k, d, a, b) WORD_MUL(d k, a k, b)
-#define NEGATE(k, d, a) WORD_SUB(d k, "0", a k)
-#define COPY(k, d, a) WORD_MOVE(d k, a k)
-#define ADD_WW(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(ON_BOTH, WORD_ADD, #d "_", #a "_", #b "_")
-#define SUB_WW(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(ON_BOTH, WORD_SUB, #d "_", #a "_", #b "_")
-#define MUL_WW(d, a, b) NEW_WIDE(#d) WIDE_MUL(#d "_", #a "_", #b "_")
-#define ADD_WB(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(COPY, #d "_", #a "_") WORD_ADD(#d "_0", #a "_0", #b)
-#define SUB_WB(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(COPY, #d "_", #a "_") WORD_SUB(#d "_0", #a "_0", #b)
-#define SUB_BW(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(NEGATE, #d "_", #b "_") WORD_SUB(#d "_0", #a, #b "_0")
-#define MUL_WB(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(SCALE, #d "_", #a "_", #b)
-
-#define CONSTANT_W(d, index) NEW_WIDE(#d) LOAD_CONSTANT(#d "_", #index)
-#define ADD_COEFFICIENT(k, a) SUM_ADD_PRODUCT("total" k, a k, "unit") SUM_TRIM("total" k)
-#define OUTPUT_B(a, index) ADD_WEIGHTED(#a, #index)
-#define OUTPUT_W(a, index) LOAD_CONSTANT("x", #index) WIDE_MUL("x", #a "_", "x") EACH_COEFFICIENT(ADD_COEFFICIENT, "x")
 
 /* Leaves that of the subcube's first row in a dense column. */
 #define ROW_ADDRESS(index, value_bytes) \
     ADDRESS("list", index, "column_bytes") "ld.global.nc.u64 address,[address];" \
     "mad.lo.u64 address,first_row," value_bytes ",address;"
-
-#ifdef READS_SAMPLES
-
-#define COLUMN_B(d, index) NEW_WORD(#d) ROW_ADDRESS(#index, WORD_BYTES) "ld.global.nc" WORD #d ",[address];"
-#define COLUMN_W(d, index) NEW_WIDE(#d) ROW_ADDRESS(#index, "16") "ld.global.nc" VECTOR COEFFICIENTS(#d "_") ",[address];"
-#define SELECTOR_B(d, index) "add.u32 t,first_selector," #index ";" COLUMN_B(d, t)
-
-#else
 
 CALLED_BY_TEXT ext read_base(const program_job *job, const point *at, uint32_t index) {
     return read_stored<false>(job, at, index);
@@ -105,8 +62,6 @@ CALLED_BY_TEXT ext read_own_selector(const program_job *job, const point *at, ui
     NEW_WORD(#d) ROW_ADDRESS(#index, WORD_BYTES) LOAD_VERTICES SUM_CLEAR("sum") \
     ADD_VERTEX("0") ADD_VERTEX("1") ADD_VERTEX("2") ADD_VERTEX("3") SUM_TRIM("sum") SUM_REDUCE(#d, "sum")
 #endif
-
-#endif
 /* clang-format on */
 
 struct machine {
@@ -119,16 +74,14 @@ struct machine {
     METHOD machine(const program_job *shared, unsigned thread, point *buffer)
         : job(shared), place(place_of_thread(job, thread, 1)), on_grid(point_of(job, place.point_index)),
           at(buffer) {
-        asm volatile(
-            ".reg .u32 column_bytes,first_selector; .reg .u64 own_job,own_point,list,first_row,vertex_bytes;"
-            ".reg " WORD "unit,largest,weight<4>;");
+        asm volatile(".reg .u32 column_bytes; .reg .u64 own_job,own_point,list,first_row,vertex_bytes;"
+                     ".reg " WORD "largest,weight<4>;");
         BIND_32("column_bytes", sizeof(column));
-        BIND_32("first_selector", sampled_selector(&job->columns, 0));
         BIND_64("own_job", job);
         BIND_64("own_point", at);
         BIND_64("list", job->columns.list);
         BIND_64("vertex_bytes", job->look.vertex_step * sizeof(fp));
-        BIND_WORD("unit", FP_ONE);
+        declare_unit();
         BIND_WORD("largest", 0);
         BIND_WORD("weight0", uniform_weight(0));
         BIND_WORD("weight1", uniform_weight(1));
@@ -143,7 +96,7 @@ struct machine {
     }
 
     METHOD bool start_turn() {
-        *at = point_in_subcube(job, on_grid, place.point_index, place.subcube);
+        *at = point_in_subcube(job, on_grid, place.subcube);
         BIND_64("first_row", at->first_row);
         return place.subcube < job->threads.end_subcube;
     }

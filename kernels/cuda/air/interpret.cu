@@ -259,7 +259,7 @@ static __global__ void __launch_bounds__(INTERPRETER_THREADS, 8)
 void PER_FIELD(cuda_interpret)(backend *self, cudaStream_t stream, const interpreter_launch *planned) {
     static void (*const kernels[INTERPRETER_KINDS])(posted_batch<interpreter_job>, ext *) = {
         interpret_kernel<base_machine<1>>, interpret_kernel<base_machine<MAX_CORNERS>>,
-        interpret_kernel<wide_machine>};
+        interpret_kernel<sample_machine>, interpret_kernel<wide_machine>};
     launch_on(self, stream, kernels[planned->kind], min_u64(planned->jobs.blocks, planned->most_blocks),
               INTERPRETER_THREADS, planned->shared_bytes, posted(self, planned->jobs), planned->scratch);
 }

@@ -17,9 +17,15 @@ struct interpreter_job {
     output_store outputs;
 };
 
-/* The first two take an unfolded job's pieces that stay in the base field: on single rows, as those of a
- * skip's samples are, or on subcubes of them. The wide one takes all other pieces. */
-enum interpreter_kind { ROW_INTERPRETER, SUBCUBE_INTERPRETER, WIDE_INTERPRETER, INTERPRETER_KINDS };
+/* The first three take an unfolded job's pieces that stay in the base field: on single rows, on subcubes of
+ * them, or on a skip's samples. The wide one takes all other pieces. */
+enum interpreter_kind {
+    ROW_INTERPRETER,
+    SUBCUBE_INTERPRETER,
+    SAMPLE_INTERPRETER,
+    WIDE_INTERPRETER,
+    INTERPRETER_KINDS
+};
 
 /* In the base field a thread's value holds those of several subcubes, which share the decoding. */
 static constexpr __host__ __device__ unsigned subcubes_at_once(interpreter_kind kind) {

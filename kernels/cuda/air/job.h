@@ -19,7 +19,7 @@ typedef struct program_job {
     column_set columns;
     const uint32_t *next_places;
     subcube_split look;
-    uint64_t sample_step; /* from one point's rows to the next's, in a pass of samples; else 0 */
+    sample_store samples; /* from the first point of the grid on; without data in any other pass */
     row_map rest;
     unsigned rest_variables, degree;
     known_points known;
@@ -30,4 +30,4 @@ typedef struct program_job {
     selector_set selectors;
 } program_job;
 
-INLINE bool job_has_sums(const program_job *job) { return job->look.bits > 0 || job->sample_step > 0; }
+INLINE bool job_has_sums(const program_job *job) { return job->look.bits > 0 || job->samples.data; }

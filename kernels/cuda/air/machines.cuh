@@ -12,10 +12,31 @@ DEVICE uint32_t place_of(const program_job *job, uint32_t read) {
     return read & READS_NEXT_ROW ? __ldg(job->next_places + (read ^ READS_NEXT_ROW)) : read;
 }
 
-/* Word i of a value belongs to the subcube that lies i lane counts after the first. */
-template <unsigned CORNERS> struct base_machine {
+/* Word i of a value belongs to the thread's subcube i. */
+struct base_values {
+    static constexpr unsigned SUBCUBES = subcubes_at_once(ROW_INTERPRETER);
+
+    METHOD ext literal(fp word) {
+        ext values;
+        UNROLL
+        for (unsigned g = 0; g < SUBCUBES; g++)
+            ext_set(&values, g, word);
+        return values;
+    }
+
+    METHOD ext mul(operation, ext a, ext b) {
+        UNROLL
+        for (unsigned g = 0; g < SUBCUBES; g++)
+            ext_set(&a, g, fp_mul(ext_get(a, g), ext_get(b, g)));
+        return a;
+    }
+
+    METHOD fp of_subcube(ext values, unsigned index) { return ext_get(values, index); }
+};
+
+/* That subcube lies i lane counts after the first. */
+template <unsigned CORNERS> struct base_machine : base_values {
     static constexpr interpreter_kind KIND = CORNERS == 1 ? ROW_INTERPRETER : SUBCUBE_INTERPRETER;
-    static constexpr unsigned SUBCUBES = subcubes_at_once(KIND);
     const program_job *job;
     const thread_place &place;
     point at;
@@ -30,7 +51,7 @@ template <unsigned CORNERS> struct base_machine {
         : job(&own->common), place(where), at(on_grid), list(job->columns.list),
           is_canonical(job->columns.is_canonical) {
         const subcube_split *look = &job->look;
-        first_row = vertex_row(look, place.subcube, 0) + place.point_index * job->sample_step;
+        first_row = vertex_row(look, place.subcube, 0);
         rows_apart = place.lanes * look->subcube_step;
         UNROLL
         for (unsigned i = 0; i < SUBCUBES * CORNERS; i++)
@@ -95,14 +116,6 @@ template <unsigned CORNERS> struct base_machine {
         return values;
     }
 
-    METHOD ext literal(fp word) {
-        ext values;
-        UNROLL
-        for (unsigned g = 0; g < SUBCUBES; g++)
-            ext_set(&values, g, word);
-        return values;
-    }
-
     METHOD ext selector(unsigned index) {
         ext values;
         UNROLL
@@ -114,22 +127,51 @@ template <unsigned CORNERS> struct base_machine {
         return values;
     }
 
-    METHOD ext mul(operation, ext a, ext b) {
-        UNROLL
-        for (unsigned g = 0; g < SUBCUBES; g++)
-            ext_set(&a, g, fp_mul(ext_get(a, g), ext_get(b, g)));
-        return a;
-    }
-
-    METHOD fp of_subcube(ext values, unsigned index) { return ext_get(values, index); }
-
     CALLED fp base_selector(const program_job *job, unsigned point_index, uint64_t subcube, unsigned index) {
-        return ext_get(read_selector(job,
-                                     point_in_subcube(job, point_of(job, point_index), point_index, subcube),
-                                     index),
+        return ext_get(read_selector(job, point_in_subcube(job, point_of(job, point_index), subcube), index),
                        0);
     }
 };
+
+/* The same on a skip's samples, where a thread's subcubes are adjacent. */
+struct sample_machine : base_values {
+    static constexpr interpreter_kind KIND = SAMPLE_INTERPRETER;
+    const program_job *job;
+    uint64_t first_subcube;
+    const char *first;
+    uint32_t column_bytes;
+    ext asked;
+    static constexpr fp largest = 0;
+
+    METHOD sample_machine(const interpreter_job *own, const thread_place &place, point)
+        : job(&own->common), first_subcube(place.subcube + place.lane * (SUBCUBES - 1)),
+          first(sample_address(&job->samples, first_subcube < job->threads.end_subcube ? first_subcube : 0,
+                               place.point_index, 0)),
+          column_bytes(sample_column_bytes(&job->samples)) {}
+
+    METHOD uint64_t subcube(unsigned index) const { return first_subcube + index; }
+
+    METHOD ext load(uint32_t index) {
+        return load_element((const ext *)(first + (uint64_t)index * column_bytes));
+    }
+
+    METHOD void ask_for(uint32_t read) { asked = load(place_of(job, read)); }
+
+    METHOD ext take() { return asked; }
+
+    METHOD ext selector(unsigned index) { return load(sampled_selector(&job->samples, index)); }
+};
+
+CALLED ext read_sample(const sample_store *store, uint64_t subcube, unsigned point_index, uint32_t index) {
+    const char *first = sample_address(store, subcube, point_index, index);
+    ext value;
+    UNROLL
+    for (int k = 0; k < EXT_DEGREE; k++)
+        ext_set(&value, k,
+                k == 0 || store->columns[index].is_ext ? *(const fp *)(first + k * sample_line_bytes(store))
+                                                       : 0);
+    return value;
+}
 
 /* Of any layout, and through a fold that is not kept. */
 CALLED ext read_any(const interpreter_job *job, point at, uint32_t index) {
@@ -161,7 +203,7 @@ struct wide_machine {
 
     METHOD wide_machine(const interpreter_job *own, const thread_place &where, point on_grid)
         : job(own), place(where),
-          at(point_in_subcube(&job->common, on_grid, place.point_index,
+          at(point_in_subcube(&job->common, on_grid,
                               min_u64(place.subcube, job->common.threads.end_subcube - 1))),
           pitch(job->common.columns.pitch), vertex_step(job->common.look.vertex_step), corners{} {
         bool is_stored = job->common.columns.list, folds = job->fold.bits > 0;
@@ -171,9 +213,15 @@ struct wide_machine {
 
     METHOD uint64_t subcube(unsigned) const { return place.subcube; }
 
+    METHOD ext sample(uint32_t index) {
+        return read_sample(&job->common.samples, at.first_row, place.point_index, index);
+    }
+
     METHOD void ask_for(uint32_t read) {
         asked = place_of(&job->common, read);
         if (!folded) {
+            if (job->common.samples.data)
+                return;
             column source = column_at(&job->common.columns, asked);
             prefetch_line(source.data + vertex_row(&job->fold, at.first_row, 0) * source.stride);
             return;
@@ -187,13 +235,16 @@ struct wide_machine {
 
     METHOD ext take() {
         if (!folded)
-            return read_any(job, at, asked);
+            return job->common.samples.data ? sample(asked) : read_any(job, at, asked);
         return at.vertices > 2 ? weigh<4>(corners, at.weights) : weigh<2>(corners, at.weights);
     }
 
     METHOD ext literal(fp word) { return ext_from_base(word); }
 
-    METHOD ext selector(unsigned index) { return read_selector(&job->common, at, index); }
+    METHOD ext selector(unsigned index) {
+        const sample_store *store = &job->common.samples;
+        return store->data ? sample(sampled_selector(store, index)) : read_selector(&job->common, at, index);
+    }
 
     METHOD ext mul(operation step, ext a, ext b) {
         return ext_mul_typed(a, level_at(step, LEFT_LEVEL_BIT) <= base_up_to, b,

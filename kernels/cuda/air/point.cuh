@@ -19,7 +19,6 @@ DEVICE fp fp_from_signed(int factor) {
 }
 
 DEVICE point point_of(const program_job *job, unsigned index) {
-    index = job->sample_step ? 0 : index;
     int s = index % (job->degree + 1), t = index / (job->degree + 1);
     return {0,
             0,
@@ -27,8 +26,8 @@ DEVICE point point_of(const program_job *job, unsigned index) {
              fp_from_signed(s * t)}};
 }
 
-DEVICE point point_in_subcube(const program_job *job, point at, unsigned index, uint64_t subcube) {
-    at.first_row = vertex_row(&job->look, subcube, 0) + index * job->sample_step;
+DEVICE point point_in_subcube(const program_job *job, point at, uint64_t subcube) {
+    at.first_row = vertex_row(&job->look, subcube, 0);
     UNROLL
     for (unsigned i = 0; i < MAX_CORNERS; i++) {
         bool is_real = i < 1u << job->look.bits && vertex_row(&job->look, subcube, i) < job->look.rows;
@@ -61,9 +60,6 @@ template <unsigned CORNERS> DEVICE ext weigh(const ext *corners, const fp *weigh
 }
 
 CALLED ext read_selector(const program_job *job, point at, unsigned selector) {
-    if (job->sample_step)
-        return column_load_as(&job->columns.list[sampled_selector(&job->columns, selector)], at.first_row,
-                              false, false);
     ext_sum sum = ext_sum_zero();
 #pragma unroll 1
     for (unsigned i = 0; i < at.vertices; i++)

@@ -107,7 +107,7 @@ preamble PER_FIELD(preamble_plan)(backend *self, const table_pass *passes, size_
             add_fold(self, &plan, pass);
     for (const table_pass *pass = passes; pass < passes + count; pass++)
         for (size_t i = 0; i < pass->claim_count; i++)
-            if (!is_product(&pass->claims[i].code) && eq_point_of(pass, &pass->claims[i]))
+            if (!is_product(&pass->claims[i].code) && needs_eq_factors(pass, i))
                 batch_add(
                     self, &plan.eqs,
                     {pass->claims[i].sum.eq_factors, pass->claims[i].sum.eq_point, pass->rest_variables},

@@ -43,10 +43,13 @@ static thread_plan plan_threads(const table_pass *pass, const claim_pass *claim,
 
 static program_job job_of(const table_pass *pass, const claim_pass *claim, thread_plan threads) {
     sum_job sum = has_sums(pass) ? claim->sum : sum_job{};
+    sample_store samples = pass->samples;
+    if (pass->kind == PASS_SAMPLES)
+        samples.data = sample_address(&samples, 0, sum.first_sample, 0);
     return {.columns = pass->columns,
             .next_places = pass->next_places,
             .look = pass->look,
-            .sample_step = pass->kind == PASS_SAMPLES ? pass->look.subcubes : 0,
+            .samples = samples,
             .rest = pass->rest,
             .rest_variables = pass->rest_variables,
             .degree = claim->code.degree,
@@ -166,7 +169,9 @@ template <typename Visit> static void for_each_program(const table_pass *passes,
 static bool has_work_for(interpreter_kind kind, const table_pass *pass, const bytecode *code) {
     if (kind == WIDE_INTERPRETER)
         return !is_unfolded(pass) || code->level == BASE_NEVER;
-    return is_unfolded(pass) && (pass->look.bits == 0) == (kind == ROW_INTERPRETER);
+    return is_unfolded(pass) && kind == (pass->kind == PASS_SAMPLES ? SAMPLE_INTERPRETER
+                                         : pass->look.bits == 0     ? ROW_INTERPRETER
+                                                                    : SUBCUBE_INTERPRETER);
 }
 
 static interpreter_launch plan_interpreter(backend *self, const table_pass *passes, size_t count,
@@ -186,7 +191,8 @@ static interpreter_launch plan_interpreter(backend *self, const table_pass *pass
 }
 
 static launch_width width_of(const table_pass *pass) {
-    return pass->look.subcubes * max_u64(pass->samples / 4, 1) >= WIDE_SUBCUBES ? WIDE_LAUNCH : NARROW_LAUNCH;
+    return pass->look.subcubes * max_u64(pass->samples.points / 4, 1) >= WIDE_SUBCUBES ? WIDE_LAUNCH
+                                                                                       : NARROW_LAUNCH;
 }
 
 static void launch_compiled(backend *self, const table_pass *pass, const claim_pass *claim) {

@@ -101,7 +101,10 @@ static bool write_module(module_text *module, piece_range *pieces, cubesum_field
     fprintf(out,
             "#define FIELD_%s\n#define DEGREE %u\n#define READS_%s\n"
             "#include \"kernels/cuda/air/compiled_%s.cuh\"\n",
-            fields[field], code->degree, accesses[access], access == ACCESS_FOLDED ? "folded" : "unfolded");
+            fields[field], code->degree, accesses[access],
+            access == ACCESS_FOLDED    ? "folded"
+            : access == ACCESS_SAMPLES ? "samples"
+                                       : "unfolded");
     fill_module(module, pieces, field, access);
     module->layout.parts = write_parts(out, *pieces);
     write_shapes(out, *pieces, access);
