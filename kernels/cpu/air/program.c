@@ -5,8 +5,6 @@
 
 #include <omp.h>
 
-enum { TASKS_A_THREAD = 8 };
-
 typedef struct split_program {
     const simd_kernels *simd;
     program_task whole;

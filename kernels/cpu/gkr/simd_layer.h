@@ -1,5 +1,6 @@
-/* The sums of a pass over a layer of fractions. eq is a strip's factor, which goes into u, times a lane's,
- * which waits until the end. */
+/* The sums of a pass over a layer of fractions. The summand is u0 * q1 + u1 * q0, with u0 = a * p0 and
+ * u1 = a * p1 + b * q1. eq is a strip's factor, which goes into a and b, times a lane's, which waits until
+ * the end. */
 #pragma once
 
 #include "kernels/common/eq.h"
@@ -28,27 +29,48 @@ static ext eq_of_strip(layer_sums *self, uint64_t index) {
     return self->eq_above[self->lane_bits];
 }
 
-static void read_corners(layer_sums *self, uint32_t index, strip subcubes, unsigned child,
-                         const ext_factor *weights) {
+INLINE void weigh_numerator(packed_fraction *nodes, const ext_factor *weights, unsigned child, bool is_base) {
+    packed_sum sums[EXT_DEGREE];
+#pragma GCC unroll 4
+    for (int k = 0; k < EXT_DEGREE; k++)
+        sums[k] = packed_sum_zero();
+    weigh_value(sums, nodes->numerator, &weights[0], !is_base, true);
+    if (child == 1)
+        weigh_vertex(sums, nodes->denominator, &weights[1], false);
+#pragma GCC unroll 4
+    for (int k = 0; k < EXT_DEGREE; k++)
+        nodes->numerator[k] = packed_sum_reduce(sums[k]);
+}
+
+static void read_corners(layer_sums *self, uint32_t index, strip subcubes, const ext_factor *weights) {
     const layer_job *job = self->task->job;
+    const ext_factor *fold_weights = self->task->sweep->weights;
+    bool is_whole = is_whole_strip(job, subcubes),
+         is_base = !job->from.numerators.first.is_ext && !job->fold.bits;
+    node_stream numerators = open_nodes(job, &job->from.numerators, index, subcubes.first),
+                denominators = open_nodes(job, &job->from.denominators, index, subcubes.first);
     for (unsigned corner = 0; corner < 1u << job->look.bits; corner++) {
         unsigned point = 0;
         for (unsigned axis = job->look.bits; axis-- > 0;)
             point = 3 * point + (corner >> axis & 1);
-        packed_fraction *nodes = &self->children[child][point];
         strip rows = strip_of_vertex(&job->look, subcubes, corner);
-        read_fractions(nodes, &self->views[child], self->task->sweep->weights, index, rows, subcubes.count,
-                       &self->seen);
-        if (job->to.first && rows.count > 0)
-            write_fractions(folded_numerator(job, index, rows.first, child), job->to.rows, nodes,
-                            (strip){0, 2 * rows.step, rows.count});
-        packed_sum sums[EXT_DEGREE];
-        for (int k = 0; k < EXT_DEGREE; k++)
-            sums[k] = packed_sum_zero();
-        weigh_vertex(sums, nodes->numerator, &weights[0], true);
-        weigh_vertex(sums, nodes->denominator, &weights[1], false);
-        for (int k = 0; k < EXT_DEGREE; k++)
-            nodes->numerator[k] = packed_sum_reduce(sums[k]);
+        for (unsigned child = 0; child < 2; child++) {
+            packed_fraction *nodes = &self->children[child][point];
+            if (is_whole) {
+                fold_nodes(nodes->numerator, &numerators, fold_weights, corner, child, &self->seen);
+                fold_nodes(nodes->denominator, &denominators, fold_weights, corner, child, &self->seen);
+            } else {
+                read_fractions(nodes, &self->views[child], fold_weights, index, rows, subcubes.count,
+                               &self->seen);
+            }
+            if (job->to.first && rows.count > 0)
+                write_fractions(folded_numerator(job, index, rows.first, child), job->to.rows, nodes,
+                                (strip){0, 2 * rows.step, rows.count});
+            if (is_base)
+                weigh_numerator(nodes, weights, child, true);
+            else
+                weigh_numerator(nodes, weights, child, false);
+        }
     }
 }
 
@@ -83,9 +105,8 @@ static void add_subcubes(layer_sums *self, uint32_t index, strip subcubes) {
     ext eq =
         eq_of_strip(self, (uint64_t)index << job->rest_variables | row_map_at(job->rest, subcubes.first));
     ext_factor weights[] = {ext_prepare(ext_mul(eq, job->numerator_weight)),
-                            ext_prepare(ext_mul(eq, job->half_denominator_weight))};
-    for (unsigned child = 0; child < 2; child++)
-        read_corners(self, index, subcubes, child, weights);
+                            ext_prepare(ext_mul(ext_add(eq, eq), job->half_denominator_weight))};
+    read_corners(self, index, subcubes, weights);
     for (unsigned point = 0; point < self->points; point++)
         add_point(self, point);
 }
@@ -140,6 +161,6 @@ static void sum_layer(ext *grid, const layer_task *task) {
     eq_table(eq, coordinates, self.lane_bits);
     packed_load_elements(lane_weights, (const char *)eq, sizeof *eq);
     for (unsigned point = 0; point < self.points; point++)
-        grid[point] = total_of_point(&self, point, lane_weights);
+        grid[point] = ext_add(grid[point], total_of_point(&self, point, lane_weights));
     report_words(job->saw_bad_word, packed_largest_lane(self.seen));
 }

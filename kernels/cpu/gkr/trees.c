@@ -3,7 +3,7 @@
 #include "kernels/cpu/runtime/task_queue.h"
 #include "task.h"
 
-/* A task adds one limb to each sum, and far fewer products to a lane than a packed_sum takes. */
+/* A task adds far fewer products to a lane than a packed_sum takes. */
 enum { TASK_NODES = 8192, TASK_STRIPS = 128, NODE_WORK = 16 };
 
 static void merge_tiles(const simd_kernels *simd, const merge_job *jobs, size_t count, task_queue queue) {
@@ -24,33 +24,40 @@ void PER_FIELD(cpu_merge_fractions)(backend *self, const merge_job *jobs, size_t
     merge_tiles(cpu_simd_kernels(self), jobs, count, (task_queue){.taken = &taken});
 }
 
-static void run_task(const simd_kernels *simd, layer_task task, uint64_t first, uint64_t strips) {
-    task.first = first;
-    task.end = min_u64(task.end, first + strips);
-    if (task.job->look.bits == 0) {
-        simd->fold_fractions(&task);
-        return;
-    }
+/* Takes tasks of `step` strips until there are none, and then adds one limb to each sum. */
+static void run_layer_tasks(const simd_kernels *simd, const layer_pass *pass, const layer_sweep *prepared,
+                            uint64_t step, task_queue queue) {
     ext grid[MAX_LAYER_POINTS];
-    simd->sum_layer(grid, &task);
-    cpu_publish(task.sweep->sums, grid, grid_points(2, task.job->look.bits));
+    unsigned points = pass->rounds ? grid_points(2, pass->rounds) : 0;
+    memset(grid, 0, points * sizeof *grid);
+    for (const layer_job *job = pass->jobs; job < pass->jobs + pass->job_count; job++) {
+        uint64_t column_strips = simd->layer_strips(job), strips = column_strips * job->from.count;
+        for (uint64_t number; task_queue_take(&queue, divide_up(strips, step), &number);) {
+            layer_task task = {prepared, job, column_strips, number * step,
+                               min_u64(strips, (number + 1) * step)};
+            if (job->look.bits == 0)
+                simd->fold_fractions(&task);
+            else
+                simd->sum_layer(grid, &task);
+        }
+    }
+    cpu_publish(pass->sums, grid, points);
 }
 
 void PER_FIELD(cpu_run_layer_pass)(backend *self, const layer_pass *pass) {
     const simd_kernels *simd = cpu_simd_kernels(self);
     layer_sweep prepared;
     layer_sweep_prepare(&prepared, pass);
+    uint64_t nodes = 0, strips = 0, taken = 0;
     for (const layer_job *job = pass->jobs; job < pass->jobs + pass->job_count; job++) {
-        uint64_t column_strips = simd->layer_strips(job), strips = column_strips * job->from.count;
-        layer_task whole = {&prepared, job, column_strips, 0, strips};
-        if (self->threads == 1 || job->children.rows * job->from.count * NODE_WORK < WORK_FOR_ALL_THREADS) {
-            for (uint64_t first = 0; first < strips; first += TASK_STRIPS)
-                run_task(simd, whole, first, TASK_STRIPS);
-            continue;
-        }
-        uint64_t step = min_u64(TASK_STRIPS, divide_up(strips, (uint64_t)self->threads));
-#pragma omp parallel for num_threads(self->threads) schedule(guided)
-        for (uint64_t first = 0; first < strips; first += step)
-            run_task(simd, whole, first, step);
+        nodes += job->children.rows * job->from.count;
+        strips += simd->layer_strips(job) * job->from.count;
     }
+    if (self->threads == 1 || nodes * NODE_WORK < WORK_FOR_ALL_THREADS) {
+        run_layer_tasks(simd, pass, &prepared, TASK_STRIPS, (task_queue){.taken = &taken});
+        return;
+    }
+    uint64_t step = min_u64(TASK_STRIPS, divide_up(strips, (uint64_t)self->threads * TASKS_A_THREAD));
+#pragma omp parallel num_threads(self->threads)
+    run_layer_tasks(simd, pass, &prepared, step, (task_queue){.taken = &taken});
 }

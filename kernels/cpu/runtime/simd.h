@@ -23,9 +23,9 @@ typedef struct simd_kernels {
 
     /* Writes the rows from `first` to `end` of one column of the last layer, and those below them. */
     void (*merge_rows)(const merge_job *job, uint32_t index, uint64_t first, uint64_t end);
-    uint64_t (*layer_strips)(const layer_job *job); /* of a column */
-    void (*fold_fractions)(const layer_task *task); /* for a job without rounds */
-    void (*sum_layer)(ext *grid, const layer_task *task);
+    uint64_t (*layer_strips)(const layer_job *job);       /* of a column */
+    void (*fold_fractions)(const layer_task *task);       /* for a job without rounds */
+    void (*sum_layer)(ext *grid, const layer_task *task); /* adds to the grid */
     void (*grind)(const grind_job *job);
 
     /* The small transforms from `first`, a multiple of MOST_LANES, to `end`. */

@@ -18,6 +18,9 @@ static inline cpu_backend *cpu_backend_of(backend *self) { return (cpu_backend *
  * all of them make the team: libgomp ends the threads that a team leaves out, and allocates for any. */
 enum { WORK_FOR_ALL_THREADS = 1 << 16 };
 
+/* Enough that the threads end at about the same time. */
+enum { TASKS_A_THREAD = 8 };
+
 /* So many cells to make or to hash pay for one more thread. */
 enum { CELLS_PER_THREAD = 1 << 14 };
 

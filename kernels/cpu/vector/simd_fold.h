@@ -34,6 +34,19 @@ INLINE void weigh_vertex(packed_sum *sums, const packed *words, const ext_factor
     }
 }
 
+INLINE void weigh_value(packed_sum *sums, const packed *words, const ext_factor *weight, bool is_ext,
+                        bool are_new) {
+    if (is_ext) {
+        weigh_vertex(sums, words, weight, are_new);
+        return;
+    }
+#pragma GCC unroll 4
+    for (int k = 0; k < EXT_DEGREE; k++)
+        sums[k] = packed_sum_add_scaled(sums[k], words[0], shifted(weight, 0)[k]);
+    if (!are_new)
+        trim_all(sums);
+}
+
 INLINE void weigh_words(packed *folded, const ext_factor *weights, size_t vertices, const packed *words,
                         bool is_ext, upcoming later) {
     packed_sum sums[EXT_DEGREE];

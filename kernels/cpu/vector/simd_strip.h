@@ -79,6 +79,24 @@ INLINE void prefetch_piece(upcoming later, size_t vertex, bool is_ext) {
         prefetch_line(piece + offset);
 }
 
+/* The same for a reader that takes a strip's vertices in any order, and asks for one piece with each. Where
+ * the strip is one stretch of memory, it asks for a later stretch from front to back. */
+typedef struct lookahead {
+    const char *next; /* NULL if the vertices lie apart */
+    uint64_t distance;
+} lookahead;
+
+INLINE lookahead lookahead_of(const column *first, uint64_t lane_step, bool lie_apart) {
+    uint64_t distance = lie_apart ? 2 * LANES * lane_step : max_u64(LANES * lane_step, PREFETCH_BYTES / 2);
+    return (lookahead){lie_apart ? NULL : first->data + distance, distance};
+}
+
+INLINE void lookahead_advance(lookahead *self, const char *address, bool is_ext) {
+    prefetch_piece((upcoming){self->next ? self->next : address + self->distance, 0}, 0, is_ext);
+    if (self->next)
+        self->next += LANES * (is_ext ? sizeof(ext) : sizeof(fp));
+}
+
 /* Where vertex 0 of a strip's first subcube lies, and the steps in bytes from there. */
 typedef struct vertex_layout {
     const char *address;
