@@ -19,7 +19,9 @@ static void absorb(cubesum_transcript *transcript) {
     memcpy(state, transcript->pending, count * sizeof *state);
     if (count > 0 && transcript->sponge == CUBESUM_SPONGE_DEFAULT) {
         memset(state + count, 0, (rate - count) * sizeof *state);
-        state[rate] = (state[rate] + count) % transcript->field->info.modulus; /* p + rate fits a word */
+        uint64_t sum = state[rate] + count,
+                 modulus = transcript->field->info.modulus; /* p + rate fits a word */
+        state[rate] = sum < modulus ? sum : sum - modulus;
     }
 }
 

@@ -59,6 +59,30 @@ static void boundary_values_match_big_integers(void **state) {
     }
 }
 
+/* These may be other code than the headers', as they can use the processor's vectors. */
+static void the_hosts_products_match_big_integers(void **state) {
+    (void)state;
+    static const field_ops *const fields[] = BY_FIELD(field_ops);
+    FOR_EACH_FIELD(field) {
+        const field_ops *ops = fields[field];
+        cubesum_value values[VALUES];
+        element all[VALUES], repeated[VALUES];
+        list_values(field, values);
+        for (unsigned i = 0; i < VALUES; i++)
+            all[i] = ops->from_value(&values[i]);
+        for (unsigned i = 0; i < VALUES; i++) {
+            cubesum_value sum = {{0}};
+            for (unsigned k = 0; k < VALUES; k++) {
+                cubesum_value product = naive_mul(field, values[i], values[k]);
+                repeated[k] = all[i];
+                sum = naive_add(field, sum, product);
+                assert_value_equal(ops->to_value(ops->mul(all[i], all[k])), product);
+                assert_value_equal(ops->to_value(ops->dot(repeated, all, k + 1)), sum);
+            }
+        }
+    }
+}
+
 static void public_arithmetic_checks_its_inputs(void **state) {
     (void)state;
     FOR_EACH_FIELD(field) {
@@ -87,6 +111,7 @@ int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(boundary_values_match_big_integers),
+        cmocka_unit_test(the_hosts_products_match_big_integers),
         cmocka_unit_test(public_arithmetic_checks_its_inputs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

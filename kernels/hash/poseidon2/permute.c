@@ -1,7 +1,6 @@
-/* One permutation, with the state's words spread over the lanes of a few vectors. */
-#include "sbox.h"
-
-enum { VECTORS = WIDTH / LANES };
+/* One permutation, with the state's words spread over the lanes of a few vectors. A transcript waits for
+ * each, so what counts is the longest chain of dependent steps. */
+#include "quick_sbox.h"
 
 INLINE packed vector_of(const fp *words, size_t v) { return packed_load((const char *)(words + v * LANES)); }
 
@@ -24,8 +23,9 @@ INLINE void sum_blocks(packed *sums, const packed *state, unsigned step, unsigne
     }
 }
 
-/* Each block of four by the circulant matrix (2 3 1 1); then every block gains the sum of all blocks. */
-INLINE void mix_external(packed *state) {
+/* Each block of four by the circulant matrix (2 3 1 1); then every block gains the sum of all blocks. The
+ * next round's constants, if there are any, are added while those are summed. */
+INLINE void mix_external(packed *state, const fp *constants) {
     packed sums[VECTORS], mixed[VECTORS];
     sum_blocks(sums, state, 1, 4);
     for (unsigned v = 0; v < VECTORS; v++) {
@@ -34,32 +34,39 @@ INLINE void mix_external(packed *state) {
     }
     sum_blocks(sums, mixed, 4, WIDTH);
     for (unsigned v = 0; v < VECTORS; v++)
-        state[v] = packed_add(mixed[v], sums[v]);
+        state[v] = packed_add(constants ? packed_add(mixed[v], vector_of(constants, v)) : mixed[v], sums[v]);
 }
 
-static void full_rounds(packed *state, int first) {
-    for (int round = first; round < first + FULL_ROUNDS / 2; round++) {
-        for (unsigned v = 0; v < VECTORS; v++)
-            state[v] = packed_sbox(packed_add(state[v], vector_of(full_round_constants[round], v)));
-        mix_external(state);
+/* The state has the first one's constants already. */
+INLINE void full_rounds(packed *state, int first) {
+    for (int round = first + 1; round <= first + FULL_ROUNDS / 2; round++) {
+        quick_sboxes(state);
+        mix_external(state, round < first + FULL_ROUNDS / 2 ? full_round_constants[round] : NULL);
     }
 }
 
-/* The first word leaves its lane, so that the others are summed while it is in the S-box. */
-static void partial_rounds(packed *state) {
-    fp first = packed_first(state[0]);
-    for (int round = 0; round < PARTIAL_ROUNDS; round++) {
-        packed others[VECTORS];
-        state[0] = packed_with_first(state[0], 0);
-        sum_blocks(others, state, 1, WIDTH);
-        first = sbox(fp_add(first, partial_round_constants[round]));
-        fp sum = fp_add(first, packed_first(others[0]));
-        first = fp_add(sum, fp_mul(first, internal_diagonal[0]));
+INLINE fp sum_but_first(const packed *state) {
+    packed words[VECTORS], sums[VECTORS];
+    memcpy(words, state, sizeof words);
+    words[0] = packed_with_first(words[0], 0);
+    sum_blocks(sums, words, 1, WIDTH);
+    return packed_first(sums[0]);
+}
+
+/* The first word leaves its lane. Its entry of the diagonal is -2, so it becomes the sum of the others less
+ * its S-box. That sum is found beside the S-box, from their products and the last round's total. */
+INLINE void partial_rounds(packed *state) {
+    fp input = fp_add(packed_first(state[0]), partial_round_constants[0]), others = sum_but_first(state);
+    for (int round = 1; round <= PARTIAL_ROUNDS; round++) {
+        fp first = quick_sbox(input), total = fp_add(first, others);
+        input = fp_sub(fp_add(others, round < PARTIAL_ROUNDS ? partial_round_constants[round] : 0), first);
         for (unsigned v = 0; v < VECTORS; v++)
-            state[v] =
-                packed_add(packed_broadcast(sum), packed_mul(state[v], vector_of(internal_diagonal, v)));
+            state[v] = packed_mul(state[v], vector_of(internal_diagonal, v));
+        others = fp_add(sum_but_first(state), fp_mul(total, FP_CONSTANT(WIDTH - 1)));
+        for (unsigned v = 0; v < VECTORS; v++)
+            state[v] = packed_add(state[v], packed_broadcast(total));
     }
-    state[0] = packed_with_first(state[0], first);
+    state[0] = packed_with_first(state[0], input);
 }
 
 void PER_SET(poseidon2_permute)(uint64_t *canonical_state) {
@@ -69,9 +76,11 @@ void PER_SET(poseidon2_permute)(uint64_t *canonical_state) {
         words[i] = (fp)canonical_state[i];
     for (unsigned v = 0; v < VECTORS; v++)
         state[v] = packed_from_canonical(vector_of(words, v));
-    mix_external(state);
+    mix_external(state, full_round_constants[0]);
     full_rounds(state, 0);
     partial_rounds(state);
+    for (unsigned v = 0; v < VECTORS; v++)
+        state[v] = packed_add(state[v], vector_of(full_round_constants[FULL_ROUNDS / 2], v));
     full_rounds(state, FULL_ROUNDS / 2);
     for (unsigned v = 0; v < VECTORS; v++)
         state[v] = packed_to_canonical(state[v]);
