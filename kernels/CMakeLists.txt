@@ -1,8 +1,8 @@
 add_library(cubesum_kernels OBJECT base/instruction_set.c hash/sha256.c cpu/backend.c cpu/merkle/levels.c
-  cpu/ntt/reverse.c cpu/runtime/block_pool.c cpu/runtime/cgroup_limits.c)
+  cpu/ntt/reverse.c cpu/runtime/block_pool.c cpu/runtime/cgroup_limits.c cpu/sumcheck/tiling.c)
 target_link_libraries(cubesum_kernels PUBLIC cubesum_flags OpenMP::OpenMP_C OpenSSL::Crypto)
 
-set(per_field field/ops.c hash/poseidon2/poseidon2.c cpu/kernels.c cpu/air/program.c cpu/gkr/counting.c cpu/gkr/trees.c
+set(per_field field/ops.c hash/poseidon2/poseidon2.c cpu/kernels.c cpu/gkr/counting.c cpu/gkr/trees.c
   cpu/merkle/grind.c cpu/merkle/leaves.c cpu/ntt/transform.c cpu/sumcheck/pass.c cpu/vector/arithmetic.c
   cpu/vector/columns.c)
 

@@ -32,7 +32,8 @@ typedef struct kernel_ops {
     void (*count_indices)(backend *self, const count_job *job);
     void (*grind)(backend *self, const grind_job *job);
     void (*transform)(backend *self, const ntt_job *job);
-    void (*extend_subcubes)(backend *self, const extension_job *jobs, size_t count); /* all of one size */
+    /* Extends each job's subcubes, which are all of one size, and runs the pass over those samples. */
+    void (*run_turn)(backend *self, const extension_job *jobs, const table_pass *passes, size_t count);
     void (*reduce)(backend *self, const reduce_job *job);
     void (*combine)(backend *self, const combine_job *job);
     void (*fill_eq_table)(backend *self, const eq_table_job *job);

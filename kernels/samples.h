@@ -11,7 +11,7 @@ typedef struct sampled_column {
 /* Subcubes go in tiles of 2^tile_bits. A tile holds its points one after the other, and a point its columns.
  * There a column is a line of one word a subcube, in internal form, and a line more for each further
  * coefficient. So what a program reads at one point lies together. The words beyond the last subcube are not
- * written. */
+ * written. The CPU takes the same space, but has an order of its own. */
 typedef struct sample_store {
     char *data;
     const sampled_column *columns;
@@ -38,6 +38,10 @@ INLINE uint32_t sample_column_bytes(const sample_store *store) {
 
 INLINE uint64_t sample_point_bytes(const sample_store *store) {
     return (uint64_t)store->count * sample_column_bytes(store);
+}
+
+INLINE uint64_t sample_subcube_bytes(const sample_store *store) {
+    return (uint64_t)store->points * store->count * store->value_bytes;
 }
 
 /* Of a value's first word. */

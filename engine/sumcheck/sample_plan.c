@@ -39,18 +39,14 @@ cubesum_status sample_plan_make(sample_plan *self, arena *memory, const trace_vi
     return CUBESUM_OK;
 }
 
-static uint64_t subcube_bytes(const sample_plan *self) {
-    return (uint64_t)self->store.points * self->store.count * self->store.value_bytes;
-}
-
 size_t sample_plan_bytes(const sample_plan *self, uint64_t subcubes) {
     size_t bytes;
     subcubes = round_up(subcubes, power_of_two(sample_tile_bits(subcubes)));
-    return __builtin_mul_overflow(subcubes, subcube_bytes(self), &bytes) ? SIZE_MAX : bytes;
+    return __builtin_mul_overflow(subcubes, sample_subcube_bytes(&self->store), &bytes) ? SIZE_MAX : bytes;
 }
 
 uint64_t sample_plan_subcubes_within(const sample_plan *self, size_t bytes) {
-    uint64_t subcubes = bytes / subcube_bytes(self);
+    uint64_t subcubes = bytes / sample_subcube_bytes(&self->store);
     for (unsigned bits = MOST_TILE_BITS; bits >= FEWEST_TILE_BITS; bits--)
         if (subcubes >> bits)
             return subcubes >> bits << bits;

@@ -103,8 +103,8 @@ void skip_passes_run(skip_turns *tables, extension_job *jobs, size_t count) {
             queued += queue_turn(&tables[i], &space, &jobs[queued]);
         if (queued == 0)
             break;
-        backend_kernels(main, tables->table->cube.field)->extend_subcubes(main, jobs, queued);
-        reading_launch(rows, ON_DEVICE);
+        backend_kernels(main, tables->table->cube.field)
+            ->run_turn(main, jobs, reading_take_queued(rows), queued);
     }
     /* Each turn may add as many limbs to a word as a rank's pass does. That leaves space for one rank's
      * turns, or for one turn of all ranks. */

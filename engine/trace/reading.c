@@ -119,6 +119,11 @@ void reading_launch(reading *self, location where) {
     self->queued_count = 0;
 }
 
+const table_pass *reading_take_queued(reading *self) {
+    self->queued_count = 0;
+    return self->queued;
+}
+
 cubesum_status reading_status(const reading *self, cubesum_error *error) {
     if (error && self->failure.status != CUBESUM_OK)
         *error = self->failure;

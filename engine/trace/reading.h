@@ -55,6 +55,8 @@ table_pass reading_row_pass(const reading *self, size_t table, const chunk *piec
 void reading_run(const reading *self, const table_pass *pass);
 void reading_queue(reading *self, const table_pass *pass);
 void reading_launch(reading *self, location where);
+/* Or hands them over, to be run before anything else is queued. */
+const table_pass *reading_take_queued(reading *self);
 
 /* Whether this rank has read all that it was asked for so far. */
 cubesum_status reading_status(const reading *self, cubesum_error *error);

@@ -5,7 +5,7 @@
 #include "kernels/cpu/gkr/simd_layer.h"
 #include "kernels/cpu/gkr/simd_merge.h"
 #include "kernels/cpu/merkle/simd_grind.h"
-#include "kernels/cpu/ntt/simd_transform.h"
+#include "kernels/cpu/ntt/simd_extend.h"
 #include "kernels/cpu/sumcheck/simd_product.h"
 
 const simd_kernels PER_SET(simd_kernels) = {keep_fold,    sum_product,    run_program, merge_rows,

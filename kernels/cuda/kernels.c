@@ -5,6 +5,11 @@
 #include "kernels/cuda/sumcheck/sumcheck.h"
 #include "kernels/cuda/vector/vector.h"
 
+static void run_turn(backend *self, const extension_job *jobs, const table_pass *passes, size_t count) {
+    PER_FIELD(cuda_extend_subcubes)(self, jobs, count);
+    PER_FIELD(cuda_run_passes)(self, passes, count);
+}
+
 const kernel_ops PER_FIELD(cuda_kernels) = {
     .run_passes = PER_FIELD(cuda_run_passes),
     .copy_rows = PER_FIELD(cuda_copy_rows),
@@ -17,7 +22,7 @@ const kernel_ops PER_FIELD(cuda_kernels) = {
     .count_indices = PER_FIELD(cuda_count_indices),
     .grind = PER_FIELD(cuda_grind),
     .transform = PER_FIELD(cuda_transform),
-    .extend_subcubes = PER_FIELD(cuda_extend_subcubes),
+    .run_turn = run_turn,
     .reduce = PER_FIELD(cuda_reduce),
     .combine = PER_FIELD(cuda_combine),
     .fill_eq_table = PER_FIELD(cuda_fill_eq_table),

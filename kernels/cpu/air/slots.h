@@ -1,11 +1,14 @@
 /* Where the CPU's interpreter keeps its values. */
 #pragma once
 
+#include "kernels/cpu/runtime/lanes.h"
 #include "kernels/pass.h"
 
-/* A slot holds an element for each of a batch of points and each lane of the widest vector.
- * The slots lie on the stack while they are few. */
-enum { BATCH_POINTS = 12, SLOT_BYTES = BATCH_POINTS * sizeof(element) * 16, STACK_SLOTS = 48 };
+/* A slot holds a value at a batch of points, for each lane of the widest vector, and little else. A batch is
+ * shorter if any value lies in the extension. The slots lie on the stack while they are few. */
+enum { BATCH_POINTS = 32, EXT_BATCH_POINTS = 12, STACK_SLOTS = 48 };
+
+enum { SLOT_BYTES = (EXT_BATCH_POINTS + 1) * sizeof(element) * MOST_LANES + 64 };
 
 /* With a slot to spare for aligning the others. */
 static inline uint64_t cpu_thread_scratch(const bytecode *code) {

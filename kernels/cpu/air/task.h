@@ -4,13 +4,12 @@
 #include "kernels/cpu/runtime/simd.h"
 #include "slots.h"
 
-enum { MAX_PROGRAM_SUBCUBES = 256 };
-
-/* Some pieces of a program, on up to MAX_PROGRAM_SUBCUBES subcubes. */
+/* Some pieces of a program, on a tile of subcubes. */
 struct program_task {
-    const sweep *sweep;
+    const sweep *sweep; /* whose fold, if it is kept, has been done */
     const claim_pass *claim;
     uint32_t first_piece, end_piece;
     uint64_t first, end;
-    char *scratch; /* cpu_thread_scratch bytes */
+    const char *samples; /* the tile's, in a pass of those */
+    char *scratch;       /* cpu_thread_scratch bytes */
 };

@@ -14,8 +14,10 @@ static void read_fractions(packed_fraction *nodes, const child_columns *view, co
                            uint32_t index, strip rows, unsigned lanes, packed *seen) {
     column p = column_of_run(&view->nodes.numerators, index),
            q = column_of_run(&view->nodes.denominators, index);
-    fold_strip_internally(nodes->numerator, &view->fold, weights, &p, rows, seen);
-    fold_strip_internally(nodes->denominator, &view->fold, weights, &q, rows, seen);
+    fold_strip(nodes->numerator, &view->fold, weights, &p, rows, seen);
+    fold_strip(nodes->denominator, &view->fold, weights, &q, rows, seen);
+    to_internal_form(nodes->numerator, &p);
+    to_internal_form(nodes->denominator, &q);
     uint64_t last_row = rows.first + (lanes - 1) * rows.step;
     if (vertex_row(&view->fold, last_row, (1u << view->fold.bits) - 1) < view->fold.rows)
         return;
@@ -100,8 +102,7 @@ static void fold_nodes(packed *folded, node_stream *from, const ext_factor *weig
         fold_nodes_as(folded, from, weights, address, true, seen);
     else
         fold_nodes_as(folded, from, weights, address, false, seen);
-    for (int k = 0; from->first.is_canonical && k < EXT_DEGREE; k++)
-        folded[k] = packed_from_canonical(folded[k]);
+    to_internal_form(folded, &from->first);
 }
 
 static void write_fractions(ext *numerators, uint64_t denominators_after, const packed_fraction *nodes,

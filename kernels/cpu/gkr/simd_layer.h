@@ -120,11 +120,7 @@ static ext total_of_point(const layer_sums *self, unsigned point, const packed *
                 words[k], packed_mul_nonresidue(packed_sum_reduce(self->totals[point][k + EXT_DEGREE])));
     }
     packed_ext_mul(words, words, lane_weights);
-    ext lanes[LANES], total = element_zero();
-    packed_store_elements(lanes, words);
-    for (unsigned lane = 0; lane < 1u << self->lane_bits; lane++)
-        total = ext_add(total, lanes[lane]);
-    return total;
+    return sum_of_lanes(words);
 }
 
 /* A rank's subcubes start at a multiple of a power of two. Strips are no longer than that, so that a lane

@@ -1,21 +1,47 @@
-/* Small transforms, one a lane: a step of a large one, and the extension of a skip's subcubes. */
+/* Small transforms, one a lane, and a step of a large one. */
 #pragma once
 
 #include "kernels/cpu/vector/simd_strip.h"
 #include "task.h"
 
+/* A transform of this size is done in registers. */
+enum { HELD_BITS = sizeof(packed) == 64 ? 4 : 3 };
+
+INLINE void butterfly(packed *low, packed *high, unsigned i, unsigned half, const fp *roots) {
+    packed difference = packed_sub(*low, *high);
+    *low = packed_add(*low, *high);
+    *high = i ? packed_scale(difference, roots[(size_t)i * (SMALL_ROOTS / half)]) : difference;
+}
+
+INLINE void transform_held(packed *values, const fp *roots) {
+    packed held[1 << HELD_BITS];
+#pragma GCC unroll 16
+    for (unsigned i = 0; i < 1 << HELD_BITS; i++)
+        held[i] = values[i];
+#pragma GCC unroll 4
+    for (unsigned level = 1; level <= HELD_BITS; level++) {
+        unsigned half = 1u << (HELD_BITS - level);
+#pragma GCC unroll 16
+        for (unsigned i = 0; i < 1 << HELD_BITS; i++)
+            if (!(i & half))
+                butterfly(&held[i], &held[i + half], i % half, half, roots);
+    }
+#pragma GCC unroll 16
+    for (unsigned i = 0; i < 1 << HELD_BITS; i++)
+        values[i] = held[i];
+}
+
 /* From natural order to bit-reversed. roots[i] is the i-th power of a generator of 2^MAX_SKIP_BITS. */
 static void transform_lanes(packed *values, unsigned bits, const fp *roots) {
-    for (unsigned half = 1u << bits >> 1; half > 0; half /= 2) {
-        for (packed *block = values; block < values + (1u << bits); block += (size_t)2 * half) {
-            for (unsigned i = 0; i < half; i++) {
-                packed difference = packed_sub(block[i], block[half + i]);
-                block[i] = packed_add(block[i], block[half + i]);
-                block[half + i] =
-                    i ? packed_scale(difference, roots[(size_t)i * (SMALL_ROOTS / half)]) : difference;
-            }
-        }
+    packed *end = values + (1u << bits);
+    for (unsigned left = bits; left > (bits < HELD_BITS ? 0 : HELD_BITS); left--) {
+        unsigned half = 1u << (left - 1);
+        for (packed *block = values; block < end; block += (size_t)2 * half)
+            for (unsigned i = 0; i < half; i++)
+                butterfly(&block[i], &block[half + i], i, half, roots);
     }
+    for (packed *block = values; bits >= HELD_BITS && block < end; block += 1 << HELD_BITS)
+        transform_held(block, roots);
 }
 
 /* Each lane's factor for the parts of its block. */
@@ -65,71 +91,4 @@ static void run_ntt_step(const ntt_step *step, uint64_t first, uint64_t end) {
         move_parts(parts, columns->to, columns->to_pitch, step, strip_from(next, end), true);
     }
     report_words(step->saw_bad_word, packed_largest_lane(seen));
-}
-
-static void read_extended(packed *vertices, const extension_job *job, uint32_t index, const column *words,
-                          strip subcubes, packed *seen) {
-    if (words->data) {
-        read_vertices(vertices, words, &job->split, subcubes, seen);
-        return;
-    }
-    for (unsigned i = 0; i < 1u << job->split.bits; i++) {
-        fp lanes[LANES];
-        for (unsigned lane = 0; lane < LANES; lane++)
-            lanes[lane] = extended_word(job, index, words, vertex_row(&job->split, subcubes.first + lane, i));
-        vertices[i] = packed_load((const char *)lanes);
-    }
-}
-
-/* A tile's line has room for a strip, or else is all that there is of one. */
-static void store_coset(const extension_job *job, char *first, const packed *values, bool is_reversed) {
-    unsigned bits = job->split.bits;
-    uint64_t point_bytes = sample_point_bytes(&job->to);
-    uint32_t line_bytes = sample_line_bytes(&job->to);
-    for (unsigned i = 0; i < 1u << bits; i++, first += point_bytes) {
-        const packed *words = &values[is_reversed ? reverse_bits(i, bits) : i];
-        if (line_bytes >= sizeof *words)
-            memcpy(first, words, sizeof *words);
-        else
-            memcpy(first, words, line_bytes);
-    }
-}
-
-/* Two forward transforms give the values back in negated order, so one set of roots will do. */
-static void extend_strip(const extension_task *task, uint32_t index, unsigned k, strip subcubes,
-                         packed *seen) {
-    const extension_job *job = task->job;
-    unsigned bits = job->split.bits, size = 1u << bits, end_coset = job->to.columns[index].end_coset;
-    column words = extended_words(job, index, k);
-    packed vertices[EXT_DEGREE << MAX_SKIP_BITS], values[1 << MAX_SKIP_BITS];
-    char *samples = sample_address(&job->to, subcubes.first - job->first_subcube, 0, index) +
-                    (size_t)k * sample_line_bytes(&job->to);
-    uint64_t coset_bytes = sample_point_bytes(&job->to) << bits;
-    read_extended(vertices, job, index, &words, subcubes, seen);
-    if (job->first_coset == 0) {
-        for (unsigned i = 0; words.is_canonical && i < size; i++)
-            values[i] = packed_from_canonical(vertices[i]);
-        store_coset(job, samples, words.is_canonical ? values : vertices, false);
-        samples += coset_bytes;
-    }
-    if (end_coset > 1)
-        transform_lanes(vertices, bits, task->roots);
-    for (unsigned coset = 1; coset < end_coset; coset++, samples += coset_bytes) {
-        const fp *factors = task->factors.of[coset == 1 ? words.is_canonical : TO_NEXT_COSET];
-        for (unsigned i = 0; i < size; i++) {
-            packed *coefficient = &vertices[reverse_bits(size - i, bits)];
-            values[i] = *coefficient = packed_scale(*coefficient, factors[i]);
-        }
-        transform_lanes(values, bits, task->roots);
-        store_coset(job, samples, values, true);
-    }
-}
-
-static void extend_subcubes(const extension_task *task, uint32_t index, uint64_t first, uint64_t end) {
-    sampled_column wanted = task->job->to.columns[index];
-    packed seen = packed_broadcast(0);
-    for (uint64_t subcube = first; subcube < end && wanted.end_coset > 0; subcube += LANES)
-        for (unsigned k = 0; k < (wanted.is_ext ? EXT_DEGREE : 1); k++)
-            extend_strip(task, index, k, strip_from(subcube, end), &seen);
-    report_words(task->job->saw_bad_word, packed_largest_lane(seen));
 }

@@ -5,7 +5,7 @@
 #include "kernels/cpu/runtime/simd.h"
 
 /* The powers, up to -1, of a generator of the largest small transform. */
-enum { SMALL_ROOTS = 1 << (MAX_SKIP_BITS - 1), MAX_STEP_BITS = 4, MOST_LANES = 16 };
+enum { SMALL_ROOTS = 1 << (MAX_SKIP_BITS - 1), MAX_STEP_BITS = 4 };
 
 /* A step of a transform, as kernels/common/ntt.h has it, on the bits from `low` on of a word's index. Its
  * small transforms are numbered by the other bits, and by the column above those. */
@@ -22,8 +22,16 @@ INLINE uint64_t ntt_block_of(const ntt_step *step, uint64_t number) {
     return (number & (power_of_two(step->word_bits - step->bits) - 1)) >> step->low;
 }
 
-struct extension_task {
-    const extension_job *job;
+/* For subcubes of one size. */
+typedef struct extension_tables {
     coset_factors factors;
     fp roots[SMALL_ROOTS];
+    uint8_t reversed[1 << MAX_SKIP_BITS];
+} extension_tables;
+
+struct extension_task {
+    const extension_job *job;
+    const extension_tables *tables;
+    char *samples;
+    column_tile tile; /* whose subcubes count from the job's first */
 };

@@ -1,8 +1,7 @@
 /* Transforms on the CPU. Each step is one sweep, which the threads share. */
 #include "ntt.h"
-#include "task.h"
 
-enum { TASK_TRANSFORMS = 1024, TASK_LINES = 64, TASK_SUBCUBES = 512 };
+enum { TASK_TRANSFORMS = 1024, TASK_LINES = 64 };
 
 static void find_small_roots(fp roots[SMALL_ROOTS], bool is_inverse) {
     fp root = is_inverse ? fp_inverse(fp_root(MAX_SKIP_BITS)) : fp_root(MAX_SKIP_BITS);
@@ -64,20 +63,9 @@ void PER_FIELD(cpu_transform)(backend *self, const ntt_job *job) {
         scale_by_powers(self, job);
 }
 
-void PER_FIELD(cpu_extend_subcubes)(backend *self, const extension_job *jobs, size_t count) {
-    const simd_kernels *simd = cpu_simd_kernels(self);
-    extension_task task;
-    find_small_roots(task.roots, false);
-    find_coset_factors(&task.factors, jobs->split.bits);
-    for (const extension_job *job = jobs; job < jobs + count; job++) {
-        uint64_t tiles = divide_up(job->subcubes, TASK_SUBCUBES),
-                 cells = job->subcubes * job->to.count * job->to.points;
-        task.job = job;
-#pragma omp parallel for num_threads(self->threads) if (cells >= WORK_FOR_ALL_THREADS)
-        for (uint64_t tile = 0; tile < tiles * job->to.count; tile++) {
-            uint64_t first = tile % tiles * TASK_SUBCUBES;
-            simd->extend_subcubes(&task, (uint32_t)(tile / tiles), job->first_subcube + first,
-                                  job->first_subcube + min_u64(job->subcubes, first + TASK_SUBCUBES));
-        }
-    }
+void PER_FIELD(cpu_find_extension_tables)(extension_tables *tables, unsigned bits) {
+    find_small_roots(tables->roots, false);
+    find_coset_factors(&tables->factors, bits);
+    for (unsigned i = 0; i < 1u << bits; i++)
+        tables->reversed[i] = (uint8_t)reverse_bits(i, bits);
 }

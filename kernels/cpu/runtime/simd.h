@@ -3,10 +3,14 @@
 #pragma once
 
 #include "kernels/common/fold.h"
+#include "lanes.h"
 #include "state.h"
 
-/* With at most EXT_DEGREE additions a subcube, this stays within what a packed_total takes. */
-enum { MAX_SIMD_SUBCUBES = 1 << 22 };
+/* Some subcubes of some columns. */
+typedef struct column_tile {
+    uint64_t first, end;
+    uint32_t first_column, end_column;
+} column_tile;
 
 typedef struct program_task program_task;
 typedef struct layer_task layer_task;
@@ -14,11 +18,11 @@ typedef struct ntt_step ntt_step;
 typedef struct extension_task extension_task;
 
 typedef struct simd_kernels {
-    /* Writes the folded rows from `first` to `end` of one column. */
-    void (*keep_fold)(const sweep *s, uint32_t index, uint64_t first, uint64_t end);
+    /* Writes a tile's folded rows. */
+    void (*keep_fold)(const sweep *s, column_tile tile);
     /* A product's grid over those subcubes, with the last point of each axis at infinity. */
     void (*sum_product)(ext *grid, const sweep *s, const claim_pass *claim, uint64_t first, uint64_t end);
-    /* Adds to the grid's unknown points. Gives the largest failure_key in a pass of no rounds, and else 0. */
+    /* Writes the grid's unknown points. Gives the largest failure_key in a pass of no rounds, and else 0. */
     uint64_t (*run_program)(ext *grid, const program_task *task);
 
     /* Writes the rows from `first` to `end` of one column of the last layer, and those below them. */
@@ -30,7 +34,7 @@ typedef struct simd_kernels {
 
     /* The small transforms from `first`, a multiple of MOST_LANES, to `end`. */
     void (*run_ntt_step)(const ntt_step *step, uint64_t first, uint64_t end);
-    void (*extend_subcubes)(const extension_task *task, uint32_t index, uint64_t first, uint64_t end);
+    void (*extend_subcubes)(const extension_task *task);
 } simd_kernels;
 
 static inline const simd_kernels *cpu_simd_kernels(backend *self) {

@@ -5,3 +5,5 @@
 #include "kernels/field/field.h"
 
 void PER_FIELD(cpu_run_passes)(backend *self, const table_pass *passes, size_t count);
+void PER_FIELD(cpu_run_turn)(backend *self, const extension_job *jobs, const table_pass *passes,
+                             size_t count);

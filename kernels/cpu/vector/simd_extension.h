@@ -27,3 +27,15 @@ INLINE packed packed_product_word(const packed *a, const packed_factor *b, int k
         sum = packed_sum_add_product(sum, a[i], b->entries[EXT_DEGREE - 1 + k - i]);
     return packed_sum_reduce(packed_sum_trim(sum));
 }
+
+INLINE ext sum_of_lanes(const packed *words) {
+    ext total;
+    for (int k = 0; k < EXT_DEGREE; k++) {
+        packed sums = words[k];
+#pragma GCC unroll 4
+        for (int bit = 0; bit < __builtin_ctz(LANES); bit++)
+            sums = packed_add(sums, packed_rotate(sums, 2u << bit, 1u << bit));
+        ext_set(&total, k, packed_first(sums));
+    }
+    return total;
+}

@@ -73,40 +73,39 @@ INLINE void weigh_words(packed *folded, const ext_factor *weights, size_t vertic
 }
 
 /* Rows of the folded column, as extension values that are still in the column's form. */
-static void fold_strip(packed *folded, const subcube_split *fold, const ext_factor *weights,
-                       const column *source, strip rows, packed *seen) {
+static void fold_strip_before(packed *folded, const subcube_split *fold, const ext_factor *weights,
+                              const column *source, strip rows, upcoming later, packed *seen) {
     packed words[EXT_DEGREE << MAX_FOLD_BITS];
     read_vertices(words, source, fold, rows, seen);
     if (fold->bits == 0)
         for (unsigned k = 0; k < EXT_DEGREE; k++)
             folded[k] = k < column_width(source) ? words[k] : packed_broadcast(0);
     else
-        weigh_words(folded, weights, power_of_two(fold->bits), words, source->is_ext,
-                    upcoming_after(source, fold, rows));
+        weigh_words(folded, weights, power_of_two(fold->bits), words, source->is_ext, later);
 }
 
-/* The same in internal form. */
-INLINE void fold_strip_internally(packed *folded, const subcube_split *fold, const ext_factor *weights,
-                                  const column *source, strip rows, packed *seen) {
-    fold_strip(folded, fold, weights, source, rows, seen);
+INLINE void fold_strip(packed *folded, const subcube_split *fold, const ext_factor *weights,
+                       const column *source, strip rows, packed *seen) {
+    fold_strip_before(folded, fold, weights, source, rows, upcoming_after(source, fold, rows), seen);
+}
+
+INLINE void to_internal_form(packed *words, const column *source) {
     for (int k = 0; source->is_canonical && k < EXT_DEGREE; k++)
-        folded[k] = packed_from_canonical(folded[k]);
+        words[k] = packed_from_canonical(words[k]);
 }
 
-static void keep_strip(ext *out, const sweep *s, const column *source, strip rows, packed *seen) {
-    packed folded[EXT_DEGREE];
-    fold_strip_internally(folded, &s->pass.fold, s->weights, source, rows, seen);
-    ext partial[LANES];
-    packed_store_elements(rows.count == LANES ? out + rows.first : partial, folded);
-    for (unsigned lane = 0; rows.count < LANES && lane < rows.count; lane++)
-        out[rows.first + lane] = partial[lane];
-}
-
-static void keep_fold(const sweep *s, uint32_t index, uint64_t first, uint64_t end) {
+static void keep_fold(const sweep *s, column_tile tile) {
     const table_pass *pass = &s->pass;
-    packed seen = packed_broadcast(0);
-    column source = column_at(&pass->columns, index);
-    for (uint64_t row = first; row < end; row += LANES)
-        keep_strip(pass->out + index * pass->out_pitch, s, &source, strip_from(row, end), &seen);
+    packed seen = packed_broadcast(0), folded[EXT_DEGREE];
+    for (uint32_t index = tile.first_column; index < tile.end_column; index++) {
+        column source = column_at(&pass->columns, index);
+        for (uint64_t row = tile.first; row < tile.end; row += LANES) {
+            strip rows = strip_from(row, tile.end);
+            fold_strip_before(folded, &pass->fold, s->weights, &source, rows,
+                              upcoming_in_tile(&pass->columns, &pass->fold, &tile, index, row), &seen);
+            to_internal_form(folded, &source);
+            write_strip(pass->out + index * pass->out_pitch, folded, rows);
+        }
+    }
     report_words(pass->saw_bad_word, packed_largest_lane(seen));
 }

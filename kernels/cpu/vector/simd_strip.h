@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/common/column.h"
+#include "kernels/cpu/runtime/simd.h"
 #include "kernels/field/packed/packed.h"
 
 enum { CACHE_LINE_BYTES = 64, PREFETCH_BYTES = 8192 };
@@ -66,6 +67,25 @@ INLINE upcoming upcoming_after(const column *source, const subcube_split *split,
     if (split->subcube_step == 1)
         return (upcoming){now + (PREFETCH_BYTES >> split->bits), split->vertex_step * source->stride};
     return (upcoming){now + PREFETCH_BYTES, LANES * source->stride};
+}
+
+INLINE upcoming upcoming_at(const column *source, const subcube_split *split, uint64_t subcube) {
+    return (upcoming){source->data + vertex_row(split, subcube, 0) * source->stride,
+                      (split->subcube_step == 1 ? split->vertex_step : LANES) * source->stride};
+}
+
+/* For a reader that takes a tile column by column. After the last, it would go on with the next tile. */
+INLINE upcoming upcoming_in_tile(const column_set *columns, const subcube_split *split,
+                                 const column_tile *tile, uint32_t index, uint64_t subcube) {
+    column source = column_at(columns, index);
+    subcube += round_up((PREFETCH_BYTES / (source.is_ext ? sizeof(ext) : sizeof(fp))) >> split->bits, LANES);
+    if (subcube >= tile->end) {
+        uint64_t length = round_up(tile->end - tile->first, LANES), past = subcube - tile->first;
+        uint64_t later = index + past / length;
+        subcube = tile->first + past % length + (later < tile->end_column ? 0 : length);
+        source = column_at(columns, later < tile->end_column ? (uint32_t)later : tile->first_column);
+    }
+    return upcoming_at(&source, split, subcube);
 }
 
 INLINE void prefetch_piece(upcoming later, size_t vertex, bool is_ext) {
