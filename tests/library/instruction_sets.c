@@ -3,7 +3,7 @@
 #include "kernels/cpu/runtime/state.h"
 #include "kernels/hash/poseidon2/poseidon2.h"
 #include "sample_pass.h"
-#include "tests/support/scenario.h"
+#include "tests/support/constraints.h"
 
 #include <stdlib.h>
 
@@ -37,6 +37,19 @@ static void ragged_products(void **state) {
             scenario_add_claim(self, table, table->column_count, i % 2);
             check_sessions(self);
         }
+    }
+}
+
+/* In one call: a table of many tiles, one whose program needs scratch, and one with less than a strip. */
+static void programs_of_unlike_tables(void **state) {
+    (void)state;
+    for (unsigned skip = 0; skip < 6; skip++) {
+        scenario *self = scenario_create((cubesum_field)(1 + skip % 3), (cubesum_order)(skip % 2));
+        self->skip = skip;
+        scenario_add_zerocheck(self, scenario_add_table(self, 3000, 0, skip % 4 ? "bb" : "be"), 3, 1, 3);
+        scenario_add_many_live_values(self, scenario_add_table(self, 100, 0, "bb"), true);
+        scenario_add_next_row_claim(self, scenario_add_table(self, 3u << skip, 0, "be"));
+        check_sessions(self);
     }
 }
 
@@ -187,6 +200,7 @@ int main(int argument_count, char **arguments) {
     teams[1] = team_create(3);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ragged_products),
+        cmocka_unit_test(programs_of_unlike_tables),
         cmocka_unit_test(largest_words),
         cmocka_unit_test(single_passes),
         cmocka_unit_test(poseidon2_needs_no_vectors),
