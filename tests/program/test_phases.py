@@ -4,7 +4,7 @@ import pytest
 
 from buses import machine
 from samples import KOALABEAR
-from support import CPU, Json, run, try_prove, write
+from support import CPU, CUDA, Json, run, try_prove, write
 
 PHASES = ["grinding", "leaves", "trees", "gkr", "sumcheck", "host", "waiting"]
 
@@ -38,3 +38,11 @@ def test_each_size_of_a_sweep(workload: str, expected: list[str]) -> None:
 @pytest.mark.parametrize("workload", ["ntt", "reduce"])
 def test_what_is_no_proof_has_no_phases(workload: str) -> None:
     assert "phases_ms" not in run("bench", workload, "--vars", 8, "--json", *CPU).json()
+
+
+@pytest.mark.gpu
+@pytest.mark.usefixtures("gpu")
+@pytest.mark.parametrize("comm", ["mpi", "nccl"])
+def test_ranks_on_a_gpu(comm: str) -> None:
+    report = run("bench", "logup", "--vars", 22, "--json", *CUDA, "--comm", comm, ranks=2).json()
+    assert busy_phases(report, report["ms"]) == ["trees", "gkr", "host", "waiting"]
