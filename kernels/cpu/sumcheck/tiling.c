@@ -19,10 +19,11 @@ static uint64_t column_work(const table_pass *pass) {
 
 static uint64_t claim_work(const table_pass *pass) {
     uint64_t work = 0, words = is_unfolded(pass) && !pass->out ? 1 : 4;
-    for (const claim_pass *claim = pass->claims; claim < pass->claims + pass->claim_count; claim++)
-        work += is_product(&claim->code)
-                    ? (uint64_t)claim->code.factor_count * grid_points(claim->code.degree, pass->look.bits)
-                    : words * claim->code.length * summed_points(pass, claim);
+    for (size_t i = 0; i < pass->claim_count; i++) {
+        const bytecode *code = &pass->claims[i].code;
+        work += is_product(code) ? (uint64_t)code->factor_count * grid_points(code->degree, pass->look.bits)
+                                 : words * code->length * summed_points(pass, &pass->claims[i]);
+    }
     return work;
 }
 

@@ -17,7 +17,7 @@ INLINE sample_lines sample_lines_at(const sample_store *store, uint64_t subcube,
                                     uint32_t index) {
     uint32_t line = min_u32(sizeof(packed), sample_line_bytes(store)),
              words = store->value_bytes / sizeof(fp);
-    uint64_t group = point / GROUP_POINTS * GROUP_POINTS, size = min_u64(GROUP_POINTS, store->points - group);
+    uint64_t group = point - point % GROUP_POINTS, size = min_u64(GROUP_POINTS, store->points - group);
     uint64_t lines = (group * store->count + index * size) * words + point - group;
     return (sample_lines){subcube * sample_subcube_bytes(store) + lines * line, line, (uint32_t)size * line};
 }

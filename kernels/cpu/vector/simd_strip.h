@@ -107,7 +107,7 @@ typedef struct lookahead {
 } lookahead;
 
 INLINE lookahead lookahead_of(const column *first, uint64_t lane_step, bool lie_apart) {
-    uint64_t distance = lie_apart ? 2 * LANES * lane_step : max_u64(LANES * lane_step, PREFETCH_BYTES / 2);
+    uint64_t distance = lie_apart ? lane_step * 2 * LANES : max_u64(LANES * lane_step, PREFETCH_BYTES / 2);
     return (lookahead){lie_apart ? NULL : first->data + distance, distance};
 }
 
