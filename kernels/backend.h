@@ -4,6 +4,7 @@
  * later work is then pointless but harmless, and `finish` and `take` report it. */
 #pragma once
 
+#include "batching.h"
 #include "cubesum/context.h"
 #include "field/ops.h"
 #include "fractions.h"
@@ -22,6 +23,7 @@ typedef struct backend backend;
 /* The work that is compiled per field. The jobs of one call do not depend on each other. */
 typedef struct kernel_ops {
     void (*run_passes)(backend *self, const table_pass *passes, size_t count);
+    void (*batch_claims)(backend *self, const batching_pass *pass);
     void (*copy_rows)(backend *self, const row_copy *jobs, size_t count);
     void (*generate)(backend *self, const random_columns *job);
     void (*hash_leaves)(backend *self, const merkle_leaves *job);

@@ -69,7 +69,7 @@ foreach(name compiler instance instruction_sets other_version shard transcript)
   register(${name} cpu test_${name})
 endforeach()
 
-foreach(name count_bounds diagnosis faults gkr gkr_contract grind lookups multiplicities plan products streaming
+foreach(name batching count_bounds diagnosis faults gkr gkr_contract grind lookups multiplicities plan products streaming
     warm_run zerocheck zerocheck_contract)
   add_test_program(library ${name})
   register(${name} cpu test_${name})
@@ -114,7 +114,7 @@ foreach(tool memcheck racecheck initcheck synccheck)
   register(gpu_${tool}_lookups gpu ${sanitize} $<TARGET_FILE:test_lookups> cuda brief_sample)
   register(gpu_${tool}_streaming gpu ${sanitize} $<TARGET_FILE:test_streaming> cuda brief_sample)
   register(gpu_${tool}_counts gpu ${sanitize} $<TARGET_FILE:test_multiplicities> cuda the_first_*)
-  foreach(name count_bounds multilinear ntt reduce skip)
+  foreach(name batching count_bounds multilinear ntt reduce skip)
     register(gpu_${tool}_${name} gpu ${sanitize} $<TARGET_FILE:test_${name}> cuda brief_sample)
   endforeach()
 endforeach()

@@ -27,6 +27,11 @@ static inline unsigned hypercube_bit(const hypercube *self, unsigned ahead) {
     return bit_of_round(self->order, self->variables, self->bound + ahead);
 }
 
+/* Those of a point's coordinates that belong to the first `skip` variables, by the bits of a vertex. */
+static inline const element *hypercube_skipped(const hypercube *self, const element *point, unsigned skip) {
+    return point + (self->order == CUBESUM_LOW ? 0 : self->variables - skip);
+}
+
 /* The last row's index among the folded rows; and its vertex in the subcube of the first `bits` variables. */
 uint64_t hypercube_last_row(const hypercube *self);
 uint64_t hypercube_last_vertex(const hypercube *self, unsigned bits);

@@ -73,6 +73,22 @@ element subgroup_sum(const field_ops *field, const element *coefficients, size_t
     return field->mul(sum, field->from_integer(power_of_two(bits)));
 }
 
+bool subgroup_is_root(const field_ops *field, const element *coefficients, size_t count, unsigned bits) {
+    for (size_t i = 0; i < power_of_two(bits); i++)
+        if (!element_equal(subgroup_sum(field, coefficients + i, count - i, bits), element_zero()))
+            return false;
+    return true;
+}
+
+element subgroup_eq(const field_ops *field, const element *point, const element *weights, unsigned bits) {
+    element folded[MAX_SKIP_POINTS];
+    memcpy(folded, weights, sizeof *weights << bits);
+    while (bits--)
+        for (size_t i = 0; i < power_of_two(bits); i++)
+            folded[i] = field->interpolate(folded[i], folded[i + power_of_two(bits)], point[bits]);
+    return *folded;
+}
+
 element subgroup_vanishing(const field_ops *field, unsigned bits, element x) {
     return field->sub(squared(field, x, bits), field->one);
 }

@@ -22,5 +22,11 @@ void subgroup_weights(const field_ops *field, element *weights, unsigned bits, e
 /* A polynomial's values on the subgroup, added. */
 element subgroup_sum(const field_ops *field, const element *coefficients, size_t count, unsigned bits);
 
+/* Whether all those values are zero. */
+bool subgroup_is_root(const field_ops *field, const element *coefficients, size_t count, unsigned bits);
+
+/* The value at x of the polynomial that is eq(point, j) at the subgroup's element j, from x's weights. */
+element subgroup_eq(const field_ops *field, const element *point, const element *weights, unsigned bits);
+
 /* x^(2^bits) - 1. */
 element subgroup_vanishing(const field_ops *field, unsigned bits, element x);

@@ -33,7 +33,7 @@ cubesum_status evaluations_check(proof_state *state, const void *schedule, cubes
         verifier_check_rounds(state->inputs->instance, challenges, state->proof, &state->binding, error));
     FOR_EACH_SUMCHECK(part, layout) {
         cubesum_session *session;
-        CUBESUM_TRY(sessions_open(state->context, &session, schedule, part, NULL, error));
+        CUBESUM_TRY(sessions_open(state->context, &session, schedule, part, &(session_inputs){0}, error));
         cubesum_status status = compare(part, session, challenges + verifier_first_challenge(layout, part),
                                         proof_messages(state->proof, part)->evaluations, error);
         session_close(session);

@@ -24,7 +24,10 @@ static cubesum_status make_plan(sessions_plan *self, planner *total, const proof
                                 cubesum_error *error) {
     FOR_EACH_SUMCHECK(part, inputs->layout) {
         session_plan *plan = &self->parts[index_of(part)];
-        *plan = (session_plan){.table_count = part->table_count, .skip = part->skip};
+        *plan = (session_plan){.table_count = part->table_count,
+                               .skip = part->skip,
+                               .is_batched = proves && sessions_batch(inputs->instance->system),
+                               .has_skip_eq = part->polynomial_count > 0};
         ARENA_TRY(plan->tables, total->memory, part->table_count, error);
         for (size_t i = 0; i < part->table_count; i++)
             CUBESUM_TRY(describe_table(&plan->tables[i], total, inputs, part, i, proves, error));
@@ -46,7 +49,7 @@ cubesum_status sessions_plan_evaluations(void *schedule, planner *total, const p
 }
 
 cubesum_status sessions_open(cubesum_context *context, cubesum_session **session, const sessions_plan *plan,
-                             const sumcheck_shape *part, const claim_inputs *claims, cubesum_error *error) {
+                             const sumcheck_shape *part, const session_inputs *inputs, cubesum_error *error) {
     return session_open(context, session, context_lend_memory(context, SPARE_SESSION), CUBESUM_OK,
-                        &plan->parts[index_of(part)], claims, error);
+                        &plan->parts[index_of(part)], inputs, error);
 }

@@ -15,9 +15,12 @@ cubesum_status sessions_plan_claims(void *schedule, planner *total, const proof_
 cubesum_status sessions_plan_evaluations(void *schedule, planner *total, const proof_inputs *inputs,
                                          cubesum_error *error);
 
-/* Collective. `claims` go by their numbers in the system. */
+/* Whether the session batches the claims. The weights are drawn after the sums, which a first pass finds. */
+static inline bool sessions_batch(const constraint_system *system) { return system->sum_count == 0; }
+
+/* Collective. The claims go by their numbers in the system. */
 cubesum_status sessions_open(cubesum_context *context, cubesum_session **session, const sessions_plan *plan,
-                             const sumcheck_shape *part, const claim_inputs *claims, cubesum_error *error);
+                             const sumcheck_shape *part, const session_inputs *inputs, cubesum_error *error);
 
 /* batch.c and evaluations.c. */
 cubesum_status batch_prove(proof_state *state, const void *schedule, cubesum_error *error);

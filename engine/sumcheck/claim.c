@@ -12,7 +12,7 @@ cubesum_status claim_open(claim_prover *self, arena *memory, const claim_inputs 
     self->constants = (element *)(self->tools->presets + plan->constants_at);
     self->eq = plan->has_eq ? (element *)(self->tools->presets + plan->eq_at) : NULL;
     program_claim_constants(program, self->constants, inputs);
-    if (self->eq && variables > skip) /* a skip may have padded the table, and then leaves eq no variable */
+    if (self->eq && inputs->eq) /* a caller gives none where a skip leaves eq no variable */
         memcpy(self->eq, inputs->eq, variables * sizeof(element));
     /* Products leave out the constant term. A program need leave out nothing unless there is padding. */
     if (plan->is_expanded || self->cube->height < power_of_two(variables))
@@ -38,14 +38,15 @@ static bit_weights summed_weights(const claim_prover *self, unsigned bit) {
 
 /* The kernels leave out C(0) times the extension of "row < height", whose sum has a closed form. */
 element claim_left_out(const claim_prover *self, const hypercube *cube) {
+    if (self->eq && cube->height == power_of_two(cube->variables))
+        return self->at_zero;
     bit_weights bits[CUBESUM_MAX_VARIABLES];
     for (unsigned ahead = 0; cube->bound + ahead < cube->variables; ahead++)
         bits[hypercube_bit(cube, ahead)] = summed_weights(self, hypercube_bit(cube, ahead));
     return cube->field->mul(self->at_zero, hypercube_real_rows(cube, bits));
 }
 
-/* The same where the next `rounds` variables are the bits of `corner`. */
-static element left_out_at(const claim_prover *self, unsigned rounds, unsigned corner) {
+element claim_left_out_at(const claim_prover *self, unsigned rounds, unsigned corner) {
     hypercube cube = *self->cube;
     for (unsigned axis = 0; axis < rounds; axis++)
         hypercube_bind(&cube, cube.field->from_integer(corner >> axis & 1));
@@ -74,7 +75,7 @@ const uint64_t *claim_take_sums(claim_prover *self, unsigned rounds, const uint6
         totals += grid_words(sums->degree, rounds);
         for (unsigned corner = 0; known == KNOWN_CORNERS && leaves_out && corner < 1u << rounds; corner++)
             sums->points[corner % 2 + corner / 2 * (sums->degree + 1)] =
-                field->sub(element_zero(), left_out_at(self, rounds, corner));
+                field->sub(element_zero(), claim_left_out_at(self, rounds, corner));
         if (known == KNOWN_ONE) {
             bit_weights ends = summed_weights(self, hypercube_bit(self->cube, 0));
             sums->points[1] = field->mul(field->sub(whole_sum, field->mul(ends.of[0], sums->points[0])),
@@ -104,7 +105,7 @@ static void find_polynomial(claim_prover *self) {
     for (size_t i = 0; i < self->plan->term_count; i++)
         add_term(self, &self->terms[i]);
     if (!element_equal(self->at_zero, element_zero())) { /* that part is linear in this round's variable */
-        element ends[2] = {left_out_at(self, 1, 0), left_out_at(self, 1, 1)};
+        element ends[2] = {claim_left_out_at(self, 1, 0), claim_left_out_at(self, 1, 1)};
         polynomial[0] = field->add(polynomial[0], ends[0]);
         polynomial[1] = field->add(polynomial[1], field->sub(ends[1], ends[0]));
     }
@@ -118,15 +119,19 @@ static void find_polynomial(claim_prover *self) {
     self->sum = polynomial_boolean_sum(field, polynomial, count);
 }
 
+element claim_on_only_row(const claim_prover *self, const element *row, const uint32_t *next_places) {
+    element selectors[SELECTOR_COUNT];
+    hypercube_selectors(self->cube, selectors);
+    return program_evaluate(self->plan->program, self->tools->slots, self->constants,
+                            &(program_inputs){row, selectors, next_places});
+}
+
 bool claim_open_round(claim_prover *self, const element *only_row, const uint32_t *next_places) {
-    element expected = self->sum, selectors[SELECTOR_COUNT];
-    if (self->cube->variables == 0) {
-        hypercube_selectors(self->cube, selectors);
-        self->sum = program_evaluate(self->plan->program, self->tools->slots, self->constants,
-                                     &(program_inputs){only_row, selectors, next_places});
-    } else if (self->cube->bound < self->cube->variables) {
+    element expected = self->sum;
+    if (self->cube->variables == 0)
+        self->sum = claim_on_only_row(self, only_row, next_places);
+    else if (self->cube->bound < self->cube->variables)
         find_polynomial(self);
-    }
     return !self->plan->is_zero || element_equal(self->sum, expected);
 }
 

@@ -16,6 +16,7 @@ typedef struct claim_plan {
     size_t term_count;
     unsigned first_coset, cosets; /* of the subgroup: a skip sums it from the first, up to so many */
     size_t constants_at, eq_at, eq_factors_at[LOCATIONS]; /* the first two are presets */
+    size_t kept_at;                                       /* in a batched session */
 } claim_plan;
 
 typedef struct claim_term {
@@ -26,6 +27,7 @@ typedef struct claim_term {
 /* What the claims of a session share. */
 typedef struct claim_tools {
     unsigned skip;
+    bool is_batched;
     char *presets;
     element *slots;                           /* for program_evaluate */
     element inverses[CUBESUM_MAX_DEGREE + 1]; /* of the integers, up to the highest degree */
@@ -37,7 +39,7 @@ typedef struct claim_prover {
     const hypercube *cube; /* its table's */
     element *constants, *eq;
     element at_zero; /* what the kernels leave out of every row's value */
-    element scale;   /* eq of the bound variables */
+    element scale;   /* eq of the bound variables; in a batched session, times the weight */
     claim_term *terms;
     element *polynomial; /* of this round */
     size_t coefficient_count;
@@ -58,8 +60,14 @@ const uint64_t *claim_take_sums(claim_prover *self, unsigned rounds, const uint6
  * zerocheck's sum is not what it must be. */
 bool claim_open_round(claim_prover *self, const element *only_row, const uint32_t *next_places);
 
+/* The sum of a table without variables. */
+element claim_on_only_row(const claim_prover *self, const element *row, const uint32_t *next_places);
+
 /* Before its table binds the challenge. */
 void claim_bind(claim_prover *self, element challenge);
 
 /* What the kernels leave out of its sum, were its table bound as `cube` is. */
 element claim_left_out(const claim_prover *self, const hypercube *cube);
+
+/* The same where the next `rounds` variables are the bits of `corner`. */
+element claim_left_out_at(const claim_prover *self, unsigned rounds, unsigned corner);

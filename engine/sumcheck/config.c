@@ -46,7 +46,7 @@ static cubesum_status read_claim(config_reader *self, table_plan *table, const c
         (claim_plan){given->program, self->claim_count++, given->eq != NULL, .is_zero = given->is_zero};
     CUBESUM_TRY(
         read_optional(self, &inputs->weights, given->weights, program->output_count, "weights", error));
-    return read_optional(self, &inputs->eq, given->eq, variables > self->config.skip ? variables : 0, "eq",
+    return read_optional(self, &inputs->eq, variables > self->config.skip ? given->eq : NULL, variables, "eq",
                          error);
 }
 
@@ -126,7 +126,8 @@ cubesum_status cubesum_session_create(cubesum_context *context, cubesum_session 
     if (status == CUBESUM_OK)
         status = code_add_session(&given.planner, given.plan, error);
     context_expect_code(context, given.planner.code, false);
-    status = session_open(context, session, memory, status, given.plan, given.inputs, error);
+    status = session_open(context, session, memory, status, given.plan,
+                          &(session_inputs){.claims = given.inputs}, error);
     if (status != CUBESUM_OK)
         context_end_job(context);
     return status;

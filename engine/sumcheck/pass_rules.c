@@ -23,6 +23,7 @@ typedef struct rules {
     unsigned most_factors;       /* of a product */
     unsigned interpreted_degree; /* the highest; 0 if all terms are products */
     bool needs_ordinary_cores;   /* some term is not f * g without eq */
+    bool has_eq;                 /* in some claim, which may have no terms */
     bool has_slow_piece;
     uint64_t row_operations;
 } rules;
@@ -72,6 +73,8 @@ static unsigned most_rounds(const rules *self) {
         is_on_tensor_cores ? pass_rules_tensor_bits(self->view, next->bound == 0) : EVALUATION_ROUNDS;
     if (self->most_factors > 0 && (!is_on_tensor_cores || self->needs_ordinary_cores))
         rounds = ordinary_product_rounds(self->most_factors);
+    if (self->has_eq)
+        rounds = min_u32(rounds, BATCHED_ROUNDS);
     if (self->interpreted_degree > 0)
         rounds = min_u32(rounds, interpreted_rounds(self));
     return self->rank->tuning.rounds_per_pass ? min_u32(rounds, self->rank->tuning.rounds_per_pass) : rounds;
@@ -137,9 +140,11 @@ static size_t sum_words(const step *each, const claim_plan *claim) {
 void pass_rules_schedule(table_schedule *schedule, const machine *rank, const trace_view *view,
                          const claim_plan *claims, size_t claim_count, unsigned skip, bool has_company) {
     rules self = {schedule, rank, view, .has_company = has_company};
-    for (const claim_plan *claim = claims; claim < claims + claim_count; claim++)
+    for (const claim_plan *claim = claims; claim < claims + claim_count; claim++) {
+        self.has_eq |= claim->has_eq;
         for (size_t i = 0; i < claim->term_count; i++)
             add_term(&self, &claim->terms[i], claim->has_eq);
+    }
     schedule->tail_rows = rank->tuning.avoids_host_tail
                               ? 0
                               : rows_within(&self, (uint64_t)TAIL_OPERATIONS << (rank->ranks > 1));

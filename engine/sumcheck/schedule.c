@@ -108,7 +108,8 @@ cubesum_status schedule_passes(round_schedule *self, arena *memory, cubesum_erro
         for (size_t i = 0; i < self->table_count; i++) {
             if (!step_is_in(next[i], &pass))
                 continue;
-            pass.shared_words = self->shares_sums ? max_u64(pass.shared_words, next[i]->sum_words) : 0;
+            size_t given = next[i]->batched_words ? next[i]->batched_words : next[i]->sum_words;
+            pass.shared_words = self->shares_sums ? max_u64(pass.shared_words, given) : 0;
             pass.words += step_result_words(self, &self->tables[i], next[i]);
             next[i]++;
         }

@@ -20,6 +20,7 @@ typedef struct step {
     bool is_skip;     /* its rounds are one, and the buffer holds its samples */
     bool is_streamed; /* it reads the rank's unfolded rows, chunk by chunk */
     size_t sum_words;
+    size_t batched_words; /* if not 0, the client keeps the sums, and adds so many words to the shared ones */
 } step;
 
 /* Beyond one for each variable, and with the end. */

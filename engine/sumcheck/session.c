@@ -13,8 +13,7 @@ static void spread_rows(const table_prover *table, const round_job *job) {
     backend_kernels(main, field)->copy_rows(main, &copy, 1);
 }
 
-static void queue(void *client, const round_job *job) {
-    cubesum_session *self = client;
+static void queue_step(cubesum_session *self, const round_job *job) {
     table_prover *table = &self->tables[job->table];
     if (step_spreads_rows(job->step)) {
         spread_rows(table, job);
@@ -29,17 +28,30 @@ static void queue(void *client, const round_job *job) {
         reading_queue(&self->tools.reading, &pass);
 }
 
+static void queue(void *client, const round_job *job) {
+    cubesum_session *self = client;
+    round_job own = *job;
+    if (self->plan->is_batched)
+        own.sums = batching_sums(&self->batching, job->table, job->step->where);
+    queue_step(self, &own);
+}
+
 static void launch(void *client, const round_pass *pass, uint64_t *shared_sums) {
-    (void)shared_sums;
     cubesum_session *self = client;
     reading_launch(&self->tools.reading, pass->where);
     if (self->skip_count > 0)
         skip_passes_run(self->skips, self->extensions, self->skip_count);
     self->skip_count = 0;
+    if (pass->shared_words > 0)
+        batching_launch(&self->batching, pass, shared_sums);
 }
 
 static void take_sums(void *client, size_t table, const step *done, const uint64_t *totals) {
-    table_take_sums(&((cubesum_session *)client)->tables[table], done, totals);
+    cubesum_session *self = client;
+    if (self->plan->is_batched)
+        batching_take_totals(&self->batching, totals);
+    else
+        table_take_sums(&self->tables[table], done, totals);
 }
 
 static void take_rows(void *client, size_t table, const step *done, element *buffer, const element *rows) {
@@ -75,6 +87,7 @@ static cubesum_status open_tools(cubesum_session *self, cubesum_error *error) {
     driver_table *tables = ARENA_ARRAY(&self->memory, driver_table, plan->table_count);
     ARENA_TRY(tools->claims.slots, &self->memory, slots, error);
     tools->claims.skip = plan->skip;
+    tools->claims.is_batched = plan->is_batched;
     tools->claims.presets = rows->presets;
     tools->has_tensor_cores = context_machine(self->context).has_tensor_cores;
     tools->memory[ON_DEVICE] =
@@ -93,7 +106,7 @@ static cubesum_status open_tools(cubesum_session *self, cubesum_error *error) {
     return CUBESUM_OK;
 }
 
-static cubesum_status open_tables(cubesum_session *self, const claim_inputs *inputs, cubesum_error *error) {
+static cubesum_status open_tables(cubesum_session *self, const session_inputs *inputs, cubesum_error *error) {
     const session_plan *plan = self->plan;
     CUBESUM_TRY(open_tools(self, error));
     self->skips = ARENA_ARRAY(&self->memory, skip_turns, plan->skip ? plan->table_count : 0);
@@ -103,8 +116,11 @@ static cubesum_status open_tables(cubesum_session *self, const claim_inputs *inp
     for (size_t i = 0; i < plan->table_count; claims += plan->tables[i++].claim_count) {
         self->tables[i] =
             (table_prover){&plan->tables[i], &self->tools, &self->tools.reading.readers[i], .claims = claims};
-        CUBESUM_TRY(table_open(&self->tables[i], &self->memory, inputs, error));
+        CUBESUM_TRY(table_open(&self->tables[i], &self->memory, inputs->claims, error));
     }
+    self->batching = (batching){plan, &self->tools, .tables = self->tables};
+    if (plan->is_batched)
+        CUBESUM_TRY(batching_open(&self->batching, &self->memory, &inputs->batch, error));
     context_begin_work(self->context, plan->claim_count ? "proving" : "checking",
                        schedule_cells(&plan->rounds));
     return CUBESUM_OK;
@@ -127,21 +143,25 @@ static uint64_t fingerprint_of(const cubesum_session *self) {
 }
 
 /* Opens the round for the tables that have taken part in the one before, or at the start for all. */
-static cubesum_status open_round(cubesum_session *self, cubesum_error *error) {
-    round_driver *driver = &self->tools.driver;
-    CUBESUM_TRY(driver_advance(driver, error));
+static bool open_own_rounds(cubesum_session *self) {
+    const round_driver *driver = &self->tools.driver;
     bool holds = true;
     for (size_t i = 0; i < self->plan->table_count; i++)
         if (driver->round == 0 || session_takes_part(self, &self->tables[i].cube, driver->round - 1))
             holds &= table_open_round(&self->tables[i], driver->tables[i].stored);
-    if (holds)
+    return holds;
+}
+
+static cubesum_status open_round(cubesum_session *self, cubesum_error *error) {
+    CUBESUM_TRY(driver_advance(&self->tools.driver, error));
+    if (self->plan->is_batched ? batching_open_round(&self->batching) : open_own_rounds(self))
         return CUBESUM_OK;
     CUBESUM_TRY(diagnose_zerochecks(self->tables, self->plan->table_count, self->plan->claim_count, error));
-    return FAULTY_MACHINE(error, "a zerocheck's sums are wrong though no row fails");
+    return FAULTY_MACHINE(error, "the claims' sums are wrong though no row fails");
 }
 
 cubesum_status session_open(cubesum_context *context, cubesum_session **session, arena memory,
-                            cubesum_status status, const session_plan *plan, const claim_inputs *inputs,
+                            cubesum_status status, const session_plan *plan, const session_inputs *inputs,
                             cubesum_error *error) {
     cubesum_session *self = status == CUBESUM_OK ? ARENA_ARRAY(&memory, cubesum_session, 1) : NULL;
     if (!self) {
@@ -173,6 +193,8 @@ void session_close(cubesum_session *self) {
 
 cubesum_status session_bind(cubesum_session *self, element challenge, cubesum_error *error) {
     unsigned round = self->tools.driver.round;
+    if (self->plan->is_batched)
+        batching_bind(&self->batching, challenge);
     driver_bind(&self->tools.driver, challenge);
     for (table_prover *table = self->tables; table < self->tables + self->plan->table_count; table++)
         if (session_takes_part(self, &table->cube, round))

@@ -1,7 +1,7 @@
 /* A session is the round driver's client for tables with claims. Only session.c writes it. */
 #pragma once
 
-#include "session_plan.h"
+#include "batching.h"
 #include "skip_passes.h"
 
 struct cubesum_session {
@@ -14,13 +14,19 @@ struct cubesum_session {
     skip_turns *skips;    /* those that are queued, with space for their jobs */
     extension_job *extensions;
     size_t skip_count;
+    batching batching; /* if the plan says so; the claims then have no polynomials or sums of their own */
     bool has_failed;
 };
+
+typedef struct session_inputs {
+    const claim_inputs *claims; /* by their numbers */
+    batching_inputs batch;
+} session_inputs;
 
 /* Collective. Computes the sums and the first round, unless `status` says that this rank could not plan. The
  * session takes over `memory`, which the context has lent, and borrows the plan. */
 cubesum_status session_open(cubesum_context *context, cubesum_session **session, arena memory,
-                            cubesum_status status, const session_plan *plan, const claim_inputs *inputs,
+                            cubesum_status status, const session_plan *plan, const session_inputs *inputs,
                             cubesum_error *error);
 
 /* As cubesum_session_destroy, in a job that goes on. */

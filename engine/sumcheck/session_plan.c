@@ -29,17 +29,33 @@ static cubesum_status schedule_table(session_plan *self, const planner *for_rank
 }
 
 /* Gathered tables pass through the host, whose memory on the CPU is the same as the device's. */
-static void lay_out_host(session_plan *self, const machine *rank) {
+static void lay_out_host(session_plan *self, const machine *rank, size_t result_words) {
     for (size_t i = 0; i < self->table_count; i++)
         self->host_scratch_bytes = max_u64(
             self->host_scratch_bytes, table_plan_lay_out_host(&self->tables[i], rank, &self->host_bytes));
     self->host_scratch_at = workspace_reserve(&self->host_bytes, self->host_scratch_bytes, 1);
-    size_t with_totals = add_bytes(self->host_bytes, self->rounds.result_words * sizeof(uint64_t));
+    size_t with_totals = add_bytes(self->host_bytes, result_words * sizeof(uint64_t));
     self->counted_host_bytes = rank->is_gpu ? 0 : bytes_left(with_totals, UNCOUNTED_HOST_BYTES);
 }
 
 static void lay_out_device(void *plan, table_needs *needs) {
-    table_plan_lay_out_device(&((session_plan *)plan)->tables[needs->table], needs);
+    const session_plan *self = plan;
+    table_plan_lay_out_device(&self->tables[needs->table], needs);
+    if (self->is_batched)
+        batching_plan_lay_out_kept(&self->tables[needs->table], needs->buffers);
+}
+
+/* Gives the words of the results, with the sums behind them that are cleared along with those. */
+static size_t lay_out_own_sums(session_plan *self) {
+    size_t words = self->rounds.result_words;
+    for (table_plan *table = self->tables; self->is_batched && table < self->tables + self->table_count;
+         table++) {
+        table->sums_at[ON_HOST] =
+            workspace_reserve(&self->host_bytes, batching_plan_sum_words(table, ON_HOST), sizeof(uint64_t));
+        table->sums_at[ON_DEVICE] = words * sizeof(uint64_t);
+        words += batching_plan_sum_words(table, ON_DEVICE);
+    }
+    return words;
 }
 
 /* A skip's turns are longer with more memory. That may bring the workspace to 3/8 of the tables, or to what
@@ -62,8 +78,8 @@ static void lengthen_turns(session_plan *self, const planner *for_rank) {
 
 cubesum_status session_plan_make(session_plan *self, const planner *for_rank, cubesum_error *error) {
     size_t count = self->table_count;
-    self->rounds =
-        (round_schedule){ARENA_ARRAY(for_rank->memory, table_schedule, count), .table_count = count};
+    self->rounds = (round_schedule){ARENA_ARRAY(for_rank->memory, table_schedule, count),
+                                    .table_count = count, .shares_sums = self->is_batched};
     self->reading = (reading_plan){ARENA_ARRAY(for_rank->memory, reader_plan, count), .table_count = count};
     for (size_t i = 0; i < count; i++) {
         self->claim_count += self->tables[i].claim_count;
@@ -71,10 +87,13 @@ cubesum_status session_plan_make(session_plan *self, const planner *for_rank, cu
     }
     for (size_t i = 0; i < count; i++)
         CUBESUM_TRY(schedule_table(self, for_rank, i, error));
+    if (self->is_batched)
+        batching_plan_make(&self->batching, self->tables, count, self->has_skip_eq);
     CUBESUM_TRY(schedule_passes(&self->rounds, for_rank->memory, error));
-    lay_out_host(self, &for_rank->machine);
+    size_t result_words = lay_out_own_sums(self);
+    lay_out_host(self, &for_rank->machine, result_words);
     /* A diagnosis takes a word for each table and each claim. */
-    self->reading.result_words = max_u64(self->rounds.result_words, count + self->claim_count);
+    self->reading.result_words = max_u64(result_words, count + self->claim_count);
     reading_plan_fit(&self->reading, machine_holding(for_rank->machine, self->counted_host_bytes),
                      lay_out_device, self);
     lengthen_turns(self, for_rank);

@@ -1,18 +1,21 @@
 /* All of a session that follows from shapes: it is made once, and serves any columns and challenges. */
 #pragma once
 
+#include "batching_plan.h"
 #include "cubesum/session.h"
-#include "table_plan.h"
 
 typedef struct session_plan {
     table_plan *tables;
     size_t table_count;
     unsigned skip;
     cubesum_alignment alignment;
+    bool is_batched;  /* as batching.h describes */
+    bool has_skip_eq; /* its batching multiplies by eq of the skipped variables */
     /* Planned. */
     size_t claim_count;
     unsigned round_count; /* in which a skip counts as one for each of its variables */
     round_schedule rounds;
+    batching_plan batching;
     reading_plan reading;
     size_t host_bytes, host_scratch_at, host_scratch_bytes;
     size_t counted_host_bytes; /* that the memory limit covers too */

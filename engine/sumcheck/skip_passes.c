@@ -108,7 +108,8 @@ void skip_passes_run(skip_turns *tables, extension_job *jobs, size_t count) {
     }
     /* Each turn may add as many limbs to a word as a rank's pass does. That leaves space for one rank's
      * turns, or for one turn of all ranks. */
-    for (const skip_turns *each = tables; rows->context->comm->ranks > 1 && each < tables + count; each++)
+    bool meets_other_ranks = rows->context->comm->ranks > 1 && !tables->table->tools->claims.is_batched;
+    for (const skip_turns *each = tables; meets_other_ranks && each < tables + count; each++)
         if (each->turns > 1)
             table_reduce_sums(each->table, each->sums, each->table->plan->skip->sum_words);
 }

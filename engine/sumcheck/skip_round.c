@@ -4,22 +4,25 @@
 #include "engine/math/polynomial.h"
 #include "engine/math/subgroup.h"
 
-/* What the kernels leave out is, like a column, a polynomial with a value for each vertex of a subcube. Those
- * before the last row's are alike, as are those after it. */
-static void find_left_out(const claim_prover *claim, element *coefficients) {
+void skip_left_out(const claim_prover *claim, element values[3]) {
     const field_ops *field = claim->cube->field;
     hypercube vertex = *claim->cube;
     vertex.bound = claim->tools->skip;
-    element values[3];
     for (unsigned i = 0; i < 3; i++) {
         vertex.below_last = field->from_integer(i == 0);
         vertex.last = field->from_integer(i == 1);
         values[i] = claim_left_out(claim, &vertex);
     }
-    uint64_t last = hypercube_last_vertex(claim->cube, vertex.bound);
-    for (uint64_t i = 0; i < power_of_two(vertex.bound); i++)
+}
+
+static void find_left_out(const claim_prover *claim, element *coefficients) {
+    unsigned skip = claim->tools->skip;
+    element values[3];
+    skip_left_out(claim, values);
+    uint64_t last = hypercube_last_vertex(claim->cube, skip);
+    for (uint64_t i = 0; i < power_of_two(skip); i++)
         coefficients[i] = values[(i >= last) + (i > last)];
-    subgroup_interpolate(field, coefficients, vertex.bound, 0);
+    subgroup_interpolate(claim->cube->field, coefficients, skip, 0);
 }
 
 const uint64_t *skip_take_sums(claim_prover *claim, const uint64_t *totals) {

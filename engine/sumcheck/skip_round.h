@@ -9,6 +9,10 @@ static inline size_t skip_words(unsigned cosets, unsigned skip) {
     return (size_t)cosets * ELEMENT_LIMBS << skip;
 }
 
+/* What the kernels leave out is, like a column, a polynomial with a value for each vertex of a subcube. These
+ * are the values before the last row's vertex, on it, and after it. */
+void skip_left_out(const claim_prover *claim, element values[3]);
+
 /* As the claim's own calls, but that binding comes after its table's. */
 const uint64_t *skip_take_sums(claim_prover *claim, const uint64_t *totals);
 bool skip_open_round(claim_prover *claim);

@@ -38,6 +38,12 @@ void table_set_fold(const table_prover *self, table_pass *pass, element *weights
         pass_rules_folds_on_tensor_cores(&self->plan->view, pass->columns.list != NULL, bits);
 }
 
+/* A batched claim's running sum stays on the device. */
+known_points table_known_points(const table_prover *self, const claim_prover *claim, const step *due) {
+    bool sums_all = due->is_skip || (self->tools->claims.is_batched && due->where == ON_HOST);
+    return sums_all ? KNOWN_NONE : claim_known_points(claim, due->rounds);
+}
+
 claim_pass table_claim_job(const table_prover *self, const claim_prover *claim, const step *due,
                            const bytecode *code, uint64_t *sums) {
     const location_memory *memory = &self->tools->memory[due->where];
@@ -46,7 +52,7 @@ claim_pass table_claim_job(const table_prover *self, const claim_prover *claim, 
     return (claim_pass){
         *code, (const element *)(memory->presets + claim->plan->constants_at),
         .sum = {.at_zero = claim->at_zero,
-                .known = due->is_skip ? KNOWN_NONE : claim_known_points(claim, due->rounds),
+                .known = table_known_points(self, claim, due),
                 .eq_point = claim->eq ? eq + first_rest_bit : NULL,
                 .eq_factors = (element *)(memory->buffers + claim->plan->eq_factors_at[due->where]),
                 .sums = sums}};
@@ -124,8 +130,8 @@ void table_bind(table_prover *self, element challenge) {
     bool is_skip = is_in_skip(self);
     if (is_skip)
         hypercube_bind_skip(&self->cube, self->tools->driver.skip_weights, self->plan->skip->rounds);
-    for (claim_prover *claim = self->claims; claim < self->claims + self->plan->claim_count; claim++)
-        (is_skip ? skip_bind : claim_bind)(claim, challenge);
+    for (size_t i = 0; !self->tools->claims.is_batched && i < self->plan->claim_count; i++)
+        (is_skip ? skip_bind : claim_bind)(&self->claims[i], challenge);
     if (!is_skip)
         hypercube_bind(&self->cube, challenge);
 }

@@ -47,6 +47,9 @@ void table_set_fold(const table_prover *self, table_pass *pass, element *weights
 /* A step's pass. A streamed step's still lacks its weights, and a skip's its claims. */
 table_pass table_step_pass(table_prover *self, const round_job *job);
 
+/* The points that a claim need not sum in a step. */
+known_points table_known_points(const table_prover *self, const claim_prover *claim, const step *due);
+
 /* The part of a claim, or of one of its terms, in such a pass. */
 claim_pass table_claim_job(const table_prover *self, const claim_prover *claim, const step *due,
                            const bytecode *code, uint64_t *sums);

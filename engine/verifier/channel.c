@@ -13,6 +13,12 @@ static unsigned variables_of_claim(const channel *self, size_t claim) {
     return self->instance->tables[self->instance->system->claims[claim].table].variables;
 }
 
+/* A table that a skip pads has zeros for the variables that it gains. */
+static element *new_eq_point(const channel *self, size_t claim) {
+    return ARENA_ARRAY(self->memory, element,
+                       max_u64(variables_of_claim(self, claim), layout_skip(self->layout)));
+}
+
 cubesum_status channel_open(channel *self, arena *memory, const instance *claimed, const cubesum_proof *proof,
                             cubesum_error *error) {
     const constraint_system *system = claimed->system;
@@ -26,7 +32,7 @@ cubesum_status channel_open(channel *self, arena *memory, const instance *claime
         self->claims[i].publics = claimed->publics;
         if (claim->kind != CLAIM_SUM || !claim->has_eq)
             continue;
-        element *eq = ARENA_ARRAY(memory, element, variables_of_claim(self, i));
+        element *eq = new_eq_point(self, i);
         if (!(self->claims[i].eq = eq))
             return OUT_OF_MEMORY(error);
         CUBESUM_TRY(argument_values(system->field, eq, claimed->sums[claim->sum].eq,
@@ -42,8 +48,9 @@ cubesum_status channel_open(channel *self, arena *memory, const instance *claime
 cubesum_status channel_set_claim(channel *self, size_t claim, const element *weights,
                                  const element *coordinates, cubesum_error *error) {
     unsigned variables = variables_of_claim(self, claim);
-    element *eq;
-    ARENA_TRY(eq, self->memory, variables, error);
+    element *eq = new_eq_point(self, claim);
+    if (!eq)
+        return OUT_OF_MEMORY(error);
     for (unsigned round = 0; round < variables; round++)
         eq[bit_of_round(self->instance->system->order, variables, round)] = coordinates[round];
     self->claims[claim] = (claim_inputs){self->instance->publics, weights, eq};
@@ -69,7 +76,7 @@ cubesum_status channel_draw_zerochecks(channel *self, cubesum_error *error) {
     return CUBESUM_OK;
 }
 
-void channel_begin_sumcheck(channel *self, const sumcheck_shape *part) {
+element channel_begin_sumcheck(channel *self, const sumcheck_shape *part) {
     const constraint_system *system = self->instance->system;
     size_t sums = 0;
     for (size_t i = 0; i < part->claim_count; i++)
@@ -78,19 +85,11 @@ void channel_begin_sumcheck(channel *self, const sumcheck_shape *part) {
     transcript_observe_values(&self->transcript, self->proof->sums, sums);
     weights_of_powers(system->field, self->batch_weights, transcript_sample_element(&self->transcript),
                       part->claim_count);
-}
-
-bool channel_skip_eq(const channel *self, element *values, size_t claim) {
-    const constraint_system *system = self->instance->system;
-    const element *eq = self->claims[claim].eq;
-    if (!eq || self->layout->version == FIRST_VERSION)
-        return false;
-    unsigned skip = layout_skip(self->layout), variables = variables_of_claim(self, claim);
-    unsigned own = min_u32(skip, variables);
-    memset(values, 0, sizeof *values << skip); /* for the rows with which a short table is padded */
-    weights_of_fold(system->field, values, CUBESUM_LOW,
-                    eq + (system->order == CUBESUM_LOW ? 0 : variables - own), own);
-    return true;
+    element total = element_zero();
+    for (size_t i = 0; i < part->claim_count; i++)
+        total = system->field->add(total,
+                                   system->field->mul(self->batch_weights[i], self->sums[part->claims[i]]));
+    return total;
 }
 
 element channel_skip(channel *self) {

@@ -27,11 +27,9 @@ cubesum_status channel_set_claim(channel *self, size_t claim, const element *wei
 
 cubesum_status channel_draw_zerochecks(channel *self, cubesum_error *error);
 
-/* Only once a sumcheck's sums are observed is the batching weight drawn: its claim i weighs the power i. */
-void channel_begin_sumcheck(channel *self, const sumcheck_shape *part);
-
-/* What a claim's eq gives the vertices of the skipped variables. False if it has no such factor. */
-bool channel_skip_eq(const channel *self, element *values, size_t claim);
+/* Only once a sumcheck's sums are observed is the batching weight drawn: its claim i weighs the power i.
+ * Gives the batched sum. */
+element channel_begin_sumcheck(channel *self, const sumcheck_shape *part);
 
 /* Each observes a message, and draws the challenge that follows it. */
 element channel_skip(channel *self);

@@ -24,11 +24,12 @@ static element final_summand(const round_verifier *self, const sumcheck_table *t
     const claim_inputs *drawn = &self->channel->claims[claim];
     hypercube cube = hypercube_start(field, claimed->system->order, claimed->tables[table->number].height,
                                      table->variables);
-    element scale = field->one, selectors[SELECTOR_COUNT], skip_eq[MAX_SKIP_POINTS];
+    element scale = field->one, selectors[SELECTOR_COUNT];
     if (self->part->skip)
         hypercube_bind_skip(&cube, self->skip_weights, self->part->skip);
-    if (channel_skip_eq(self->channel, skip_eq, claim))
-        scale = field->dot(skip_eq, self->skip_weights, power_of_two(self->part->skip));
+    if (drawn->eq && self->part->polynomial_count > 0)
+        scale = subgroup_eq(field, hypercube_skipped(&cube, drawn->eq, cube.bound), self->skip_weights,
+                            cube.bound);
     for (; cube.bound < cube.variables; hypercube_bind(&cube, self->challenges[cube.bound]))
         if (drawn->eq)
             scale = field->mul(
@@ -85,9 +86,7 @@ static cubesum_status replay(round_verifier *self, cubesum_value *challenges, cu
     const sumcheck_shape *part = self->part;
     const field_ops *field = self->field;
     const element *weights = self->channel->batch_weights;
-    channel_begin_sumcheck(self->channel, part);
-    for (size_t i = 0; i < part->claim_count; i++)
-        self->claim = field->add(self->claim, field->mul(weights[i], self->channel->sums[part->claims[i]]));
+    self->claim = channel_begin_sumcheck(self->channel, part);
     if (part->skip)
         CUBESUM_TRY(replay_skip(self, challenges++, error));
     for (size_t round = 0; round < part->round_count; round++)

@@ -7,6 +7,7 @@
 
 const kernel_ops PER_FIELD(cpu_kernels) = {
     .run_passes = PER_FIELD(cpu_run_passes),
+    .batch_claims = PER_FIELD(cpu_batch_claims),
     .copy_rows = PER_FIELD(cpu_copy_rows),
     .generate = PER_FIELD(cpu_generate),
     .hash_leaves = PER_FIELD(cpu_hash_leaves),

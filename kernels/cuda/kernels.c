@@ -12,6 +12,7 @@ static void run_turn(backend *self, const extension_job *jobs, const table_pass 
 
 const kernel_ops PER_FIELD(cuda_kernels) = {
     .run_passes = PER_FIELD(cuda_run_passes),
+    .batch_claims = PER_FIELD(cuda_batch_claims),
     .copy_rows = PER_FIELD(cuda_copy_rows),
     .generate = PER_FIELD(cuda_generate),
     .hash_leaves = PER_FIELD(cuda_hash_leaves),

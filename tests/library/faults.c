@@ -204,9 +204,10 @@ static void a_corrupted_sum_never_gives_a_wrong_proof(void **state) {
     (void)state;
     team *two = faulty_team(2);
     unsigned caught = 0, tries = 0;
-    for (unsigned i = 0; i < 4; i++) {
-        ragged *job =
-            ragged_create(ragged_case(i, i < 2 ? WITH_EVERYTHING | i * WITH_SKIP : WITH_PRODUCTS, 2500));
+    static const unsigned claims[] = {WITH_EVERYTHING, WITH_EVERYTHING | WITH_SKIP, WITH_PRODUCTS,
+                                      WITH_PRODUCTS, WITH_CONSTRAINTS | WITH_LOOKUPS | WITH_SKIP};
+    for (unsigned i = 0; i < COUNT_OF(claims); i++) {
+        ragged *job = ragged_create(ragged_case(i, claims[i], 2500));
         corruption.collective = 0;
         EXPECT_OK(team_run(two, ragged_prove, job));
         uint64_t collectives = job->ranks->usage.collectives;
