@@ -7,7 +7,7 @@
 
 enum { MOST_COSETS = 1 << COSET_BITS, BATCHED_ROUNDS = MAX_INTERPRETED_ROUNDS };
 
-/* A polynomial of `lines` times `line` coefficients, and the two coordinates of a point. */
+/* A point of a kept polynomial in two variables, which has `lines` times `line` coefficients. */
 typedef struct kept_point {
     element at[BATCHED_ROUNDS];
     uint32_t line, lines;

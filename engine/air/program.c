@@ -26,9 +26,13 @@ void program_constants(const cubesum_program *program, element *constants, const
 }
 
 void program_claim_constants(const cubesum_program *program, element *constants, const claim_inputs *inputs) {
-    for (size_t i = 0; i < program->info.output_count; i++)
+    size_t outputs = program->info.output_count;
+    for (size_t i = 0; i < outputs; i++)
         constants[i] = inputs->weights ? inputs->weights[i] : program->field->one;
-    program_constants(program, constants, inputs->publics);
+    if (inputs->planned)
+        memcpy(constants + outputs, inputs->planned + outputs, program->recipe_count * sizeof(element));
+    else
+        program_constants(program, constants, inputs->publics);
 }
 
 element program_step(const cubesum_program *program, instruction step, const element *slots,
@@ -58,6 +62,12 @@ element program_evaluate(const cubesum_program *program, element *slots, const e
             slots[step.slot] = program_step(program, step, slots, constants, inputs);
     }
     return total;
+}
+
+element program_claim_at_zero(const cubesum_program *program, element *slots, const element *constants,
+                              const claim_inputs *inputs) {
+    return inputs->planned ? program->field->dot(inputs->planned, constants, program->info.output_count)
+                           : program_evaluate(program, slots, constants, NULL);
 }
 
 void program_outputs(const cubesum_program *program, element *outputs, element *slots,

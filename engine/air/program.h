@@ -52,6 +52,7 @@ typedef struct claim_inputs {
     const cubesum_value *publics;
     const element *weights; /* of the outputs; NULL for all ones */
     const element *eq;      /* NULL, or a coordinate for each index bit */
+    const element *planned; /* NULL, or what program_run gives for these publics and no inputs */
 } claim_inputs;
 
 /* The weights, and the constants after them. */
@@ -66,6 +67,10 @@ typedef struct program_inputs {
 /* The weighted sum of the outputs. `inputs` NULL stands for all zero. `slots` is space for code.slots. */
 element program_evaluate(const cubesum_program *program, element *slots, const element *constants,
                          const program_inputs *inputs);
+
+/* That sum for a claim where all inputs are zero. */
+element program_claim_at_zero(const cubesum_program *program, element *slots, const element *constants,
+                              const claim_inputs *inputs);
 
 /* Each output by itself. */
 void program_outputs(const cubesum_program *program, element *outputs, element *slots,

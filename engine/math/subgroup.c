@@ -80,15 +80,6 @@ bool subgroup_is_root(const field_ops *field, const element *coefficients, size_
     return true;
 }
 
-element subgroup_eq(const field_ops *field, const element *point, const element *weights, unsigned bits) {
-    element folded[MAX_SKIP_POINTS];
-    memcpy(folded, weights, sizeof *weights << bits);
-    while (bits--)
-        for (size_t i = 0; i < power_of_two(bits); i++)
-            folded[i] = field->interpolate(folded[i], folded[i + power_of_two(bits)], point[bits]);
-    return *folded;
-}
-
 element subgroup_vanishing(const field_ops *field, unsigned bits, element x) {
     return field->sub(squared(field, x, bits), field->one);
 }

@@ -25,8 +25,5 @@ element subgroup_sum(const field_ops *field, const element *coefficients, size_t
 /* Whether all those values are zero. */
 bool subgroup_is_root(const field_ops *field, const element *coefficients, size_t count, unsigned bits);
 
-/* The value at x of the polynomial that is eq(point, j) at the subgroup's element j, from x's weights. */
-element subgroup_eq(const field_ops *field, const element *point, const element *weights, unsigned bits);
-
 /* x^(2^bits) - 1. */
 element subgroup_vanishing(const field_ops *field, unsigned bits, element x);

@@ -73,12 +73,21 @@ static cubesum_status derive_lookups(instance *self, arena *memory, cubesum_erro
     return forest_read(&self->forest, memory, &config, error);
 }
 
+static cubesum_status derive_constants(instance *self, arena *memory, cubesum_error *error) {
+    ARENA_TRY(self->planned, memory, self->system->claim_count, error);
+    for (size_t i = 0; i < self->system->claim_count; i++)
+        if (!(self->planned[i] = program_run(self->system->claims[i].program, memory, self->publics, NULL)))
+            return OUT_OF_MEMORY(error);
+    return CUBESUM_OK;
+}
+
 cubesum_status derive_instance(instance *self, arena *memory, cubesum_error *error) {
     for (size_t i = 0; i < self->system->table_count; i++) {
         self->tables[i].air = &self->system->tables[i];
         self->tables[i].variables = variables_of(self->tables[i].height);
     }
     CUBESUM_TRY(sumchecks_lay_out(self, memory, error));
+    CUBESUM_TRY(derive_constants(self, memory, error));
     if (self->system->bus_count > 0)
         CUBESUM_TRY(derive_lookups(self, memory, error));
     return digest_layouts(self, error);

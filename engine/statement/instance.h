@@ -56,6 +56,7 @@ typedef struct instance {
     /* Derived, as is all of a table but its height. */
     proof_layout layouts[CUBESUM_MAX_SKIP + 1][VERSIONS]; /* by skip */
     digest digests[CUBESUM_MAX_SKIP + 1];                 /* of the statement, had it named that skip */
+    const element **planned;                              /* for each claim, as claim_inputs has it */
     forest forest;                                        /* a tree for each table with lookups, maybe none */
     size_t *tree_claims;                                  /* the leaf claim of each */
 } instance;

@@ -26,6 +26,7 @@ cubesum_status batching_open(batching *self, arena *memory, const batching_input
     self->summed = ARENA_ARRAY(memory, const step *, plan->table_count);
     self->grids = ARENA_ARRAY(memory, grid_batching, most_grids);
     self->skips = ARENA_ARRAY(memory, skip_batching, plan->skip ? plan->claim_count : 0);
+    self->skip_eqs = ARENA_ARRAY(memory, element, plan->has_skip_eq ? plan->claim_count << plan->skip : 0);
     self->totals = ARENA_ARRAY(
         memory, element,
         max_u64(FATES * sizes->skip_line, batching_plan_total_at(sizes, false, BATCHED_ROUNDS, FATES)));
@@ -48,14 +49,18 @@ typedef struct step_batcher {
     uint64_t *sums, *total;
 } step_batcher;
 
+static element *skip_eq_of(const batching *self, const claim_prover *claim) {
+    return self->skip_eqs + ((size_t)(claim - self->tables->claims) << self->plan->skip);
+}
+
 /* Brings eq of the step before into a claim's scale. Done here, that overlaps the device's work. */
 static void scale_by_eq(const step_batcher *self, claim_prover *claim) {
     const field_ops *field = field_of(self->batch);
     const step *before = self->before;
     if (before->is_skip && self->batch->plan->has_skip_eq)
-        claim->scale = field->mul(
-            claim->scale, subgroup_eq(field, hypercube_skipped(claim->cube, claim->eq, before->rounds),
-                                      self->batch->tools->driver.skip_weights, before->rounds));
+        claim->scale = field->mul(claim->scale, field->dot(skip_eq_of(self->batch, claim),
+                                                           self->batch->tools->driver.skip_weights,
+                                                           power_of_two(before->rounds)));
     for (unsigned round = before->bound; !before->is_skip && round < self->due->bound; round++) {
         element z = claim->eq[bit_of_round(claim->cube->order, claim->cube->variables, round)];
         claim->scale = field->mul(claim->scale, weights_eq(field, z, self->batch->challenges[round]));
@@ -82,6 +87,8 @@ static void add_skip(step_batcher *self, const claim_prover *claim) {
         (skip_batching){claim_job(self, claim), .last_vertex = hypercube_last_vertex(claim->cube, skip),
                         .first_coset = claim->plan->first_coset, .has_eq = self->batch->plan->has_skip_eq};
     memcpy(added->eq, hypercube_skipped(claim->cube, claim->eq, skip), skip * sizeof(element));
+    if (added->has_eq)
+        weights_of_fold(field_of(self->batch), skip_eq_of(self->batch, claim), CUBESUM_LOW, added->eq, skip);
     if (added->job.has_left_out)
         skip_left_out(claim, added->left_out);
     self->sums += skip_words(claim->plan->cosets, skip);
@@ -114,10 +121,8 @@ static kept_point point_before(const step_batcher *self, uint32_t degree) {
 static void add_program(step_batcher *self, const claim_prover *claim) {
     grid_batching *added = add_grid(self, claim, claim_job(self, claim));
     added->known = table_known_points(self->table, claim, self->due);
-    if (added->known == KNOWN_ONE) {
+    if (added->known == KNOWN_ONE)
         added->before = point_before(self, added->job.degree);
-        added->eq_inverse = field_of(self->batch)->inverse(added->eq[0]);
-    }
     self->sums += grid_words(added->job.degree, self->due->rounds);
 }
 
@@ -130,6 +135,25 @@ static void add_products(step_batcher *self, const claim_prover *claim) {
         uint32_t degree = claim->plan->terms[i].degree;
         add_grid(self, claim, (batching_job){weight, self->sums, .total = self->total, .degree = degree});
         self->sums += grid_words(degree, self->due->rounds);
+    }
+}
+
+/* Montgomery's trick: one inversion serves all jobs. */
+static void invert_eqs(const field_ops *field, grid_batching *jobs, size_t count) {
+    element product = field->one;
+    for (grid_batching *each = jobs; each < jobs + count; each++) {
+        if (each->known == KNOWN_ONE) {
+            each->eq_inverse = product;
+            product = field->mul(product, each->eq[0]);
+        }
+    }
+    element inverse = field->inverse(product);
+    while (count > 0) {
+        grid_batching *each = &jobs[--count];
+        if (each->known == KNOWN_ONE) {
+            each->eq_inverse = field->mul(each->eq_inverse, inverse);
+            inverse = field->mul(inverse, each->eq[0]);
+        }
     }
 }
 
@@ -156,6 +180,7 @@ void batching_launch(batching *self, const round_pass *pass, uint64_t *results) 
         }
         self->summed[i] = due;
     }
+    invert_eqs(field_of(self), self->grids, jobs.grid_count);
     self->result_words = pass->shared_words;
     backend *runner = context_backend(self->tools->reading.context, pass->where);
     backend_kernels(runner, field_of(self))->batch_claims(runner, &jobs);

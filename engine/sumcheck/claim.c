@@ -3,11 +3,20 @@
 #include "engine/air/terms.h"
 #include "engine/math/polynomial.h"
 
+static cubesum_status open_own_rounds(claim_prover *self, arena *memory, unsigned most_rounds,
+                                      cubesum_error *error) {
+    size_t degree = self->plan->program->code.degree;
+    for (claim_term *each = self->terms; each < self->terms + self->plan->term_count; each++)
+        ARENA_TRY(each->grid.points, memory, grid_points(each->grid.degree, most_rounds), error);
+    ARENA_TRY(self->polynomial, memory, max_u64(degree + 2, degree << self->tools->skip), error);
+    return CUBESUM_OK;
+}
+
 cubesum_status claim_open(claim_prover *self, arena *memory, const claim_inputs *inputs,
                           const trace_view *view, unsigned most_rounds, cubesum_error *error) {
     const claim_plan *plan = self->plan;
     const cubesum_program *program = plan->program;
-    unsigned degree = program->code.degree, skip = self->tools->skip, variables = self->cube->variables;
+    unsigned variables = self->cube->variables;
     self->scale = program->field->one;
     self->constants = (element *)(self->tools->presets + plan->constants_at);
     self->eq = plan->has_eq ? (element *)(self->tools->presets + plan->eq_at) : NULL;
@@ -16,18 +25,15 @@ cubesum_status claim_open(claim_prover *self, arena *memory, const claim_inputs 
         memcpy(self->eq, inputs->eq, variables * sizeof(element));
     /* Products leave out the constant term. A program need leave out nothing unless there is padding. */
     if (plan->is_expanded || self->cube->height < power_of_two(variables))
-        self->at_zero = program_evaluate(program, self->tools->slots, self->constants, NULL);
+        self->at_zero = program_claim_at_zero(program, self->tools->slots, self->constants, inputs);
     term products[MAX_CLAIM_TERMS];
     if (plan->is_expanded)
         terms_expand(program, products, self->constants, view->types, view->next_places);
-    self->terms = ARENA_ARRAY(memory, claim_term, plan->term_count);
-    for (size_t i = 0; self->terms && i < plan->term_count; i++) {
-        unsigned own = plan->terms[i].degree;
-        self->terms[i] = (claim_term){{ARENA_ARRAY(memory, element, grid_points(own, most_rounds)), own, 0},
+    ARENA_TRY(self->terms, memory, plan->term_count, error);
+    for (size_t i = 0; i < plan->term_count; i++)
+        self->terms[i] = (claim_term){{.degree = plan->terms[i].degree},
                                       plan->is_expanded ? products[i].coefficient : program->field->one};
-    }
-    self->polynomial = ARENA_ARRAY(memory, element, max_u64(degree + 2, (size_t)degree << skip));
-    return self->polynomial ? CUBESUM_OK : OUT_OF_MEMORY(error);
+    return self->tools->is_batched ? CUBESUM_OK : open_own_rounds(self, memory, most_rounds, error);
 }
 
 /* How an unbound variable weighs its two values in the claim's sum. */

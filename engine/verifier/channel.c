@@ -29,7 +29,7 @@ cubesum_status channel_open(channel *self, arena *memory, const instance *claime
     ARENA_TRY(self->batch_weights, memory, system->claim_count, error);
     for (size_t i = 0; i < system->claim_count; i++) {
         const air_claim *claim = &system->claims[i];
-        self->claims[i].publics = claimed->publics;
+        self->claims[i] = (claim_inputs){claimed->publics, .planned = claimed->planned[i]};
         if (claim->kind != CLAIM_SUM || !claim->has_eq)
             continue;
         element *eq = new_eq_point(self, i);
@@ -53,7 +53,8 @@ cubesum_status channel_set_claim(channel *self, size_t claim, const element *wei
         return OUT_OF_MEMORY(error);
     for (unsigned round = 0; round < variables; round++)
         eq[bit_of_round(self->instance->system->order, variables, round)] = coordinates[round];
-    self->claims[claim] = (claim_inputs){self->instance->publics, weights, eq};
+    self->claims[claim].weights = weights;
+    self->claims[claim].eq = eq;
     return CUBESUM_OK;
 }
 

@@ -27,9 +27,12 @@ static element final_summand(const round_verifier *self, const sumcheck_table *t
     element scale = field->one, selectors[SELECTOR_COUNT];
     if (self->part->skip)
         hypercube_bind_skip(&cube, self->skip_weights, self->part->skip);
-    if (drawn->eq && self->part->polynomial_count > 0)
-        scale = subgroup_eq(field, hypercube_skipped(&cube, drawn->eq, cube.bound), self->skip_weights,
-                            cube.bound);
+    if (drawn->eq && self->part->polynomial_count > 0) {
+        element of_vertices[MAX_SKIP_POINTS];
+        weights_of_fold(field, of_vertices, CUBESUM_LOW, hypercube_skipped(&cube, drawn->eq, cube.bound),
+                        cube.bound);
+        scale = field->dot(of_vertices, self->skip_weights, power_of_two(cube.bound));
+    }
     for (; cube.bound < cube.variables; hypercube_bind(&cube, self->challenges[cube.bound]))
         if (drawn->eq)
             scale = field->mul(
@@ -40,7 +43,7 @@ static element final_summand(const round_verifier *self, const sumcheck_table *t
     program_claim_constants(program, self->constants, drawn);
     program_inputs inputs = {self->evaluations + table->first_evaluation, selectors, table->next_places};
     element value = program_evaluate(program, self->slots, self->constants, &inputs);
-    element at_zero = program_evaluate(program, self->slots, self->constants, NULL);
+    element at_zero = program_claim_at_zero(program, self->slots, self->constants, drawn);
     element pad = field->sub(field->one, field->add(cube.below_last, cube.last));
     return field->mul(scale, field->sub(value, field->mul(at_zero, pad)));
 }
