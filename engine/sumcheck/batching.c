@@ -121,7 +121,7 @@ static kept_point point_before(const step_batcher *self, uint32_t degree) {
 static void add_program(step_batcher *self, const claim_prover *claim) {
     grid_batching *added = add_grid(self, claim, claim_job(self, claim));
     added->known = table_known_points(self->table, claim, self->due);
-    if (added->known == KNOWN_ONE)
+    if (self->before && added->known == KNOWN_ONE)
         added->before = point_before(self, added->job.degree);
     self->sums += grid_words(added->job.degree, self->due->rounds);
 }

@@ -8,8 +8,11 @@ typedef struct team {
     unsigned own, size;
 } team;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): it declares `index` */
 #define TEAM_FOR(index, count, threads)                                                                      \
     for (unsigned index = (threads).own; (index) < (count); (index) += (threads).size)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 INLINE void team_barrier(void) {
 #ifdef __CUDA_ARCH__

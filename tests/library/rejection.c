@@ -188,6 +188,55 @@ static void a_skip_leaves_one_point_open(void **state) {
     ragged_destroy(job);
 }
 
+/* Of the statement below, for the rows 0 and 1 and the commitment "root". No such proof is made any more. */
+static const char two_sumchecks[] =
+    "4355424553554d000100000003000000000000005511cd9efb716368ad5a7667111810869d7ad22b315524eb584aeb49"
+    "15f2ec8d6dec4a916d89e3adef56617a06e4450f26f3543657e2954b545655c51ec8a8fe010000000100000000000000"
+    "010000000000000001000000000000000000000000000000020000000100000000000000020000000000000000000000"
+    "000000000000000000000000010000000000000000000000000000000300000001000000000000000100000000000000"
+    "1b4f9ede19fc7f904c9c3710fd3cd0610600000001000000000000000100000000000000010000000000000000000000"
+    "00000000070000000100000000000000010000000000000001000040ffffffbf00000000000000000800000000000000"
+    "0000000004000000000000000900000001000000000000000100000000000000f4f120641e794b512b3227e5aa48c6c6";
+
+static cubesum_statement *summed_bits(void) {
+    cubesum_statement *statement;
+    cubesum_builder *builder;
+    cubesum_table_spec table = {.size = sizeof table, .name = "t", .height = 2};
+    EXPECT_OK(cubesum_statement_create(&statement, CUBESUM_GOLDILOCKS, CUBESUM_LOW, &test_error));
+    EXPECT_OK(cubesum_statement_set_skip(statement, 1, &test_error));
+    EXPECT_OK(cubesum_statement_add_table(statement, &builder, &table, &test_error));
+    cubesum_sum_spec sum = {.size = sizeof sum, .of = cubesum_expr_column(builder, "a", CUBESUM_BASE)};
+    EXPECT_OK(cubesum_statement_add_sum(statement, &sum, &test_error));
+    EXPECT_OK(cubesum_statement_add_zero(statement, cubesum_expr_parse(builder, "a * (a - 1)"), &test_error));
+    EXPECT_OK(cubesum_statement_finish(statement, &test_error));
+    return statement;
+}
+
+/* The column is x at the one point, and (1 - Z) / 2 at the other. */
+static void two_sumchecks_leave_two_points_open(void **state) {
+    (void)state;
+    const cubesum_field field = CUBESUM_GOLDILOCKS;
+    uint8_t bytes[sizeof two_sumchecks / 2];
+    for (size_t i = 0; i < sizeof bytes; i++)
+        bytes[i] = (uint8_t)strtoul((char[]){two_sumchecks[2 * i], two_sumchecks[2 * i + 1], '\0'}, NULL, 16);
+    ragged job = {.statement = summed_bits()};
+    cubesum_proof *proof;
+    cubesum_value challenges[CUBESUM_MAX_CHALLENGES];
+    EXPECT_OK(verify_rounds_of(&job, bytes, sizeof bytes, challenges));
+    EXPECT_OK(cubesum_proof_decode(&proof, bytes, sizeof bytes, &test_error));
+    cubesum_value skipped = *proof->skipping->evaluations;
+    cubesum_value second = naive_sub(field, naive_integer(1), naive_add(field, skipped, skipped));
+    assert_memory_equal(&challenges[0], proof->sumcheck->evaluations, sizeof second);
+    assert_memory_equal(&challenges[1], &second, sizeof second);
+    for (size_t bit = 0; bit < 8 * sizeof bytes; bit++) {
+        bytes[bit / 8] ^= 1 << bit % 8;
+        EXPECT_ERROR(verify_rounds_of(&job, bytes, sizeof bytes, challenges), CUBESUM_REJECTED, "");
+        bytes[bit / 8] ^= 1 << bit % 8;
+    }
+    cubesum_proof_destroy(proof);
+    cubesum_statement_destroy(job.statement);
+}
+
 /* Large enough to get a skip, unless it names one. */
 static cubesum_statement *tall_zerocheck(const unsigned *skip) {
     cubesum_statement *statement;
@@ -310,6 +359,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(other_data_is_rejected),
         cmocka_unit_test(a_commitment_binds_and_leaves_the_evaluations_open),
         cmocka_unit_test(a_skip_leaves_one_point_open),
+        cmocka_unit_test(two_sumchecks_leave_two_points_open),
         cmocka_unit_test(a_commitment_gets_no_skip_that_was_not_named),
         cmocka_unit_test(text_and_calls_make_the_same_statement),
         cmocka_unit_test(data_must_fit_the_statement),
