@@ -1,4 +1,4 @@
-/* Where a rank's time goes: what `phases_ms` reports, and what a profiler sees. */
+/* Where a rank's time goes: what `phases_ms` reports, and what a profiler sees. The context keeps count. */
 #pragma once
 
 #include "cubesum/context.h"

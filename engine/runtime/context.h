@@ -15,7 +15,7 @@ _Static_assert(sizeof(element) % sizeof(uint64_t) == 0, "an element is a whole n
 
 typedef enum spare_id { SPARE_SESSION, SPARE_GKR, SPARE_CELLS, SPARE_COUNT } spare_id;
 
-/* Only context.c writes it, but for `usage` and `spent`, which have their own calls. */
+/* Only context.c writes it, but for the meter, which has its own calls. */
 struct cubesum_context {
     backend *main; /* the device, which holds the tables */
     backend *host; /* finishes small tails */
