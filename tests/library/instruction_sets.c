@@ -130,18 +130,27 @@ static void single_passes(void **state) {
     }
 }
 
+typedef void permutation(uint64_t *canonical_state);
+permutation EACH_FIELD(poseidon2_permute_avx2);
+
 /* The known answers check the permutation that this processor picks. */
 static void poseidon2_needs_no_vectors(void **state) {
     (void)state;
     static const poseidon2 *const permutations[] = BY_FIELD(poseidon2);
     FOR_EACH_FIELD(field) {
         for (unsigned i = 0; i < 100; i++) {
-            uint64_t picked[POSEIDON2_MAX_WIDTH], portable[POSEIDON2_MAX_WIDTH];
+            uint64_t picked[POSEIDON2_MAX_WIDTH], portable[POSEIDON2_MAX_WIDTH], narrow[POSEIDON2_MAX_WIDTH];
             for (unsigned word = 0; word < POSEIDON2_MAX_WIDTH; word++)
-                picked[word] = portable[word] = random_base(field);
+                picked[word] = portable[word] = narrow[word] = random_base(field);
             permutations[field]->permute(picked);
             permutations[field]->permute_portably(portable);
             assert_memory_equal(picked, portable, sizeof picked);
+#ifdef __x86_64__
+            if (instruction_set_best() == SET_AVX512) {
+                ((permutation *[])BY_FIELD(poseidon2_permute_avx2))[field](narrow);
+                assert_memory_equal(narrow, portable, sizeof narrow);
+            }
+#endif
         }
     }
 }

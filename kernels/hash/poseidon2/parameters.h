@@ -18,3 +18,4 @@ enum { FULL_ROUNDS = 8 };
 
 void PER_FIELD(poseidon2_permute_portable)(uint64_t *canonical_state);
 void PER_FIELD(poseidon2_permute_avx2)(uint64_t *canonical_state);
+void PER_FIELD(poseidon2_permute_avx512)(uint64_t *canonical_state);
