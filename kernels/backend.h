@@ -9,6 +9,7 @@
 #include "field/ops.h"
 #include "fractions.h"
 #include "kernels/hash/poseidon2/poseidon2.h"
+#include "leaves.h"
 #include "magnitudes.h"
 #include "merkle.h"
 #include "multiplicities.h"
@@ -27,8 +28,9 @@ typedef struct kernel_ops {
     void (*copy_rows)(backend *self, const row_copy *jobs, size_t count);
     void (*generate)(backend *self, const random_columns *job);
     void (*hash_leaves)(backend *self, const merkle_leaves *job);
+    void (*make_leaves)(backend *self, const leaf_job *jobs, size_t count);
     void (*merge_fractions)(backend *self, const merge_job *jobs, size_t count);
-    void (*run_layer_pass)(backend *self, const layer_pass *pass); /* a GPU's has no rounds, or at least 2 */
+    void (*run_layer_pass)(backend *self, const layer_pass *pass);
     void (*tally_leaves)(backend *self, const tally_job *job);
     void (*sum_magnitudes)(backend *self, const magnitude_job *jobs, size_t count);
     void (*count_indices)(backend *self, const count_job *job);

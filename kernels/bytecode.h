@@ -28,12 +28,6 @@ typedef struct instruction {
     uint32_t a, b;
 } instruction;
 
-/* A program of lookups has each one's values, and then its count, as outputs of one piece. The count's
- * instruction holds one more than the lookup's number in place of a slot. */
-INLINE bool is_count(instruction output) { return output.slot > 0; }
-
-INLINE uint32_t lookup_of_count(instruction output) { return output.slot - 1; }
-
 INLINE bool reads_column(unsigned op) { return op == OP_COLUMN || op == OP_NEXT; }
 
 INLINE bool is_arithmetic(unsigned op) { return op >= OP_ADD && op <= OP_MUL; }

@@ -4,7 +4,9 @@
 
 #include "pass.h"
 
-enum { MAX_MERGED_LAYERS = 4, MAX_LAYER_ROUNDS = 4, MAX_LAYER_POINTS = 81 };
+enum { MAX_MERGED_LAYERS = 4, MAX_LAYER_ROUNDS = 4, MAX_LAYER_POINTS = 81, TENSOR_LAYER_ROUNDS = 3 };
+
+enum { MAX_BUNDLE_TREES = 4096 };
 
 /* Some columns of nodes, all of one height. */
 typedef struct fraction_columns {
@@ -78,6 +80,13 @@ typedef struct layer_pass {
     const element *point;
     unsigned variables;
     uint64_t *sums; /* ELEMENT_LIMBS words a point, added to */
+    /* Host. If not NULL, the one job is a bundle: each column is a tree, with its own a and b/2 here, and eq
+     * has no coordinates for its index. The sums are taken before the next such pass. */
+    const element *tree_weights;
+    bool is_on_tensor_cores; /* only for TENSOR_LAYER_ROUNDS without a fold */
+    /* The jobs have no rounds, and each writes one column of a bundle: all of its tree's nodes in the order
+     * of the rounds, so that its own columns follow each other, and the padding is stored. */
+    bool joins_bundle;
 } layer_pass;
 
 /* The round of a bit of (column << rest_variables | subcube). */

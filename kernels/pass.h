@@ -128,18 +128,11 @@ INLINE element selector_at(const selector_set *set, unsigned selector, uint64_t 
 /* Points of a program's grid that the host knows, and the kernels leave out. */
 typedef enum known_points { KNOWN_NONE, KNOWN_CORNERS, KNOWN_ONE /* of one round */ } known_points;
 
-/* The leaves of a table's lookups: a dense column of `rows` numerators, and one of denominators, for each. */
-typedef struct leaf_store {
-    char *numerators;
-    element *denominators;
-    uint64_t rows;
-    bool has_ext_numerators;
-} leaf_store;
-
 /* A dense column for each of a program's outputs, on `rows` from `first` on. */
 typedef struct output_store {
-    element *values;
+    void *values;
     uint64_t first, rows;
+    bool is_base; /* only where all outputs are */
 } output_store;
 
 /* A claim's, or one of its terms', sums in a pass of k rounds. They are a grid of (degree + 1)^k points,
@@ -162,9 +155,6 @@ typedef enum pass_kind {
     PASS_SAMPLES,
     /* Raises a word to the largest failure_key of any output that is not zero. */
     PASS_CHECK,
-    /* A lookup's count becomes a numerator. The denominator is the weighted sum of its values, plus the
-     * count's weight. */
-    PASS_LEAVES,
     PASS_OUTPUTS
 } pass_kind;
 
@@ -175,7 +165,6 @@ typedef struct claim_pass {
     union { /* by the pass's kind */
         sum_job sum;
         uint64_t *failure;
-        leaf_store leaves;
         output_store outputs;
     };
 } claim_pass;

@@ -64,7 +64,7 @@ foreach(name expression field fill folded intrinsics multilinear ntt plonky3_ntt
   register(gpu_${name} gpu test_${name} cuda)
 endforeach()
 
-foreach(name compiler instance instruction_sets other_version shard transcript)
+foreach(name affine compiler instance instruction_sets other_version shard transcript)
   add_test_program(library ${name})
   register(${name} cpu test_${name})
 endforeach()

@@ -111,7 +111,7 @@ static cubesum_status name_code(bytecode *code, cubesum_field field, cubesum_err
 }
 
 static cubesum_status compile(cubesum_builder *builder, cubesum_program *program, const cubesum_expr *outputs,
-                              const uint32_t *counts, cubesum_error *error) {
+                              cubesum_error *error) {
     SCOPED(arena_free) arena scratch = {0};
     graph values;
     uint32_t *roots = ARENA_ARRAY(&scratch, uint32_t, program->info.output_count);
@@ -119,7 +119,7 @@ static cubesum_status compile(cubesum_builder *builder, cubesum_program *program
     if (!roots || !program->texts || !graph_open(&values, &scratch, program))
         return OUT_OF_MEMORY(error);
     CUBESUM_TRY(lower_outputs(&values, roots, builder, outputs, error));
-    instruction *instructions = pieces_cut(&values, roots, counts);
+    instruction *instructions = pieces_cut(&values, roots);
     if (!instructions || !slots_assign(&scratch, &program->code, instructions))
         return OUT_OF_MEMORY(error);
     program->info.degree = program->code.degree;
@@ -128,21 +128,14 @@ static cubesum_status compile(cubesum_builder *builder, cubesum_program *program
 }
 
 cubesum_status compile_program(cubesum_builder *builder, cubesum_program **program,
-                               const cubesum_expr *outputs, size_t output_count, const uint32_t *counts,
-                               cubesum_error *error) {
-    REQUIRE(program, error);
-    *program = NULL;
-    REQUIRE(builder, error);
-    REQUIRE(outputs, error);
-    if (output_count == 0 || output_count > CUBESUM_MAX_COLUMNS)
-        return INVALID(error, "a program has from 1 to %d outputs", CUBESUM_MAX_COLUMNS);
+                               const cubesum_expr *outputs, size_t output_count, cubesum_error *error) {
     cubesum_program *created = calloc(1, sizeof *created);
     if (!created)
         return OUT_OF_MEMORY(error);
     created->field = builder->field;
     created->info =
         (cubesum_program_info){.output_count = output_count, .public_count = builder->public_count};
-    cubesum_status status = compile(builder, created, outputs, counts, error);
+    cubesum_status status = compile(builder, created, outputs, error);
     if (status == CUBESUM_OK)
         *program = created;
     else
@@ -153,5 +146,11 @@ cubesum_status compile_program(cubesum_builder *builder, cubesum_program **progr
 cubesum_status cubesum_program_compile(cubesum_builder *builder, cubesum_program **program,
                                        const cubesum_expr *outputs, size_t output_count,
                                        cubesum_error *error) {
-    return compile_program(builder, program, outputs, output_count, NULL, error);
+    REQUIRE(program, error);
+    *program = NULL;
+    REQUIRE(builder, error);
+    REQUIRE(outputs, error);
+    if (output_count == 0 || output_count > CUBESUM_MAX_COLUMNS)
+        return INVALID(error, "a program has from 1 to %d outputs", CUBESUM_MAX_COLUMNS);
+    return compile_program(builder, program, outputs, output_count, error);
 }

@@ -27,8 +27,8 @@ uint32_t graph_input(graph *self, opcode op, uint32_t index, cubesum_type type);
 uint32_t graph_apply(graph *self, opcode op, uint32_t a, uint32_t b);
 
 /* pieces.c: orders the outputs' values into the program's instructions, cut into pieces. Operands are the
- * numbers of earlier instructions. NULL if memory ran out. `counts` is as for compile_program. */
-instruction *pieces_cut(const graph *self, const uint32_t *outputs, const uint32_t *counts);
+ * numbers of earlier instructions. NULL if memory ran out. */
+instruction *pieces_cut(const graph *self, const uint32_t *outputs);
 
 /* slots.c: gives those instructions their slots. */
 bool slots_assign(arena *scratch, bytecode *code, instruction *instructions);

@@ -118,7 +118,7 @@ static void append_value(cutter *self, uint32_t number, uint32_t output) {
 }
 
 /* Depth first, and the operand that needs more slots before the other. */
-static void append_output(cutter *self, uint32_t root, uint32_t output, uint32_t count_mark) {
+static void append_output(cutter *self, uint32_t root, uint32_t output) {
     size_t depth = 0;
     if (!reuse(self, root))
         self->path[depth++] = (pending){root, 0};
@@ -136,7 +136,6 @@ static void append_output(cutter *self, uint32_t root, uint32_t output, uint32_t
     }
     append(self, (instruction){.op = OP_OUTPUT,
                                .a_level = (uint8_t)self->graph->values[root].level,
-                               .slot = count_mark,
                                .a = self->facts[root].end - 1,
                                .b = output});
     self->fresh++;
@@ -150,7 +149,7 @@ static bool should_end_piece(const cutter *self) {
            self->repeated <= self->fresh && (2 * self->wanted_later <= length || length >= LONG_PIECE);
 }
 
-instruction *pieces_cut(const graph *self, const uint32_t *outputs, const uint32_t *counts) {
+instruction *pieces_cut(const graph *self, const uint32_t *outputs) {
     cubesum_program *program = self->program;
     bytecode *code = &program->code;
     cutter job = {.graph = self,
@@ -162,10 +161,9 @@ instruction *pieces_cut(const graph *self, const uint32_t *outputs, const uint32
         return NULL;
     weigh_values(&job);
     find_readers(&job, outputs);
-    for (uint32_t i = 0, lookups = 0; i < program->info.output_count && !self->memory->is_exhausted; i++) {
-        bool ends_lookup = counts && counts[lookups] == i;
-        append_output(&job, outputs[i], i, ends_lookup ? ++lookups : 0);
-        if ((counts && !ends_lookup) || (i + 1 < program->info.output_count && !should_end_piece(&job)))
+    for (uint32_t i = 0; i < program->info.output_count && !self->memory->is_exhausted; i++) {
+        append_output(&job, outputs[i], i);
+        if (i + 1 < program->info.output_count && !should_end_piece(&job))
             continue;
         job.current.end = job.length;
         pieces[code->piece_count++] = job.current;

@@ -34,10 +34,9 @@ struct cubesum_program {
     bool has_selectors;
 };
 
-/* cubesum_program_compile for lookups. `counts` is NULL, or lists the outputs that end one, ascending. */
+/* cubesum_program_compile for the engine's own lists of outputs, which may be longer. */
 cubesum_status compile_program(cubesum_builder *builder, cubesum_program **program,
-                               const cubesum_expr *outputs, size_t output_count, const uint32_t *counts,
-                               cubesum_error *error);
+                               const cubesum_expr *outputs, size_t output_count, cubesum_error *error);
 
 /* A weight for each output, and then one for each recipe. */
 static inline size_t program_constant_count(const cubesum_program *program) {

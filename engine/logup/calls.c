@@ -70,7 +70,7 @@ static cubesum_status load(gkr_job *self, cubesum_context *context, gkr_call *ca
         CUBESUM_TRY(trace_load(context, call->memory, &pair[1], error));
         leaves[i] = (fraction_columns){trace_run(&pair[0]), trace_run(&pair[1]), pair->column_count};
     }
-    return gkr_open(&self->prover, call->memory, &self->trees, &call->channel, error);
+    return gkr_open(&self->prover, call->memory, &self->trees, (layer_maker){0}, &call->channel, error);
 }
 
 cubesum_status cubesum_gkr_prove(cubesum_context *context, cubesum_tree_claim *claims, cubesum_value *proof,

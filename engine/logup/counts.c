@@ -43,8 +43,7 @@ static const lookup_list *lookups_of(const count_check *self, const trace_view *
     return &self->instance->system->tables[table->trace->number].lookups;
 }
 
-/* For all of the rank's rows, and still without its columns. */
-static magnitude_job job_of_table(const count_check *self, const trace_view *table) {
+magnitude_job counts_job(const count_check *self, const trace_view *table) {
     const lookup_list *list = lookups_of(self, table);
     return (magnitude_job){.count = (uint32_t)list->count,
                            .rows = table->shard.rows,
@@ -52,11 +51,6 @@ static magnitude_job job_of_table(const count_check *self, const trace_view *tab
                            .limits = self->limits + list->first,
                            .sums = self->sums + list->first,
                            .failure = self->failures + list->first};
-}
-
-static void run_jobs(const count_check *self, const magnitude_job *jobs, size_t count) {
-    backend *main = self->context->main;
-    backend_kernels(main, self->instance->system->field)->sum_magnitudes(main, jobs, count);
 }
 
 static cubesum_status collect(count_check *self, size_t first, size_t count, cubesum_error *error) {
@@ -117,18 +111,6 @@ static cubesum_status judge_table(count_check *self, reading *rows, size_t index
     return CUBESUM_OK;
 }
 
-cubesum_status counts_sum_leaves(count_check *self, const reading *rows, const fraction_columns *leaves,
-                                 cubesum_error *error) {
-    magnitude_job *jobs;
-    ARENA_TRY(jobs, self->memory, rows->plan->table_count, error);
-    for (size_t i = 0; i < rows->plan->table_count; i++) {
-        jobs[i] = job_of_table(self, rows->readers[i].view);
-        jobs[i].run = leaves[i].numerators;
-    }
-    run_jobs(self, jobs, rows->plan->table_count);
-    return CUBESUM_OK;
-}
-
 cubesum_status counts_judge_leaves(count_check *self, reading *rows, cubesum_error *error) {
     CUBESUM_TRY(collect(self, 0, self->instance->system->lookup_count, error));
     for (size_t i = 0; i < rows->plan->table_count; i++)
@@ -161,13 +143,14 @@ static void sum_cells(void *user, const column_set *cells, uint64_t first, uint6
                       uint64_t *saw_bad_word) {
     (void)saw_bad_word;
     const table_sweep *self = user;
-    magnitude_job job = job_of_table(self->check, self->table);
+    magnitude_job job = counts_job(self->check, self->table);
     job.list = cells->list;
     job.run = (column_run){{(const char *)cells->folded, sizeof(element), .is_ext = true},
                            cells->pitch * sizeof(element)};
     job.first = first;
     job.rows = rows;
-    run_jobs(self->check, &job, 1);
+    backend *main = self->check->context->main;
+    backend_kernels(main, self->table->trace->field)->sum_magnitudes(main, &job, 1);
 }
 
 static cubesum_status verify_table(count_check *self, const cells_plan *plan, cubesum_error *error) {

@@ -20,12 +20,11 @@ size_t counts_bytes(const constraint_system *system);
 cubesum_status counts_open(count_check *self, cubesum_context *context, arena *memory,
                            const instance *claimed, cubesum_error *error);
 
-/* The prover has the counts already, as its leaves' numerators. `rows` has a table for each tree, and made
- * those. Summing only queues the work. */
-cubesum_status counts_sum_leaves(count_check *self, const reading *rows, const fraction_columns *leaves,
-                                 cubesum_error *error);
+/* For all of the rank's rows of a table, and still without its columns. */
+magnitude_job counts_job(const count_check *self, const trace_view *table);
 
-/* Collective. CUBESUM_REJECTED for a row over its max_count, and CUBESUM_INVALID for a bus that could wrap.
+/* Collective, once the leaves' kernels have run those jobs; `rows` has a table for each tree.
+ * CUBESUM_REJECTED for a row over its max_count, and CUBESUM_INVALID for a bus that could wrap.
  */
 cubesum_status counts_judge_leaves(count_check *self, reading *rows, cubesum_error *error);
 

@@ -12,10 +12,9 @@
 enum { MOST_TUPLE_BYTES = 280 };
 
 typedef struct bus_search {
-    const channel *drawn;
     const field_ops *field;
     reading *rows;
-    const fraction_columns *leaves;
+    leaf_maker *leaves;
     uint64_t path;
     unsigned depth;
     element suspects[BUCKETS], totals[BUCKETS]; /* by bucket; zero where none is known */
@@ -26,7 +25,8 @@ static void tally_trees(const bus_search *self, const element *suspects) {
     for (size_t i = 0; i < self->rows->plan->table_count; i++) {
         shard part = self->rows->readers[i].view->shard;
         uint64_t *sums = self->rows->results.words + (suspects ? i : 0);
-        tally_job job = {self->leaves[i], part.rows, part.map, self->path, self->depth, sums, suspects};
+        tally_job job = {
+            leaves_make_alone(self->leaves, i), part.rows, part.map, self->path, self->depth, sums, suspects};
         if (part.rows > 0)
             backend_kernels(main, self->field)->tally_leaves(main, &job);
     }
@@ -68,6 +68,7 @@ static cubesum_status find_suspect(bus_search *self, failure *first, cubesum_err
         self->path = self->path * BUCKETS + bucket;
     }
     context->main->ops->clear(context->main, suspects, sizeof self->suspects);
+    CUBESUM_TRY(comm_agree(context->comm, reading_status(self->rows, error), 0, error));
     return first->is_found ? CUBESUM_OK
                            : FAULTY_MACHINE(error, "the lookups do not add up though every tuple cancels");
 }
@@ -95,7 +96,7 @@ static suggestion suggest_bus(const constraint_system *system, const air_bus *lo
 
 static cubesum_status report(bus_search *self, failure first, cubesum_error *error) {
     const field_ops *field = self->field;
-    const instance *claimed = self->drawn->instance;
+    const instance *claimed = self->leaves->plan->instance;
     const constraint_system *system = claimed->system;
     const air_table *table = &system->tables[self->rows->readers[first.word].view->trace->number];
     const air_lookup *lookup = &table->lookups.items[first.output];
@@ -106,10 +107,9 @@ static cubesum_status report(bus_search *self, failure first, cubesum_error *err
     if (!outputs)
         return OUT_OF_MEMORY(error);
     const element *values = outputs + lookup->first_output;
-    const element *weights =
-        self->drawn->claims[claimed->tree_claims[first.word]].weights + lookup->first_output;
-    element denominator =
-        field->add(field->dot(values, weights, lookup->value_count), weights[lookup->value_count]);
+    const tuple_weights *drawn = &self->leaves->drawn;
+    element denominator = field->add(field->dot(values, drawn->powers + 1, lookup->value_count),
+                                     lookups_offset(field, drawn, lookup));
     unsigned bucket = 0;
     while (bucket + 1 < BUCKETS && !element_equal(self->suspects[bucket], denominator))
         bucket++;
@@ -124,9 +124,9 @@ static cubesum_status report(bus_search *self, failure first, cubesum_error *err
         first.output, suggest_bus(system, bus).text);
 }
 
-cubesum_status diagnose_buses(const channel *drawn, reading *rows, const fraction_columns *leaves,
-                              cubesum_error *error) {
-    bus_search self = {drawn, drawn->instance->system->field, rows, .leaves = leaves};
+cubesum_status diagnose_buses(leaf_maker *leaves, cubesum_error *error) {
+    reading *rows = &leaves->rows;
+    bus_search self = {leaves->plan->instance->system->field, rows, .leaves = leaves};
     failure first;
     CUBESUM_TRY(
         comm_agree(rows->context->comm, CUBESUM_OK, 0, error)); /* meets a rank that has failed alone */

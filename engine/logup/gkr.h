@@ -6,6 +6,12 @@
 #include "engine/verifier/gkr_channel.h"
 #include "trees.h"
 
+/* For trees whose leaves are not the caller's: makes a layer in those that do not keep it. */
+typedef struct layer_maker {
+    void (*make)(void *user, unsigned layer);
+    void *user;
+} layer_maker;
+
 typedef struct gkr_prover {
     const tree_set *trees;
     gkr_channel *channel;
@@ -14,13 +20,16 @@ typedef struct gkr_prover {
      */
     grid grids[LOCATIONS];
     element points[LOCATIONS][MAX_LAYER_POINTS];
-    element *half_weights; /* of the live trees' denominators */
+    element *weights;  /* of the live trees, with their denominators' halved */
+    element *children; /* as the bundle ends in them */
+    layer_maker maker;
     layer_pass queued;
+    cubesum_order order; /* of its jobs */
 } gkr_prover;
 
 /* For open trees, and a channel whose proof it will write. */
-cubesum_status gkr_open(gkr_prover *self, arena *memory, const tree_set *trees, gkr_channel *to,
-                        cubesum_error *error);
+cubesum_status gkr_open(gkr_prover *self, arena *memory, const tree_set *trees, layer_maker maker,
+                        gkr_channel *to, cubesum_error *error);
 
 /* Collective, once the trees are built. It leaves their claims in the channel. */
 cubesum_status gkr_prove(gkr_prover *self, cubesum_error *error);

@@ -1,122 +1,114 @@
 #include "gkr_plan.h"
 
-enum { NODE_BYTES = FRACTION_VALUES * sizeof(element) };
+#include "kernels/leaves.h"
 
-static void reserve_layer(size_t *block, tree_plan *tree, unsigned layer) {
-    uint64_t rows = tree_nodes(tree, layer, ON_DEVICE).rows;
-    tree->layers[layer].at[ON_DEVICE] = workspace_reserve(block, rows * tree->columns, NODE_BYTES);
+_Static_assert((int)MAX_TREES <= MAX_BUNDLE_TREES, "a bundle takes all trees");
+
+static size_t trees_deeper_than(const gkr_plan *self, unsigned layer) {
+    size_t count = 0;
+    FOR_EACH_TREE(tree, self)
+    count += tree->depth > layer;
+    return count;
 }
 
-/* Gives the size of a block that has them after `before`. */
-static size_t reserve_folds(size_t before, layer_plan *layer) {
-    for (unsigned i = 0; i < 2; i++)
-        layer->folds_at[i] = workspace_reserve(&before, layer->fold_bytes[i], 1);
-    return before;
-}
-
-/* Layers lie as on a stack, the largest first, and are proved from its top. So a layer's folds go just after
- * it, where the dead ones were. That takes as much as extension leaves do.
- *
- * For smaller leaves, the second layer above them lies at the bottom. The first, which is twice as large,
- * lies where the rest of the stack will go; when it has been built again, its folds go to the bottom. */
-static void lay_out_device(size_t *block, tree_plan *tree) {
-    unsigned layer = tree->depth;
-    size_t stack = *block;
-    *block = reserve_folds(stack, &tree->layers[layer]);
-    if (tree->rebuilds) {
-        size_t folds_end = reserve_folds(stack, &tree->layers[layer - 1]);
-        reserve_layer(&stack, tree, layer - 2);
-        stack = max_u64(stack, folds_end);
-        size_t first = stack;
-        reserve_layer(&first, tree, layer - 1);
-        *block = max_u64(*block, max_u64(first, reserve_folds(stack, &tree->layers[layer - 2])));
-        layer -= 2;
-    }
-    while (layer-- > tree->top) {
-        reserve_layer(&stack, tree, layer);
-        *block = max_u64(*block, reserve_folds(stack, &tree->layers[layer]));
-    }
-}
-
-static void lay_out_host(size_t *block, tree_plan *tree) {
-    for (unsigned layer = 0; layer <= tree->top; layer++)
-        tree->layers[layer].at[ON_HOST] =
-            workspace_reserve(block, tree_nodes(tree, layer, ON_HOST).rows, NODE_BYTES);
-    for (unsigned i = 0; i < 2; i++)
-        tree->host_folds_at[i] = workspace_reserve(block, tree->host_fold_bytes[i], 1);
+/* A tree's own columns merge only in the bundle. */
+static unsigned deepest_bundled(const gkr_plan *self, const machine *rank) {
+    unsigned layer = 0;
+    while (layer < self->forest->depth && layer_suits_bundle(rank, trees_deeper_than(self, layer), layer))
+        layer++;
+    FOR_EACH_TREE(tree, self)
+    layer = (unsigned)max_u64(layer, tree->depth - tree->leaves.variables);
+    return layer;
 }
 
 /* Each rank merges its own rows as far as they go, or until few are left. */
-static void shape_tree(tree_plan *tree, const tree_shape *shape, shard leaves, uint64_t tail_parents) {
-    tree->leaves = leaves;
-    tree->columns = (uint32_t)shape->given.columns;
-    tree->top = tree->depth = shape->depth;
-    for (shard top = leaves;
-         top.local_rounds > 0 && layer_on_host(top, tree->columns).rows > 2 * tail_parents; tree->top--)
+static unsigned top_for_host(const tree_plan *tree, uint64_t tail_parents) {
+    unsigned layer = tree->depth;
+    for (shard top = tree->leaves;
+         top.local_rounds > 0 && layer_on_host(top, tree->columns).rows > 2 * tail_parents; layer--)
         top = shard_folded(top, 1);
-    /* In high order the layer above the leaves has half the padded rows, however few lie past those. */
-    tree->rebuilds = tree->top + 2 < tree->depth &&
-                     (tree->has_base_leaves || 10 * shard_folded(leaves, 1).height > 7 * leaves.height);
+    return layer;
+}
+
+static cubesum_status shape_trees(gkr_plan *self, const planner *for_rank, cubesum_error *error) {
+    const forest *shapes = self->forest;
+    const machine *rank = &for_rank->machine;
+    uint64_t columns = 0;
+    for (size_t i = 0; i < shapes->tree_count; i++) {
+        const tree_shape *shape = &shapes->trees[i];
+        tree_plan *tree = &self->trees[i];
+        tree->leaves = machine_shard(rank, shapes->config.order, shape->given.height, shape->row_variables);
+        columns += tree->columns = (uint32_t)shape->given.columns;
+        tree->depth = shape->depth;
+        ARENA_TRY(tree->layers, for_rank->memory, tree->depth + 1, error);
+    }
+    if (layer_has_bundle(rank, shapes->tree_count, columns)) {
+        ARENA_TRY(self->bundle, for_rank->memory, shapes->depth + 1, error);
+        self->bundled = deepest_bundled(self, rank);
+    }
+    self->top_words = round_up(shapes->tree_count, FLAG_WORDS); /* a word a tree for bad words */
+    FOR_EACH_TREE(tree, self) {
+        tree->top = self->bundle ? min_u32(tree->depth, self->bundled)
+                                 : top_for_host(tree, layer_tail_parents(rank, shapes->tree_count));
+        tree->given =
+            tree->depth - (self->makes_leaves ? min_u32(MAX_FUSED_LAYERS, tree->depth - tree->top) : 0);
+        tree->top_at = self->top_words;
+        uint64_t sent = self->bundle ? 1 : tree_nodes(tree, tree->top, ON_DEVICE).height * tree->columns;
+        self->top_words += sent * FRACTION_VALUES * ELEMENT_WORDS;
+    }
+    return CUBESUM_OK;
+}
+
+static void note_fold_bytes(gkr_plan *self, const table_schedule *steps, unsigned children) {
+    if (steps->number == BUNDLE_NUMBER) {
+        schedule_buffer_bytes(steps, ON_DEVICE, self->bundle[children].fold_bytes);
+        return;
+    }
+    tree_plan *tree = &self->trees[steps->number];
+    size_t on_host[2];
+    schedule_buffer_bytes(steps, ON_DEVICE, tree->layers[children].fold_bytes);
+    schedule_buffer_bytes(steps, ON_HOST, on_host);
+    for (unsigned i = 0; i < 2; i++)
+        tree->host_fold_bytes[i] = max_u64(tree->host_fold_bytes[i], on_host[i]);
 }
 
 static cubesum_status schedule_layer(gkr_plan *self, const planner *for_rank, unsigned layer,
-                                     uint64_t tail_parents, cubesum_error *error) {
+                                     cubesum_error *error) {
     round_schedule *rounds = &self->layers[layer];
-    size_t live = 0, most_steps = layer + 3; /* with a gather, a last fold and the end */
-    for (size_t i = 0; i < self->forest->tree_count; i++)
-        live += self->trees[i].depth > layer;
-    step *steps = ARENA_ARRAY(for_rank->memory, step, live * most_steps);
-    ARENA_TRY(rounds->tables, for_rank->memory, live, error);
-    for (size_t i = 0; i < self->forest->tree_count; i++) {
-        const tree_plan *tree = &self->trees[i];
+    const machine *rank = &for_rank->machine;
+    size_t live = trees_deeper_than(self, layer),
+           most_steps = layer + 3; /* with a gather, a last fold and the end */
+    size_t apart = self->bundle && layer < self->bundled ? 0 : live, tables = apart + (self->bundle != NULL);
+    step *steps = ARENA_ARRAY(for_rank->memory, step, tables * most_steps);
+    ARENA_TRY(rounds->tables, for_rank->memory, tables, error);
+    for (const tree_plan *tree = self->trees; rounds->table_count < apart; tree++) {
         if (tree->depth <= layer)
             continue;
         location where = tree_location(tree, layer + 1);
         table_schedule *added = &rounds->tables[rounds->table_count];
-        added->number = i;
+        added->number = (size_t)(tree - self->trees);
         layer_start(added, steps + rounds->table_count++ * most_steps, tree_nodes(tree, layer + 1, where),
-                    where, tree->columns, tail_parents);
+                    where, tree->columns, layer_tail_parents(rank, self->forest->tree_count));
     }
-    layer_schedule(rounds, &for_rank->machine);
-    for (const table_schedule *each = rounds->tables; each < rounds->tables + live; each++) {
-        tree_plan *tree = &self->trees[each->number];
-        size_t on_host[2];
-        schedule_buffer_bytes(each, ON_DEVICE, tree->layers[layer + 1].fold_bytes);
-        schedule_buffer_bytes(each, ON_HOST, on_host);
-        for (unsigned i = 0; i < 2; i++)
-            tree->host_fold_bytes[i] = max_u64(tree->host_fold_bytes[i], on_host[i]);
-    }
+    if (self->bundle)
+        layer_schedule_bundle(rounds, rank, steps + apart * most_steps, live, layer);
+    else
+        layer_schedule(rounds, rank);
+    for (size_t i = 0; i < tables; i++)
+        note_fold_bytes(self, &rounds->tables[i], layer + 1);
     return schedule_passes(rounds, for_rank->memory, error);
 }
 
 cubesum_status gkr_plan_make(gkr_plan *self, const planner *for_rank, cubesum_error *error) {
-    const forest *shapes = self->forest;
-    uint64_t tail_parents = layer_tail_parents(&for_rank->machine, shapes->tree_count);
-    self->top_words = round_up(shapes->tree_count, FLAG_WORDS); /* a word a tree for bad words */
-    for (size_t i = 0; i < shapes->tree_count; i++) {
-        const tree_shape *shape = &shapes->trees[i];
-        tree_plan *tree = &self->trees[i];
-        shape_tree(tree, shape,
-                   machine_shard(&for_rank->machine, shapes->config.order, shape->given.height,
-                                 shape->row_variables),
-                   tail_parents);
-        tree->layers = ARENA_ARRAY(for_rank->memory, layer_plan, tree->depth + 1);
-        tree->top_at = self->top_words;
-        self->top_words +=
-            tree_nodes(tree, tree->top, ON_DEVICE).height * tree->columns * FRACTION_VALUES * ELEMENT_WORDS;
-    }
-    ARENA_TRY(self->layers, for_rank->memory, shapes->depth, error);
+    CUBESUM_TRY(shape_trees(self, for_rank, error));
+    ARENA_TRY(self->layers, for_rank->memory, self->forest->depth, error);
     self->result_words = self->top_words;
-    for (unsigned layer = 0; layer < shapes->depth; layer++) {
-        CUBESUM_TRY(schedule_layer(self, for_rank, layer, tail_parents, error));
+    for (unsigned layer = 0; layer < self->forest->depth; layer++) {
+        CUBESUM_TRY(schedule_layer(self, for_rank, layer, error));
         self->result_words = max_u64(self->result_words, self->layers[layer].result_words);
         self->cells += schedule_cells(&self->layers[layer]);
     }
-    for (tree_plan *tree = self->trees; tree < self->trees + shapes->tree_count; tree++) {
-        lay_out_device(&self->bytes[ON_DEVICE], tree);
-        lay_out_host(&self->bytes[ON_HOST], tree);
-    }
-    self->results_at = workspace_reserve(&self->bytes[ON_DEVICE], self->result_words, sizeof(uint64_t));
+    gkr_layout_make(self, &for_rank->machine);
     return CUBESUM_OK;
 }
 
@@ -127,11 +119,10 @@ void gkr_plan_add_cost(planner *total, const gkr_plan *self) {
     for (unsigned layer = 0; layer < self->forest->depth; layer++) {
         const round_schedule *rounds = &self->layers[layer];
         schedule_add_cost(total, rounds);
-        total->cost.work[WORK_MESSAGES] += (double)rounds->table_count * layer;
+        total->cost.work[WORK_MESSAGES] += self->bundle ? layer : (double)rounds->table_count * layer;
         for (const table_schedule *tree = rounds->tables; tree < rounds->tables + rounds->table_count; tree++)
             FOR_EACH_STEP(each, tree)
                 if (each->where == ON_DEVICE)
-                    total->cost.work[WORK_FRACTIONS] +=
-                        (double)step_folded(each).rows * self->trees[tree->number].columns;
+                    total->cost.work[WORK_FRACTIONS] += (double)step_folded(each).rows * layer_columns(tree);
     }
 }

@@ -9,6 +9,7 @@
 typedef struct layer_plan {
     size_t at[LOCATIONS];
     size_t fold_bytes[2], folds_at[2]; /* the device's */
+    size_t bundled_at;                 /* likewise */
 } layer_plan;
 
 typedef struct tree_plan {
@@ -16,18 +17,24 @@ typedef struct tree_plan {
     /* Planned. */
     shard leaves;
     uint32_t columns;
-    unsigned depth, top; /* the layers up to the latter are on every host */
-    bool rebuilds;       /* the layer above the leaves makes way for others, and is built again in its turn */
-    layer_plan *layers;  /* by their number of variables */
+    unsigned depth;
+    unsigned given; /* the layer that merging starts from */
+    unsigned
+        kept; /* deeper layers that are not the caller's make way for others, and are made in their turn */
+    unsigned top;       /* the layers up to this one are in the bundle, or else on every host */
+    layer_plan *layers; /* by their number of variables */
     size_t host_fold_bytes[2], host_folds_at[2];
-    size_t top_at; /* in the results, where the ranks gather it */
+    size_t top_at; /* in the results, where the ranks gather it; or with a bundle, of the root */
 } tree_plan;
 
 typedef struct gkr_plan {
     const forest *forest;
     tree_plan *trees;
+    bool makes_leaves; /* in its own block, with the first layers above them; else they are the caller's */
     /* Planned. */
     round_schedule *layers; /* by the parents' number of variables */
+    layer_plan *bundle; /* NULL without one; else by layer, and it lies there once the trees have joined */
+    unsigned bundled;   /* up to this layer, that is from the start */
     size_t top_words, result_words, results_at;
     size_t bytes[LOCATIONS];
     double cells;
@@ -39,7 +46,13 @@ cubesum_status gkr_plan_make(gkr_plan *self, const planner *for_rank, cubesum_er
 /* Building the trees, and proving. */
 void gkr_plan_add_cost(planner *total, const gkr_plan *self);
 
-/* Where a layer's sumcheck finds it. Only the top is at both locations. */
+/* gkr_layout.c: decides which layers are kept, and places all. The folds' sizes are known. */
+void gkr_layout_make(gkr_plan *self, const machine *rank);
+
+/* Of leaves that are made, whose denominators follow them. */
+size_t gkr_layout_numerator_bytes(const gkr_plan *self, const tree_plan *tree);
+
+/* Where a layer's sumcheck finds it, unless that is in the bundle. Only the top is at both locations. */
 static inline location tree_location(const tree_plan *tree, unsigned layer) {
     return layer > tree->top ? ON_DEVICE : ON_HOST;
 }
@@ -50,3 +63,6 @@ static inline shard tree_nodes(const tree_plan *tree, unsigned layer, location w
     return shard_folded(layer_on_host(shard_folded(tree->leaves, tree->depth - tree->top), tree->columns),
                         tree->top - layer);
 }
+
+#define FOR_EACH_TREE(each, plan)                                                                            \
+    for (tree_plan * (each) = (plan)->trees; (each) < (plan)->trees + (plan)->forest->tree_count; (each)++)

@@ -3,6 +3,7 @@
  */
 #pragma once
 
+#include "engine/statement/forest.h"
 #include "engine/sumcheck/schedule.h"
 
 /* A host holds a tree's nodes as one column in low order, in which the columns follow each other, padded. */
@@ -18,6 +19,22 @@ uint64_t layer_tail_parents(const machine *rank, size_t tree_count);
 void layer_start(table_schedule *tree, step *steps, shard children, location where, uint32_t columns,
                  uint64_t tail_parents);
 
+static inline uint32_t layer_columns(const table_schedule *tree) {
+    return (uint32_t)(tree->row_elements[ON_DEVICE] / CHILDREN_VALUES);
+}
+
 /* Adds all steps of the trees that have been started. They add to one grid, and so take their rounds
  * together. */
 void layer_schedule(round_schedule *layer, const machine *rank);
+
+/* Many trees' tails are too much for a host. A rank that has all rows keeps them on its device instead, in a
+ * bundle: one table with a column for each tree, which holds all its nodes in the order of the rounds. */
+#define BUNDLE_NUMBER SIZE_MAX
+
+bool layer_has_bundle(const machine *rank, size_t tree_count, uint64_t columns);
+bool layer_suits_bundle(const machine *rank, size_t tree_count, unsigned variables);
+
+/* In place of layer_schedule. Any trees that have been started join the bundle at their end, and that is
+ * added as the last table. `steps` is space for its own. */
+void layer_schedule_bundle(round_schedule *layer, const machine *rank, step *steps, size_t tree_count,
+                           unsigned variables);

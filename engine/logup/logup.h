@@ -1,18 +1,11 @@
 /* Proving a statement's lookups by LogUp-GKR, as far as their leaf claims. */
 #pragma once
 
-#include "engine/trace/reading_plan.h"
 #include "engine/verifier/channel.h"
-#include "gkr_plan.h"
-
-typedef struct leaves_plan {
-    size_t constants_at, numerators_at, denominators_at;
-} leaves_plan;
+#include "leaves_plan.h"
 
 typedef struct logup_plan {
-    const instance *instance;
-    reading_plan reading; /* a table for each tree, whose leaves lie in its block */
-    leaves_plan *leaves;
+    leaves_plan leaves;
     gkr_plan gkr;
 } logup_plan;
 

@@ -11,6 +11,7 @@ typedef struct tuning {
     bool avoids_host_tail;
     bool avoids_tensor_cores;
     bool always_runs_compiled;
+    bool drops_layers;       /* of every tree of lookups, however small */
     unsigned streamed_folds; /* every table is streamed until so many would have been kept */
     size_t chunk_bytes;      /* with that */
 } tuning;

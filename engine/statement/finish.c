@@ -15,20 +15,32 @@ static cubesum_status check_lets(cubesum_builder *builder, cubesum_error *error)
     return walk_expressions(builder, &scratch, &order, lets, count, error);
 }
 
+static cubesum_status compile_atoms(cubesum_builder *builder, lookup_list *list, arena *memory,
+                                    cubesum_error *error) {
+    const affine_forms *forms = &list->forms;
+    CUBESUM_TRY(affine_find(&list->forms, memory, builder, list->outputs, list->output_count, error));
+    CUBESUM_TRY(compile_program(builder, &list->atoms, forms->atoms, forms->atom_count, error));
+    cubesum_expr *computed;
+    size_t count = 0;
+    ARENA_TRY(computed, memory, forms->atom_count, error);
+    for (uint32_t atom = 0; atom < forms->atom_count; atom++)
+        if (affine_is_computed(forms, builder, atom))
+            computed[count++] = forms->atoms[atom];
+    return count ? compile_program(builder, &list->computed_atoms, computed, count, error) : CUBESUM_OK;
+}
+
 static cubesum_status compile_lookups(air_table *table, arena *memory, cubesum_error *error) {
     lookup_list *list = &table->lookups;
     if (list->count == 0)
         return CUBESUM_OK;
-    uint32_t *places = ARENA_ARRAY(memory, uint32_t, list->count);
     cubesum_expr *counts;
     ARENA_TRY(counts, memory, list->count, error);
-    for (size_t i = 0; i < list->count; i++) {
-        places[i] = list->items[i].first_output + list->items[i].value_count;
-        counts[i] = list->outputs[places[i]];
-    }
+    for (size_t i = 0; i < list->count; i++)
+        counts[i] = list->outputs[list->items[i].first_output + list->items[i].value_count];
     CUBESUM_TRY(
-        compile_program(table->builder, &list->program, list->outputs, list->output_count, places, error));
-    return cubesum_program_compile(table->builder, &list->counts, counts, list->count, error);
+        cubesum_program_compile(table->builder, &list->program, list->outputs, list->output_count, error));
+    CUBESUM_TRY(cubesum_program_compile(table->builder, &list->counts, counts, list->count, error));
+    return compile_atoms(table->builder, list, memory, error);
 }
 
 static cubesum_status finish_table(constraint_system *system, arena *memory, size_t index,
@@ -53,9 +65,9 @@ static cubesum_status finish_table(constraint_system *system, arena *memory, siz
             (air_claim){CLAIM_SUM, index, i, system->sums[i].program, system->sums[i].has_eq};
     if (table->zerocheck)
         system->claims[system->claim_count++] = (air_claim){CLAIM_ZERO, index, 0, table->zerocheck, true};
-    if (table->lookups.program)
+    if (table->lookups.atoms)
         system->claims[system->claim_count++] =
-            (air_claim){CLAIM_LEAVES, index, 0, table->lookups.program, true};
+            (air_claim){CLAIM_LEAVES, index, 0, table->lookups.atoms, true};
     system->most_constraints = max_u64(system->most_constraints, table->constraint_count);
     return CUBESUM_OK;
 }

@@ -28,10 +28,13 @@ cubesum_status cubesum_statement_create(cubesum_statement **statement, cubesum_f
 void statement_forget_programs(cubesum_statement *statement) {
     for (size_t i = 0; i < statement->system.table_count; i++) {
         air_table *table = &statement->system.tables[i];
-        cubesum_program_destroy(table->zerocheck);
-        cubesum_program_destroy(table->lookups.program);
-        cubesum_program_destroy(table->lookups.counts);
-        table->zerocheck = table->lookups.program = table->lookups.counts = NULL;
+        lookup_list *list = &table->lookups;
+        cubesum_program **programs[] = {&table->zerocheck, &list->program, &list->counts, &list->atoms,
+                                        &list->computed_atoms};
+        for (size_t k = 0; k < sizeof programs / sizeof *programs; k++) {
+            cubesum_program_destroy(*programs[k]);
+            *programs[k] = NULL;
+        }
     }
 }
 

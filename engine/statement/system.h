@@ -2,7 +2,7 @@
  * This is what a key would hold. Only the calls that build a statement write it. */
 #pragma once
 
-#include "engine/air/builder.h"
+#include "engine/air/affine.h"
 #include "engine/air/program.h"
 
 enum { MAX_TABLES = 4096, MAX_SUMS = 1 << 17, MAX_PUBLICS = 1 << 16 };
@@ -37,6 +37,9 @@ typedef struct lookup_list {
     size_t count, output_count;
     /* Once the system is finished; NULL without lookups. The second has only the counts. */
     cubesum_program *program, *counts;
+    /* The outputs as sums of atoms, which is how they are proved. The leaf claim weighs each atom once. */
+    affine_forms forms;
+    cubesum_program *atoms, *computed_atoms; /* the latter NULL if there are none */
 } lookup_list;
 
 typedef struct air_table {

@@ -2,7 +2,7 @@
 
 void schedule_start(table_schedule *self, step *steps, shard rows, location where) {
     self->steps = self->end = steps;
-    *steps = (step){.input = rows, .where = where};
+    *steps = (step){.input = rows, .where = where, .round = NEVER};
 }
 
 static step *add_step(table_schedule *self, unsigned rounds, fold_storage fold) {

@@ -91,8 +91,8 @@ cubesum_status cells_sweep(cell_sweep *self, cubesum_context *context, arena *me
         if (!plan->window_rows)
             self->visit(self->user, &plain, piece.first_subcube, piece.rows.rows, flag);
         for (uint64_t done = 0; plan->window_rows && done < piece.rows.rows; done += plan->window_rows) {
-            output_store window = {(element *)self->window, done,
-                                   min_u64(plan->window_rows, piece.rows.rows - done)};
+            output_store window = {self->window, done,
+                                   .rows = min_u64(plan->window_rows, piece.rows.rows - done)};
             claim_pass job = {plan->program->code, reading_preset(rows, plan->constants_at),
                               .outputs = window};
             table_pass pass = reading_row_pass(rows, 0, &piece, PASS_OUTPUTS, &job, 1);

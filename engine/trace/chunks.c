@@ -26,12 +26,16 @@ static uint64_t rows_below(const chunk *piece, uint64_t row) {
     return min_u64(row_map_below(piece->window, row), piece->rows.rows);
 }
 
+void chunk_narrow_selectors(const chunk *piece, selector_set *selectors) {
+    for (unsigned i = 0; i < SELECTOR_COUNT; i++) {
+        selectors->rows_before[i] = rows_below(piece, selectors->rows_before[i]);
+        selectors->rows_through[i] = rows_below(piece, selectors->rows_through[i]);
+    }
+}
+
 void chunk_narrow_pass(const chunk *piece, shard folded, table_pass *pass) {
     chunk summed = chunk_at(folded, pass->look.bits, piece->first_subcube, piece->subcubes);
     pass->look = shard_subcubes(summed.rows, pass->look.bits);
     pass->rest.first = row_map_at(pass->rest, piece->first_subcube);
-    for (unsigned i = 0; i < SELECTOR_COUNT; i++) {
-        pass->selectors.rows_before[i] = rows_below(&summed, pass->selectors.rows_before[i]);
-        pass->selectors.rows_through[i] = rows_below(&summed, pass->selectors.rows_through[i]);
-    }
+    chunk_narrow_selectors(&summed, &pass->selectors);
 }

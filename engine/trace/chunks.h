@@ -14,6 +14,9 @@ typedef struct chunk {
  */
 chunk chunk_at(shard part, unsigned bits, uint64_t first_subcube, uint64_t most_subcubes);
 
+/* From the rank's rows to the chunk's. */
+void chunk_narrow_selectors(const chunk *piece, selector_set *selectors);
+
 /* Turns a pass over all of the rank's rows into that over one chunk, but for its fold. `folded` are the rows
  * that the pass sums. */
 void chunk_narrow_pass(const chunk *piece, shard folded, table_pass *pass);

@@ -87,7 +87,7 @@ table_pass reading_row_pass(const reading *self, size_t table, const chunk *piec
     table_pass pass = {.kind = kind,
                        .columns = rows->unfolded,
                        .fold = shard_subcubes(piece->rows, 0),
-                       .look = shard_subcubes(all, 0),
+                       .look = shard_subcubes(piece->rows, 0),
                        .rest = all.map,
                        .rest_variables = all.variables,
                        .next_places = rows->next_places,
@@ -98,8 +98,8 @@ table_pass reading_row_pass(const reading *self, size_t table, const chunk *piec
                        .saw_bad_word = reading_flag(self, table),
                        .scratch = reading_buffer(self, self->plan->scratch_at),
                        .scratch_bytes = self->plan->scratch_bytes};
-    if (reader_streams(rows->plan))
-        chunk_narrow_pass(piece, all, &pass);
+    pass.rest.first = row_map_at(all.map, piece->window.first);
+    chunk_narrow_selectors(piece, &pass.selectors);
     return pass;
 }
 

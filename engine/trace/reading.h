@@ -47,7 +47,8 @@ static inline uint64_t *reading_flag(const reading *self, size_t table) {
     return self->results.words + table;
 }
 
-/* A pass in which these claims' programs run on each row of a chunk. */
+/* A pass in which these claims' programs run on each row of a chunk. It can tell a row's place in the table
+ * only if the chunk has no bits. */
 table_pass reading_row_pass(const reading *self, size_t table, const chunk *piece, pass_kind kind,
                             const claim_pass *claims, size_t count);
 

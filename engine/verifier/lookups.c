@@ -3,28 +3,43 @@
 #include "engine/base/arguments.h"
 #include "engine/math/weights.h"
 
-cubesum_status lookups_draw_denominators(channel *self, cubesum_error *error) {
-    const field_ops *field = self->instance->system->field;
-    element beta = transcript_sample_element(&self->transcript);
-    element gamma = transcript_sample_element(&self->transcript);
-    for (size_t tree = 0; tree < self->instance->forest.tree_count; tree++) {
-        const lookup_list *list = &lookups_table(self->instance, tree)->air->lookups;
-        element *weight = ARENA_ARRAY(self->memory, element, list->output_count);
-        if (!(self->claims[self->instance->tree_claims[tree]].weights = weight))
-            return OUT_OF_MEMORY(error);
-        for (const air_lookup *lookup = list->items; lookup < list->items + list->count; lookup++) {
-            element power = beta;
-            for (uint32_t i = 0; i < lookup->value_count; i++, power = field->mul(power, beta))
-                *weight++ = power;
-            *weight++ = field->add(field->add(gamma, field->from_integer(lookup->bus)), power);
-        }
-    }
+size_t lookups_power_count(const lookup_list *list) {
+    size_t longest = 0;
+    for (size_t i = 0; i < list->count; i++)
+        longest = max_u64(longest, list->items[i].value_count);
+    return longest + 2;
+}
+
+cubesum_status lookups_draw_weights(channel *self, tuple_weights *drawn, cubesum_error *error) {
+    size_t count = 0;
+    for (size_t tree = 0; tree < self->instance->forest.tree_count; tree++)
+        count = max_u64(count, lookups_power_count(&lookups_table(self->instance, tree)->air->lookups));
+    ARENA_TRY(drawn->powers, self->memory, count, error);
+    weights_of_powers(self->instance->system->field, drawn->powers,
+                      transcript_sample_element(&self->transcript), count);
+    drawn->gamma = transcript_sample_element(&self->transcript);
     return CUBESUM_OK;
 }
 
+element lookups_offset(const field_ops *field, const tuple_weights *drawn, const air_lookup *lookup) {
+    return field->add(field->add(drawn->gamma, field->from_integer(lookup->bus)),
+                      drawn->powers[lookup->value_count + 1]);
+}
+
+/* Hands an output's weight on to its atoms. */
+static void weigh_atoms(const field_ops *field, element *weights, const affine_forms *forms, size_t output,
+                        element weight) {
+    for (uint32_t i = forms->starts[output]; i < forms->starts[output + 1]; i++) {
+        affine_term term = forms->terms[i];
+        bool is_plain = element_equal(affine_factor(term), field->one);
+        weights[term.atom] =
+            field->add(weights[term.atom], is_plain ? weight : field->mul(weight, affine_factor(term)));
+    }
+}
+
 /* A denominator is 1, plus on real rows its offset less 1, plus its values' part, which alone is claimed. */
-static cubesum_status draw_claim(channel *self, size_t tree, const tree_claim *end, element delta,
-                                 cubesum_error *error) {
+static cubesum_status draw_claim(channel *self, size_t tree, const tuple_weights *drawn,
+                                 const tree_claim *end, element delta, cubesum_error *error) {
     const constraint_system *system = self->instance->system;
     const field_ops *field = system->field;
     const instance_table *table = lookups_table(self->instance, tree);
@@ -32,16 +47,17 @@ static cubesum_status draw_claim(channel *self, size_t tree, const tree_claim *e
     size_t claim = self->instance->tree_claims[tree];
     unsigned lookup_bits = variables_of(list->count);
     element *weights;
-    ARENA_TRY(weights, self->memory, list->output_count + power_of_two(lookup_bits), error);
-    element *eq = weights + list->output_count, offsets = element_zero();
-    const element *of_tuples = self->claims[claim].weights;
+    ARENA_TRY(weights, self->memory, list->forms.atom_count + power_of_two(lookup_bits), error);
+    element *eq = weights + list->forms.atom_count, offsets = element_zero();
     weights_of_fold(field, eq, CUBESUM_LOW, end->point + table->variables, lookup_bits);
-    for (size_t i = 0, output = 0; i < list->count; i++) {
-        element scale = field->mul(eq[i], delta);
-        for (uint32_t k = 0; k < list->items[i].value_count; k++, output++)
-            weights[output] = field->mul(of_tuples[output], scale);
-        offsets = field->add(offsets, field->mul(eq[i], field->sub(of_tuples[output], field->one)));
-        weights[output++] = eq[i];
+    for (const air_lookup *lookup = list->items; lookup < list->items + list->count; lookup++, eq++) {
+        element scale = field->mul(*eq, delta);
+        for (uint32_t k = 0; k < lookup->value_count; k++)
+            weigh_atoms(field, weights, &list->forms, lookup->first_output + k,
+                        field->mul(drawn->powers[k + 1], scale));
+        weigh_atoms(field, weights, &list->forms, lookup->first_output + lookup->value_count, *eq);
+        offsets = field->add(offsets,
+                             field->mul(*eq, field->sub(lookups_offset(field, drawn, lookup), field->one)));
     }
     bit_weights bits[CUBESUM_MAX_VARIABLES];
     for (unsigned round = 0; round < table->variables; round++)
@@ -52,10 +68,11 @@ static cubesum_status draw_claim(channel *self, size_t tree, const tree_claim *e
     return channel_set_claim(self, claim, weights, end->point, error);
 }
 
-cubesum_status lookups_draw_claims(channel *self, const tree_claim *ends, cubesum_error *error) {
+cubesum_status lookups_draw_claims(channel *self, const tuple_weights *drawn, const tree_claim *ends,
+                                   cubesum_error *error) {
     element delta = transcript_sample_element(&self->transcript);
     for (size_t tree = 0; tree < self->instance->forest.tree_count; tree++)
-        CUBESUM_TRY(draw_claim(self, tree, &ends[tree], delta, error));
+        CUBESUM_TRY(draw_claim(self, tree, drawn, &ends[tree], delta, error));
     return CUBESUM_OK;
 }
 
@@ -67,7 +84,8 @@ cubesum_status lookups_verify(channel *self, cubesum_error *error) {
              : nonce != 0)
         return REJECTED(error, "the proof of work before the lookups is wrong");
     gkr_channel gkr;
-    CUBESUM_TRY(lookups_draw_denominators(self, error));
+    tuple_weights drawn;
+    CUBESUM_TRY(lookups_draw_weights(self, &drawn, error));
     CUBESUM_TRY(gkr_channel_open(&gkr, self->memory, &self->instance->forest, &self->transcript,
                                  self->proof->gkr, error));
     CUBESUM_TRY(gkr_channel_verify(&gkr, error));
@@ -76,5 +94,5 @@ cubesum_status lookups_verify(channel *self, cubesum_error *error) {
         gkr_add_fraction(field, total, gkr.claims[i].root);
     if (!element_equal(total[0], element_zero()))
         return REJECTED(error, "the lookups' fractions do not add up to 0, so a bus is not balanced");
-    return lookups_draw_claims(self, gkr.claims, error);
+    return lookups_draw_claims(self, &drawn, gkr.claims, error);
 }

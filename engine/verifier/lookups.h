@@ -8,11 +8,21 @@ static inline const instance_table *lookups_table(const instance *claimed, size_
     return &claimed->tables[claimed->system->claims[claimed->tree_claims[tree]].table];
 }
 
-/* Gives each leaf claim the weights that make a tuple a denominator. */
-cubesum_status lookups_draw_denominators(channel *self, cubesum_error *error);
+/* What makes a tuple a denominator. */
+typedef struct tuple_weights {
+    element *powers; /* of beta, from the power 0 on, as far as any lookup needs them */
+    element gamma;
+} tuple_weights;
+
+size_t lookups_power_count(const lookup_list *list);
+cubesum_status lookups_draw_weights(channel *self, tuple_weights *drawn, cubesum_error *error);
+
+/* The part of a lookup's denominator that is not its values'. */
+element lookups_offset(const field_ops *field, const tuple_weights *drawn, const air_lookup *lookup);
 
 /* After the GKR, which ended in one of these for each tree: what the sumcheck then has to show. */
-cubesum_status lookups_draw_claims(channel *self, const tree_claim *ends, cubesum_error *error);
+cubesum_status lookups_draw_claims(channel *self, const tuple_weights *drawn, const tree_claim *ends,
+                                   cubesum_error *error);
 
 /* From the proof of work to the leaf claims. */
 cubesum_status lookups_verify(channel *self, cubesum_error *error);

@@ -31,11 +31,12 @@ INLINE fraction fraction_convert(const fraction_columns *from, fraction stored, 
     return converted;
 }
 
-INLINE fraction fraction_add(fraction a, fraction b) {
+/* Only the first `words` coefficients of the numerators can be other than zero. */
+INLINE fraction fraction_add(fraction a, fraction b, int words) {
     ext_factor by_a = ext_prepare(a.denominator), by_b = ext_prepare(b.denominator);
     ext_sum numerator = ext_sum_zero(), denominator = ext_sum_zero();
-    ext_sum_add_terms(&numerator, a.numerator, EXT_DEGREE, &by_b);
-    ext_sum_add_terms(&numerator, b.numerator, EXT_DEGREE, &by_a);
+    ext_sum_add_terms(&numerator, a.numerator, words, &by_b);
+    ext_sum_add_terms(&numerator, b.numerator, words, &by_a);
     ext_sum_add_terms(&denominator, a.denominator, EXT_DEGREE, &by_b);
     fraction sum = {ext_sum_reduce(&numerator), ext_sum_reduce(&denominator)};
     return sum;
@@ -75,6 +76,36 @@ INLINE ext *folded_numerator(const layer_job *job, uint32_t index, uint64_t pare
     return stored_numerators(job->to, index) + (row_map_at(job->place, parent) << job->children.bits) + child;
 }
 
+/* A node of a job's fold, which has no rounds. `parent` may be padding. */
+INLINE fraction folded_node(const layer_job *job, const ext_factor *weights, uint32_t index, uint64_t parent,
+                            unsigned child, fp *largest) {
+    child_columns view = child_columns_of(job, child);
+    column p = column_of_run(&view.nodes.numerators, index),
+           q = column_of_run(&view.nodes.denominators, index);
+    fraction node = {element_zero(), padding_weight(&view.fold, weights, parent)};
+    if (vertex_row(&view.fold, parent, 0) < view.fold.rows) {
+        node.numerator = fold_row_by(&view.fold, weights, &p, parent, largest);
+        node.denominator = ext_add(node.denominator, fold_row_by(&view.fold, weights, &q, parent, largest));
+    }
+    return node;
+}
+
+/* Writes one of the job.to.rows nodes of a tree that joins a bundle. */
+INLINE void join_bundle(const layer_job *job, const ext_factor *weights, uint64_t place) {
+    uint64_t parent = place >> job->children.bits, index = parent >> job->rest_variables;
+    uint64_t row = parent - (index << job->rest_variables);
+    if (job->is_high)
+        row = reverse_bits((uint32_t)row, job->rest_variables);
+    fp largest = 0;
+    fraction node = index < job->from.count && row < job->fold.subcubes
+                        ? folded_node(job, weights, (uint32_t)index, row,
+                                      (unsigned)(place - (parent << job->children.bits)), &largest)
+                        : fraction_padding();
+    job->to.first[place] = node.numerator;
+    job->to.first[job->to.rows + place] = node.denominator;
+    report_words(job->saw_bad_word, largest);
+}
+
 /* eq of the bits from `first` to `end` of a subcube's index. */
 INLINE ext eq_of_bits(const layer_job *job, const ext *point, uint64_t index, unsigned first, unsigned end) {
     ext one = ext_from_base(FP_ONE), product = one;
@@ -90,12 +121,21 @@ typedef struct layer_sweep {
     ext_factor weights[1 << MAX_LAYER_ROUNDS];
     ext point[CUBESUM_MAX_VARIABLES];
     unsigned variables;
+    const element *tree_weights;
     uint64_t *sums;
 } layer_sweep;
+
+/* One column's a, or its b/2. */
+INLINE ext weight_of_column(const layer_sweep *s, const layer_job *job, uint32_t index, bool of_denominator) {
+    if (s->tree_weights)
+        return s->tree_weights[2 * index + of_denominator];
+    return of_denominator ? job->half_denominator_weight : job->numerator_weight;
+}
 
 static inline void layer_sweep_prepare(layer_sweep *prepared, const layer_pass *pass) {
     prepare_weights(prepared->weights, pass->weights, pass->fold_bits);
     memcpy(prepared->point, pass->point, pass->variables * sizeof(ext));
     prepared->variables = pass->variables;
+    prepared->tree_weights = pass->tree_weights;
     prepared->sums = pass->sums;
 }

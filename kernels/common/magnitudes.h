@@ -14,6 +14,17 @@ INLINE magnitudes join_magnitudes(magnitudes a, magnitudes b) {
     return both;
 }
 
+#ifdef __CUDACC__
+/* The whole warp calls this. */
+DEVICE magnitudes magnitudes_of_warp(magnitudes total) {
+    for (unsigned distance = 1; distance < WARP_LANES; distance *= 2)
+        total = join_magnitudes(total, {__shfl_xor_sync(~0u, total.positive, distance),
+                                        __shfl_xor_sync(~0u, total.negative, distance),
+                                        __shfl_xor_sync(~0u, total.largest, distance)});
+    return total;
+}
+#endif
+
 typedef struct magnitude_task {
     uint32_t index;
     column counts;
@@ -29,8 +40,8 @@ INLINE magnitude_task magnitude_task_of(const magnitude_job *job, uint64_t numbe
 }
 
 /* A count above p / 2 is negative. Other passes look for words that are not below p. */
-INLINE magnitudes magnitude_of(const column *counts, ext stored, bool is_ext) {
-    fp word = counts->is_canonical ? ext_get(stored, 0) : fp_to_canonical(ext_get(stored, 0));
+INLINE magnitudes magnitude_of(ext stored, bool is_canonical, bool is_ext) {
+    fp word = is_canonical ? ext_get(stored, 0) : fp_to_canonical(ext_get(stored, 0));
     bool is_negative = word > FP_MODULUS / 2;
     uint64_t magnitude = is_negative ? FP_MODULUS - word : word;
     if (is_ext && !element_equal(stored, ext_from_base(ext_get(stored, 0))))
@@ -51,7 +62,7 @@ INLINE magnitudes sum_magnitudes_as(const magnitude_task *task, unsigned lane, u
             stored[i] = column_load_below(&task->counts, row + (uint64_t)i * lanes, task->end, is_ext, false);
         UNROLL
         for (unsigned i = 0; i < COUNTS_AT_ONCE; i++)
-            total = join_magnitudes(total, magnitude_of(&task->counts, stored[i], is_ext));
+            total = join_magnitudes(total, magnitude_of(stored[i], task->counts.is_canonical, is_ext));
     }
     return total;
 }
@@ -62,21 +73,27 @@ INLINE magnitudes sum_magnitudes(const magnitude_task *task, unsigned lane, unsi
                                : sum_magnitudes_as(task, lane, lanes, false);
 }
 
-/* One thread does this with the whole task's total. A row over the limit is rare, so it is sought anew. */
-INLINE void publish_magnitudes(const magnitude_job *job, const magnitude_task *task, magnitudes total) {
-    magnitude_sums *sums = &job->sums[task->index];
-    uint64_t by_sign[2] = {total.positive, total.negative}, limit = job->limits[task->index];
+/* One thread does this with a whole task's total. False if a row is over the limit. */
+INLINE bool add_to_magnitude_sums(const magnitude_job *job, uint32_t index, magnitudes total) {
+    magnitude_sums *sums = &job->sums[index];
+    uint64_t by_sign[2] = {total.positive, total.negative};
     UNROLL
     for (unsigned sign = 0; sign < 2; sign++) {
         add_to_word(&sums->limbs[sign][0], (uint32_t)by_sign[sign]);
         add_to_word(&sums->limbs[sign][1], by_sign[sign] >> 32);
     }
-    if (total.largest <= limit)
+    add_to_word(&sums->excesses, total.largest > job->limits[index]);
+    return total.largest <= job->limits[index];
+}
+
+/* A row over the limit is rare, so it is sought anew. */
+INLINE void publish_magnitudes(const magnitude_job *job, const magnitude_task *task, magnitudes total) {
+    if (add_to_magnitude_sums(job, task->index, total))
         return;
-    add_to_word(&sums->excesses, 1);
+    uint64_t limit = job->limits[task->index];
     for (uint64_t row = task->first; row < task->end; row++) {
         ext stored = column_load_as(&task->counts, row, task->counts.is_ext, false);
-        if (magnitude_of(&task->counts, stored, true).largest > limit) {
+        if (magnitude_of(stored, task->counts.is_canonical, true).largest > limit) {
             raise_word(job->failure, failure_key(row_map_at(job->map, job->first + row), task->index));
             return;
         }

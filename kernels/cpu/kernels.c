@@ -11,6 +11,7 @@ const kernel_ops PER_FIELD(cpu_kernels) = {
     .copy_rows = PER_FIELD(cpu_copy_rows),
     .generate = PER_FIELD(cpu_generate),
     .hash_leaves = PER_FIELD(cpu_hash_leaves),
+    .make_leaves = PER_FIELD(cpu_make_leaves),
     .merge_fractions = PER_FIELD(cpu_merge_fractions),
     .run_layer_pass = PER_FIELD(cpu_run_layer_pass),
     .tally_leaves = PER_FIELD(cpu_tally_leaves),

@@ -3,11 +3,12 @@
 #include "kernels/cpu/runtime/simd.h"
 #include "kernels/cpu/air/simd_program.h"
 #include "kernels/cpu/gkr/simd_layer.h"
+#include "kernels/cpu/gkr/simd_leaves.h"
 #include "kernels/cpu/gkr/simd_merge.h"
 #include "kernels/cpu/merkle/simd_grind.h"
 #include "kernels/cpu/ntt/simd_extend.h"
 #include "kernels/cpu/sumcheck/simd_product.h"
 
-const simd_kernels PER_SET(simd_kernels) = {keep_fold,    sum_product,    run_program, merge_rows,
-                                            layer_strips, fold_fractions, sum_layer,   grind,
-                                            run_ntt_step, extend_subcubes};
+const simd_kernels PER_SET(simd_kernels) = {keep_fold,  sum_product,  run_program,    make_leaves,
+                                            merge_rows, layer_strips, fold_fractions, sum_layer,
+                                            grind,      run_ntt_step, extend_subcubes};

@@ -16,6 +16,7 @@ const kernel_ops PER_FIELD(cuda_kernels) = {
     .copy_rows = PER_FIELD(cuda_copy_rows),
     .generate = PER_FIELD(cuda_generate),
     .hash_leaves = PER_FIELD(cuda_hash_leaves),
+    .make_leaves = PER_FIELD(cuda_make_leaves),
     .merge_fractions = PER_FIELD(cuda_merge_fractions),
     .run_layer_pass = PER_FIELD(cuda_run_layer_pass),
     .tally_leaves = PER_FIELD(cuda_tally_leaves),

@@ -125,7 +125,8 @@ static void fail_every_allocation(int ranks, tuning forced, uint64_t wrong_row, 
 /* A GPU's pass allocates on the host too, and a failure there ends a job of several ranks. */
 static void any_allocation_of_a_proof_may_fail(void **state) {
     (void)state;
-    fail_every_allocation(is_on_gpu() ? 1 : 2, (tuning){.streamed_folds = 1, .chunk_bytes = 1 << 20}, 0,
+    fail_every_allocation(is_on_gpu() ? 1 : 2,
+                          (tuning){.drops_layers = true, .streamed_folds = 1, .chunk_bytes = 1 << 20}, 0,
                           WITH_EVERYTHING | WITH_SKIP);
 }
 

@@ -38,16 +38,20 @@ static cubesum_status add_lookup(trade *self, const lookup_text *text, bool is_t
     return cubesum_statement_add_lookup(self->statement, &spec, &test_error);
 }
 
-static void add_table(trade *self, const char *name, uint64_t height) {
+static void add_table_of(trade *self, const char *name, uint64_t height, cubesum_type type_of_e) {
     cubesum_table_spec table = {.size = sizeof table, .name = name, .height = height};
     EXPECT_OK(cubesum_statement_add_table(self->statement, &self->builder, &table, &test_error));
     cubesum_expr_column(self->builder, "a", CUBESUM_BASE);
     cubesum_expr_column(self->builder, "b", CUBESUM_BASE);
-    cubesum_expr_column(self->builder, "e", CUBESUM_EXT);
+    cubesum_expr_column(self->builder, "e", type_of_e);
     cubesum_source *sources = self->sources + self->data.source_count;
     sources[0] = (cubesum_source){sizeof *sources, CUBESUM_RANDOM, CUBESUM_BASE, .columns = 2, .seed = 1};
-    sources[1] = (cubesum_source){sizeof *sources, CUBESUM_RANDOM, CUBESUM_EXT, .columns = 1, .seed = 2};
+    sources[1] = (cubesum_source){sizeof *sources, CUBESUM_RANDOM, type_of_e, .columns = 1, .seed = 2};
     self->data.source_count += 2;
+}
+
+static void add_table(trade *self, const char *name, uint64_t height) {
+    add_table_of(self, name, height, CUBESUM_EXT);
 }
 
 static trade *trade_begin(unsigned number) {
@@ -129,6 +133,34 @@ static void tall_tables(void **state) {
     uint64_t shortest = is_on_gpu() ? 200000 : 5000;
     for (unsigned i = 0; i < 6; i++)
         check_trade(trade_create(i, shortest + random_below(shortest), COUNT_OF(traded) - i / 3, 0), 2);
+}
+
+/* More terms than a kernel binds at once, in base columns alone or beside others. */
+static trade *trade_of_long_tuples(unsigned number, uint64_t height, bool is_plain) {
+    enum { VALUES = 45 };
+
+    static const char *const texts[] = {"a", "3 * b - a' + 1", "9", "a * b", "e"};
+    trade *self = trade_begin(number);
+    for (size_t table = 0; table < TABLES; table++) {
+        add_table_of(self, table ? "taker" : "giver", height, is_plain ? CUBESUM_BASE : CUBESUM_EXT);
+        cubesum_expr values[VALUES],
+            count = cubesum_expr_parse(self->builder, table ? "2 - b - a" : "a + b - 2");
+        for (size_t i = 0; i < VALUES; i++)
+            values[i] = cubesum_expr_parse(self->builder, texts[i % COUNT_OF(texts)]);
+        for (size_t length = 2; length <= VALUES; length += 21) {
+            cubesum_lookup_spec spec = {sizeof spec, "long",         values,
+                                        length,      .count = count, .free_count = true};
+            EXPECT_OK(cubesum_statement_add_lookup(self->statement, &spec, &test_error));
+        }
+    }
+    EXPECT_OK(cubesum_statement_finish(self->statement, &test_error));
+    return self;
+}
+
+static void long_tuples(void **state) {
+    (void)state;
+    for (unsigned i = 0; i < 12; i++)
+        check_trade(trade_of_long_tuples(i, 1 + random_below(3000), i < 6), 3);
 }
 
 static void compiled_expressions(void **state) {
@@ -225,6 +257,7 @@ int main(int argument_count, char **arguments) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(short_tables),
         cmocka_unit_test(tall_tables),
+        cmocka_unit_test(long_tuples),
         cmocka_unit_test(compiled_expressions),
         cmocka_unit_test(a_diagnosis_is_the_same_everywhere),
         cmocka_unit_test(brief_sample),

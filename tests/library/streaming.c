@@ -23,6 +23,7 @@ static void check_sessions(unsigned cases, unsigned tries, bool is_compiled) {
         scenario_solve(self);
         for (unsigned k = 0; k < tries; k++) {
             tuning forced = {.always_runs_compiled = is_compiled,
+                             .drops_layers = random_below(2),
                              .streamed_folds = 1 + (unsigned)random_below(k % 2 ? 3 : 10),
                              .chunk_bytes = (size_t)1 << (9 + random_below(11))};
             scenario_check(self, ranks_with(k ? any_rank_count() : 1, forced, SIZE_MAX));
@@ -129,7 +130,8 @@ static void a_read_that_fails_anywhere_is_every_ranks_error(void **state) {
     for (unsigned i = 0; i < 2; i++) {
         ragged *job = ragged_create(
             (ragged_shape){CUBESUM_KOALABEAR, (cubesum_order)i, WITH_EVERYTHING, {700, 700, 3}});
-        team *two = ranks_with(2, (tuning){.streamed_folds = 2, .chunk_bytes = 1 << 20}, SIZE_MAX);
+        team *two = ranks_with(2, (tuning){.drops_layers = true, .streamed_folds = 2, .chunk_bytes = 1 << 20},
+                               SIZE_MAX);
         ragged_reader *reader = job->ranks[1].readers;
         EXPECT_OK(team_run(two, ragged_prove, job));
         for (uint64_t calls = reader->calls; reader->failing_call++ < calls;) {

@@ -105,6 +105,7 @@ tuning random_tuning(void) {
                     .avoids_tuned_kernels = !random_below(4),
                     .avoids_host_tail = random_below(2),
                     .avoids_tensor_cores = !random_below(4),
+                    .drops_layers = random_below(2),
                     .streamed_folds = random_below(3) ? 0 : 1 + (unsigned)random_below(8),
                     .chunk_bytes = (size_t)1 << (10 + random_below(10))};
 }

@@ -2,7 +2,7 @@
  * its decoding and its columns' rows. */
 #pragma once
 
-#include "kernels/common/leaf.h"
+#include "kernels/common/output.h"
 #include "kernels/cpu/vector/simd_fold.h"
 #include "kernels/cpu/vector/simd_samples.h"
 #include "simd_values.h"
@@ -173,29 +173,12 @@ static void store_outputs(interpreter *self, instruction step) {
     ext values[LANES];
     read_output(self, values, step);
     for (unsigned lane = 0; lane < self->subcubes.count; lane++)
-        store_output(&self->task->claim->outputs, step, self->subcubes.first + lane, values[lane]);
-}
-
-static void store_leaves(interpreter *self, instruction count) {
-    const leaf_store *leaves = &self->task->claim->leaves;
-    packed words[EXT_DEGREE];
-    ext numerators[LANES], denominators[LANES];
-    read_output(self, numerators, count);
-    for (int k = 0; k < EXT_DEGREE; k++) {
-        words[k] = packed_add(packed_sum_reduce(packed_sum_trim(self->totals[0][k])),
-                              packed_broadcast(ext_get(self->task->claim->constants[count.b], k)));
-        self->totals[0][k] = packed_sum_zero();
-    }
-    packed_store_elements(denominators, words);
-    for (unsigned lane = 0; lane < self->subcubes.count; lane++)
-        store_leaf(leaves, count, self->subcubes.first + lane, numerators[lane], denominators[lane]);
+        store_output(&self->task->claim->outputs, step.b, self->subcubes.first + lane, values[lane]);
 }
 
 static void run_output(interpreter *self, instruction step) {
     pass_kind kind = self->task->sweep->pass.kind;
-    if (kind == PASS_LEAVES && is_count(step))
-        store_leaves(self, step);
-    else if (kind == PASS_LEAVES || has_sums(&self->task->sweep->pass))
+    if (has_sums(&self->task->sweep->pass))
         add_output(self, step);
     else
         (kind == PASS_OUTPUTS ? store_outputs : check_output)(self, step);
@@ -211,7 +194,7 @@ INLINE void run_arithmetic(const interpreter *self, slot *out, opcode op, instru
 }
 
 INLINE void run_instruction(interpreter *self, const table_pass *pass, instruction step) {
-    slot *out = &self->slots[step.op == OP_OUTPUT ? 0 : step.slot];
+    slot *out = &self->slots[step.slot];
     switch (step.op) {
     case OP_LITERAL:
         set_constant(out, ext_from_base((fp)literal_word(step)), 1);

@@ -4,6 +4,7 @@
 #include "kernels/backend.h"
 #include "kernels/field/field.h"
 
+void PER_FIELD(cpu_make_leaves)(backend *self, const leaf_job *jobs, size_t count);
 void PER_FIELD(cpu_merge_fractions)(backend *self, const merge_job *jobs, size_t count);
 void PER_FIELD(cpu_run_layer_pass)(backend *self, const layer_pass *pass);
 void PER_FIELD(cpu_tally_leaves)(backend *self, const tally_job *job);

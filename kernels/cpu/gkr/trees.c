@@ -1,10 +1,29 @@
 /* Trees of fractions on the CPU: how threads share the work. */
 #include "gkr.h"
+#include "kernels/common/leaves.h"
 #include "kernels/cpu/runtime/task_queue.h"
 #include "task.h"
 
 /* A task adds far fewer products to a lane than a packed_sum takes. */
-enum { TASK_NODES = 8192, TASK_STRIPS = 128, NODE_WORK = 16 };
+enum { TASK_NODES = 8192, TASK_STRIPS = 128, TASK_LOOKUPS = 64, NODE_WORK = 16 };
+
+/* A thread takes all lookups of some rows, whose columns are then in its cache; or some of many lookups. */
+static void make_tiles(const simd_kernels *simd, const leaf_job *jobs, size_t count, task_queue queue) {
+    for (const leaf_job *job = jobs; job < jobs + count; job++) {
+        uint64_t tasks = leaf_tasks(job), step = min_u64(job->lookup_count, TASK_LOOKUPS);
+        for (uint64_t tile; task_queue_take(&queue, divide_up(tasks, step), &tile);)
+            for (uint64_t task = tile * step; task < min_u64(tasks, (tile + 1) * step); task++)
+                simd->make_leaves(job, task);
+    }
+}
+
+void PER_FIELD(cpu_make_leaves)(backend *self, const leaf_job *jobs, size_t count) {
+    uint64_t nodes = 0, taken = 0;
+    for (size_t i = 0; i < count; i++)
+        nodes += jobs[i].held.rows * jobs[i].lookup_count;
+#pragma omp parallel num_threads(self->threads) if (nodes * NODE_WORK >= WORK_FOR_ALL_THREADS)
+    make_tiles(cpu_simd_kernels(self), jobs, count, (task_queue){.taken = &taken});
+}
 
 static void merge_tiles(const simd_kernels *simd, const merge_job *jobs, size_t count, task_queue queue) {
     for (const merge_job *job = jobs; job < jobs + count; job++) {
@@ -48,6 +67,12 @@ void PER_FIELD(cpu_run_layer_pass)(backend *self, const layer_pass *pass) {
     const simd_kernels *simd = cpu_simd_kernels(self);
     layer_sweep prepared;
     layer_sweep_prepare(&prepared, pass);
+    if (pass->joins_bundle) {
+        for (const layer_job *job = pass->jobs; job < pass->jobs + pass->job_count; job++)
+            for (uint64_t place = 0; place < job->to.rows; place++)
+                join_bundle(job, prepared.weights, place);
+        return;
+    }
     uint64_t nodes = 0, strips = 0, taken = 0;
     for (const layer_job *job = pass->jobs; job < pass->jobs + pass->job_count; job++) {
         nodes += job->children.rows * job->from.count;

@@ -25,6 +25,7 @@ typedef struct simd_kernels {
     /* Writes the grid's unknown points. Gives the largest failure_key in a pass of no rounds, and else 0. */
     uint64_t (*run_program)(ext *grid, const program_task *task);
 
+    void (*make_leaves)(const leaf_job *job, uint64_t task);
     /* Writes the rows from `first` to `end` of one column of the last layer, and those below them. */
     void (*merge_rows)(const merge_job *job, uint32_t index, uint64_t first, uint64_t end);
     uint64_t (*layer_strips)(const layer_job *job);       /* of a column */

@@ -1,5 +1,5 @@
 #include "interpret.cuh"
-#include "kernels/common/leaf.h"
+#include "kernels/common/output.h"
 #include "machines.cuh"
 
 /* Each lane of a warp fetches one operation, and hands it round in its turn. One at a time, every second
@@ -64,7 +64,7 @@ template <typename Machine> struct interpreter {
     slot_file slots;
     ext *scratch;
     const ext *constants;
-    bool weighs, makes_leaves; /* the outputs */
+    bool weighs; /* the outputs */
     operation_batch batch;
     unsigned current; /* the lane that holds the operation */
     ext_sum totals[SUBCUBES];
@@ -73,8 +73,7 @@ template <typename Machine> struct interpreter {
     METHOD interpreter(const interpreter_job *own, const thread_place &place, point at, slot_file shared,
                        ext *spare)
         : job(own), machine(own, place, at), slots(shared), scratch(spare), constants(job->common.constants),
-          makes_leaves(job->kind == PASS_LEAVES) {
-        weighs = makes_leaves || job_has_sums(&job->common);
+          weighs(job_has_sums(&job->common)) {
         UNROLL
         for (unsigned g = 0; g < SUBCUBES; g++)
             totals[g] = ext_sum_zero();
@@ -120,24 +119,18 @@ template <typename Machine> struct interpreter {
         return step.control & IS_SCALED ? ext_scale(operand, literal) : operand;
     }
 
-    /* What a pass of no rounds does with an output, unless that is one of a lookup's values. */
-    METHOD void deliver(instruction output, unsigned g, ext value) {
-        if (makes_leaves) {
-            store_leaf(&job->leaves, output, machine.subcube(g), value,
-                       ext_add(ext_sum_reduce(&totals[g]), load_element(constants + output.b)));
-            totals[g] = ext_sum_zero();
-        } else if (job->kind == PASS_OUTPUTS) {
+    /* What a pass without sums does with an output. */
+    METHOD void deliver(uint32_t output, unsigned g, ext value) {
+        if (job->kind == PASS_OUTPUTS)
             store_output(&job->outputs, output, machine.subcube(g), value);
-        } else if (!element_equal(value, element_zero())) {
-            failure =
-                max_u64(failure, failure_key(row_map_at(job->common.rest, machine.subcube(g)), output.b));
-        }
+        else if (!element_equal(value, element_zero()))
+            failure = max_u64(failure, failure_key(row_map_at(job->common.rest, machine.subcube(g)), output));
     }
 
     METHOD void output(ext values) {
-        instruction output = {.slot = batch.word(current, 1), .b = batch.word(current, 0)};
-        if (weighs && !(makes_leaves && is_count(output))) {
-            ext weight = load_element(constants + output.b);
+        uint32_t output = batch.word(current, 0);
+        if (weighs) {
+            ext weight = load_element(constants + output);
             UNROLL
             for (unsigned g = 0; g < SUBCUBES; g++)
                 add_weighted(&totals[g], machine.of_subcube(values, g), weight);

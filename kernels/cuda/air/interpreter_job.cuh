@@ -13,7 +13,6 @@ struct interpreter_job {
     subcube_split fold; /* one that is not kept, and else of no bits */
     ext_factor fold_weights[MAX_CORNERS];
     pass_kind kind;
-    leaf_store leaves;
     output_store outputs;
 };
 

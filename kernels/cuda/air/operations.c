@@ -162,7 +162,6 @@ static void add_output(translator *self, instruction output) {
     operation made = {.control = DO_OUTPUT};
     name_operand(self, &made, output.a);
     made.words[0] = output.b;
-    made.words[1] = output.slot;
     *self->next++ = made;
     use_up(self, output.a);
 }

@@ -45,7 +45,7 @@ enum { NO_SLOT = 255, READS_NEXT_ROW = 1 << 23, NO_READ = (1 << DETAIL_BIT) - 1 
 typedef struct operation {
     alignas(16) uint32_t control; /* the flags, two levels and two slots */
     uint32_t operand;             /* an index, and a detail */
-    uint32_t words[2]; /* the literal's halves; or an output's number, and its `slot` in the bytecode */
+    uint32_t words[2];            /* the literal's halves, or an output's number */
 } operation;
 
 INLINE uint32_t saved_to(operation step) { return pick_bytes(step.control, 0, 0x4442); }

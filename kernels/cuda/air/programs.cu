@@ -130,7 +130,6 @@ static void add_job(backend *self, interpreter_launch *launch, const table_pass 
                            pass->fold,
                            {},
                            pass->kind,
-                           pass->kind == PASS_LEAVES ? claim->leaves : leaf_store{},
                            pass->kind == PASS_OUTPUTS ? claim->outputs : output_store{}};
     prepare_weights(job.fold_weights, pass->weights, pass->fold.bits);
     launch->shared_bytes =

@@ -7,8 +7,6 @@ static instruction without_argument(instruction step) {
         step.a = 0;
     if (!is_arithmetic(step.op))
         step.b = 0;
-    if (step.op == OP_OUTPUT)
-        step.slot = 0;
     return step;
 }
 

@@ -45,11 +45,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
     if (number >= magnitude_tasks(&job))
         return;
     magnitude_task task = magnitude_task_of(&job, number);
-    magnitudes total = sum_magnitudes(&task, lane_index(), WARP_LANES);
-    for (unsigned distance = 1; distance < WARP_LANES; distance *= 2)
-        total = join_magnitudes(total, {__shfl_xor_sync(~0u, total.positive, distance),
-                                        __shfl_xor_sync(~0u, total.negative, distance),
-                                        __shfl_xor_sync(~0u, total.largest, distance)});
+    magnitudes total = magnitudes_of_warp(sum_magnitudes(&task, lane_index(), WARP_LANES));
     if (lane_index() == 0)
         publish_magnitudes(&job, &task, total);
 }

@@ -6,6 +6,7 @@
 
 CUBESUM_BEGIN_DECLARATIONS
 
+void PER_FIELD(cuda_make_leaves)(backend *self, const leaf_job *jobs, size_t count);
 void PER_FIELD(cuda_merge_fractions)(backend *self, const merge_job *jobs, size_t count);
 void PER_FIELD(cuda_run_layer_pass)(backend *self, const layer_pass *pass);
 void PER_FIELD(cuda_tally_leaves)(backend *self, const tally_job *job);

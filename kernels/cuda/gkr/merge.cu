@@ -46,9 +46,9 @@ static __global__ void __launch_bounds__(TILE_NODES)
     read_children(children, &job, index, row_in_layer(&job, tile, 0));
     for (unsigned layer = 0, first = 0, nodes = TILE_NODES;; first += nodes, nodes /= 2) {
         if (threadIdx.x < nodes) {
-            fraction node = fraction_add(children[0], children[1]);
+            fraction node = fraction_add(children[0], children[1], EXT_DEGREE);
             uint64_t row = row_in_layer(&job, tile, layer), rows = job.to[layer].rows;
-            if (row < rows) {
+            if (row < rows && job.to[layer].first) {
                 stored_numerators(job.to[layer], index)[row] = node.numerator;
                 stored_numerators(job.to[layer], index)[rows + row] = node.denominator;
             }

@@ -3,30 +3,6 @@
 
 #include "tile.cuh"
 
-/* What a kernel may take for granted. The engine's own nodes are aligned and in the internal form. */
-enum node_layout { ANY_NODES, OWN_NODES, OWN_BASE_NUMERATORS };
-
-DEVICE node_layout layout_of(const fraction_columns &nodes) {
-    const column &p = nodes.numerators.first, &q = nodes.denominators.first;
-    if (p.is_canonical || q.is_canonical || !q.is_ext || !q.is_aligned || (p.is_ext && !p.is_aligned))
-        return ANY_NODES;
-    return p.is_ext ? OWN_NODES : OWN_BASE_NUMERATORS;
-}
-
-/* Starts the loads of `real` values that lie `apart` bytes from each other. The others are `padding`. */
-template <unsigned COUNT>
-DEVICE void load_vertices(ext *stored, column first, uint64_t apart, unsigned real, fp padding) {
-    auto load = [&](bool is_ext, bool is_aligned) {
-        UNROLL
-        for (unsigned i = 0; i < COUNT; i++, first.data += apart)
-            stored[i] = i < real ? column_load_as(&first, 0, is_ext, is_aligned) : ext_from_base(padding);
-    };
-    if (first.is_ext && first.is_aligned)
-        load(true, true);
-    else
-        load(first.is_ext, false);
-}
-
 /* A pass that folds takes 2 bits or more. Words need no check: building the tree has seen them all. */
 template <bool FOLDS, node_layout LAYOUT> struct child_reader {
     static constexpr unsigned FOLD_BATCH = 4;

@@ -35,26 +35,30 @@ static inline tiled_job tile_job(const layer_job *job) {
              rows * job->from.denominators.first.stride}};
 }
 
-typedef void (*layer_kernel)(layer_sweep, job_list<tiled_job>);
+struct layer_kernel {
+    void (*entry)(layer_sweep, job_list<tiled_job>);
+    unsigned threads, resident_blocks, most_block_tiles;
+    size_t shared_bytes = 0;
+};
 
 /* In whole waves of blocks, as few as there can be. So a block beyond the first wave has half its most tiles,
  * unless it is a job's last. */
-static inline void launch_tiles(backend *self, layer_kernel kernel, unsigned threads,
-                                unsigned resident_blocks, unsigned most_block_tiles, const layer_sweep *s,
+static inline void launch_tiles(backend *self, layer_kernel kernel, const layer_sweep *s,
                                 const layer_pass *pass) {
-    uint64_t tiles = 0, wave = (uint64_t)self->multiprocessors * resident_blocks;
+    uint64_t tiles = 0, wave = (uint64_t)self->multiprocessors * kernel.resident_blocks;
     for (const layer_job *job = pass->jobs; job < pass->jobs + pass->job_count; job++)
         tiles += tile_job(job).column_tiles * job->from.count;
     if (tiles == 0)
         return;
-    unsigned block_tiles = divide_up(tiles, wave * divide_up(tiles, wave * most_block_tiles));
+    unsigned block_tiles = divide_up(tiles, wave * divide_up(tiles, wave * kernel.most_block_tiles));
     batch<tiled_job> all = {};
     for (const layer_job *job = pass->jobs; job < pass->jobs + pass->job_count; job++) {
         tiled_job tiled = tile_job(job);
         tiled.block_tiles = block_tiles;
         batch_add(self, &all, tiled, divide_up(tiled.column_tiles * job->from.count, block_tiles));
     }
-    launch_grid(self, kernel, all.blocks, threads, *s, post_list(self, all));
+    launch_on(self, cuda_enter(self), kernel.entry, all.blocks, kernel.threads, kernel.shared_bytes, *s,
+              post_list(self, all));
 }
 
 struct tile_place {
@@ -94,20 +98,50 @@ struct tile_run {
         return min_u32(tiled.subcube_bits, tiled.job.rest_variables);
     }
 
-    METHOD tile_weights weights_of(const layer_sweep *s, unsigned own_tile) const {
+    /* a and b/2 of layer_job, times the tile's eq. */
+    METHOD fraction weighed_eq(const layer_sweep *s, unsigned own_tile) const {
         const layer_job *job = &tiled.job;
         tile_place at = place_of(own_tile);
+        fraction own = {weight_of_column(s, job, at.index, false), weight_of_column(s, job, at.index, true)};
         uint64_t subcube = row_map_at(job->rest, (at.tile << tiled.subcube_bits) - tiled.lead);
         ext eq = eq_of_bits(job, s->point, (uint64_t)at.index << job->rest_variables | subcube,
                             subcube_variables(), s->variables);
-        return {ext_prepare(ext_mul(eq, job->numerator_weight)),
-                ext_prepare(ext_mul(eq, job->half_denominator_weight))};
+        return {ext_mul(eq, own.numerator), ext_mul(eq, own.denominator)};
+    }
+
+    METHOD tile_weights weights_of(const layer_sweep *s, unsigned own_tile) const {
+        fraction weights = weighed_eq(s, own_tile);
+        return {ext_prepare(weights.numerator), ext_prepare(weights.denominator)};
     }
 
     METHOD ext eq_of_subcube(const layer_sweep *s, unsigned subcube) const {
         return eq_of_bits(&tiled.job, s->point, subcube, 0, subcube_variables());
     }
 };
+
+/* What a kernel may take for granted. The engine's own nodes are aligned and in the internal form. */
+enum node_layout { ANY_NODES, OWN_NODES, OWN_BASE_NUMERATORS };
+
+DEVICE node_layout layout_of(const fraction_columns &nodes) {
+    const column &p = nodes.numerators.first, &q = nodes.denominators.first;
+    if (p.is_canonical || q.is_canonical || !q.is_ext || !q.is_aligned || (p.is_ext && !p.is_aligned))
+        return ANY_NODES;
+    return p.is_ext ? OWN_NODES : OWN_BASE_NUMERATORS;
+}
+
+/* Starts the loads of `real` values that lie `apart` bytes from each other. The others are `padding`. */
+template <unsigned COUNT>
+DEVICE void load_vertices(ext *stored, column first, uint64_t apart, unsigned real, fp padding) {
+    auto load = [&](bool is_ext, bool is_aligned) {
+        UNROLL
+        for (unsigned i = 0; i < COUNT; i++, first.data += apart)
+            stored[i] = i < real ? column_load_as(&first, 0, is_ext, is_aligned) : ext_from_base(padding);
+    };
+    if (first.is_ext && first.is_aligned)
+        load(true, true);
+    else
+        load(first.is_ext, false);
+}
 
 /* A sum of products of polynomials, which wraps around x^EXT_DEGREE only in the end. */
 struct product_sum {

@@ -2,7 +2,7 @@
  * share its 18 products evenly, so no barrier is needed: each takes a finite point's, one of a point with one
  * infinity, and a coefficient of the point with two. */
 #include "reader.cuh"
-#include "two_rounds.cuh"
+#include "sums.cuh"
 
 constexpr unsigned SUBCUBE_LANES = 8, CORNERS = 4, SUMS = 3, MOST_BLOCK_TILES = 128, RESIDENT_BLOCKS = 2;
 
@@ -124,6 +124,6 @@ static __global__ void __launch_bounds__(TILE_CHILDREN, RESIDENT_BLOCKS)
 }
 
 void PER_FIELD(cuda_sum_two_layer_rounds)(backend *self, const layer_sweep *s, const layer_pass *pass) {
-    launch_tiles(self, pass->fold_bits > 0 ? lanes_kernel<true> : lanes_kernel<false>, TILE_CHILDREN,
-                 RESIDENT_BLOCKS, MOST_BLOCK_TILES, s, pass);
+    auto kernel = pass->fold_bits > 0 ? lanes_kernel<true> : lanes_kernel<false>;
+    launch_tiles(self, {kernel, TILE_CHILDREN, RESIDENT_BLOCKS, MOST_BLOCK_TILES}, s, pass);
 }

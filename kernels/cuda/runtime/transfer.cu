@@ -1,12 +1,13 @@
 #include "launch.cuh"
 #include "transfer.cuh"
 
-enum { RESULT_BUFFER_WORDS = 4096, POSTING_THREADS = 512 };
+enum { POSTING_THREADS = 512, BLOCK_WORDS = 4 * POSTING_THREADS, MOST_POSTING_BLOCKS = 32 };
 
 /* Mapped host memory. A kernel that writes its results here is heard microseconds sooner than a copy. */
 struct result_buffer {
-    uint64_t words[RESULT_BUFFER_WORDS];
-    uint32_t is_full;
+    uint64_t words[MOST_POSTING_BLOCKS * BLOCK_WORDS];
+    uint32_t is_full[MOST_POSTING_BLOCKS];
+    alignas(sizeof(element)) char shown[MOST_SHOWN_BYTES];
 };
 
 void cuda_open_transfers(backend *self) {
@@ -73,47 +74,59 @@ void *cuda_next_stage(backend *self, size_t bytes) {
     return stage->block;
 }
 
+const void *cuda_show(backend *self, const void *host, size_t bytes) {
+    return memcpy(cuda_of(self)->results->shown, host, bytes);
+}
+
 cubesum_status cuda_finish(backend *self, cubesum_error *error) {
     cuda_check(self, cudaStreamSynchronize(cuda_enter(self)), "in a kernel or a copy");
     return backend_status(self, error);
 }
 
-/* One block. */
 static __global__ void post_kernel(result_buffer *results, uint64_t *words, unsigned count) {
-    for (unsigned i = threadIdx.x; i < count; i += POSTING_THREADS) {
-        results->words[i] = words[i];
-        words[i] = 0;
+    unsigned first = blockIdx.x * BLOCK_WORDS + threadIdx.x;
+    uint64_t taken[BLOCK_WORDS / POSTING_THREADS];
+    UNROLL
+    for (unsigned i = 0; i < BLOCK_WORDS; i += POSTING_THREADS)
+        taken[i / POSTING_THREADS] = first + i < count ? words[first + i] : 0;
+    UNROLL
+    for (unsigned i = 0; i < BLOCK_WORDS; i += POSTING_THREADS) {
+        if (first + i < count) {
+            results->words[first + i] = taken[i / POSTING_THREADS];
+            words[first + i] = 0;
+        }
     }
     __syncthreads();
     if (threadIdx.x == 0) {
         __threadfence_system();
-        *(volatile uint32_t *)&results->is_full = 1;
+        *(volatile uint32_t *)&results->is_full[blockIdx.x] = 1;
     }
 }
 
 /* A failed kernel never posts, so after some milliseconds the stream takes over the waiting. */
-static cubesum_status await_results(backend *self, cubesum_error *error) {
+static cubesum_status await_results(backend *self, unsigned blocks, cubesum_error *error) {
     const unsigned most_polls = 1 << 22;
-    for (unsigned polls = 0; polls < most_polls; polls++)
-        if (__atomic_load_n(&cuda_of(self)->results->is_full, __ATOMIC_ACQUIRE))
-            return backend_status(self, error);
-    return cuda_finish(self, error);
+    unsigned heard = 0;
+    for (unsigned polls = 0; heard < blocks && polls < most_polls; polls++)
+        heard += __atomic_load_n(&cuda_of(self)->results->is_full[heard], __ATOMIC_ACQUIRE);
+    return heard == blocks ? backend_status(self, error) : cuda_finish(self, error);
 }
 
 cubesum_status cuda_take(backend *self, uint64_t *host, uint64_t *words, size_t count, cubesum_error *error) {
     cudaStream_t stream = cuda_enter(self);
     size_t bytes = count * sizeof *words;
     CUBESUM_TRY(backend_status(self, error));
-    if (count > RESULT_BUFFER_WORDS) {
+    if (count > MOST_POSTING_BLOCKS * BLOCK_WORDS) {
         cuda_check(self, cudaMemcpyAsync(host, words, bytes, cudaMemcpyDeviceToHost, stream),
                    "in a kernel or a copy");
         self->ops->clear(self, words, bytes);
         return cuda_finish(self, error);
     }
     result_buffer *results = cuda_of(self)->results;
-    results->is_full = 0;
-    launch_grid(self, post_kernel, 1, POSTING_THREADS, results, words, (unsigned)count);
-    CUBESUM_TRY(await_results(self, error));
+    unsigned blocks = max_u64(divide_up(count, BLOCK_WORDS), 1);
+    memset(results->is_full, 0, blocks * sizeof *results->is_full);
+    launch_grid(self, post_kernel, blocks, POSTING_THREADS, results, words, (unsigned)count);
+    CUBESUM_TRY(await_results(self, blocks, error));
     memcpy(host, results->words, bytes);
     return CUBESUM_OK;
 }

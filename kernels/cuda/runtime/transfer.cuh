@@ -12,3 +12,9 @@ void cuda_download(backend *self, void *host, size_t host_pitch, const void *fro
 void *cuda_next_stage(backend *self, size_t bytes);
 cubesum_status cuda_take(backend *self, uint64_t *host, uint64_t *words, size_t count, cubesum_error *error);
 cubesum_status cuda_finish(backend *self, cubesum_error *error);
+
+enum { MOST_SHOWN_BYTES = 2 * MAX_BUNDLE_TREES * sizeof(element) };
+
+/* Gives a copy that kernels read from the host's memory, which spares an upload if they read little of it.
+ * The next call overwrites it. */
+const void *cuda_show(backend *self, const void *host, size_t bytes);

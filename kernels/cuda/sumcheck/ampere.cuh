@@ -42,6 +42,12 @@ template <unsigned BYTES> DEVICE void start_copy(void *to, const void *from, boo
                    : "memory");
 }
 
+/* Waits for all copies but those that were started since the last call. */
+DEVICE void await_earlier_copies() {
+    AMPERE_ASM("cp.async.commit_group; cp.async.wait_group 1;" ::: "memory");
+    __syncwarp();
+}
+
 /* Afterwards each lane sees what any lane of the warp copied. */
 DEVICE void await_copies() {
     AMPERE_ASM("cp.async.wait_all;" ::: "memory");

@@ -49,8 +49,9 @@ template <unsigned ROUNDS> struct bernstein_sums {
         }
     }
 
-    /* At 0, 1 and 2, a line of coefficients (u, v, w) is worth u, w and u - 2v + 4w. */
-    __device__ void evaluate() {
+    /* At 0, 1 and 2, a line of coefficients (u, v, w) is worth u, w and u - 2v + 4w; at infinity, u - v + w.
+     */
+    __device__ void evaluate(bool ends_at_infinity) {
         static_assert(POINTS / 3 <= BLOCK_THREADS, "a thread a line");
         UNROLL
         for (unsigned step = 1; step < POINTS; step *= 3) {
@@ -58,16 +59,16 @@ template <unsigned ROUNDS> struct bernstein_sums {
             if (threadIdx.x >= POINTS / 3)
                 continue;
             ext *line = grid + threadIdx.x / step * 3 * step + threadIdx.x % step;
-            ext w = line[2 * step], half = ext_sub(ext_add(w, w), line[step]);
+            ext w = line[2 * step], slope = ext_sub(w, line[step]), half = ext_add(w, slope);
             line[step] = w;
-            line[2 * step] = ext_add(line[0], ext_add(half, half));
+            line[2 * step] = ext_add(line[0], ends_at_infinity ? slope : ext_add(half, half));
         }
         __syncthreads();
     }
 
-    __device__ void publish(uint64_t *sums, const column &f, const column &g) {
+    __device__ void publish(uint64_t *sums, const column &f, const column &g, bool ends_at_infinity) {
         reduce(f, g);
-        evaluate();
+        evaluate(ends_at_infinity);
         for (unsigned i = threadIdx.x; i < POINTS * ELEMENT_LIMBS; i += BLOCK_THREADS) {
             uint32_t limb = grid[i / ELEMENT_LIMBS].limbs[i % ELEMENT_LIMBS];
             if (limb != 0)
