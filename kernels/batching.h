@@ -41,6 +41,7 @@ typedef struct skip_batching {
     element eq[MAX_SKIP_BITS]; /* by the bits of a vertex */
     element left_out[3];       /* on the subgroup: before the last vertex, on it, and after it */
     uint32_t last_vertex, first_coset;
+    uint32_t coset_shift; /* 1 if each coset of the sums stands for the next */
     bool has_eq;
 } skip_batching;
 

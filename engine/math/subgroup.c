@@ -42,10 +42,11 @@ void subgroup_interpolate(const field_ops *field, element *values, unsigned bits
 
 /* On coset t, X^(2^bits) is a constant, the node t. So coefficient i of each part is a polynomial's value at
  * its node; Newton's differences are taken of all 2^bits polynomials at once. */
-void subgroup_join_cosets(const field_ops *field, element *coefficients, unsigned bits, unsigned count) {
+void subgroup_join_cosets(const field_ops *field, element *coefficients, unsigned bits, unsigned first,
+                          unsigned count) {
     size_t size = power_of_two(bits);
-    element nodes[1 << COSET_BITS];
-    weights_of_powers(field, nodes, subgroup_generator(field, COSET_BITS), count);
+    element all_nodes[1 << COSET_BITS], *nodes = all_nodes + first;
+    weights_of_powers(field, all_nodes, subgroup_generator(field, COSET_BITS), first + count);
     for (size_t order = 1; order < count; order++) {
         for (size_t t = count - 1; t >= order; t--) {
             element inverse = field->inverse(field->sub(nodes[t], nodes[t - order]));

@@ -12,9 +12,10 @@ element subgroup_generator(const field_ops *field, unsigned bits);
  * the subgroup. */
 void subgroup_interpolate(const field_ops *field, element *values, unsigned bits, unsigned coset);
 
-/* Turns `count` such polynomials, of the first cosets and one after the other, into the one that is each of
- * them on its coset. */
-void subgroup_join_cosets(const field_ops *field, element *coefficients, unsigned bits, unsigned count);
+/* Turns `count` such polynomials, of the cosets from `first` on and one after the other, into the one that is
+ * each of them on its coset. */
+void subgroup_join_cosets(const field_ops *field, element *coefficients, unsigned bits, unsigned first,
+                          unsigned count);
 
 /* What the values on the subgroup weigh in the value at x, which may lie in it. */
 void subgroup_weights(const field_ops *field, element *weights, unsigned bits, element x);

@@ -83,9 +83,9 @@ static batching_job claim_job(const step_batcher *self, const claim_prover *clai
 static void add_skip(step_batcher *self, const claim_prover *claim) {
     unsigned skip = self->due->rounds;
     skip_batching *added = &self->batch->skips[self->pass->skip_count++];
-    *added =
-        (skip_batching){claim_job(self, claim), .last_vertex = hypercube_last_vertex(claim->cube, skip),
-                        .first_coset = claim->plan->first_coset, .has_eq = self->batch->plan->has_skip_eq};
+    *added = (skip_batching){claim_job(self, claim), .last_vertex = hypercube_last_vertex(claim->cube, skip),
+                             .first_coset = claim->plan->first_coset, .coset_shift = claim->plan->coset_shift,
+                             .has_eq = self->batch->plan->has_skip_eq};
     memcpy(added->eq, hypercube_skipped(claim->cube, claim->eq, skip), skip * sizeof(element));
     if (added->has_eq)
         weights_of_fold(field_of(self->batch), skip_eq_of(self->batch, claim), CUBESUM_LOW, added->eq, skip);

@@ -15,6 +15,7 @@ typedef struct claim_plan {
     const bytecode *terms;
     size_t term_count;
     unsigned first_coset, cosets; /* of the subgroup: a skip sums it from the first, up to so many */
+    unsigned coset_shift;         /* 1 if each of those stands for the next */
     size_t constants_at, eq_at, eq_factors_at[LOCATIONS]; /* the first two are presets */
     size_t kept_at;                                       /* in a batched session */
 } claim_plan;

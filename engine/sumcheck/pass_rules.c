@@ -19,7 +19,7 @@ typedef struct rules {
     table_schedule *schedule;
     const machine *rank;
     const trace_view *view;
-    bool has_company;
+    const company *all;
     unsigned most_factors;       /* of a product */
     unsigned interpreted_degree; /* the highest; 0 if all terms are products */
     bool needs_ordinary_cores;   /* some term is not f * g without eq */
@@ -37,6 +37,36 @@ static void add_term(rules *self, const bytecode *code, bool has_eq) {
     self->needs_ordinary_cores |= factors != 2 || has_eq;
     self->row_operations +=
         (factors ? factors : (uint64_t)INTERPRETER_SLOWDOWN * code->length) * (code->degree + 1);
+}
+
+static rules rules_of(const table_plan *table, const company *all) {
+    rules self = {table->schedule, all->rank, &table->view, .all = all};
+    for (const claim_plan *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
+        self.has_eq |= claim->has_eq;
+        for (size_t i = 0; i < claim->term_count; i++)
+            add_term(&self, &claim->terms[i], claim->has_eq);
+    }
+    return self;
+}
+
+/* While one table's program needs a pass in every round, the others gain nothing from taking two at once. */
+void pass_rules_survey(company *all, const table_plan *tables) {
+    double operations[CUBESUM_MAX_VARIABLES] = {0};
+    for (const table_plan *table = tables; table < tables + all->table_count; table++) {
+        rules own = rules_of(table, all);
+        shard rows = shard_gathered(table->view.shard);
+        for (unsigned i = 0; own.interpreted_degree > 0 && !own.has_slow_piece && i < rows.variables; i++)
+            operations[table->schedule->first_round + i] +=
+                (double)shard_folded(rows, i).height * (double)(table->view.width + own.row_operations);
+    }
+    all->first_small_round = all->round_count;
+    while (all->first_small_round > 0 && operations[all->first_small_round - 1] <= SMALL_PASS_OPERATIONS)
+        all->first_small_round--;
+}
+
+static bool is_small_round(const rules *self, unsigned bound) {
+    return self->rank->is_gpu && !self->has_slow_piece &&
+           self->schedule->first_round + bound >= self->all->first_small_round;
 }
 
 static uint64_t rows_within(const rules *self, uint64_t operations) {
@@ -59,9 +89,7 @@ static unsigned interpreted_rounds(const rules *self) {
         return 1;
     bool is_mostly_base =
         next->bound == 0 && 2 * self->view->row_bytes <= self->view->width * sizeof(element);
-    bool is_small = self->rank->is_gpu && !self->has_slow_piece &&
-                    schedule_rows(self->schedule).height <= rows_within(self, SMALL_PASS_OPERATIONS);
-    bool pays = next->where == ON_DEVICE && (is_mostly_base || is_small);
+    bool pays = next->where == ON_DEVICE && (is_mostly_base || is_small_round(self, next->bound));
     return pays || self->rank->tuning.rounds_per_pass ? MAX_INTERPRETED_ROUNDS : 1;
 }
 
@@ -83,7 +111,7 @@ static unsigned most_rounds(const rules *self) {
 static unsigned device_rounds(const rules *self) {
     unsigned bound = self->schedule->end->bound, rounds = most_rounds(self);
     /* After its first, largest pass a table falls into step with the others, to share collectives. */
-    if (bound > 0 && self->has_company)
+    if (bound > 0 && self->all->table_count > 1)
         rounds -= (self->schedule->first_round + bound) % rounds;
     return min_u32(rounds, schedule_rows(self->schedule).local_rounds);
 }
@@ -119,6 +147,26 @@ static void add_gather(const rules *self, location where) {
     schedule_gather(self->schedule, all, where);
 }
 
+/* A table that ends between two passes of the others leaves its last fold to the second. */
+static void put_off_end(const rules *self) {
+    step *last = self->schedule->end - 1;
+    if (self->all->reads_ends_last && last->fold == FOLD_GATHERED && last->fold_bits == 1 &&
+        last->round < self->all->round_count && last->round > self->all->first_small_round &&
+        self->rank->is_gpu)
+        last->round = (unsigned)round_up(last->round, MAX_INTERPRETED_ROUNDS);
+}
+
+/* A program on a GPU costs next to nothing in the launches that a taller table needs anyway. */
+static uint64_t tail_rows(const rules *self) {
+    shard rows = self->view->shard;
+    bool rides_along = self->rank->is_gpu && self->interpreted_degree > 0 &&
+                       !shard_is_split(rows.height, self->rank->ranks) &&
+                       self->schedule->first_round + rows.variables < self->all->round_count;
+    if (self->rank->tuning.avoids_host_tail || rides_along)
+        return 0;
+    return rows_within(self, (uint64_t)TAIL_OPERATIONS << (self->rank->ranks > 1));
+}
+
 /* In high order the subcubes of a short table can cross ranks, and it is gathered first. Where a rank's rows
  * are not adjacent, that is a copy of extension values, which a step of its own makes. */
 static void add_skip(const rules *self, unsigned skip) {
@@ -137,19 +185,12 @@ static size_t sum_words(const step *each, const claim_plan *claim) {
     return words;
 }
 
-void pass_rules_schedule(table_schedule *schedule, const machine *rank, const trace_view *view,
-                         const claim_plan *claims, size_t claim_count, unsigned skip, bool has_company) {
-    rules self = {schedule, rank, view, .has_company = has_company};
-    for (const claim_plan *claim = claims; claim < claims + claim_count; claim++) {
-        self.has_eq |= claim->has_eq;
-        for (size_t i = 0; i < claim->term_count; i++)
-            add_term(&self, &claim->terms[i], claim->has_eq);
-    }
-    schedule->tail_rows = rank->tuning.avoids_host_tail
-                              ? 0
-                              : rows_within(&self, (uint64_t)TAIL_OPERATIONS << (rank->ranks > 1));
-    if (skip)
-        add_skip(&self, skip);
+void pass_rules_schedule(const table_plan *table, const company *all) {
+    table_schedule *schedule = table->schedule;
+    rules self = rules_of(table, all);
+    schedule->tail_rows = tail_rows(&self);
+    if (all->skip)
+        add_skip(&self, all->skip);
     add_device_steps(&self);
     /* A program's rest is still too much for a host once it can no longer be split, so rank 0 goes on. */
     if (self.interpreted_degree > 0 && schedule_rows(schedule).variables > 0 &&
@@ -159,7 +200,8 @@ void pass_rules_schedule(table_schedule *schedule, const machine *rank, const tr
     }
     add_gather(&self, ON_HOST);
     schedule_finish(schedule, most_rounds(&self));
+    put_off_end(&self);
     FOR_EACH_STEP(each, schedule)
-        for (size_t i = 0; i < claim_count; i++)
-            each->sum_words += sum_words(each, &claims[i]);
+        for (size_t i = 0; i < table->claim_count; i++)
+            each->sum_words += sum_words(each, &table->claims[i]);
 }

@@ -2,8 +2,7 @@
  * table is gathered. */
 #pragma once
 
-#include "claim.h"
-#include "schedule.h"
+#include "table_plan.h"
 
 /* Whether the tensor cores take a fold by so many variables, of the view's own columns or of folded ones. */
 bool pass_rules_folds_on_tensor_cores(const trace_view *view, bool is_unfolded, unsigned bits);
@@ -11,6 +10,18 @@ bool pass_rules_folds_on_tensor_cores(const trace_view *view, bool is_unfolded, 
 /* The most variables that they take. */
 unsigned pass_rules_tensor_bits(const trace_view *view, bool is_unfolded);
 
-/* Fills in a schedule that has just been started. With `has_company`, other tables share its collectives. */
-void pass_rules_schedule(table_schedule *schedule, const machine *rank, const trace_view *view,
-                         const claim_plan *claims, size_t claim_count, unsigned skip, bool has_company);
+/* What the rules for one table know of its session. */
+typedef struct company {
+    const machine *rank;
+    size_t table_count;
+    unsigned skip, round_count;
+    bool reads_ends_last; /* no table's final values are read before the last round is over */
+    /* Surveyed. From this round on, all programs together take a GPU less time than waiting for it does. */
+    unsigned first_small_round;
+} company;
+
+/* The tables have their terms, and their schedules have just been started. */
+void pass_rules_survey(company *all, const table_plan *tables);
+
+/* Fills in such a schedule. */
+void pass_rules_schedule(const table_plan *table, const company *all);

@@ -1,5 +1,7 @@
 #include "sample_plan.h"
 
+static unsigned end_coset_of(const claim_plan *claim) { return claim->cosets + claim->coset_shift; }
+
 static void want_until(sampled_column *wanted, unsigned end_coset) {
     wanted->end_coset = (uint8_t)max_u64(wanted->end_coset, end_coset);
 }
@@ -7,9 +9,9 @@ static void want_until(sampled_column *wanted, unsigned end_coset) {
 static void mark_reads(sampled_column *columns, const trace_view *view, const claim_plan *claim) {
     const cubesum_program *program = claim->program;
     for (const input_use *use = program->columns; use < program->columns + program->column_uses; use++)
-        want_until(&columns[use->is_next ? view->next_places[use->index] : use->index], claim->cosets);
+        want_until(&columns[use->is_next ? view->next_places[use->index] : use->index], end_coset_of(claim));
     for (unsigned i = 0; program->has_selectors && i < SELECTOR_COUNT; i++)
-        want_until(&columns[view->width + i], claim->cosets);
+        want_until(&columns[view->width + i], end_coset_of(claim));
 }
 
 cubesum_status sample_plan_make(sample_plan *self, arena *memory, const trace_view *view,
@@ -25,8 +27,8 @@ cubesum_status sample_plan_make(sample_plan *self, arena *memory, const trace_vi
     for (const claim_plan *claim = claims; claim < claims + claim_count; claim++) {
         if (claim->cosets <= claim->first_coset)
             continue;
-        first_coset = min_u32(first_coset, claim->first_coset);
-        end_coset = (unsigned)max_u64(end_coset, claim->cosets);
+        first_coset = min_u32(first_coset, claim->first_coset + claim->coset_shift);
+        end_coset = (unsigned)max_u64(end_coset, end_coset_of(claim));
         mark_reads(columns, view, claim);
     }
     const field_ops *field = view->trace->field;

@@ -8,23 +8,38 @@ enum { UNCOUNTED_HOST_BYTES = 8 << 20 };
 /* Samples of no more than this are not worth the launches of another turn. */
 enum { SMALL_TURN_BYTES = 4 << 20 };
 
-static cubesum_status schedule_table(session_plan *self, const planner *for_rank, size_t index,
-                                     cubesum_error *error) {
+static cubesum_status start_table(session_plan *self, const planner *for_rank, size_t index, bool has_program,
+                                  cubesum_error *error) {
     table_plan *table = &self->tables[index];
     const trace_view *view = &table->view;
     unsigned variables = view->shard.variables;
     step *steps;
     ARENA_TRY(steps, for_rank->memory, variables + EXTRA_STEPS, error);
-    CUBESUM_TRY(table_plan_terms(table, for_rank, self->skip, error));
+    CUBESUM_TRY(table_plan_terms(table, for_rank, self->skip, has_program, error));
     table->schedule = &self->rounds.tables[index];
     *table->schedule = (table_schedule){index, session_plan_first_round(self, variables),
                                         .row_elements = {view->width, view->width}};
     schedule_start(table->schedule, steps, view->shard, ON_DEVICE);
-    pass_rules_schedule(table->schedule, &for_rank->machine, view, table->claims, table->claim_count,
-                        self->skip, self->table_count > 1);
-    FOR_EACH_STEP(each, table->schedule)
-        table->skip = each->is_skip ? each : table->skip;
-    self->reading.tables[index] = (reader_plan){*view, .depths = schedule_stream_depths(table->schedule)};
+    return CUBESUM_OK;
+}
+
+static cubesum_status schedule_tables(session_plan *self, const planner *for_rank, cubesum_error *error) {
+    bool has_program = false;
+    for (size_t i = 0; i < self->table_count; i++)
+        has_program |= table_plan_needs_program(&self->tables[i]);
+    for (size_t i = 0; i < self->table_count; i++)
+        CUBESUM_TRY(start_table(self, for_rank, i, has_program, error));
+    company all = {&for_rank->machine, self->table_count, self->skip, self->round_count,
+                   .reads_ends_last = self->is_batched};
+    pass_rules_survey(&all, self->tables);
+    for (size_t i = 0; i < self->table_count; i++) {
+        table_plan *table = &self->tables[i];
+        pass_rules_schedule(table, &all);
+        FOR_EACH_STEP(each, table->schedule)
+            table->skip = each->is_skip ? each : table->skip;
+        self->reading.tables[i] =
+            (reader_plan){table->view, .depths = schedule_stream_depths(table->schedule)};
+    }
     return CUBESUM_OK;
 }
 
@@ -70,7 +85,7 @@ static void lengthen_turns(session_plan *self, const planner *for_rank) {
         workspace_reserve(&tables, table->view.shard.rows, table->view.row_bytes);
     }
     size_t fair = max_u64(max_u64(tables / 8 * 3, bytes_left(for_rank->cost.peak_bytes, rank.held_bytes)),
-                          add_bytes(self->reading.bytes, SMALL_TURN_BYTES));
+                          add_bytes(self->reading.bytes - self->reading.borrowed_bytes, SMALL_TURN_BYTES));
     if (!rank.tuning.avoids_host_tail)
         reading_plan_lend(&self->reading, min_u64(samples, machine_turn_bytes(&rank)),
                           min_u64(fair, machine_budget(&rank).aim));
@@ -85,8 +100,7 @@ cubesum_status session_plan_make(session_plan *self, const planner *for_rank, cu
         self->claim_count += self->tables[i].claim_count;
         self->round_count = (unsigned)max_u64(self->round_count, self->tables[i].view.shard.variables);
     }
-    for (size_t i = 0; i < count; i++)
-        CUBESUM_TRY(schedule_table(self, for_rank, i, error));
+    CUBESUM_TRY(schedule_tables(self, for_rank, error));
     if (self->is_batched)
         batching_plan_make(&self->batching, self->tables, count, self->has_skip_eq);
     CUBESUM_TRY(schedule_passes(&self->rounds, for_rank->memory, error));

@@ -21,7 +21,8 @@ static size_t aim_claims(const skip_turns *self) {
             claim_pass *job = &table->jobs[count++];
             *job = table_claim_job(table, claim, skip, &plan->program->code,
                                    sums + skip_words(plan->first_coset, skip->rounds));
-            job->sum.first_sample = (plan->first_coset - table->plan->samples.first_coset) << skip->rounds;
+            job->sum.first_sample = (plan->first_coset + plan->coset_shift - table->plan->samples.first_coset)
+                                    << skip->rounds;
             job->sum.samples = (plan->cosets - plan->first_coset) << skip->rounds;
         }
         sums += skip_words(plan->cosets, skip->rounds);

@@ -36,7 +36,7 @@ const uint64_t *skip_take_sums(claim_prover *claim, const uint64_t *totals) {
         element *part = claim->polynomial + coset * size;
         for (size_t i = 0; i < size; i++)
             part[i] = field->from_limb_sums(totals + skip_words(coset, skip) + i * ELEMENT_LIMBS);
-        subgroup_interpolate(field, part, skip, coset);
+        subgroup_interpolate(field, part, skip, coset + claim->plan->coset_shift);
         for (size_t i = 0; i < size; i++)
             part[i] = field->add(part[i], left_out[i]);
     }
@@ -55,8 +55,8 @@ bool skip_open_round(claim_prover *claim) {
     size_t size = power_of_two(skip);
     element *coefficients = claim->polynomial;
     bool vanishes = are_zero(coefficients, coefficients + size);
-    claim->sum = field->mul(coefficients[0], field->from_integer(size));
-    subgroup_join_cosets(field, coefficients, skip, cosets);
+    subgroup_join_cosets(field, coefficients, skip, claim->plan->coset_shift, cosets);
+    claim->sum = subgroup_sum(field, coefficients, cosets * size, skip);
     claim->coefficient_count = CUBESUM_SKIP_COEFFICIENTS(cosets, skip);
     return !claim->plan->is_zero ||
            (vanishes && are_zero(coefficients + claim->coefficient_count, coefficients + cosets * size));

@@ -2,16 +2,41 @@
 
 #include "engine/air/terms.h"
 
-cubesum_status table_plan_terms(table_plan *self, const planner *for_rank, unsigned skip,
+/* Up to about so many rows, a product's launch takes longer than its sums. */
+enum { FEW_PRODUCT_ROWS = 1 << 18 };
+
+bool table_plan_needs_program(const table_plan *self) {
+    for (const claim_plan *claim = self->claims; claim < self->claims + self->claim_count; claim++)
+        if (!terms_are_products(claim->program, claim->is_zero))
+            return true;
+    return false;
+}
+
+/* A zerocheck vanishes on the subgroup, and is summed there only if no later pass would show a false row. Any
+ * cosets will do for another claim, so it takes the zerocheck's if those are enough. */
+static void choose_cosets(table_plan *self, unsigned skip) {
+    unsigned zero_cosets = 0, other_cosets = 0;
+    for (claim_plan *claim = self->claims; claim < self->claims + self->claim_count; claim++) {
+        claim->first_coset = claim->is_zero && self->view.shard.variables > skip;
+        claim->cosets = claim->program->code.degree;
+        unsigned *most = claim->first_coset ? &zero_cosets : &other_cosets;
+        *most = (unsigned)max_u64(*most, claim->cosets);
+    }
+    for (claim_plan *claim = self->claims; claim < self->claims + self->claim_count; claim++)
+        claim->coset_shift = !claim->first_coset && other_cosets < zero_cosets;
+}
+
+/* On a GPU each product is a launch, while programs share theirs. */
+cubesum_status table_plan_terms(table_plan *self, const planner *for_rank, unsigned skip, bool has_program,
                                 cubesum_error *error) {
+    bool joins_programs =
+        for_rank->machine.is_gpu && has_program &&
+        (self->view.shard.height >> skip <= FEW_PRODUCT_ROWS || table_plan_needs_program(self));
+    choose_cosets(self, skip);
     for (claim_plan *claim = self->claims; claim < self->claims + self->claim_count; claim++) {
         const cubesum_program *program = claim->program;
-        /* A zerocheck vanishes on the subgroup, and is summed there only if no later pass would show a false
-         * row. */
-        claim->first_coset = claim->is_zero && self->view.shard.variables > skip;
-        claim->cosets = program->code.degree;
-        claim->is_expanded =
-            !for_rank->machine.tuning.avoids_tuned_kernels && terms_are_products(program, claim->is_zero);
+        claim->is_expanded = !for_rank->machine.tuning.avoids_tuned_kernels && !joins_programs &&
+                             terms_are_products(program, claim->is_zero);
         claim->terms = &program->code;
         self->term_count += claim->term_count = claim->is_expanded ? program->product_count : 1;
         if (!claim->is_expanded)

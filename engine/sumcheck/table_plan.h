@@ -21,8 +21,12 @@ typedef struct table_plan {
     size_t chunk_folds_at[2], chunk_samples_at;
 } table_plan;
 
-/* Splits the claims into the terms and cosets that kernels sum. */
-cubesum_status table_plan_terms(table_plan *self, const planner *for_rank, unsigned skip,
+/* Whether some claim is too long to be summed as products. */
+bool table_plan_needs_program(const table_plan *self);
+
+/* Splits the claims into the terms and cosets that kernels sum. `has_program` says whether any table of the
+ * session needs one. */
+cubesum_status table_plan_terms(table_plan *self, const planner *for_rank, unsigned skip, bool has_program,
                                 cubesum_error *error);
 
 /* Its pieces of the host's block, and of the device's under one stream. Only the first gives its scratch. */

@@ -71,7 +71,9 @@ INLINE void transform_rows(ext *values, unsigned rows, const skip_tools *tools, 
 INLINE void join_cosets(const skip_batching *self, ext *values, unsigned index, const skip_tools *tools) {
     size_t size = power_of_two(tools->bits), cosets = self->job.degree;
     ext *part = values + index, left_out = ext_scale(part[cosets * size], tools->share);
-    fp scale = tools->share, unshift = fp_power(tools->unshift, index);
+    const fp *nodes = tools->nodes + self->coset_shift;
+    fp unshift = fp_power(tools->unshift, index);
+    fp scale = self->coset_shift ? fp_mul(tools->share, unshift) : tools->share;
     for (size_t t = 0; t < cosets; t++, scale = fp_mul(scale, unshift))
         part[t * size] =
             t < self->first_coset ? element_zero() : ext_add(ext_scale(part[t * size], scale), left_out);
@@ -79,10 +81,11 @@ INLINE void join_cosets(const skip_batching *self, ext *values, unsigned index, 
         for (size_t t = cosets - 1; t >= order; t--)
             part[t * size] =
                 ext_scale(ext_sub(part[t * size], part[(t - 1) * size]),
-                          fp_mul(tools->gaps[order], tools->nodes[(MOST_COSETS + order - t) % MOST_COSETS]));
+                          fp_mul(tools->gaps[order],
+                                 tools->nodes[(MOST_COSETS + order - t - self->coset_shift) % MOST_COSETS]));
     for (size_t node = cosets - 1; node-- > 0;)
         for (size_t t = node; t + 1 < cosets; t++)
-            part[t * size] = ext_sub(part[t * size], ext_scale(part[(t + 1) * size], tools->nodes[node]));
+            part[t * size] = ext_sub(part[t * size], ext_scale(part[(t + 1) * size], nodes[node]));
 }
 
 INLINE void batch_skip(const skip_batching *self, skip_space *space, const skip_tools *tools, team threads) {

@@ -10,8 +10,9 @@
 #include <initializer_list>
 
 /* Many short blocks keep the last wave small. This also bounds a program's slices times its pieces or parts,
- * and thus the limbs that it adds to a word, by MOST_WARPS + MAX_PIECES. */
-enum { MOST_WARPS = 1 << 18 };
+ * and thus the limbs that it adds to a word, by MOST_WARPS + MAX_PIECES. On samples, one subcube is too
+ * little work to pay for a thread's start and end. */
+enum { MOST_WARPS = 1 << 18, MOST_SAMPLE_WARPS = 1 << 13 };
 
 /* From about so many subcubes on, the launch of one module fills the GPU. */
 enum { WIDE_SUBCUBES = 4096 };
@@ -34,7 +35,8 @@ static thread_plan plan_threads(const table_pass *pass, const claim_pass *claim,
            min_u64(divide_up(end - first, shape.subcubes_at_once), WARP_LANES / shape.subcube_threads))
         plan.lane_bits++;
     uint64_t tiles = divide_up(end - first, shape.subcubes_at_once << plan.lane_bits);
-    plan.slices = (unsigned)divide_up(tiles, divide_up(tiles * tasks * plan.points, MOST_WARPS));
+    uint64_t most_warps = pass->kind == PASS_SAMPLES ? MOST_SAMPLE_WARPS : MOST_WARPS;
+    plan.slices = (unsigned)divide_up(tiles, divide_up(tiles * tasks * plan.points, most_warps));
     plan.turns = divide_up(tiles, plan.slices);
     plan.blocks = (unsigned)divide_up(
         (uint64_t)plan.slices * plan.points * shape.subcube_threads << plan.lane_bits, shape.block_threads);
@@ -173,14 +175,16 @@ static bool has_work_for(interpreter_kind kind, const table_pass *pass, const by
                                                                     : SUBCUBE_INTERPRETER);
 }
 
+static bool spills(const bytecode *code) { return code->slots > SHARED_SLOTS; }
+
 static interpreter_launch plan_interpreter(backend *self, const table_pass *passes, size_t count,
-                                           interpreter_kind kind, bool spills) {
+                                           interpreter_kind kind, bool has_scratch) {
     interpreter_launch launch = {kind, {}, 0, NULL, INT32_MAX};
     for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
-        if (!has_work_for(kind, pass, &claim->code) || spills != (claim->code.slots > SHARED_SLOTS))
+        if (!has_work_for(kind, pass, &claim->code) || has_scratch != spills(&claim->code))
             return;
         add_interpreted(self, &launch, pass, claim);
-        if (spills) {
+        if (has_scratch) {
             launch.scratch = (ext *)pass->scratch;
             launch.most_blocks =
                 min_u64(launch.most_blocks, pass->scratch_bytes / spilled_block_bytes(&claim->code));
@@ -211,17 +215,22 @@ static void launch_compiled(backend *self, const table_pass *pass, const claim_p
 }
 
 void PER_FIELD(cuda_run_programs)(backend *self, const table_pass *passes, size_t count) {
-    size_t launches = 0;
+    size_t modules = 0;
+    bool is_wanted[INTERPRETER_KINDS][2] = {};
     for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
         if (machine_code *code = compiled_work_of(self, pass, claim).code) {
             machine_code_update(self, code, &claim->code, point_count(pass, claim));
-            launches += code->module_count;
+            modules += code->module_count;
         }
+        for (int kind = 0; kind < INTERPRETER_KINDS; kind++)
+            is_wanted[kind][spills(&claim->code)] |= has_work_for((interpreter_kind)kind, pass, &claim->code);
     });
     preamble first = PER_FIELD(preamble_plan)(self, passes, count);
-    interpreter_launch interpreted[2 * INTERPRETER_KINDS];
+    interpreter_launch interpreted[2 * INTERPRETER_KINDS] = {};
+    size_t launches = modules;
     for (int i = 0; i < 2 * INTERPRETER_KINDS; i++) {
-        interpreted[i] = plan_interpreter(self, passes, count, (interpreter_kind)(i / 2), i % 2);
+        if (is_wanted[i / 2][i % 2])
+            interpreted[i] = plan_interpreter(self, passes, count, (interpreter_kind)(i / 2), i % 2);
         launches += interpreted[i].jobs.count > 0;
     }
     descriptor_buffer_post(self);
@@ -236,9 +245,10 @@ void PER_FIELD(cuda_run_programs)(backend *self, const table_pass *passes, size_
         PER_FIELD(cuda_interpret)(self, stream, &launch);
     }
     for (launch_width width : {WIDE_LAUNCH, NARROW_LAUNCH})
-        for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
-            if (width_of(pass) == width)
-                launch_compiled(self, pass, claim);
-        });
+        if (modules > 0)
+            for_each_program(passes, count, [&](const table_pass *pass, const claim_pass *claim) {
+                if (width_of(pass) == width)
+                    launch_compiled(self, pass, claim);
+            });
     cuda_join(self);
 }
