@@ -8,10 +8,10 @@ typedef struct sampled_column {
     bool is_ext;
 } sampled_column;
 
-/* Subcubes go in tiles of 2^tile_bits. A tile holds its points one after the other, and a point its columns.
- * There a column is a line of one word a subcube, in internal form, and a line more for each further
- * coefficient. So what a program reads at one point lies together. The words beyond the last subcube are not
- * written. The CPU takes the same space, but has an order of its own. */
+/* Subcubes go in tiles of 2^tile_bits. A tile holds its points one after the other, and a point a plane for
+ * each coefficient. There a column is a line of one word a subcube, in internal form. So what a program reads
+ * at one point lies together. The words beyond the last subcube are not written. The CPU takes the same
+ * space, but has an order of its own. */
 typedef struct sample_store {
     char *data;
     const sampled_column *columns;
@@ -32,12 +32,12 @@ INLINE unsigned sample_tile_bits(uint64_t subcubes) {
 
 INLINE uint32_t sample_line_bytes(const sample_store *store) { return store->word_bytes << store->tile_bits; }
 
-INLINE uint32_t sample_column_bytes(const sample_store *store) {
-    return store->value_bytes << store->tile_bits;
+INLINE uint64_t sample_plane_bytes(const sample_store *store) {
+    return (uint64_t)store->count * sample_line_bytes(store);
 }
 
 INLINE uint64_t sample_point_bytes(const sample_store *store) {
-    return (uint64_t)store->count * sample_column_bytes(store);
+    return (uint64_t)store->count * (store->value_bytes << store->tile_bits);
 }
 
 INLINE uint64_t sample_subcube_bytes(const sample_store *store) {
@@ -48,5 +48,5 @@ INLINE uint64_t sample_subcube_bytes(const sample_store *store) {
 INLINE char *sample_address(const sample_store *store, uint64_t subcube, unsigned point, uint32_t index) {
     uint64_t tile = subcube >> store->tile_bits, within = subcube - (tile << store->tile_bits);
     return store->data + (tile * store->points + point) * sample_point_bytes(store) +
-           (uint64_t)index * sample_column_bytes(store) + within * store->word_bytes;
+           (uint64_t)index * sample_line_bytes(store) + within * store->word_bytes;
 }

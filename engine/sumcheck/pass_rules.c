@@ -7,7 +7,7 @@ enum {
      * collective takes as long again. */
     TAIL_OPERATIONS = 4096,
     /* The same for a GPU's interpreter. */
-    SMALL_PASS_OPERATIONS = 1 << 25,
+    SMALL_PASS_OPERATIONS = 1 << 27,
     /* A tail has too few rows to fill the host's vectors, and the interpreter has more to do around them. */
     INTERPRETER_SLOWDOWN = 8,
     /* Without terms nothing is summed, and a pass can fold many variables at once. */

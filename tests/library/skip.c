@@ -139,7 +139,8 @@ static void compiled_code(void **state) {
     (void)state;
     for (unsigned i = 0; i < 4; i++) {
         scenario *self = scenario_of_case(i, 2 + i);
-        scenario_table *table = scenario_add_table(self, 257 + random_below(255), 0, i % 2 ? "bbb" : "beb");
+        scenario_table *table =
+            scenario_add_table(self, (33 << self->skip) + 257 + random_below(255), 0, i % 2 ? "bbb" : "beb");
         if (i == 0)
             scenario_add_many_live_values(self, table, true);
         else

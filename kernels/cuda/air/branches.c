@@ -6,7 +6,8 @@ typedef struct writer {
     FILE *out;
     shape alike;
     value_level base_up_to;
-    uint32_t words_read;                  /* of a piece's arguments */
+    uint32_t words_read; /* of a piece's arguments */
+    uint32_t outputs;
     uint32_t writers[MAX_COMPILED_SLOTS]; /* the instruction whose value each slot holds */
 } writer;
 
@@ -44,13 +45,18 @@ static char width_of(const writer *self, uint32_t at) {
     return self->alike.pieces->steps[at].level <= self->base_up_to ? 'B' : 'W';
 }
 
-/* Where the order is free, a wide operand comes first. */
+static bool is_known(const writer *self, uint32_t at) {
+    return self->alike.pieces->steps[at].op == OP_LITERAL && !varies(self->alike, at);
+}
+
+/* Where the order is free, a wide operand comes first, and a known literal last. */
 static void write_arithmetic(const writer *self, instruction step, uint32_t at) {
     static const char *const names[] = {[OP_ADD] = "ADD", [OP_SUB] = "SUB", [OP_MUL] = "MUL"};
-    bool swaps = step.op != OP_SUB && width_of(self, self->writers[step.a]) == 'B';
+    bool swaps = step.op != OP_SUB && width_of(self, self->writers[step.a]) == 'B' &&
+                 !is_known(self, self->writers[step.b]);
     uint32_t a = self->writers[swaps ? step.b : step.a], b = self->writers[swaps ? step.a : step.b];
-    fprintf(self->out, "%s_%c%c(v%u,v%u,v%u)", names[step.op], width_of(self, a), width_of(self, b), at, a,
-            b);
+    fprintf(self->out, "%s_%c%c(v%u,v%u,v%u)", names[step.op], width_of(self, a),
+            step.op == OP_MUL && is_known(self, b) ? 'L' : width_of(self, b), at, a, b);
 }
 
 static void write_indexed(writer *self, instruction step, uint32_t at) {
@@ -74,6 +80,8 @@ static void write_instruction(writer *self, uint32_t at) {
         write_indexed(self, step, at);
     if (step.op != OP_OUTPUT)
         self->writers[step.slot] = at;
+    else if (++self->outputs % 2 == 0 || at + 1 == self->alike.pieces->length)
+        fputs("TRIM_TOTALS", self->out);
     fputs(" \\\n", self->out);
 }
 

@@ -1,7 +1,7 @@
-/* The kernel of generated code. That code first defines its field, its DEGREE and how it READS, and includes
- * the machine for that. It then defines part_starts, arguments, and SHAPES: a list of the steps below and of
- * the machine's. A step's suffix tells its operands: B for a base value, and W for a wide one of the
- * extension. */
+/* The kernel of generated code. That code first defines its field, its DEGREE, how it READS and the
+ * BLOCKS_AT_ONCE of a multiprocessor, and includes the machine for that. It then defines part_starts,
+ * arguments, and SHAPES: a list of the steps below and of the machine's. A step's suffix tells its operands:
+ * B for a base value, W for a wide one of the extension, and L for a literal that the assembler knows. */
 #pragma once
 
 /* clang-format off */
@@ -14,6 +14,7 @@
 
 #define LITERAL(d, word) NEW_WORD(#d) WORD_MOVE(#d, #word)
 #define LITERAL_ARGUMENT(d, k) NEW_WORD(#d) "ld.global.nc" WORD #d ",[own_arguments+" #k "*" WORD_BYTES "];"
+#define MUL_BL(d, a, literal) NEW_WORD(#d) WORD_MUL_KNOWN(#d, #a, #literal)
 #define INDEX(d, number) ".reg .u32 " #d "; mov.u32 " #d "," #number ";"
 #define INDEX_ARGUMENT(d, k) ".reg .u32 " #d "; ld.global.nc.u32 " #d ",[own_arguments+" #k "*" WORD_BYTES "];"
 /* Turns a column's index into that of its next-row column. */
@@ -21,8 +22,7 @@
 
 /* clang-format on */
 
-/* Four blocks a multiprocessor leave a thread 128 registers. */
-extern "C" __global__ void __launch_bounds__(COMPILED_BLOCK_THREADS, 4)
+extern "C" __global__ void __launch_bounds__(COMPILED_BLOCK_THREADS, BLOCKS_AT_ONCE)
     sum_parts(const __grid_constant__ program_job job, bool is_first_module) {
     declare_words(job.constants);
     asm volatile(".reg .u32 piece; .reg .u64 all_arguments,own_arguments,next_places;");

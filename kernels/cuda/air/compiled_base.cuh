@@ -33,9 +33,10 @@ CALLED_BY_TEXT ext wide_product(ext a, ext b) { return ext_mul(a, b); }
 #define SUB_WB(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(COPY, #d "_", #a "_") WORD_SUB(#d "_0", #a "_0", #b)
 #define SUB_BW(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(NEGATE, #d "_", #b "_") WORD_SUB(#d "_0", #a, #b "_0")
 #define MUL_WB(d, a, b) NEW_WIDE(#d) EACH_COEFFICIENT(SCALE, #d "_", #a "_", #b)
+#define MUL_WL MUL_WB
 
 #define CONSTANT_W(d, index) NEW_WIDE(#d) LOAD_CONSTANT(#d "_", #index)
-#define ADD_COEFFICIENT(k, a) SUM_ADD_PRODUCT("total" k, a k, "unit") SUM_TRIM("total" k)
+#define ADD_COEFFICIENT(k, a) SUM_ADD_PRODUCT("total" k, a k, "unit")
 #define OUTPUT_B(a, index) ADD_WEIGHTED(#a, #index)
 #define OUTPUT_W(a, index) LOAD_CONSTANT("x", #index) WIDE_MUL("x", #a "_", "x") EACH_COEFFICIENT(ADD_COEFFICIENT, "x")
 

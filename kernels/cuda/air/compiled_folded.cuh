@@ -10,6 +10,7 @@
 #define ADD_WW(d, a, b) NEW_WORD(#d) WORD_ADD(#d, #a, #b)
 #define SUB_WW(d, a, b) NEW_WORD(#d) WORD_SUB(#d, #a, #b)
 #define MUL_WB(d, a, b) NEW_WORD(#d) WORD_MUL(#d, #a, #b)
+#define MUL_WL MUL_BL
 
 #define WIDEN(literal) "selp" WORD "y0," #literal ",0,is_lowest;"
 #define ADD_WB(d, a, b) WIDEN(b) ADD_WW(d, a, y0)

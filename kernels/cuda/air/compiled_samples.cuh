@@ -1,12 +1,15 @@
-/* Generated code on a skip's samples. */
+/* Generated code on a skip's samples, in tiles of the full size. A column's place is then a constant. */
 #pragma once
 
 #include "compiled_base.cuh"
 
+static_assert(1 << MOST_TILE_BITS == 32, "the text has the length of a line");
+
 /* clang-format off */
-#define COLUMN_B(d, index) NEW_WORD(#d) ADDRESS("samples", #index, "column_bytes") "ld.global.nc" WORD #d ",[address];"
-#define LOAD_LINE(k, d) "ld.global.nc" WORD d k ",[address]; add.u64 address,address,line_bytes;"
-#define COLUMN_W(d, index) NEW_WIDE(#d) ADDRESS("samples", #index, "column_bytes") EACH_COEFFICIENT(LOAD_LINE, #d "_")
+#define LINE_ADDRESS(index) ADDRESS("samples", index, "(32*" WORD_BYTES ")")
+#define COLUMN_B(d, index) NEW_WORD(#d) LINE_ADDRESS(#index) "ld.global.nc" WORD #d ",[address];"
+#define LOAD_LINE(k, d) "ld.global.nc" WORD d k ",[address]; add.u64 address,address,plane_bytes;"
+#define COLUMN_W(d, index) NEW_WIDE(#d) LINE_ADDRESS(#index) EACH_COEFFICIENT(LOAD_LINE, #d "_")
 #define SELECTOR_B(d, index) "add.u32 t,first_selector," #index ";" COLUMN_B(d, t)
 
 /* clang-format on */
@@ -25,10 +28,9 @@ struct machine {
         end = place.is_idle
                   ? 0
                   : min_u64(job->threads.end_subcube, place.subcube + job->threads.turns * place.lanes);
-        asm volatile(".reg .u32 column_bytes,first_selector; .reg .u64 samples,line_bytes;");
-        BIND_32("column_bytes", sample_column_bytes(&job->samples));
+        asm volatile(".reg .u32 first_selector; .reg .u64 samples,plane_bytes;");
         BIND_32("first_selector", sampled_selector(&job->samples, 0));
-        BIND_64("line_bytes", sample_line_bytes(&job->samples));
+        BIND_64("plane_bytes", sample_plane_bytes(&job->samples));
         declare_unit();
     }
 

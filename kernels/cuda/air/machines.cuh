@@ -139,7 +139,7 @@ struct sample_machine : base_values {
     const program_job *job;
     uint64_t first_subcube;
     const char *first;
-    uint32_t column_bytes;
+    uint32_t line_bytes;
     ext asked;
     static constexpr fp largest = 0;
 
@@ -147,12 +147,12 @@ struct sample_machine : base_values {
         : job(&own->common), first_subcube(place.subcube + place.lane * (SUBCUBES - 1)),
           first(sample_address(&job->samples, first_subcube < job->threads.end_subcube ? first_subcube : 0,
                                place.point_index, 0)),
-          column_bytes(sample_column_bytes(&job->samples)) {}
+          line_bytes(sample_line_bytes(&job->samples)) {}
 
     METHOD uint64_t subcube(unsigned index) const { return first_subcube + index; }
 
     METHOD ext load(uint32_t index) {
-        return load_element((const ext *)(first + (uint64_t)index * column_bytes));
+        return load_element((const ext *)(first + (uint64_t)index * line_bytes));
     }
 
     METHOD void ask_for(uint32_t read) { asked = load(place_of(job, read)); }
@@ -168,7 +168,7 @@ CALLED ext read_sample(const sample_store *store, uint64_t subcube, unsigned poi
     UNROLL
     for (int k = 0; k < EXT_DEGREE; k++)
         ext_set(&value, k,
-                k == 0 || store->columns[index].is_ext ? *(const fp *)(first + k * sample_line_bytes(store))
+                k == 0 || store->columns[index].is_ext ? *(const fp *)(first + k * sample_plane_bytes(store))
                                                        : 0);
     return value;
 }

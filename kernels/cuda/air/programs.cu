@@ -9,10 +9,10 @@
 
 #include <initializer_list>
 
-/* Many short blocks keep the last wave small. This also bounds a program's slices times its pieces or parts,
- * and thus the limbs that it adds to a word, by MOST_WARPS + MAX_PIECES. On samples, one subcube is too
- * little work to pay for a thread's start and end. */
-enum { MOST_WARPS = 1 << 18, MOST_SAMPLE_WARPS = 1 << 13 };
+/* Blocks that are short keep the last wave small, but a thread needs some turns to pay for its start and end.
+ * This also bounds a program's slices times its pieces or parts, and thus the limbs that it adds to a word,
+ * by MOST_WARPS + MAX_PIECES. */
+enum { MOST_WARPS = 1 << 15 };
 
 /* From about so many subcubes on, the launch of one module fills the GPU. */
 enum { WIDE_SUBCUBES = 4096 };
@@ -35,8 +35,7 @@ static thread_plan plan_threads(const table_pass *pass, const claim_pass *claim,
            min_u64(divide_up(end - first, shape.subcubes_at_once), WARP_LANES / shape.subcube_threads))
         plan.lane_bits++;
     uint64_t tiles = divide_up(end - first, shape.subcubes_at_once << plan.lane_bits);
-    uint64_t most_warps = pass->kind == PASS_SAMPLES ? MOST_SAMPLE_WARPS : MOST_WARPS;
-    plan.slices = (unsigned)divide_up(tiles, divide_up(tiles * tasks * plan.points, most_warps));
+    plan.slices = (unsigned)divide_up(tiles, divide_up(tiles * tasks * plan.points, MOST_WARPS));
     plan.turns = divide_up(tiles, plan.slices);
     plan.blocks = (unsigned)divide_up(
         (uint64_t)plan.slices * plan.points * shape.subcube_threads << plan.lane_bits, shape.block_threads);
@@ -71,7 +70,7 @@ static uint64_t point_count(const table_pass *pass, const claim_pass *claim) {
 
 static column_access access_of(const table_pass *pass) {
     if (pass->kind == PASS_SAMPLES)
-        return ACCESS_SAMPLES;
+        return pass->samples.tile_bits == MOST_TILE_BITS ? ACCESS_SAMPLES : ACCESS_NONE;
     if (pass->look.bits == 0 || pass->fold.bits > 0)
         return ACCESS_NONE;
     if (pass->columns.list)

@@ -84,6 +84,17 @@ static unsigned write_parts(FILE *out, piece_range pieces) {
     return parts;
 }
 
+/* Four blocks leave a thread 128 registers. Six leave it 80, which do for so many values of one 32-bit word,
+ * and then take a tenth less time. */
+enum { FEW_SLOTS = 32 };
+
+static unsigned blocks_at_once(cubesum_field field, const bytecode *code, column_access access) {
+    bool has_short_values =
+        field != CUBESUM_GOLDILOCKS &&
+        (access == ACCESS_FOLDED || (access == ACCESS_SAMPLES && code->level != BASE_NEVER));
+    return has_short_values && code->slots <= FEW_SLOTS ? 6 : 4;
+}
+
 static bool write_module(module_text *module, piece_range *pieces, cubesum_field field, const bytecode *code,
                          column_access access) {
     static const char *const fields[] = {[CUBESUM_BABYBEAR] = "BABYBEAR",
@@ -99,9 +110,9 @@ static bool write_module(module_text *module, piece_range *pieces, cubesum_field
     if (!out)
         return false;
     fprintf(out,
-            "#define FIELD_%s\n#define DEGREE %u\n#define READS_%s\n"
+            "#define FIELD_%s\n#define DEGREE %u\n#define READS_%s\n#define BLOCKS_AT_ONCE %u\n"
             "#include \"kernels/cuda/air/compiled_%s.cuh\"\n",
-            fields[field], code->degree, accesses[access],
+            fields[field], code->degree, accesses[access], blocks_at_once(field, code, access),
             access == ACCESS_FOLDED    ? "folded"
             : access == ACCESS_SAMPLES ? "samples"
                                        : "unfolded");

@@ -26,6 +26,14 @@ static_assert((EXT_DEGREE == 4 && FP_IS_MONTGOMERY) || (EXT_DEGREE == 2 && !FP_I
 #define SUM_REDUCE(d, s) \
     "mov.b64 {half,t}," s "; mul.lo.u32 half,half,inverse; mul.hi.u32 half,half,modulus;" WORD_SUB(d, "t", "half")
 
+/* Shoup's product, which saves a long one. The assembler works out the quotient and the canonical factor from
+ * factor * 2^32 = quotient * modulus + known. */
+#define WORD_MUL_KNOWN(d, a, known) \
+    "sub.u32 half,0," known "; mul.lo.u32 half,half,inverse; mul.wide.u32 long0,half,modulus;" \
+    "cvt.u64.u32 long1," known "; add.u64 long0,long0,long1; mov.b64 {t,u},long0;" \
+    "mul.hi.u32 half,half," a "; mul.lo.u32 t,u," a "; sub.u32 u,0,modulus; mad.lo.u32 t,half,u,t;" \
+    "add.u32 u,t,u; min.u32 " d ",t,u;\n"
+
 #define EACH_COEFFICIENT(step, ...) \
     step("0", __VA_ARGS__) step("1", __VA_ARGS__) step("2", __VA_ARGS__) step("3", __VA_ARGS__)
 #define VECTOR ".v4.u32 "
@@ -55,6 +63,8 @@ static_assert((EXT_DEGREE == 4 && FP_IS_MONTGOMERY) || (EXT_DEGREE == 2 && !FP_I
     "mov.b64 {half,t}," s "_high; mov.b64 long2,{t," s "_top};" WORD_SUB("long2", s "_low", "long2") \
     "mul.wide.u32 long1,half,0xffffffff;" WORD_ADD(d, "long2", "long1")
 
+#define WORD_MUL_KNOWN WORD_MUL
+
 #define EACH_COEFFICIENT(step, ...) step("0", __VA_ARGS__) step("1", __VA_ARGS__)
 #define VECTOR ".v2.u64 "
 #define COEFFICIENTS(v) "{" v "0," v "1}"
@@ -68,11 +78,13 @@ static_assert((EXT_DEGREE == 4 && FP_IS_MONTGOMERY) || (EXT_DEGREE == 2 && !FP_I
 /* Leaves base + index * bytes in `address`. */
 #define ADDRESS(base, index, bytes) "mul.wide.u32 address," index "," bytes "; add.u64 address,address," base ";"
 
-/* Adds the word `a` times the claim's constant `index` to the totals. */
-#define ADD_TO_TOTAL(k, a, weight) SUM_ADD_PRODUCT("total" k, a, weight k) SUM_TRIM("total" k)
+/* Adds the word `a` times the claim's constant `index` to the totals. They must be trimmed after two. */
+#define ADD_TO_TOTAL(k, a, weight) SUM_ADD_PRODUCT("total" k, a, weight k)
 #define LOAD_CONSTANT(d, index) ADDRESS("constants", index, "16") "ld.global.nc" VECTOR COEFFICIENTS(d) ",[address];"
 #define ADD_WEIGHTED(a, index) LOAD_CONSTANT("x", index) EACH_COEFFICIENT(ADD_TO_TOTAL, a, "x")
 
+#define TRIM_TOTAL(k, ...) SUM_TRIM("total" k)
+#define TRIM_TOTALS EACH_COEFFICIENT(TRIM_TOTAL)
 #define DECLARE_TOTAL(k, ...) SUM_DECLARE("total" k)
 #define CLEAR_TOTAL(k, ...) SUM_CLEAR("total" k)
 #define REDUCE_TOTAL(k, ...) SUM_REDUCE("%" k, "total" k)

@@ -108,7 +108,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
 #pragma unroll 1
     for (unsigned k = 0; k < (wanted.is_ext ? EXT_DEGREE : 1); k++) {
         column words = extended_words(&job, index, k);
-        sample_writer samples = {sample_address(&to, subcube, 0, index) + k * sample_line_bytes(&to),
+        sample_writer samples = {sample_address(&to, subcube, 0, index) + k * sample_plane_bytes(&to),
                                  sample_point_bytes(&to)};
         fp x[SIZE];
         read_subcube(x, job, index, words, job.first_subcube + subcube);
