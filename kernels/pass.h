@@ -85,12 +85,12 @@ INLINE column_set folded_columns(const element *first, uint64_t pitch, uint32_t 
 
 /* How a program's machine code reads its columns. There is one version of it for each. */
 typedef enum column_access {
-    ACCESS_FOLDED, /* in a pass of one round, and no vertex is padding */
-    ACCESS_STORED, /* unfolded */
-    ACCESS_QUADS,  /* unfolded and uniform, and a subcube is four adjacent rows, none of them padding */
-    ACCESS_APART,  /* the same, but the four lie apart, as in high order */
-    ACCESS_SAMPLES,
-    ACCESS_NONE /* a pass that only the interpreter serves */
+    ACCESS_FOLDED,  /* in a pass of one round, and no vertex is padding */
+    ACCESS_STORED,  /* unfolded */
+    ACCESS_QUADS,   /* unfolded and uniform, and a subcube is four adjacent rows, none of them padding */
+    ACCESS_APART,   /* the same, but the four lie apart, as in high order */
+    ACCESS_SAMPLES, /* in tiles of the full size */
+    ACCESS_NONE     /* a pass that only the interpreter serves */
 } column_access;
 
 enum { ACCESS_COUNT = ACCESS_NONE };

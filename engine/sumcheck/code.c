@@ -7,7 +7,7 @@ static column_access access_of(const table_plan *table, const step *each) {
     if (each->where != ON_DEVICE || each->rounds == 0)
         return ACCESS_NONE;
     if (each->is_skip)
-        return ACCESS_SAMPLES;
+        return sample_tile_bits(step_rest(each).rows) == MOST_TILE_BITS ? ACCESS_SAMPLES : ACCESS_NONE;
     if (each == table->schedule->steps) {
         subcube_split look = shard_subcubes(each->input, each->rounds);
         return unfolded_access(&look, trace_is_uniform(table->view.trace, each->is_streamed));

@@ -29,6 +29,18 @@ def test_benchmarks_on_the_gpu(workload: str, ranks: int) -> None:
     expect_bench_as_planned(workload, ranks, "--vars", 22, *CUDA)
 
 
+def test_short_tables_add_no_pass_on_a_gpu() -> None:
+    def collectives(*heights: int) -> int:
+        tables = [
+            table(f"t{height}", generated(height, "a"), zero=["is_first * is_last * a"]) for height in heights
+        ]
+        write(statement(KOALABEAR, *tables, skip=2))
+        usage = plan(STATEMENT, *CUDA, "--memory-limit", "1G", "--ranks", 2)["phases"]["prove"]["usage"]
+        return int(usage["collectives"])
+
+    assert collectives(2**18, 4, 8, 16, 32, 64, 128, 256) == collectives(2**18, 4)
+
+
 @pytest.mark.parametrize("limit", ["1G", "2M"])
 def test_statement(limit: str) -> None:
     lookups = [{"bus": "b", "values": ["a'"], "count": count} for count in ("1", "-1")]
