@@ -7,10 +7,10 @@
 #include "magnitudes.h"
 
 /* A task adds one limb to each word of the counts' sums. */
-enum { LEAF_TASK_ROWS = 1024, BOUND_TERMS = 32 };
+enum { LEAF_TASK_ROWS = 2048, BOUND_TERMS = 32 };
 
 INLINE uint64_t leaf_tasks(const leaf_job *job) {
-    return divide_up(job->held.subcubes, LEAF_TASK_ROWS >> job->held.bits) * job->lookup_count;
+    return divide_up(job->held.subcubes << job->held.bits, LEAF_TASK_ROWS) * job->lookup_count;
 }
 
 typedef struct leaf_task {
@@ -60,12 +60,15 @@ INLINE subcube_split merged_subcubes(const leaf_job *job) {
     return split;
 }
 
-/* Adds a row's count to a task's total. */
-INLINE void add_count(magnitudes *total, magnitudes count, const leaf_job *job, uint32_t lookup,
-                      uint64_t limit, uint64_t row) {
-    if (count.largest > limit)
-        raise_word(job->counts.failure, failure_key(row_map_at(job->counts.map, row), lookup));
-    *total = join_magnitudes(*total, count);
+/* A task's counts of 32 bits cannot overflow. */
+INLINE magnitudes join_counts(magnitudes total, magnitudes count, bool is_ext) {
+    magnitudes both = {total.positive + count.positive, total.negative + count.negative,
+                       (fp)total.largest > (fp)count.largest ? (fp)total.largest : (fp)count.largest};
+    return is_ext || sizeof(fp) > sizeof(uint32_t) ? join_magnitudes(total, count) : both;
+}
+
+INLINE void report_excess(const leaf_job *job, uint32_t lookup, uint64_t row) {
+    raise_word(job->counts.failure, failure_key(row_map_at(job->counts.map, row), lookup));
 }
 
 INLINE void store_numerator(const leaf_store *leaves, uint64_t cell, ext numerator) {

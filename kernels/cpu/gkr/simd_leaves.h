@@ -91,11 +91,14 @@ static void add_counts(leaf_maker *self, const packed *numerators, strip rows) {
     memcpy(words, &canonical, sizeof words);
     if (job->leaves.has_ext_numerators)
         packed_store_elements(counts, numerators);
-    for (unsigned lane = 0; lane < rows.count; lane++)
-        add_count(&total,
-                  job->leaves.has_ext_numerators ? magnitude_of(counts[lane], false, true)
-                                                 : magnitude_of(ext_from_base(words[lane]), true, false),
-                  job, self->lookup, limit, rows.first + lane * rows.step);
+    for (unsigned lane = 0; lane < rows.count; lane++) {
+        bool is_ext = job->leaves.has_ext_numerators;
+        magnitudes own = is_ext ? magnitude_of(counts[lane], false, true)
+                                : magnitude_of(ext_from_base(words[lane]), true, false);
+        total = join_counts(total, own, is_ext);
+        if (own.largest > limit)
+            report_excess(job, self->lookup, rows.first + lane * rows.step);
+    }
     self->counts = total;
 }
 
