@@ -83,7 +83,7 @@ typedef struct layer_pass {
     /* Host. If not NULL, the one job is a bundle: each column is a tree, with its own a and b/2 here, and eq
      * has no coordinates for its index. The sums are taken before the next such pass. */
     const element *tree_weights;
-    bool is_on_tensor_cores; /* only for TENSOR_LAYER_ROUNDS without a fold */
+    bool may_use_tensor_cores;
     /* The jobs have no rounds, and each writes one column of a bundle: all of its tree's nodes in the order
      * of the rounds, so that its own columns follow each other, and the padding is stored. */
     bool joins_bundle;

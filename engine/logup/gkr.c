@@ -51,8 +51,7 @@ static void run_pass(gkr_prover *self, location where, unsigned round) {
     pass.weights = weights;
     pass.point = self->channel->point + round + pass.rounds;
     pass.variables = self->channel->layer - round - pass.rounds;
-    pass.is_on_tensor_cores = where == ON_DEVICE && pass.rounds == TENSOR_LAYER_ROUNDS &&
-                              pass.fold_bits == 0 && context_machine(self->driver.context).has_tensor_cores;
+    pass.may_use_tensor_cores = context_machine(self->driver.context).has_tensor_cores;
     backend_kernels(runner, self->driver.field)->run_layer_pass(runner, &pass);
     self->queued = (layer_pass){0};
 }

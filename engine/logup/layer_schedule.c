@@ -1,10 +1,10 @@
 #include "layer_schedule.h"
 
 /* By measurement on an H200. In the tail, a launch would cost more than the host's rounds. */
-enum { TAIL_PARENTS = 128, WIDE_PARENTS = 128, FOUR_ROUND_PARENTS = 1 << 15, THREE_ROUND_PARENTS = 1 << 17 };
+enum { TAIL_PARENTS = 128, WIDE_PARENTS = 128, FOUR_ROUND_PARENTS = 1 << 16, THREE_ROUND_PARENTS = 1 << 17 };
 
 /* A pass over trees that are apart has a job for each, and so waits longer. The least is for tests. */
-enum { MOST_HOST_TREES = 2, BUNDLE_PARENTS = 1 << 17, FEWEST_BUNDLE_PARENTS = 64 };
+enum { MOST_HOST_TREES = 2, BUNDLE_PARENTS = 1 << 19, FEWEST_BUNDLE_PARENTS = 64 };
 
 /* Stored folds fit in the place of dead layers, since a pass on the device takes at least two rounds. The
  * host's passes are too small to gain from more than one. */
@@ -23,8 +23,8 @@ void layer_start(table_schedule *tree, step *steps, shard children, location whe
 }
 
 /* A grid has (3/2)^rounds points for each parent. That costs nothing while a GPU's pass is mostly waiting,
- * and little on the tensor cores, which take a layer's first pass. */
-static unsigned rounds_for(const machine *rank, uint64_t parents, bool is_first) {
+ * and little on the tensor cores. */
+static unsigned rounds_for(const machine *rank, uint64_t parents) {
     if (rank->tuning.rounds_per_pass)
         return min_u32((unsigned)max_u64(rank->tuning.rounds_per_pass, FEWEST_ROUNDS), MAX_LAYER_ROUNDS);
     parents /= (uint64_t)rank->ranks;
@@ -32,8 +32,7 @@ static unsigned rounds_for(const machine *rank, uint64_t parents, bool is_first)
         return FEWEST_ROUNDS;
     if (parents <= FOUR_ROUND_PARENTS)
         return MAX_LAYER_ROUNDS;
-    return parents <= THREE_ROUND_PARENTS || (is_first && rank->has_tensor_cores) ? TENSOR_LAYER_ROUNDS
-                                                                                  : FEWEST_ROUNDS;
+    return parents <= THREE_ROUND_PARENTS || rank->has_tensor_cores ? TENSOR_LAYER_ROUNDS : FEWEST_ROUNDS;
 }
 
 static bool can_stay(const table_schedule *tree, unsigned rounds) {
@@ -42,7 +41,7 @@ static bool can_stay(const table_schedule *tree, unsigned rounds) {
 }
 
 /* Of the device's next pass; 0 if no tree stays there. */
-static unsigned choose_rounds(const round_schedule *layer, const machine *rank, bool is_first) {
+static unsigned choose_rounds(const round_schedule *layer, const machine *rank) {
     uint64_t parents = 0;
     unsigned most_rounds = MAX_LAYER_ROUNDS, rounds = 0;
     for (const table_schedule *tree = layer->tables; tree < layer->tables + layer->table_count; tree++) {
@@ -55,7 +54,7 @@ static unsigned choose_rounds(const round_schedule *layer, const machine *rank, 
             most_rounds = min_u32(most_rounds, rows.local_rounds);
         rounds = (unsigned)max_u64(rounds, rows.local_rounds);
     }
-    return min_u32(min_u32(rounds, most_rounds), rounds_for(rank, parents, is_first));
+    return min_u32(min_u32(rounds, most_rounds), rounds_for(rank, parents));
 }
 
 static void share_sums(round_schedule *layer) {
@@ -67,8 +66,8 @@ static void share_sums(round_schedule *layer) {
 
 void layer_schedule(round_schedule *layer, const machine *rank) {
     table_schedule *end = layer->tables + layer->table_count;
-    for (unsigned rounds = 1, bound = 0; rounds > 0; bound += rounds) {
-        rounds = choose_rounds(layer, rank, bound == 0);
+    for (unsigned rounds = 1; rounds > 0;) {
+        rounds = choose_rounds(layer, rank);
         for (table_schedule *tree = layer->tables; tree < end; tree++) {
             if (rounds > 0 && can_stay(tree, rounds))
                 schedule_add(tree, rounds, false);
@@ -92,8 +91,7 @@ bool layer_suits_bundle(const machine *rank, size_t tree_count, unsigned variabl
 }
 
 /* Of the next pass, in which the trees are still apart; 0 if they join the bundle. */
-static unsigned rounds_apart(const round_schedule *layer, const machine *rank, unsigned variables,
-                             bool is_first) {
+static unsigned rounds_apart(const round_schedule *layer, const machine *rank, unsigned variables) {
     uint64_t parents = 0;
     unsigned rounds = MAX_LAYER_ROUNDS;
     for (const table_schedule *tree = layer->tables; tree < layer->tables + layer->table_count; tree++) {
@@ -101,21 +99,21 @@ static unsigned rounds_apart(const round_schedule *layer, const machine *rank, u
         rounds = min_u32(rounds, schedule_rows(tree).local_rounds);
     }
     bool joins = rounds < FEWEST_ROUNDS || layer_suits_bundle(rank, layer->table_count, variables);
-    return joins ? 0 : min_u32(rounds, rounds_for(rank, parents, is_first));
+    return joins ? 0 : min_u32(rounds, rounds_for(rank, parents));
 }
 
 void layer_schedule_bundle(round_schedule *layer, const machine *rank, step *steps, size_t tree_count,
                            unsigned variables) {
     table_schedule *bundle = layer->tables + layer->table_count;
     unsigned left = variables;
-    for (unsigned rounds; (rounds = rounds_apart(layer, rank, left, left == variables)) > 0; left -= rounds)
+    for (unsigned rounds; (rounds = rounds_apart(layer, rank, left)) > 0; left -= rounds)
         for (table_schedule *tree = layer->tables; tree < bundle; tree++)
             schedule_add(tree, rounds, false);
     *bundle = (table_schedule){BUNDLE_NUMBER, .row_elements = {CHILDREN_VALUES * tree_count}};
     schedule_start(bundle, steps, shard_of_rank(CUBESUM_LOW, power_of_two(left), left, 0, 1), ON_DEVICE);
     bundle->end->bound = variables - left;
     for (unsigned rounds; left > 0; left -= rounds) {
-        rounds = min_u32(left, rounds_for(rank, tree_count << left, bundle->end == steps));
+        rounds = min_u32(left, rounds_for(rank, tree_count << left));
         schedule_add(bundle, rounds, false);
     }
     schedule_gather(bundle, schedule_rows(bundle), ON_HOST);

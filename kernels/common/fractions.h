@@ -76,43 +76,46 @@ INLINE ext *folded_numerator(const layer_job *job, uint32_t index, uint64_t pare
     return stored_numerators(job->to, index) + (row_map_at(job->place, parent) << job->children.bits) + child;
 }
 
-/* A node of a job's fold, which has no rounds. `parent` may be padding. */
-INLINE fraction folded_node(const layer_job *job, const ext_factor *weights, uint32_t index, uint64_t parent,
-                            unsigned child, fp *largest) {
+/* The numerator or the denominator of a node of a job's fold. */
+INLINE ext folded_part(const layer_job *job, const ext_factor *weights, uint32_t index, uint64_t parent,
+                       unsigned child, bool is_denominator) {
     child_columns view = child_columns_of(job, child);
-    column p = column_of_run(&view.nodes.numerators, index),
-           q = column_of_run(&view.nodes.denominators, index);
-    fraction node = {element_zero(), padding_weight(&view.fold, weights, parent)};
-    if (vertex_row(&view.fold, parent, 0) < view.fold.rows) {
-        node.numerator = fold_row_by(&view.fold, weights, &p, parent, largest);
-        node.denominator = ext_add(node.denominator, fold_row_by(&view.fold, weights, &q, parent, largest));
-    }
-    return node;
+    column source = is_denominator ? column_of_run(&view.nodes.denominators, index)
+                                   : column_of_run(&view.nodes.numerators, index);
+    ext padding = is_denominator ? padding_weight(&view.fold, weights, parent) : element_zero();
+    if (vertex_row(&view.fold, parent, 0) >= view.fold.rows)
+        return padding;
+    fp largest = 0;
+    ext real = fold_row_by(&view.fold, weights, &source, parent, &largest);
+    report_words(job->saw_bad_word, largest);
+    return ext_add(real, padding);
 }
 
-/* Writes one of the job.to.rows nodes of a tree that joins a bundle. */
+/* Writes one value of a tree that joins a bundle. Its job->to.rows numerators precede its denominators. */
 INLINE void join_bundle(const layer_job *job, const ext_factor *weights, uint64_t place) {
-    uint64_t parent = place >> job->children.bits, index = parent >> job->rest_variables;
-    uint64_t row = parent - (index << job->rest_variables);
+    bool is_denominator = place >= job->to.rows;
+    uint64_t node = place - is_denominator * job->to.rows, parent = node >> job->children.bits;
+    uint64_t index = parent >> job->rest_variables, row = parent - (index << job->rest_variables);
     if (job->is_high)
         row = reverse_bits((uint32_t)row, job->rest_variables);
-    fp largest = 0;
-    fraction node = index < job->from.count && row < job->fold.subcubes
-                        ? folded_node(job, weights, (uint32_t)index, row,
-                                      (unsigned)(place - (parent << job->children.bits)), &largest)
-                        : fraction_padding();
-    job->to.first[place] = node.numerator;
-    job->to.first[job->to.rows + place] = node.denominator;
-    report_words(job->saw_bad_word, largest);
+    job->to.first[place] =
+        index < job->from.count && row < job->fold.subcubes
+            ? folded_part(job, weights, (uint32_t)index, row,
+                          (unsigned)(node - (parent << job->children.bits)), is_denominator)
+            : ext_from_base(is_denominator ? FP_ONE : 0);
 }
 
-/* eq of the bits from `first` to `end` of a subcube's index. */
+INLINE ext eq_of_bit(const layer_job *job, const ext *point, uint64_t index, unsigned bit) {
+    ext coordinate = point[round_of_bit(job, bit)];
+    return index >> bit & 1 ? coordinate : ext_sub(ext_from_base(FP_ONE), coordinate);
+}
+
+/* eq of the bits from `first` to `end` of a subcube's index. Two bits a step halve the chain of products. */
 INLINE ext eq_of_bits(const layer_job *job, const ext *point, uint64_t index, unsigned first, unsigned end) {
-    ext one = ext_from_base(FP_ONE), product = one;
-    for (unsigned bit = first; bit < end; bit++) {
-        ext coordinate = point[round_of_bit(job, bit)];
-        product = ext_mul(product, index >> bit & 1 ? coordinate : ext_sub(one, coordinate));
-    }
+    ext product = (end - first) % 2 ? eq_of_bit(job, point, index, first++) : ext_from_base(FP_ONE);
+    for (unsigned bit = first; bit < end; bit += 2)
+        product = ext_mul(product,
+                          ext_mul(eq_of_bit(job, point, index, bit), eq_of_bit(job, point, index, bit + 1)));
     return product;
 }
 

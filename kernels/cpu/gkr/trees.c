@@ -69,7 +69,7 @@ void PER_FIELD(cpu_run_layer_pass)(backend *self, const layer_pass *pass) {
     layer_sweep_prepare(&prepared, pass);
     if (pass->joins_bundle) {
         for (const layer_job *job = pass->jobs; job < pass->jobs + pass->job_count; job++)
-            for (uint64_t place = 0; place < job->to.rows; place++)
+            for (uint64_t place = 0; place < 2 * job->to.rows; place++)
                 join_bundle(job, prepared.weights, place);
         return;
     }

@@ -53,10 +53,6 @@ template <bool FOLDS, node_layout LAYOUT> struct child_reader {
         column from_p = p, from_q = q;
         from_p.data += first * p_apart;
         from_q.data += first * q_apart;
-        /* In low order the two children's vertices fill a line of each column. */
-        if (FOLDS && !tiled.job.is_high && real > 0)
-            prefetch_line(threadIdx.x % 2 ? from_q.data + tiled.step.denominator_bytes
-                                          : from_p.data + tiled.step.numerator_bytes);
         load_vertices<COUNT>(numerators, from_p, p_apart, real, 0);
         load_vertices<COUNT>(denominators, from_q, q_apart, real, q.is_canonical ? 1 : FP_ONE);
     }

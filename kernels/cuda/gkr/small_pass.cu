@@ -1,15 +1,28 @@
 /* The passes over a layer of fractions that are mostly waiting, and take up to four rounds. A tile takes two
  * steps: a thread folds and weighs a child's numerator or denominator, and then a thread a subcube and point
  * multiplies. */
-#include "sums.cuh"
+#include "passes.cuh"
 #include "tile.cuh"
 
-constexpr unsigned READERS = 2 * TILE_CHILDREN, MOST_BLOCK_TILES = WARP_LANES, FOLD_BATCH = 8;
-constexpr unsigned FEWEST_SUBCUBES = 1 << (TILE_PARENT_BITS - MAX_LAYER_ROUNDS),
-                   MOST_SUBCUBES = TILE_CHILDREN / 4;
-constexpr unsigned THREADS = (MAX_LAYER_POINTS * FEWEST_SUBCUBES + WARP_LANES - 1) / WARP_LANES * WARP_LANES;
+constexpr unsigned MOST_BLOCK_TILES = WARP_LANES, FOLD_BATCH = 8, FEWEST_PARENT_BITS = 3, MOST_THREADS = 672;
 
-static_assert(THREADS >= READERS + MOST_BLOCK_TILES + MOST_SUBCUBES, "those that do not read find eq");
+/* The threads of a tile: four a parent read, and those after them find eq. Then they all take a point. */
+struct tile_threads {
+    unsigned subcubes, readers, points;
+
+    __host__ __device__ constexpr tile_threads(unsigned subcube_bits, unsigned rounds)
+        : subcubes(1u << subcube_bits), readers(4 * subcubes << rounds), points(rounds == 1   ? 3
+                                                                                : rounds == 2 ? 9
+                                                                                : rounds == 3 ? 27
+                                                                                              : 81) {}
+
+    constexpr unsigned count() const {
+        unsigned first = readers + MOST_BLOCK_TILES + subcubes, second = points * subcubes;
+        return ((first > second ? first : second) + WARP_LANES - 1) / WARP_LANES * WARP_LANES;
+    }
+};
+
+static_assert(tile_threads(TILE_PARENT_BITS - MAX_LAYER_ROUNDS, MAX_LAYER_ROUNDS).count() == MOST_THREADS);
 
 /* A row for each corner and child, with a value for each subcube, and one more against bank conflicts. */
 struct stage {
@@ -21,7 +34,7 @@ struct value_reader {
     const tile_run &run;
     const unsigned child = threadIdx.x % 2;
     const bool is_denominator = threadIdx.x / 2 % 2;
-    const unsigned corner = threadIdx.x / 4 % (1u << run.tiled.job.look.bits);
+    const unsigned corner = threadIdx.x / 4 & ((1u << run.tiled.job.look.bits) - 1);
     const unsigned subcube_in_tile = threadIdx.x / 4 >> run.tiled.job.look.bits;
 
     /* Words need no check: building the tree has seen them all. */
@@ -110,27 +123,28 @@ struct grid_point {
 };
 
 /* A block adds at most two limbs to a word. */
-static __global__ void __launch_bounds__(THREADS, 1)
+static __global__ void __launch_bounds__(MOST_THREADS, 1)
     small_kernel(const __grid_constant__ layer_sweep s, const __grid_constant__ job_list<tiled_job> jobs) {
     __shared__ tile_run run;
     __shared__ stage stages[2];
     __shared__ tile_weights of_tiles[MOST_BLOCK_TILES];
-    __shared__ ext of_subcubes[MOST_SUBCUBES];
+    __shared__ ext of_subcubes[TILE_CHILDREN / 4];
     run.fetch(jobs);
-    unsigned subcubes = 1u << run.tiled.subcube_bits, spare = threadIdx.x - READERS;
+    tile_threads threads(run.tiled.subcube_bits, run.tiled.job.look.bits);
+    unsigned subcubes = threads.subcubes, spare = threadIdx.x - threads.readers;
     if (spare < run.count)
         of_tiles[spare] = run.weights_of(&s, spare);
     if (spare - MOST_BLOCK_TILES < subcubes)
         of_subcubes[spare - MOST_BLOCK_TILES] = run.eq_of_subcube(&s, spare - MOST_BLOCK_TILES);
 
     value_reader reader = {run};
-    unsigned point = threadIdx.x >> run.tiled.subcube_bits, subcube = threadIdx.x % subcubes;
-    bool has_point = point < grid_points(2, run.tiled.job.look.bits);
+    unsigned point = threadIdx.x >> run.tiled.subcube_bits, subcube = threadIdx.x & (subcubes - 1);
+    bool has_point = point < threads.points;
     grid_point corners(has_point ? point : 0);
     product_sum sum = {};
 #pragma unroll 1
     for (unsigned tile = 0; tile <= run.count; tile++) {
-        bool reads = threadIdx.x < READERS && tile < run.count;
+        bool reads = threadIdx.x < threads.readers && tile < run.count;
         ext value = reads ? reader.read(&s, tile) : element_zero();
         __syncthreads();
         if (reads)
@@ -139,12 +153,28 @@ static __global__ void __launch_bounds__(THREADS, 1)
             corners.add_subcube(&sum, stages[(tile - 1) % 2], subcube, subcubes + 1);
     }
 
-    unsigned lanes = min_u32(subcubes, WARP_LANES), limb = threadIdx.x % lanes;
-    ext total = sum_over_lanes(ext_mul(sum.reduce(), of_subcubes[subcube]), lanes);
-    if (has_point && limb < ELEMENT_LIMBS)
-        add_to_word(&s.sums[point * ELEMENT_LIMBS + limb], one_of_four(total.limbs, limb));
+    /* Adjacent threads add to adjacent words, which makes fewer requests. */
+    __shared__ ext totals[2 * MAX_LAYER_POINTS];
+    unsigned lanes = min_u32(subcubes, WARP_LANES), parts = subcubes / lanes;
+    if (__any_sync(~0u, has_point)) {
+        ext total = sum_over_lanes(ext_mul(sum.reduce(), of_subcubes[subcube]), lanes);
+        if (has_point && (subcube & (lanes - 1)) == 0)
+            totals[subcube / lanes * threads.points + point] = total;
+    }
+    __syncthreads();
+    for (unsigned word = threadIdx.x; word < threads.points * ELEMENT_LIMBS; word += blockDim.x)
+        for (unsigned part = 0; part < parts; part++)
+            add_to_word(&s.sums[word],
+                        totals[part * threads.points + word / ELEMENT_LIMBS].limbs[word % ELEMENT_LIMBS]);
 }
 
+/* Tiles are as small as leaves a multiprocessor for each. */
 void PER_FIELD(cuda_sum_small_layer)(backend *self, const layer_sweep *s, const layer_pass *pass) {
-    launch_tiles(self, {small_kernel, THREADS, 1, MOST_BLOCK_TILES}, s, pass);
+    unsigned bits = max_u64(pass->rounds, FEWEST_PARENT_BITS);
+    while (bits < TILE_PARENT_BITS && tiles_of(pass, bits) > (uint64_t)self->multiprocessors)
+        bits++;
+    launch_tiles(self,
+                 {small_kernel, tile_threads(bits - pass->rounds, pass->rounds).count(), 1, MOST_BLOCK_TILES,
+                  false, 0, bits},
+                 s, pass);
 }

@@ -1,9 +1,9 @@
-/* A layer's first three rounds in one read. Ordinary cores weigh each parent, so that its summand is
+/* Three rounds of a layer in one read. Ordinary cores weigh each parent, so that its summand is
  * u0 * q1 + u1 * q0 with u0 = eq * (a * p0 + b * q0) and u1 = eq * a * p1. The tensor cores then sum u at
  * each vertex times q at each vertex, and take a subcube's two children as they would take two subcubes. */
 #include "kernels/cuda/sumcheck/bernstein.cuh"
 #include "kernels/cuda/sumcheck/byte_sums.cuh"
-#include "sums.cuh"
+#include "passes.cuh"
 #include "tile.cuh"
 
 constexpr unsigned VERTICES = 1 << TENSOR_LAYER_ROUNDS, SUBCUBES = TILE_CHILDREN / 2 / VERTICES;
@@ -88,8 +88,8 @@ DEVICE void request_tile(landed_tile *to, const tile_run &run, const tile_source
     unsigned lane = lane_index(), child = IS_LOW ? lane % 2 : lane / SUBCUBES;
     unsigned subcube = IS_LOW ? lane / (2 * VERTICES) : lane % SUBCUBES,
              vertex = IS_LOW ? lane / 2 % VERTICES : 0;
-    uint64_t row = IS_LOW ? lane : subcube + child * job.children.vertex_step,
-             apart = IS_LOW ? WARP_LANES : job.look.vertex_step;
+    uint64_t row = IS_LOW ? lane : vertex_row(&job.children, subcube, child),
+             apart = IS_LOW ? WARP_LANES : job.look.vertex_step * job.children.subcube_step;
     const char *numerator = from.numerators + row * p.stride,
                *denominator = from.denominators + row * q.stride;
     uint64_t p_apart = apart * p.stride, q_apart = apart * q.stride;
@@ -220,5 +220,6 @@ void PER_FIELD(cuda_sum_layer_on_tensor_cores)(backend *self, const layer_sweep 
     cuda_enter(self);
     cuda_check(self, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, SHARED_BYTES),
                "to size a kernel");
-    launch_tiles(self, {kernel, BLOCK_THREADS, RESIDENT_BLOCKS, MOST_BLOCK_TILES, SHARED_BYTES}, s, pass);
+    launch_tiles(self, {kernel, BLOCK_THREADS, RESIDENT_BLOCKS, MOST_BLOCK_TILES, true, SHARED_BYTES}, s,
+                 pass);
 }

@@ -22,8 +22,8 @@ struct tiled_job {
     } step; /* from a tile to the next */
 };
 
-static inline tiled_job tile_job(const layer_job *job) {
-    unsigned bits = TILE_PARENT_BITS - job->look.bits, lead = job->rest.first % (1u << bits);
+static inline tiled_job tile_job(const layer_job *job, unsigned parent_bits) {
+    unsigned bits = parent_bits - job->look.bits, lead = job->rest.first % (1u << bits);
     uint64_t parents = job->look.subcube_step << bits,
              rows = parents * job->fold.subcube_step * job->children.subcube_step;
     return {*job,
@@ -35,25 +35,44 @@ static inline tiled_job tile_job(const layer_job *job) {
              rows * job->from.denominators.first.stride}};
 }
 
+/* The job that sees the same folded parents once this one has kept its fold. */
+static inline layer_job job_after_fold(layer_job job) {
+    if (job.fold.bits > 0) {
+        job.from = stored_fractions(job.to, job.from.count);
+        job.children = {job.to.rows, job.look.rows, 2, 1, 1};
+        job.fold = {job.look.rows, job.look.rows, 1, 1, 0};
+    }
+    return job;
+}
+
 struct layer_kernel {
     void (*entry)(layer_sweep, job_list<tiled_job>);
     unsigned threads, resident_blocks, most_block_tiles;
+    bool is_after_fold = false;
     size_t shared_bytes = 0;
+    unsigned parent_bits = TILE_PARENT_BITS; /* of a tile */
 };
+
+static inline uint64_t tiles_of(const layer_pass *pass, unsigned parent_bits) {
+    uint64_t tiles = 0;
+    for (const layer_job *job = pass->jobs; job < pass->jobs + pass->job_count; job++)
+        tiles += tile_job(job, parent_bits).column_tiles * job->from.count;
+    return tiles;
+}
 
 /* In whole waves of blocks, as few as there can be. So a block beyond the first wave has half its most tiles,
  * unless it is a job's last. */
 static inline void launch_tiles(backend *self, layer_kernel kernel, const layer_sweep *s,
                                 const layer_pass *pass) {
-    uint64_t tiles = 0, wave = (uint64_t)self->multiprocessors * kernel.resident_blocks;
-    for (const layer_job *job = pass->jobs; job < pass->jobs + pass->job_count; job++)
-        tiles += tile_job(job).column_tiles * job->from.count;
+    uint64_t tiles = tiles_of(pass, kernel.parent_bits),
+             wave = (uint64_t)self->multiprocessors * kernel.resident_blocks;
     if (tiles == 0)
         return;
     unsigned block_tiles = divide_up(tiles, wave * divide_up(tiles, wave * kernel.most_block_tiles));
     batch<tiled_job> all = {};
     for (const layer_job *job = pass->jobs; job < pass->jobs + pass->job_count; job++) {
-        tiled_job tiled = tile_job(job);
+        layer_job seen = kernel.is_after_fold ? job_after_fold(*job) : *job;
+        tiled_job tiled = tile_job(&seen, kernel.parent_bits);
         tiled.block_tiles = block_tiles;
         batch_add(self, &all, tiled, divide_up(tiled.column_tiles * job->from.count, block_tiles));
     }

@@ -1,8 +1,8 @@
 /* Two rounds of a layer of fractions, for passes that are large. Eight lanes hold a subcube's children, and
  * share its 18 products evenly, so no barrier is needed: each takes a finite point's, one of a point with one
  * infinity, and a coefficient of the point with two. */
+#include "passes.cuh"
 #include "reader.cuh"
-#include "sums.cuh"
 
 constexpr unsigned SUBCUBE_LANES = 8, CORNERS = 4, SUMS = 3, MOST_BLOCK_TILES = 128, RESIDENT_BLOCKS = 2;
 
