@@ -28,6 +28,9 @@ function(cubesum_add_library name export_name)
   set_target_properties(${name} PROPERTIES EXPORT_NAME ${export_name} VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${PROJECT_BINARY_DIR}/symbols.map)
   target_link_options(${name} PRIVATE LINKER:--version-script=${PROJECT_BINARY_DIR}/symbols.map)
+  if(NOT CUBESUM_SANITIZE) # clang leaves the sanitizers' own symbols to the program
+    target_link_options(${name} PRIVATE LINKER:--no-undefined)
+  endif()
 endfunction()
 
 set(core_objects cubesum_kernels cubesum_engine cubesum_comm ${cubesum_field_objects})

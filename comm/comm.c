@@ -1,8 +1,6 @@
 /* The single process, and how ranks come to share an outcome. */
 #include "comm.h"
 
-#include "kernels/base/clock.h"
-
 #include <string.h>
 
 const char *cubesum_version(void) { return CUBESUM_VERSION; }
@@ -19,17 +17,6 @@ cubesum_comm comm_solo(cubesum_backend kind, int device) {
 void cubesum_comm_destroy(cubesum_comm *comm) {
     if (comm)
         comm->destroy(comm);
-}
-
-cubesum_status comm_sum(cubesum_comm *comm, uint64_t *words, size_t count, cubesum_error *error) {
-    double mark = 0;
-    count_collective(&comm->sent, comm->ranks, count);
-    if (comm->ranks > 1)
-        clock_lap_ms(&mark);
-    cubesum_status status = comm->sum(comm, words, count, error);
-    if (comm->ranks > 1)
-        comm->waited_ms += clock_lap_ms(&mark);
-    return comm_break_on(comm, status);
 }
 
 static cubesum_status sum(cubesum_comm *comm, void *words, size_t bytes, cubesum_error *error) {

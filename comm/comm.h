@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cubesum/context.h"
+#include "kernels/base/clock.h"
 
 #include <stdatomic.h>
 
@@ -82,7 +83,17 @@ static inline void count_collective(traffic *sent, int ranks, size_t words) {
 }
 
 /* The two sums, as everything outside a communicator calls them. */
-cubesum_status comm_sum(cubesum_comm *comm, uint64_t *words, size_t count, cubesum_error *error);
+static inline cubesum_status comm_sum(cubesum_comm *comm, uint64_t *words, size_t count,
+                                      cubesum_error *error) {
+    double mark = 0;
+    count_collective(&comm->sent, comm->ranks, count);
+    if (comm->ranks > 1)
+        clock_lap_ms(&mark);
+    cubesum_status status = comm->sum(comm, words, count, error);
+    if (comm->ranks > 1)
+        comm->waited_ms += clock_lap_ms(&mark);
+    return comm_break_on(comm, status);
+}
 
 static inline cubesum_status comm_sum_on_device(cubesum_comm *comm, uint64_t *words, size_t count,
                                                 void *stream, cubesum_error *error) {
