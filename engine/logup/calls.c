@@ -2,6 +2,7 @@
 #include "engine/trace/trace.h"
 #include "engine/verifier/gkr_call.h"
 #include "gkr.h"
+#include "gkr_planning.h"
 
 typedef struct gkr_job {
     planner planner;

@@ -1,6 +1,4 @@
-/* Where the trees' layers lie. On the device they lie as on a stack, the deepest first, and are proved from
- * its top. So all that a layer needs only in its turn goes just after it, where the dead ones were. */
-#include "gkr_plan.h"
+#include "gkr_layout.h"
 
 enum { NODE_BYTES = FRACTION_VALUES * sizeof(element) };
 

@@ -4,8 +4,7 @@
 #include "engine/statement/forest.h"
 #include "layer_schedule.h"
 
-/* Offsets in a location's block: of a layer, and of the two folds of the sumcheck that has it for children.
- */
+/* Offsets in a location's block: of a layer, and of the two folds of the sumcheck over it. */
 typedef struct layer_plan {
     size_t at[LOCATIONS];
     size_t fold_bytes[2], folds_at[2]; /* the device's */
@@ -18,9 +17,8 @@ typedef struct tree_plan {
     shard leaves;
     uint32_t columns;
     unsigned depth;
-    unsigned given; /* the layer that merging starts from */
-    unsigned
-        kept; /* deeper layers that are not the caller's make way for others, and are made in their turn */
+    unsigned given;     /* the layer that merging starts from */
+    unsigned kept;      /* deeper layers, unless they are the caller's, are made again in their turn */
     unsigned top;       /* the layers up to this one are in the bundle, or else on every host */
     layer_plan *layers; /* by their number of variables */
     size_t host_fold_bytes[2], host_folds_at[2];
@@ -39,18 +37,6 @@ typedef struct gkr_plan {
     size_t bytes[LOCATIONS];
     double cells;
 } gkr_plan;
-
-/* The caller has filled in what comes before "Planned", here and in the trees. */
-cubesum_status gkr_plan_make(gkr_plan *self, const planner *for_rank, cubesum_error *error);
-
-/* Building the trees, and proving. */
-void gkr_plan_add_cost(planner *total, const gkr_plan *self);
-
-/* gkr_layout.c: decides which layers are kept, and places all. The folds' sizes are known. */
-void gkr_layout_make(gkr_plan *self, const machine *rank);
-
-/* Of leaves that are made, whose denominators follow them. */
-size_t gkr_layout_numerator_bytes(const gkr_plan *self, const tree_plan *tree);
 
 /* Where a layer's sumcheck finds it, unless that is in the bundle. Only the top is at both locations. */
 static inline location tree_location(const tree_plan *tree, unsigned layer) {

@@ -4,6 +4,7 @@
 #include "engine/base/fingerprint.h"
 #include "engine/runtime/grind.h"
 #include "gkr.h"
+#include "gkr_planning.h"
 
 cubesum_status logup_plan_make(logup_plan *self, planner *total, const instance *claimed, const trace *traces,
                                cubesum_error *error) {

@@ -2,6 +2,7 @@
 
 #include "engine/base/fingerprint.h"
 #include "engine/trace/source.h"
+#include "gkr_layout.h"
 
 cubesum_status trees_open(tree_set *self, cubesum_context *context, arena *memory, const gkr_plan *plan,
                           const fraction_columns *leaves, cubesum_error *error) {

@@ -1,5 +1,5 @@
 /* Timing cubesum_gkr_prove on one tree: the first table, whose two sources are a column each. */
-#include "engine/logup/gkr_plan.h"
+#include "engine/logup/gkr_planning.h"
 #include "engine/prover/phases.h"
 #include "subjects.h"
 

@@ -1,5 +1,6 @@
-#include "gkr_plan.h"
+#include "gkr_planning.h"
 
+#include "gkr_layout.h"
 #include "kernels/leaves.h"
 
 _Static_assert((int)MAX_TREES <= MAX_BUNDLE_TREES, "a bundle takes all trees");
