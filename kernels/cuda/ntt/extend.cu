@@ -102,7 +102,8 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
     uint32_t line = thread >> to.tile_bits, index = line % to.count;
     uint64_t subcube = ((uint64_t)(line / to.count) << to.tile_bits) + (thread & ((1u << to.tile_bits) - 1));
     sampled_column wanted = to.columns[index];
-    if (subcube >= job.subcubes || wanted.end_coset == 0)
+    /* The interpreter loads whole elements, so the last subcube is repeated to fill its own. */
+    if (subcube >= round_up(job.subcubes, EXT_DEGREE) || wanted.end_coset == 0)
         return;
     fp largest = 0;
 #pragma unroll 1
@@ -111,7 +112,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS)
         sample_writer samples = {sample_address(&to, subcube, 0, index) + k * sample_plane_bytes(&to),
                                  sample_point_bytes(&to)};
         fp x[SIZE];
-        read_subcube(x, job, index, words, job.first_subcube + subcube);
+        read_subcube(x, job, index, words, job.first_subcube + min_u64(subcube, job.subcubes - 1));
         UNROLL
         for (unsigned i = 0; i < SIZE; i++)
             largest = max(largest, x[i]);
