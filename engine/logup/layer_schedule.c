@@ -1,7 +1,7 @@
 #include "layer_schedule.h"
 
 /* By measurement on an H200. In the tail, a launch would cost more than the host's rounds. */
-enum { TAIL_PARENTS = 128, WIDE_PARENTS = 128, FOUR_ROUND_PARENTS = 1 << 16, THREE_ROUND_PARENTS = 1 << 17 };
+enum { TAIL_PARENTS = 256, WIDE_PARENTS = 128, FOUR_ROUND_PARENTS = 1 << 16, THREE_ROUND_PARENTS = 1 << 17 };
 
 /* A pass over trees that are apart has a job for each, and so waits longer. The least is for tests. */
 enum { MOST_HOST_TREES = 2, BUNDLE_PARENTS = 1 << 19, FEWEST_BUNDLE_PARENTS = 64 };

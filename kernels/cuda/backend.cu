@@ -15,7 +15,7 @@
 extern "C" const kernel_ops EACH_FIELD(cuda_kernels);
 
 /* Compute capabilities, as in sm_75. */
-enum { OLDEST_ARCHITECTURE = 75, TENSOR_ARCHITECTURE = 80 };
+enum { OLDEST_ARCHITECTURE = 75, TENSOR_ARCHITECTURE = 80, EARLY_KERNEL_ARCHITECTURE = 90 };
 
 static void destroy(backend *self) {
     cuda_backend *cuda = cuda_of(self);
@@ -127,6 +127,7 @@ cubesum_status cuda_backend_create(backend **created, int device, void *stream, 
     cudaFuncAttributes attributes = {};
     cuda_check(self, cudaFuncGetAttributes(&attributes, read_kernel), "to load this build's kernels");
     self->has_tensor_cores = attributes.ptxVersion >= TENSOR_ARCHITECTURE;
+    cuda->has_early_kernels = attributes.ptxVersion >= EARLY_KERNEL_ARCHITECTURE;
     cubesum_status status = backend_status(self, error);
     if (status == CUBESUM_OK)
         *created = self;

@@ -10,6 +10,7 @@ constexpr unsigned MOST_WARP_TURNS = 8;
 static __global__ void fold_kernel(const __grid_constant__ layer_sweep s,
                                    const __grid_constant__ job_list<layer_job> jobs) {
     __shared__ layer_job job;
+    admit_next_kernel();
     uint64_t cell = jobs.fetch(&job) * (BLOCK_THREADS / 2) + threadIdx.x % (BLOCK_THREADS / 2),
              rows = job.fold.subcubes << job.children.bits;
     if (cell >= rows * job.from.count)
@@ -90,6 +91,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, 6)
                        const __grid_constant__ job_list<layer_job> jobs, unsigned warp_turns) {
     __shared__ layer_job job;
     __shared__ fold_matrix matrix;
+    admit_next_kernel();
     build_matrix<child_part>(&matrix, s.weights);
     uint32_t block = jobs.fetch(&job), blocks = column_blocks(job, warp_turns), index = block / blocks,
              child = lane_row() % 2;

@@ -201,6 +201,7 @@ static __global__ void __launch_bounds__(BLOCK_THREADS, RESIDENT_BLOCKS)
     warp_memory *own = &of_warps[warp_index()];
     own->lane_weights[lane_index()] = lane_weight(&s, tiles.run);
     totals.start();
+    await_last_kernel();
     vertex_sums sums = {};
     const fraction_columns &nodes = tiles.run.tiled.job.from;
     if (layout_of(nodes) == OWN_NODES)

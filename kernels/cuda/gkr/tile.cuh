@@ -48,7 +48,7 @@ static inline layer_job job_after_fold(layer_job job) {
 struct layer_kernel {
     void (*entry)(layer_sweep, job_list<tiled_job>);
     unsigned threads, resident_blocks, most_block_tiles;
-    bool is_after_fold = false;
+    bool is_after_fold = false; /* and so early */
     size_t shared_bytes = 0;
     unsigned parent_bits = TILE_PARENT_BITS; /* of a tile */
 };
@@ -76,8 +76,8 @@ static inline void launch_tiles(backend *self, layer_kernel kernel, const layer_
         tiled.block_tiles = block_tiles;
         batch_add(self, &all, tiled, divide_up(tiled.column_tiles * job->from.count, block_tiles));
     }
-    launch_on(self, cuda_enter(self), kernel.entry, all.blocks, kernel.threads, kernel.shared_bytes, *s,
-              post_list(self, all));
+    launch_maybe_early(self, cuda_enter(self), kernel.is_after_fold, kernel.entry, all.blocks, kernel.threads,
+                       kernel.shared_bytes, *s, post_list(self, all));
 }
 
 struct tile_place {
@@ -98,6 +98,7 @@ struct tile_run {
 
     /* The whole block calls this. */
     METHOD void fetch(const job_list<tiled_job> &jobs) {
+        admit_next_kernel();
         uint64_t block = jobs.fetch(&tiled);
         if (threadIdx.x < 2)
             views[threadIdx.x] = child_columns_of(&tiled.job, threadIdx.x);

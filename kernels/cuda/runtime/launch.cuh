@@ -9,17 +9,43 @@ enum { BLOCK_WARPS = 4, BLOCK_THREADS = WARP_LANES * BLOCK_WARPS, MAX_BLOCKS = 4
 
 static inline uint64_t blocks_for(uint64_t threads) { return divide_up(threads, BLOCK_THREADS); }
 
+/* An early kernel may start while the one before it runs, which hides its launch. It calls await_last_kernel
+ * before it touches what that one does. */
 template <typename... Parameters>
-static void launch_on(backend *self, cudaStream_t stream, void (*kernel)(Parameters...), uint64_t blocks,
-                      unsigned threads, size_t shared_bytes, const Parameters &...arguments) {
+static void launch_maybe_early(backend *self, cudaStream_t stream, bool is_early,
+                               void (*kernel)(Parameters...), uint64_t blocks, unsigned threads,
+                               size_t shared_bytes, const Parameters &...arguments) {
     if (blocks == 0 || self->fault.status != CUBESUM_OK)
         return;
     void *pointers[] = {(void *)&arguments...};
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    cudaLaunchConfig_t config = {dim3(blocks), dim3(threads), shared_bytes,
+                                 stream,       &early,        is_early && cuda_of(self)->has_early_kernels};
     cuda_check(self,
-               blocks > INT32_MAX
-                   ? cudaErrorInvalidConfiguration
-                   : cudaLaunchKernel((const void *)kernel, blocks, threads, pointers, shared_bytes, stream),
+               blocks > INT32_MAX ? cudaErrorInvalidConfiguration
+                                  : cudaLaunchKernelExC(&config, (const void *)kernel, pointers),
                "to launch a kernel");
+}
+
+DEVICE void await_last_kernel() {
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+#endif
+}
+
+/* Without this, an early kernel starts only when this one's blocks have ended. */
+DEVICE void admit_next_kernel() {
+#if __CUDA_ARCH__ >= 900
+    cudaTriggerProgrammaticLaunchCompletion();
+#endif
+}
+
+template <typename... Parameters>
+static void launch_on(backend *self, cudaStream_t stream, void (*kernel)(Parameters...), uint64_t blocks,
+                      unsigned threads, size_t shared_bytes, const Parameters &...arguments) {
+    launch_maybe_early(self, stream, false, kernel, blocks, threads, shared_bytes, arguments...);
 }
 
 template <typename... Parameters>

@@ -59,6 +59,7 @@ struct cuda_backend {
     backend base;
     int device, architecture;
     bool owns_stream;
+    bool has_early_kernels; /* they were compiled for sm_90 or later */
     cudaMemPool_t pool;
     pool_growth growth;
     upload_stage stages[UPLOAD_STAGES];

@@ -86,6 +86,7 @@ cubesum_status cuda_finish(backend *self, cubesum_error *error) {
 static __global__ void post_kernel(result_buffer *results, uint64_t *words, unsigned count) {
     unsigned first = blockIdx.x * BLOCK_WORDS + threadIdx.x;
     uint64_t taken[BLOCK_WORDS / POSTING_THREADS];
+    await_last_kernel();
     UNROLL
     for (unsigned i = 0; i < BLOCK_WORDS; i += POSTING_THREADS)
         taken[i / POSTING_THREADS] = first + i < count ? words[first + i] : 0;
@@ -125,7 +126,8 @@ cubesum_status cuda_take(backend *self, uint64_t *host, uint64_t *words, size_t 
     result_buffer *results = cuda_of(self)->results;
     unsigned blocks = max_u64(divide_up(count, BLOCK_WORDS), 1);
     memset(results->is_full, 0, blocks * sizeof *results->is_full);
-    launch_grid(self, post_kernel, blocks, POSTING_THREADS, results, words, (unsigned)count);
+    launch_maybe_early(self, stream, true, post_kernel, blocks, POSTING_THREADS, 0, results, words,
+                       (unsigned)count);
     CUBESUM_TRY(await_results(self, blocks, error));
     memcpy(host, results->words, bytes);
     return CUBESUM_OK;
