@@ -109,6 +109,7 @@ cubesum_status affine_find(affine_forms *self, arena *memory, cubesum_builder *b
     ARENA_TRY(sums, &scratch, order.count, error);
     const node *nodes = builder->nodes;
     expander all = {builder->field, .memory = &scratch};
+    ARENA_TRY(all.terms, &scratch, 0, error);
     for (uint32_t i = 0; i < order.count; i++) {
         const node *part = &nodes[order.nodes[i]];
         sums[i] =

@@ -11,7 +11,7 @@ typedef struct arena {
 } arena;
 
 /* Before a local variable: `close` is called with its address on every way out of its scope. */
-#define SCOPED(close) __attribute__((cleanup(close)))
+#define SCOPED(close) __attribute__((cleanup(close), unused))
 
 /* Zeroed, aligned for any type, and not NULL for a count of 0. */
 void *arena_take(arena *memory, size_t count, size_t size);

@@ -74,7 +74,8 @@ static cubesum_status derive_lookups(instance *self, arena *memory, cubesum_erro
 }
 
 static cubesum_status derive_constants(instance *self, arena *memory, cubesum_error *error) {
-    ARENA_TRY(self->planned, memory, self->system->claim_count, error);
+    if (!(self->planned = ARENA_ARRAY(memory, const element *, self->system->claim_count)))
+        return OUT_OF_MEMORY(error);
     for (size_t i = 0; i < self->system->claim_count; i++)
         if (!(self->planned[i] = program_run(self->system->claims[i].program, memory, self->publics, NULL)))
             return OUT_OF_MEMORY(error);

@@ -62,9 +62,11 @@ INLINE subcube_split merged_subcubes(const leaf_job *job) {
 
 /* A task's counts of 32 bits cannot overflow. */
 INLINE magnitudes join_counts(magnitudes total, magnitudes count, bool is_ext) {
+    if (is_ext || sizeof(fp) > sizeof(uint32_t))
+        return join_magnitudes(total, count);
     magnitudes both = {total.positive + count.positive, total.negative + count.negative,
                        (fp)total.largest > (fp)count.largest ? (fp)total.largest : (fp)count.largest};
-    return is_ext || sizeof(fp) > sizeof(uint32_t) ? join_magnitudes(total, count) : both;
+    return both;
 }
 
 INLINE void report_excess(const leaf_job *job, uint32_t lookup, uint64_t row) {
