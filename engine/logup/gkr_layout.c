@@ -67,16 +67,16 @@ static void choose_kept(const gkr_plan *self, const machine *rank) {
 static void reserve_bundled(size_t *stack, const gkr_plan *self, unsigned layer) {
     uint64_t count = 0;
     FOR_EACH_TREE(tree, self)
-    if (tree->depth >= layer)
-        tree->layers[layer].bundled_at = *stack + (count++ * NODE_BYTES << layer);
+        if (tree->depth >= layer)
+            tree->layers[layer].bundled_at = *stack + (count++ * NODE_BYTES << layer);
     self->bundle[layer].bundled_at = workspace_reserve(stack, layer ? count << layer : 0, NODE_BYTES);
 }
 
 /* Gives the size of the block while this layer is the children. */
 static size_t lay_out_layer(size_t *stack, const gkr_plan *self, unsigned layer) {
     FOR_EACH_TREE(tree, self)
-    if (layer >= tree->top && layer <= tree->kept)
-        reserve_layer(stack, self, tree, layer);
+        if (layer >= tree->top && layer <= tree->kept)
+            reserve_layer(stack, self, tree, layer);
     if (self->bundle && layer <= self->bundled)
         reserve_bundled(stack, self, layer);
     size_t block = *stack;
@@ -112,6 +112,6 @@ void gkr_layout_make(gkr_plan *self, const machine *rank) {
         self->bytes[ON_DEVICE] = max_u64(self->bytes[ON_DEVICE], lay_out_layer(&stack, self, layer));
     self->results_at = workspace_reserve(&self->bytes[ON_DEVICE], self->result_words, sizeof(uint64_t));
     FOR_EACH_TREE(tree, self)
-    if (!self->bundle)
-        lay_out_host(&self->bytes[ON_HOST], tree);
+        if (!self->bundle)
+            lay_out_host(&self->bytes[ON_HOST], tree);
 }

@@ -8,7 +8,7 @@ _Static_assert((int)MAX_TREES <= MAX_BUNDLE_TREES, "a bundle takes all trees");
 static size_t trees_deeper_than(const gkr_plan *self, unsigned layer) {
     size_t count = 0;
     FOR_EACH_TREE(tree, self)
-    count += tree->depth > layer;
+        count += tree->depth > layer;
     return count;
 }
 
@@ -18,7 +18,7 @@ static unsigned deepest_bundled(const gkr_plan *self, const machine *rank) {
     while (layer < self->forest->depth && layer_suits_bundle(rank, trees_deeper_than(self, layer), layer))
         layer++;
     FOR_EACH_TREE(tree, self)
-    layer = (unsigned)max_u64(layer, tree->depth - tree->leaves.variables);
+        layer = (unsigned)max_u64(layer, tree->depth - tree->leaves.variables);
     return layer;
 }
 

@@ -71,9 +71,9 @@ INLINE void batch_grid(const grid_batching *self, grid_space *space, const grid_
     unsigned line = job->degree + 1, lines = self->rounds > 1 ? line : 1;
     ext *values = space->values;
     TEAM_FOR(i, line * lines, threads)
-    values[i] = grid_value(self, i % line, i / line);
+        values[i] = grid_value(self, i % line, i / line);
     TEAM_FOR(i, self->known == KNOWN_ONE ? before->lines : 0, threads)
-    space->kept_lines[i] = horner(job->kept + (size_t)i * before->line, before->line, before->at[0]);
+        space->kept_lines[i] = horner(job->kept + (size_t)i * before->line, before->line, before->at[0]);
     team_barrier();
     TEAM_FOR(y, lines, threads) {
         if (self->known == KNOWN_ONE) { /* the sum is the line through the points 0 and 1, at eq */
@@ -84,10 +84,10 @@ INLINE void batch_grid(const grid_batching *self, grid_space *space, const grid_
     }
     team_barrier();
     TEAM_FOR(x, lines > 1 ? line : 0, threads)
-    interpolate_line(values + x, line, line, tools);
+        interpolate_line(values + x, line, line, tools);
     team_barrier();
     TEAM_FOR(i, job->kept ? line * lines : 0, threads)
-    job->kept[i] = values[i];
+        job->kept[i] = values[i];
     TEAM_FOR(i, grid_points(line, self->rounds), threads) {
         unsigned x = i % (line + 1), y = i / (line + 1);
         ext value = y < lines ? times_first_eq(self, values, x, y) : element_zero();

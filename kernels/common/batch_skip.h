@@ -94,7 +94,7 @@ INLINE void batch_skip(const skip_batching *self, skip_space *space, const skip_
     unsigned factor_count = self->has_eq ? size : 1;
     ext *values = space->values;
     TEAM_FOR(i, count + 2 * size, threads)
-    values[i] = skip_value(self, bits, i >> bits, reverse_bits(i, bits));
+        values[i] = skip_value(self, bits, i >> bits, reverse_bits(i, bits));
     team_barrier();
     transform_rows(values, job->degree + 2, tools, threads);
     TEAM_FOR(i, size, threads) {
@@ -103,7 +103,7 @@ INLINE void batch_skip(const skip_batching *self, skip_space *space, const skip_
     }
     team_barrier();
     TEAM_FOR(i, job->kept ? count : 0, threads)
-    job->kept[i] = values[i];
+        job->kept[i] = values[i];
     /* Only a false zerocheck has higher coefficients, and a later round shows that. */
     TEAM_FOR(k, job->degree * (size - 1) + factor_count, threads) {
         ext_sum sum = ext_sum_zero();
