@@ -10,9 +10,10 @@
 #include <initializer_list>
 
 /* Blocks that are short keep the last wave small, but a thread needs some turns to pay for its start and end.
- * This also bounds a program's slices times its pieces or parts, and thus the limbs that it adds to a word,
- * by MOST_WARPS + MAX_PIECES. */
-enum { MOST_WARPS = 1 << 15 };
+ * So a program is spread over USUAL_WARPS, or over a wave for each of its tasks: those that run at once share
+ * the caches. Its slices times its tasks, and thus the limbs that it adds to a word, are at most MOST_WARPS +
+ * MAX_PIECES. */
+enum { WAVE_WARPS = 1 << 12, USUAL_WARPS = 1 << 15, MOST_WARPS = 1 << 18 };
 
 /* From about so many subcubes on, the launch of one module fills the GPU. */
 enum { WIDE_SUBCUBES = 4096 };
@@ -35,7 +36,8 @@ static thread_plan plan_threads(const table_pass *pass, const claim_pass *claim,
            min_u64(divide_up(end - first, shape.subcubes_at_once), WARP_LANES / shape.subcube_threads))
         plan.lane_bits++;
     uint64_t tiles = divide_up(end - first, shape.subcubes_at_once << plan.lane_bits);
-    plan.slices = (unsigned)divide_up(tiles, divide_up(tiles * tasks * plan.points, MOST_WARPS));
+    uint64_t warps = min_u64(max_u64(tasks * WAVE_WARPS, USUAL_WARPS), MOST_WARPS);
+    plan.slices = (unsigned)divide_up(tiles, divide_up(tiles * tasks * plan.points, warps));
     plan.turns = divide_up(tiles, plan.slices);
     plan.blocks = (unsigned)divide_up(
         (uint64_t)plan.slices * plan.points * shape.subcube_threads << plan.lane_bits, shape.block_threads);

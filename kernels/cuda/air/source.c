@@ -85,14 +85,15 @@ static unsigned write_parts(FILE *out, piece_range pieces) {
 }
 
 /* Four blocks leave a thread 128 registers. Six leave it 80, which do for so many values of one 32-bit word,
- * and then take a tenth less time. */
+ * and then take a tenth less time. Long programs on folded columns gain from five, and lose with six. */
 enum { FEW_SLOTS = 32 };
 
 static unsigned blocks_at_once(cubesum_field field, const bytecode *code, column_access access) {
-    bool has_short_values =
-        field != CUBESUM_GOLDILOCKS &&
-        (access == ACCESS_FOLDED || (access == ACCESS_SAMPLES && code->level != BASE_NEVER));
-    return has_short_values && code->slots <= FEW_SLOTS ? 6 : 4;
+    if (field == CUBESUM_GOLDILOCKS || code->slots > FEW_SLOTS)
+        return 4;
+    if (access == ACCESS_FOLDED)
+        return 5;
+    return access == ACCESS_SAMPLES && code->level != BASE_NEVER ? 6 : 4;
 }
 
 static bool write_module(module_text *module, piece_range *pieces, cubesum_field field, const bytecode *code,
