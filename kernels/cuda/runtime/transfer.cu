@@ -1,12 +1,14 @@
 #include "launch.cuh"
 #include "transfer.cuh"
 
-enum { POSTING_THREADS = 512, BLOCK_WORDS = 4 * POSTING_THREADS, MOST_POSTING_BLOCKS = 32 };
+enum { POSTING_THREADS = 512, MOST_POSTED_WORDS = 1 << 16, AWAITED_BYTE = 0xfe };
+
+/* What a posted word holds until it arrives. A flag after the words would have to wait for a fence. */
+constexpr uint64_t AWAITED_WORD = UINT64_MAX / UINT8_MAX * AWAITED_BYTE;
 
 /* Mapped host memory. A kernel that writes its results here is heard microseconds sooner than a copy. */
 struct result_buffer {
-    uint64_t words[MOST_POSTING_BLOCKS * BLOCK_WORDS];
-    uint32_t is_full[MOST_POSTING_BLOCKS];
+    uint64_t words[MOST_POSTED_WORDS];
     alignas(sizeof(element)) char shown[MOST_SHOWN_BYTES];
 };
 
@@ -83,52 +85,43 @@ cubesum_status cuda_finish(backend *self, cubesum_error *error) {
     return backend_status(self, error);
 }
 
-static __global__ void post_kernel(result_buffer *results, uint64_t *words, unsigned count) {
-    unsigned first = blockIdx.x * BLOCK_WORDS + threadIdx.x;
-    uint64_t taken[BLOCK_WORDS / POSTING_THREADS];
+static __global__ void post_kernel(uint64_t *posted, uint64_t *words, unsigned count) {
+    unsigned own = blockIdx.x * POSTING_THREADS + threadIdx.x;
     await_last_kernel();
-    UNROLL
-    for (unsigned i = 0; i < BLOCK_WORDS; i += POSTING_THREADS)
-        taken[i / POSTING_THREADS] = first + i < count ? words[first + i] : 0;
-    UNROLL
-    for (unsigned i = 0; i < BLOCK_WORDS; i += POSTING_THREADS) {
-        if (first + i < count) {
-            results->words[first + i] = taken[i / POSTING_THREADS];
-            words[first + i] = 0;
-        }
-    }
-    __syncthreads();
-    if (threadIdx.x == 0) {
-        __threadfence_system();
-        *(volatile uint32_t *)&results->is_full[blockIdx.x] = 1;
+    if (own < count) {
+        posted[own] = words[own];
+        words[own] = 0;
     }
 }
 
-/* A failed kernel never posts, so after some milliseconds the stream takes over the waiting. */
-static cubesum_status await_results(backend *self, unsigned blocks, cubesum_error *error) {
-    const unsigned most_polls = 1 << 22;
-    unsigned heard = 0;
-    for (unsigned polls = 0; heard < blocks && polls < most_polls; polls++)
-        heard += __atomic_load_n(&cuda_of(self)->results->is_full[heard], __ATOMIC_ACQUIRE);
-    return heard == blocks ? backend_status(self, error) : cuda_finish(self, error);
+/* A failed kernel never posts, and a result may happen to be AWAITED_WORD. So after some milliseconds the
+ * stream takes over the waiting. */
+static cubesum_status await_words(backend *self, const uint64_t *posted, size_t count, cubesum_error *error) {
+    unsigned polls_left = 1 << 22;
+    for (size_t i = 0; i < count; i++)
+        while (__atomic_load_n(&posted[i], __ATOMIC_ACQUIRE) == AWAITED_WORD)
+            if (--polls_left == 0)
+                return cuda_finish(self, error);
+    return backend_status(self, error);
 }
 
 cubesum_status cuda_take(backend *self, uint64_t *host, uint64_t *words, size_t count, cubesum_error *error) {
     cudaStream_t stream = cuda_enter(self);
     size_t bytes = count * sizeof *words;
     CUBESUM_TRY(backend_status(self, error));
-    if (count > MOST_POSTING_BLOCKS * BLOCK_WORDS) {
+    if (count == 0)
+        return cuda_finish(self, error);
+    if (count > MOST_POSTED_WORDS) {
         cuda_check(self, cudaMemcpyAsync(host, words, bytes, cudaMemcpyDeviceToHost, stream),
                    "in a kernel or a copy");
         self->ops->clear(self, words, bytes);
         return cuda_finish(self, error);
     }
-    result_buffer *results = cuda_of(self)->results;
-    unsigned blocks = max_u64(divide_up(count, BLOCK_WORDS), 1);
-    memset(results->is_full, 0, blocks * sizeof *results->is_full);
-    launch_maybe_early(self, stream, true, post_kernel, blocks, POSTING_THREADS, 0, results, words,
-                       (unsigned)count);
-    CUBESUM_TRY(await_results(self, blocks, error));
-    memcpy(host, results->words, bytes);
+    uint64_t *posted = cuda_of(self)->results->words;
+    memset(posted, AWAITED_BYTE, bytes);
+    launch_maybe_early(self, stream, true, post_kernel, divide_up(count, POSTING_THREADS), POSTING_THREADS, 0,
+                       posted, words, (unsigned)count);
+    CUBESUM_TRY(await_words(self, posted, count, error));
+    memcpy(host, posted, bytes);
     return CUBESUM_OK;
 }
