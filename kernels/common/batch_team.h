@@ -1,8 +1,8 @@
 /* The threads that share a batching job: a GPU's block, or one thread of the CPU. */
 #pragma once
 
+#include "column.h"
 #include "kernels/batching.h"
-#include "kernels/field/field.h"
 
 typedef struct team {
     unsigned own, size;
@@ -34,9 +34,5 @@ INLINE ext take_sum(uint64_t *sums, size_t point) {
 INLINE void add_to_total(uint64_t *total, size_t coefficient, ext value) {
     UNROLL
     for (unsigned i = 0; i < ELEMENT_LIMBS; i++)
-#ifdef __CUDA_ARCH__
-        atomicAdd((unsigned long long *)&total[coefficient * ELEMENT_LIMBS + i], value.limbs[i]);
-#else
-        total[coefficient * ELEMENT_LIMBS + i] += value.limbs[i];
-#endif
+        add_to_word(&total[coefficient * ELEMENT_LIMBS + i], value.limbs[i]);
 }
