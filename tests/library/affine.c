@@ -51,7 +51,7 @@ static void expect_form(cubesum_field id, const char *text, uint32_t term_count,
 
 static void sums_of_columns_are_read_in_place(void **state) {
     (void)state;
-    for (cubesum_field id = CUBESUM_BABYBEAR; id <= CUBESUM_GOLDILOCKS; id++) {
+    FOR_EACH_FIELD(id) {
         expect_form(id, "7", 1, 0);
         expect_form(id, "-(c0 - 2^16 * c1') * 3 + (1 + 1) * (c0 + 5)", 3, 0);
         expect_form(id, "c2' * 0 + c3 - c3", 2, 0);
@@ -60,7 +60,7 @@ static void sums_of_columns_are_read_in_place(void **state) {
 
 static void other_parts_are_computed(void **state) {
     (void)state;
-    for (cubesum_field id = CUBESUM_BABYBEAR; id <= CUBESUM_GOLDILOCKS; id++) {
+    FOR_EACH_FIELD(id) {
         expect_form(id, "2 * (c0 * c1) - c2^3 + c3", 3, 2);
         expect_form(id, "is_first - k + k * c0", 3, 3);
         expect_form(id, "0 * (c0 * c1 * c2) + c4^0", 2, 2);

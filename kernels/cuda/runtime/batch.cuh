@@ -55,19 +55,23 @@ template <typename Job> static posted_batch<Job> posted(backend *self, batch<Job
             jobs.blocks};
 }
 
+/* A whole block calls this, to copy a job to shared memory. */
+template <typename Job> DEVICE void fetch_job(Job *shared, const Job *job) {
+    for (unsigned i = threadIdx.x; i < sizeof(Job) / sizeof(uint32_t); i += blockDim.x)
+        ((uint32_t *)shared)[i] = ((const uint32_t *)job)[i];
+    __syncthreads();
+}
+
 /* A batch that has the buffer to itself. A lone job travels with the launch, which saves the upload's time.
  */
 template <typename Job> struct job_list {
     Job lone;
     posted_batch<Job> several;
 
-    /* A whole block calls this, to copy its job to shared memory. Gives its index among the job's blocks. */
+    /* A whole block calls this. Gives its index among its job's blocks. */
     __device__ uint64_t fetch(Job *shared) const {
         uint64_t block = blockIdx.x;
-        const Job *job = several.count > 1 ? &several.job_of(&block) : &lone;
-        for (unsigned i = threadIdx.x; i < sizeof(Job) / sizeof(uint32_t); i += blockDim.x)
-            ((uint32_t *)shared)[i] = ((const uint32_t *)job)[i];
-        __syncthreads();
+        fetch_job(shared, several.count > 1 ? &several.job_of(&block) : &lone);
         return block;
     }
 };

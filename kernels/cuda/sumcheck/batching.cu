@@ -12,12 +12,6 @@ struct grid_list {
     const grid_batching *many;
 };
 
-template <typename Job> DEVICE void fetch_job(Job *shared, const Job *job) {
-    for (unsigned i = threadIdx.x; i < sizeof(Job) / sizeof(uint32_t); i += BLOCK_THREADS)
-        ((uint32_t *)shared)[i] = ((const uint32_t *)job)[i];
-    __syncthreads();
-}
-
 static __global__ void __launch_bounds__(BLOCK_THREADS)
     batch_grid_kernel(const __grid_constant__ grid_list jobs, const __grid_constant__ grid_tools tools) {
     __shared__ grid_batching job;
