@@ -38,6 +38,9 @@ typedef struct cubesum_context_options {
     size_t memory_limit;
     /* May be NULL. Called often during long work, with `user`, from the thread that asked for that work. */
     void (*progress)(void *user, const char *doing, double fraction_done);
+    /* If not 0, every call deals rows as a commitment of so many slabs does, and cubesum_context_rows says
+     * so. One copy of a table then serves both a commitment and your sessions. */
+    unsigned slabs;
 } cubesum_context_options;
 
 typedef struct cubesum_context_info {

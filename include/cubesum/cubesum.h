@@ -15,10 +15,12 @@
 #define CUBESUM_CUBESUM_H
 
 #include "callbacks.h"
+#include "commitment.h"
 #include "context.h"
 #include "expression.h"
 #include "field.h"
 #include "gkr.h"
+#include "key.h"
 #include "multilinear.h"
 #include "multiplicities.h"
 #include "ntt.h"

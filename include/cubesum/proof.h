@@ -7,9 +7,11 @@
 
 CUBESUM_BEGIN_DECLARATIONS
 
-#define CUBESUM_DIGEST_BYTES 32
+typedef struct cubesum_key cubesum_key;
 
-/* The rows that a statement speaks of. */
+/* The rows that a statement speaks of. A proof is committed if the statement has witness columns, or if there
+ * is a key here. A rank then holds its cubesum_slab_rows, and no source has both fixed and witness columns.
+ */
 typedef struct cubesum_data {
     size_t size;
     const cubesum_source *sources; /* the declared columns in order, table after table */
@@ -17,6 +19,7 @@ typedef struct cubesum_data {
     /* Your own binding commitment to the tables. If NULL, the tables are hashed into a Merkle root. */
     const void *commitment;
     size_t commitment_bytes;
+    const cubesum_key *key; /* may be NULL; the statement and its fixed columns must match it */
 } cubesum_data;
 
 /* The messages of one batched sumcheck. */
@@ -37,6 +40,7 @@ typedef struct cubesum_proof {
     unsigned version;
     cubesum_field field;
     cubesum_order order;
+    /* A committed proof has version 3. These are then the digest of its key, and the witness's commitment. */
     uint8_t statement_digest[CUBESUM_DIGEST_BYTES];
     uint8_t binding[CUBESUM_DIGEST_BYTES];
     const cubesum_value *sums; /* one for each sum; other claims have none */
@@ -49,15 +53,20 @@ typedef struct cubesum_proof {
      * with claims, and `sumcheck` is empty. Only in a proof of version 1 with a skip, as release 1.0.0 made
      * them, does `sumcheck` have the sums and lookups, and `skipping` just the constraints. */
     const cubesum_sumcheck *sumcheck, *skipping;
+    /* Only a committed proof has these. Its publics are in the order of its key's. */
+    const uint64_t *heights;
+    const cubesum_value *publics;
+    const uint8_t *openings;
+    size_t table_count, public_count, opening_bytes;
 } cubesum_proof;
 
-/* Collective. Proves a statement, and checks the proof against the tables before giving it.
+/* Collective. Proves a statement, and checks the proof as a verifier would before giving it.
  * In:      `statement`, which is finished; `data`, this rank's rows, which are borrowed for the call.
  * Out:     `proof`, the same on every rank, for cubesum_proof_destroy.
  * Returns: CUBESUM_OK; CUBESUM_REJECTED if a sum differs from its `equals`, a row fails a constraint or
  *          exceeds a max_count, or a bus is not balanced; CUBESUM_INVALID if a bus's counts could wrap around
- *          p, or the soundness is below the statement's floor; CUBESUM_FAILED if the proof fails its
- *          check. */
+ *          p, the soundness is below the statement's floor, or the key is not the statement's; CUBESUM_FAILED
+ *          if the proof fails its check. */
 CUBESUM_API cubesum_status cubesum_prove(cubesum_context *context, cubesum_proof **proof,
                                          const cubesum_statement *statement, const cubesum_data *data,
                                          cubesum_error *error);
@@ -73,12 +82,12 @@ CUBESUM_API cubesum_status cubesum_proof_decode(cubesum_proof **proof, const voi
  * In:      `proof`, from cubesum_prove or cubesum_proof_decode, or NULL. */
 CUBESUM_API void cubesum_proof_destroy(cubesum_proof *proof);
 
-/* Collective. Checks the binding, the rounds, and the final evaluations and the counts against the tables.
- * In:      `statement`, which is finished; `proof`; `data`, this rank's rows, with the prover's commitment if
- *          it had one.
- * Returns: CUBESUM_OK if the proof is right; CUBESUM_REJECTED if it is not, or a count exceeds its max_count;
- *          CUBESUM_INVALID if a bus's counts could wrap around p, or the soundness is below the statement's
- *          floor. */
+/* Collective. Checks the binding, the rounds, and the final evaluations and the counts against the tables. A
+ * committed proof is checked against the key that cubesum_key_create would make, so no witness column is
+ * read. In:      `statement`, which is finished; `proof`; `data`, this rank's rows, with the prover's
+ * commitment if it had one. Returns: CUBESUM_OK if the proof is right; CUBESUM_REJECTED if it is not, or a
+ * count exceeds its max_count; CUBESUM_INVALID if a bus's counts could wrap around p, or the soundness is
+ * below the statement's floor. */
 CUBESUM_API cubesum_status cubesum_verify(cubesum_context *context, const cubesum_statement *statement,
                                           const cubesum_proof *proof, const cubesum_data *data,
                                           cubesum_error *error);

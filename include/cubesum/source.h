@@ -9,12 +9,22 @@ CUBESUM_BEGIN_DECLARATIONS
 
 #define CUBESUM_MAX_VARIABLES 40
 #define CUBESUM_MAX_SKIP 6
+#define CUBESUM_DIGEST_BYTES 32
+
+/* A commitment cuts every tall table into slabs of rows, a power of two of them, and deals those to the
+ * ranks.
+ */
+#define CUBESUM_DEFAULT_SLABS 16
+#define CUBESUM_MAX_SLABS 256
 
 /* Which bit of the row index is bound first. Coordinate i of a point belongs to bit i in both orders. */
 typedef enum cubesum_order { CUBESUM_LOW = 0, CUBESUM_HIGH = 1 } cubesum_order;
 
 /* The row that follows the last real one: row 0, or itself. */
 typedef enum cubesum_next { CUBESUM_NEXT_WRAP = 0, CUBESUM_NEXT_REPEAT = 1 } cubesum_next;
+
+/* Of a commitment's Merkle trees. Poseidon2 is slower, and cheaper to check inside another proof. */
+typedef enum cubesum_hash { CUBESUM_SHA256 = 0, CUBESUM_POSEIDON2 = 1 } cubesum_hash;
 
 typedef enum cubesum_origin {
     CUBESUM_HOST = 0,   /* `data`: read in place by the CPU, copied to a GPU */
@@ -86,6 +96,15 @@ typedef struct cubesum_rows {
  * Returns: CUBESUM_OK, or CUBESUM_INVALID unless the height is from 1 to 2^CUBESUM_MAX_VARIABLES. */
 CUBESUM_API cubesum_status cubesum_context_rows(const cubesum_context *context, cubesum_rows *rows,
                                                 cubesum_order order, uint64_t height, cubesum_error *error);
+
+/* Tells which rows of a table this rank holds in a commitment, and in a committed proof. This is not
+ * collective.
+ * In:      `order`; `height`, the table's rows over all ranks; `slabs`, or 0 for CUBESUM_DEFAULT_SLABS.
+ * Out:     `rows`, which may be none.
+ * Returns: CUBESUM_OK, or CUBESUM_INVALID if the height or the slabs are out of range. */
+CUBESUM_API cubesum_status cubesum_slab_rows(const cubesum_context *context, cubesum_rows *rows,
+                                             cubesum_order order, uint64_t height, unsigned slabs,
+                                             cubesum_error *error);
 
 /* Tells which rows of a folded table this rank gets. The rows after the last that any rank gets are zero.
  * In:      `order`, `height` and `variables` (0 for ceil(log2 height)), those of the table before any fold;

@@ -19,6 +19,8 @@ typedef struct cubesum_table_spec {
     const char *name; /* not empty, and unique in the statement */
     uint64_t height;
     cubesum_next next;
+    /* 0 for no bound. A key allows a table of witness columns alone any height within these. */
+    uint64_t min_rows, max_rows;
 } cubesum_table_spec;
 
 typedef struct cubesum_sum_spec {
@@ -70,6 +72,13 @@ CUBESUM_API cubesum_status cubesum_statement_add_table(cubesum_statement *statem
                                                        cubesum_builder **builder,
                                                        const cubesum_table_spec *table, cubesum_error *error);
 
+/* Makes columns of the table that was added last the prover's own. A statement with such columns has
+ * committed proofs, which are verified without them. Proofs do not hide them. In:      `first` and `count`,
+ * some of the columns that its builder has declared, counted from 0. Returns: CUBESUM_OK, or CUBESUM_INVALID
+ * if there are no such columns, or the statement is finished. */
+CUBESUM_API cubesum_status cubesum_statement_mark_witness(cubesum_statement *statement, size_t first,
+                                                          size_t count, cubesum_error *error);
+
 /* Adds a sum to the table that was added last.
  * In:      `sum`, with an expression of that table's builder.
  * Returns: CUBESUM_OK, or CUBESUM_INVALID if the expression does not compile, there is no table, or the
@@ -106,13 +115,27 @@ CUBESUM_API cubesum_status cubesum_statement_set_lookup_pow_bits(cubesum_stateme
 CUBESUM_API cubesum_status cubesum_statement_set_skip(cubesum_statement *statement, unsigned skip,
                                                       cubesum_error *error);
 
+/* Sets the hash of the statement's commitments, which is CUBESUM_SHA256 unless you call this.
+ * In:      `hash`.
+ * Returns: CUBESUM_OK, or CUBESUM_INVALID for an unknown hash, or if the statement is finished. */
+CUBESUM_API cubesum_status cubesum_statement_set_hash(cubesum_statement *statement, cubesum_hash hash,
+                                                      cubesum_error *error);
+
+/* Sets the slabs of the statement's commitments, which are CUBESUM_DEFAULT_SLABS unless you call this. At
+ * most so many ranks get rows of a committed proof, and each slab adds to its hashing. In:      `slabs`, a
+ * power of two up to CUBESUM_MAX_SLABS. Returns: CUBESUM_OK, or CUBESUM_INVALID for any other number, or if
+ * the statement is finished. */
+CUBESUM_API cubesum_status cubesum_statement_set_slabs(cubesum_statement *statement, unsigned slabs,
+                                                       cubesum_error *error);
+
 /* Checks the whole statement. If that succeeds, it cannot change any more; if not, it stays open.
  * Returns: CUBESUM_OK, or CUBESUM_INVALID if it has no claim, a claim does not compile, the bounds of a
- *          bus's counts add up to p or more, or it exceeds a limit of docs/statements.md. */
+ *          bus's counts add up to p or more, a count that reads a witness column has neither a max_count nor
+ *          free_count, or it exceeds a limit of docs/statements.md. */
 CUBESUM_API cubesum_status cubesum_statement_finish(cubesum_statement *statement, cubesum_error *error);
 
 /* Gives the soundness of the statement's proofs, as docs/protocol.md defines it. Unless it names a skip, this
- * is that of the weakest one that a verifier accepts.
+ * is that of the weakest one that a verifier accepts. With witness columns it counts the commitments too.
  * Out:     `bits`, -log2 of the soundness error.
  * Returns: CUBESUM_OK, or CUBESUM_INVALID if the statement is not finished. */
 CUBESUM_API cubesum_status cubesum_statement_soundness(const cubesum_statement *statement, double *bits,

@@ -14,7 +14,8 @@ DECLARATION = re.compile(
 )
 # cubesum.h describes these once: the object that a call works on, and the error.
 UNLISTED = re.compile(
-    r"^(const )?cubesum_(context|builder|program|session|statement|transcript) \*\w+|cubesum_error \*error$"
+    r"^(const )?cubesum_(context|builder|commitment|key|program|session|statement|transcript) \*\w+"
+    r"|cubesum_error \*error$"
 )
 
 
