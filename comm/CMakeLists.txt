@@ -1,9 +1,10 @@
-add_library(cubesum_comm OBJECT comm.c transport/callbacks.c)
+add_library(cubesum_comm OBJECT comm.c exchange_by_sums.c transport/callbacks.c)
 target_link_libraries(cubesum_comm PUBLIC cubesum_flags)
 
 if(cubesum_has_mpi)
   add_library(cubesum_ranks OBJECT topology/launcher.c topology/placement.c topology/topology.c
-    transport/heartbeat.c transport/mpi_comm.c transport/mpi_join.c transport/mpi_place.c transport/wait.c)
+    transport/heartbeat.c transport/mpi_comm.c transport/mpi_exchange.c transport/mpi_join.c
+    transport/mpi_place.c transport/wait.c)
   target_link_libraries(cubesum_ranks
     PUBLIC cubesum_flags MPI::MPI_C imported::hwloc OpenMP::OpenMP_C Threads::Threads)
   if(cubesum_has_cuda)

@@ -1,7 +1,8 @@
-/* Moving words between ranks. Everything is a sum of u64: a gather is a sum in which the others give zero. */
+/* Moving words between ranks. All but the all-to-all is a sum of u64: a gather is a sum in which the others
+ * give zero. */
 #pragma once
 
-#include "cubesum/context.h"
+#include "cubesum/callbacks.h"
 #include "kernels/base/clock.h"
 
 #include <stdatomic.h>
@@ -9,7 +10,12 @@
 /* Kernels count on this bound to keep their sums from wrapping. */
 enum { MAX_RANKS = 1 << 13 };
 
-/* What a rank has sent. Bytes are those of the words that it asked to have summed. */
+typedef cubesum_parcel parcel;
+
+/* The most that a rank sends, and that it receives, in one round of an all-to-all. */
+enum { HOST_ROUND_BYTES = 1 << 23, DEVICE_ROUND_BYTES = 1 << 28 };
+
+/* What a rank has sent. Bytes are those that it asked to have summed, or to have taken to other ranks. */
 typedef struct traffic {
     uint64_t collectives, bytes;
 } traffic;
@@ -21,7 +27,7 @@ struct cubesum_comm {
     const cubesum_error *_Atomic failure; /* why, if it was a heartbeat that found out; else NULL */
 
     traffic sent;
-    double waited_ms; /* in sums; in those on the device only if `sum_on_device` can tell, and adds it */
+    double waited_ms; /* in collectives; in those on the device only if the transport can tell, and adds it */
 
     bool has_old_gpu; /* some rank's has no tensor cores, so no rank may plan for them */
 
@@ -39,6 +45,11 @@ struct cubesum_comm {
     /* In place, in device memory, after the stream's work; done when it returns. May be NULL. */
     cubesum_status (*sum_on_device)(cubesum_comm *self, uint64_t *words, size_t count, void *stream,
                                     cubesum_error *error);
+    /* One round of an all-to-all, with a parcel for each rank, of which this rank's is empty. They are
+     * ordered as the sums are. Either may be NULL. */
+    cubesum_status (*exchange)(cubesum_comm *self, const parcel *parcels, cubesum_error *error);
+    cubesum_status (*exchange_on_device)(cubesum_comm *self, const parcel *parcels, void *stream,
+                                         cubesum_error *error);
     /* Tells the peers why this rank has fallen out of step, where there is a way to. May be NULL. */
     void (*report)(cubesum_comm *self, const cubesum_error *failure);
     void (*destroy)(cubesum_comm *self);
@@ -100,3 +111,7 @@ static inline cubesum_status comm_sum_on_device(cubesum_comm *comm, uint64_t *wo
     count_collective(&comm->sent, comm->ranks, count);
     return comm_break_on(comm, comm->sum_on_device(comm, words, count, stream, error));
 }
+
+/* Stands in for a communicator's `exchange`. `scratch` has HOST_ROUND_BYTES. */
+cubesum_status comm_exchange_by_sums(cubesum_comm *comm, const parcel *parcels, uint64_t *scratch,
+                                     cubesum_error *error);

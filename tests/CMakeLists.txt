@@ -15,8 +15,8 @@ endforeach()
 add_library(test_support STATIC
   support/constraints.c support/counters.c support/device.c support/example.c support/formula.c support/grove.c
   support/known_answers.c support/ledger.c support/matrix.c support/naive.c support/naive_gkr.c
-  support/naive_prover.c support/pair.c support/player.c support/probes.c support/ragged.c support/scenario.c
-  support/sink.c support/support.c support/team.c)
+  support/naive_prover.c support/pair.c support/parcels.c support/player.c support/probes.c support/ragged.c
+  support/scenario.c support/sink.c support/support.c support/team.c)
 target_link_libraries(test_support
   PUBLIC ${core_objects} cubesum_ranks cubesum_trials ${probes} imported::cmocka imported::jansson)
 if(cubesum_has_cuda)

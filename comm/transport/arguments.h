@@ -8,7 +8,7 @@
 
 #define INVALID(error, ...) CUBESUM_FAIL(error, CUBESUM_INVALID, __VA_ARGS__)
 
-/* `size` is the struct's in this version, the first. Members that a later one adds must be zero. */
+/* `size` is that of the members that are read. Any after them must be zero. */
 static inline cubesum_status check_size(const void *given, size_t size, const char *type,
                                         cubesum_error *error) {
     const size_t largest = 4096, claimed = *(const size_t *)given;

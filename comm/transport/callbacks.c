@@ -5,6 +5,7 @@
 #include "comm/comm.h"
 #include "kernels/backend.h"
 
+#include <stddef.h>
 #include <stdlib.h>
 
 typedef struct callback_comm {
@@ -16,14 +17,15 @@ typedef struct callback_comm {
 /* What the ranks add up once, to see whether they fit together. */
 typedef struct rank_counts {
     uint64_t present[MAX_RANKS / 64]; /* a bit for each rank */
-    uint64_t backends[CUBESUM_BACKEND_CUDA + 1], device_sums, gpus, old_gpus;
+    uint64_t backends[CUBESUM_BACKEND_CUDA + 1], device_sums, exchanges, device_exchanges, gpus, old_gpus;
 } rank_counts;
 
 /* Whatever a callback says, its failure is the machine's, and no peer is known to share it. */
 static cubesum_status outcome_of(cubesum_status status, const char *message, cubesum_error *error) {
     if (status == CUBESUM_OK)
         return CUBESUM_OK;
-    return CUBESUM_FAIL(error, CUBESUM_FAILED, "%s", *message ? message : "the callback for sums failed");
+    return CUBESUM_FAIL(error, CUBESUM_FAILED, "%s",
+                        *message ? message : "a callback of the transport failed");
 }
 
 static cubesum_status sum(cubesum_comm *self, uint64_t *words, size_t count, cubesum_error *error) {
@@ -41,6 +43,19 @@ static cubesum_status sum_on_device(cubesum_comm *self, uint64_t *words, size_t 
     return outcome_of(calls->sum_on_device(calls->user, words, count, stream, &cause), cause.message, error);
 }
 
+static cubesum_status exchange(cubesum_comm *self, const parcel *parcels, cubesum_error *error) {
+    const cubesum_comm_callbacks *calls = &((callback_comm *)self)->calls;
+    cubesum_error cause = {0};
+    return outcome_of(calls->exchange(calls->user, parcels, &cause), cause.message, error);
+}
+
+static cubesum_status exchange_on_device(cubesum_comm *self, const parcel *parcels, void *stream,
+                                         cubesum_error *error) {
+    const cubesum_comm_callbacks *calls = &((callback_comm *)self)->calls;
+    cubesum_error cause = {0};
+    return outcome_of(calls->exchange_on_device(calls->user, parcels, stream, &cause), cause.message, error);
+}
+
 static void destroy(cubesum_comm *self) {
     const cubesum_comm_callbacks *calls = &((callback_comm *)self)->calls;
     if (calls->release)
@@ -48,9 +63,13 @@ static void destroy(cubesum_comm *self) {
     free(self);
 }
 
-/* Without these, a rank cannot even tell the others that it failed. */
-static cubesum_status check_essentials(const cubesum_comm_callbacks *calls, cubesum_error *error) {
-    CUBESUM_TRY(check_size(calls, sizeof *calls, "cubesum_comm_callbacks", error));
+/* Without what this checks, a rank cannot even tell the others that it failed. The struct of release 1.0 ends
+ * before the exchanges. */
+static cubesum_status read_callbacks(cubesum_comm_callbacks *calls, const cubesum_comm_callbacks *given,
+                                     cubesum_error *error) {
+    size_t size = given->size < sizeof *calls ? offsetof(cubesum_comm_callbacks, exchange) : sizeof *calls;
+    CUBESUM_TRY(check_size(given, size, "cubesum_comm_callbacks", error));
+    memcpy(calls, given, size);
     if (calls->ranks < 1 || calls->ranks > MAX_RANKS)
         return INVALID(error, "ranks is %d; it goes from 1 to %d", calls->ranks, MAX_RANKS);
     if (calls->rank < 0 || calls->rank >= calls->ranks)
@@ -78,6 +97,12 @@ static cubesum_status look_for_gpu(callback_comm *self, rank_counts *own, cubesu
     return CUBESUM_OK;
 }
 
+static cubesum_status check_all_or_none(uint64_t count, uint64_t ranks, const char *callback,
+                                        cubesum_error *error) {
+    return count == 0 || count == ranks ? CUBESUM_OK
+                                        : INVALID(error, "the ranks disagree: only some have %s", callback);
+}
+
 static cubesum_status choose_backend(callback_comm *self, const rank_counts *all, cubesum_error *error) {
     cubesum_comm *comm = &self->base;
     uint64_t ranks = (uint64_t)comm->ranks;
@@ -86,12 +111,15 @@ static cubesum_status choose_backend(callback_comm *self, const rank_counts *all
             return INVALID(error, "the ranks disagree: two of them give the same rank");
     if (all->backends[self->calls.backend] != ranks)
         return INVALID(error, "the ranks disagree: they ask for different back ends");
-    if (all->device_sums != 0 && all->device_sums != ranks)
-        return INVALID(error, "the ranks disagree: only some have sum_on_device");
+    CUBESUM_TRY(check_all_or_none(all->device_sums, ranks, "sum_on_device", error));
+    CUBESUM_TRY(check_all_or_none(all->exchanges, ranks, "exchange", error));
+    CUBESUM_TRY(check_all_or_none(all->device_exchanges, ranks, "exchange_on_device", error));
+    comm->exchange = all->exchanges ? exchange : NULL;
     if (all->gpus == ranks) {
         comm->backend = CUBESUM_BACKEND_CUDA;
         comm->has_old_gpu = all->old_gpus > 0;
         comm->sum_on_device = all->device_sums ? sum_on_device : NULL;
+        comm->exchange_on_device = all->device_exchanges ? exchange_on_device : NULL;
     }
     return CUBESUM_OK;
 }
@@ -99,7 +127,9 @@ static cubesum_status choose_backend(callback_comm *self, const rank_counts *all
 /* `status` is shared in the first agreement, which also compares versions. */
 static cubesum_status join(callback_comm *self, cubesum_status status, cubesum_error *error) {
     cubesum_comm *comm = &self->base;
-    rank_counts all = {.device_sums = self->calls.sum_on_device != NULL};
+    rank_counts all = {.device_sums = self->calls.sum_on_device != NULL,
+                       .exchanges = self->calls.exchange != NULL,
+                       .device_exchanges = self->calls.exchange_on_device != NULL};
     all.present[comm->rank / 64] = (uint64_t)1 << comm->rank % 64;
     CUBESUM_TRY(comm_agree(comm, status == CUBESUM_OK ? look_for_gpu(self, &all, error) : status, 0, error));
     CUBESUM_TRY(comm_sum(comm, (uint64_t *)&all, sizeof all / sizeof(uint64_t), error));
@@ -113,7 +143,8 @@ cubesum_status cubesum_comm_create_callbacks(cubesum_comm **comm, const cubesum_
     if (!comm || !callbacks)
         return INVALID(error, "%s is NULL", comm ? "callbacks" : "comm");
     *comm = NULL;
-    CUBESUM_TRY(check_essentials(callbacks, error));
+    cubesum_comm_callbacks calls = {0};
+    CUBESUM_TRY(read_callbacks(&calls, callbacks, error));
     callback_comm joining = {.base = {.name = "callbacks",
                                       .rank = callbacks->rank,
                                       .ranks = callbacks->ranks,
@@ -121,7 +152,7 @@ cubesum_status cubesum_comm_create_callbacks(cubesum_comm **comm, const cubesum_
                                       .device = callbacks->device,
                                       .sum = sum,
                                       .destroy = destroy},
-                             .calls = *callbacks,
+                             .calls = calls,
                              .no_gpu.message = "another rank has none"};
     cubesum_error cause = {.status = CUBESUM_FAILED, .message = "out of memory"};
     callback_comm *created = malloc(sizeof *created);

@@ -25,7 +25,7 @@ cubesum_status mpi_await(mpi_comm *comm, MPI_Request *request, const char *doing
 /* The words, weighted ..., 5, 3, 1, plus the number of ranks that they are the sum of. That is linear, so the
  * ranks' check words add up to the sum's; the weights are odd, so any change to one word shows; and zeros do
  * not pass. It guards the first agreement too, and so must never change. */
-static uint64_t check_word(const uint64_t *words, size_t count, int ranks) {
+uint64_t mpi_check_word(const uint64_t *words, size_t count, int ranks) {
     uint64_t total = 0, total_of_totals = 0;
     for (size_t i = 0; i < count; i++) {
         total += words[i];
@@ -38,13 +38,13 @@ static cubesum_status sum_chunk(mpi_comm *comm, uint64_t *words, size_t count, c
     const char *doing = "summing over the ranks";
     uint64_t *chunk = comm->chunk;
     memcpy(chunk, words, count * sizeof *words);
-    chunk[count] = check_word(chunk, count, 1);
+    chunk[count] = mpi_check_word(chunk, count, 1);
     MPI_Request request;
     CUBESUM_TRY(mpi_status(
         MPI_Iallreduce(MPI_IN_PLACE, chunk, (int)count + 1, MPI_UINT64_T, MPI_SUM, comm->ranks, &request),
         doing, error));
     CUBESUM_TRY(mpi_await(comm, &request, doing, error));
-    if (chunk[count] != check_word(chunk, count, comm->base.ranks))
+    if (chunk[count] != mpi_check_word(chunk, count, comm->base.ranks))
         return CUBESUM_FAIL(error, CUBESUM_FAILED,
                             "a sum over the ranks arrived corrupted: the network or some memory is faulty");
     memcpy(words, chunk, count * sizeof *words);

@@ -16,6 +16,7 @@ typedef struct mpi_comm {
     /* A chunk and its check word. MPI writes here, so a sum that timed out never touches the caller's memory.
      */
     uint64_t *chunk;
+    struct mailbox *mailboxes; /* the same for exchanges, from the first one on */
     struct own_nccl *nccl;
     cubesum_error nccl_failure;
     bool shares_gpus, is_one_host; /* of any rank, and of all */
@@ -25,5 +26,8 @@ typedef struct mpi_comm {
 cubesum_status mpi_status(int result, const char *doing, cubesum_error *error);
 cubesum_status mpi_await(mpi_comm *comm, MPI_Request *request, const char *doing, cubesum_error *error);
 
-/* In host memory, with a word that shows whether it arrived intact. */
+uint64_t mpi_check_word(const uint64_t *words, size_t count, int ranks);
+
+/* In host memory, with words that show whether all arrived intact. */
+cubesum_status mpi_exchange(cubesum_comm *self, const parcel *parcels, cubesum_error *error);
 cubesum_status mpi_sum(cubesum_comm *self, uint64_t *words, size_t count, cubesum_error *error);

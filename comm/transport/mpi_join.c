@@ -21,6 +21,7 @@ static bool leave(mpi_comm *comm) {
         return false;
     if (comm->ranks != MPI_COMM_NULL)
         MPI_Comm_free(&comm->ranks);
+    free(comm->mailboxes);
     return true;
 }
 
@@ -63,7 +64,8 @@ static cubesum_status duplicate(mpi_comm *comm, MPI_Comm ranks, cubesum_error *e
  */
 static cubesum_status join(mpi_comm *comm, MPI_Comm ranks, const cubesum_mpi_options *options,
                            cubesum_status status, cubesum_error *error) {
-    comm->base = (cubesum_comm){.name = "mpi", .sum = mpi_sum, .report = report, .destroy = destroy};
+    comm->base = (cubesum_comm){
+        .name = "mpi", .sum = mpi_sum, .exchange = mpi_exchange, .report = report, .destroy = destroy};
     comm->ranks = MPI_COMM_NULL;
     if (status == CUBESUM_OK)
         status = read_options(&comm->options, options, error);

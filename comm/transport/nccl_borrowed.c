@@ -19,6 +19,11 @@ static cubesum_status sum_on_device(void *user, uint64_t *words, size_t count, v
     return nccl_link_sum(&((borrowed_nccl *)user)->link, words, count, stream, error);
 }
 
+static cubesum_status exchange_on_device(void *user, const parcel *parcels, void *stream,
+                                         cubesum_error *error) {
+    return nccl_link_exchange(&((borrowed_nccl *)user)->link, parcels, stream, error);
+}
+
 /* The copy back is queued only once the sum is done, so nothing reaches the caller's memory after a timeout.
  */
 static cubesum_status sum(void *user, uint64_t *words, size_t count, cubesum_error *error) {
@@ -58,7 +63,8 @@ static cubesum_status join(cubesum_comm **comm, borrowed_nccl *self, cubesum_err
                                     .sum = sum,
                                     .sum_on_device = sum_on_device,
                                     .release = release,
-                                    .user = self};
+                                    .user = self,
+                                    .exchange_on_device = exchange_on_device};
     CUBESUM_TRY(nccl_status(ncclCommUserRank(self->link.handle, &calls.rank), doing, error));
     CUBESUM_TRY(nccl_status(ncclCommCount(self->link.handle, &calls.ranks), doing, error));
     CUBESUM_TRY(nccl_status(ncclCommCuDevice(self->link.handle, &calls.device), doing, error));

@@ -1,11 +1,13 @@
 #include "nccl_link.h"
 
 #include <sched.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* The timeout applies to each chunk, so a long sum that makes progress is not cut off. */
 enum { CHUNK_WORDS = 1 << 21 };
 
-static const char summing[] = "summing over the ranks";
+static const char summing[] = "summing over the ranks", exchanging[] = "exchanging between the ranks";
 
 cubesum_status nccl_status(ncclResult_t result, const char *doing, cubesum_error *error) {
     if (result == ncclSuccess)
@@ -58,17 +60,17 @@ cubesum_status nccl_link_call_aside(nccl_link *link, nccl_call *call, peer_wait 
     return status == CUBESUM_OK ? nccl_status(link->aside.result, wait->doing, error) : status;
 }
 
-/* With a non-blocking communicator, the sum is on the stream only once NCCL is no longer "in progress". */
+/* With a non-blocking communicator, a call is on the stream only once NCCL is no longer "in progress". */
 static cubesum_status await(nccl_link *link, ncclResult_t progress, cudaStream_t stream, peer_wait *wait,
                             cubesum_error *error) {
     for (;;) {
         if (progress != ncclInProgress) {
-            CUBESUM_TRY(nccl_status(progress, summing, error));
+            CUBESUM_TRY(nccl_status(progress, wait->doing, error));
             cudaError_t state = cudaStreamQuery(stream);
             if (state != cudaErrorNotReady)
-                return cuda_status(state, summing, error);
+                return cuda_status(state, wait->doing, error);
         }
-        CUBESUM_TRY(nccl_status(ncclCommGetAsyncError(link->handle, &progress), summing, error));
+        CUBESUM_TRY(nccl_status(ncclCommGetAsyncError(link->handle, &progress), wait->doing, error));
         CUBESUM_TRY(pause_for_peers(link, wait, error));
     }
 }
@@ -78,32 +80,47 @@ static ncclResult_t enqueue(const nccl_link *link, uint64_t *words, size_t count
 }
 
 /* Before 2.27, NCCL keeps a call that is in progress in the calling thread's own storage. */
-static ncclResult_t enqueue_aside(nccl_link *link) {
-    ncclResult_t progress = enqueue(link, link->aside.words, link->aside.count, link->stream);
+static ncclResult_t settle(nccl_link *link, ncclResult_t progress) {
     while (progress == ncclInProgress && !link->aside.is_settled &&
            ncclCommGetAsyncError(link->handle, &progress) == ncclSuccess)
         sched_yield();
     return progress;
 }
 
+static ncclResult_t sum_aside(nccl_link *link) {
+    return settle(link, enqueue(link, link->aside.words, link->aside.count, link->stream));
+}
+
+static cubesum_status begin_collective(nccl_link *link, peer_wait *wait, cudaStream_t stream,
+                                       const char *doing, cubesum_error *error) {
+    *wait = wait_begin(link->guard, link->is_warm ? 0 : SLOW_NCCL_SECONDS, doing);
+    link->is_behind_own_work = true;
+    link->own_work_ended = wait->start;
+    return cuda_status(cudaEventRecord(link->is_reached, stream), doing, error);
+}
+
+/* It is on the link's stream, since the caller's may be that of its thread, or be gone by the time that a
+ * late call returns. */
+static cubesum_status run_aside(nccl_link *link, nccl_call *call, peer_wait *wait, cubesum_error *error) {
+    CUBESUM_TRY(cuda_status(cudaStreamWaitEvent(link->stream, link->is_reached, 0), wait->doing, error));
+    CUBESUM_TRY(nccl_link_call_aside(link, call, wait, error));
+    return await(link, ncclSuccess, link->stream, wait, error);
+}
+
 /* NCCL picks an algorithm by the count, and connects the ranks for it within the first call that needs it.
- * That call blocks until they answer, so one with a new count is made aside. It is on the link's stream,
- * since the caller's may be that of its thread, or be gone by the time that a late call returns. */
+ * That call blocks until they answer, so one with a new count is made aside. */
 static cubesum_status sum_chunk(nccl_link *link, uint64_t *words, size_t count, cudaStream_t stream,
                                 cubesum_error *error) {
-    CUBESUM_TRY(cuda_status(cudaEventRecord(link->is_reached, stream), summing, error));
-    peer_wait wait = wait_begin(link->guard, link->is_warm ? 0 : SLOW_NCCL_SECONDS, summing);
-    link->is_behind_own_work = true;
-    link->own_work_ended = wait.start;
+    peer_wait wait;
+    CUBESUM_TRY(begin_collective(link, &wait, stream, summing, error));
     size_t *known = &link->known_counts[count % KNOWN_COUNTS];
     if (*known == count)
         return await(link, enqueue(link, words, count, stream), stream, &wait, error);
-    CUBESUM_TRY(cuda_status(cudaStreamWaitEvent(link->stream, link->is_reached, 0), summing, error));
     link->aside.words = words;
     link->aside.count = count;
-    CUBESUM_TRY(nccl_link_call_aside(link, enqueue_aside, &wait, error));
+    CUBESUM_TRY(run_aside(link, sum_aside, &wait, error));
     *known = count;
-    return await(link, ncclSuccess, link->stream, &wait, error);
+    return CUBESUM_OK;
 }
 
 cubesum_status nccl_link_sum(nccl_link *link, uint64_t *words, size_t count, cudaStream_t stream,
@@ -114,6 +131,39 @@ cubesum_status nccl_link_sum(nccl_link *link, uint64_t *words, size_t count, cud
         CUBESUM_TRY(sum_chunk(link, words + done, part, stream, error));
         link->waited_seconds += wait_clock() - link->own_work_ended;
     }
+    return CUBESUM_OK;
+}
+
+static bool is_going_well(ncclResult_t result) { return result == ncclSuccess || result == ncclInProgress; }
+
+/* Only within one group do sends and receives not wait for each other. It is ended even after a failure. */
+static ncclResult_t exchange_aside(nccl_link *link) {
+    ncclResult_t result = ncclGroupStart();
+    for (int peer = 0; peer < link->aside.ranks && is_going_well(result); peer++) {
+        const parcel *each = &link->aside.parcels[peer];
+        if (each->sent_bytes > 0)
+            result = ncclSend(each->sent, each->sent_bytes, ncclUint8, peer, link->handle, link->stream);
+        if (each->received_bytes > 0 && is_going_well(result))
+            result =
+                ncclRecv(each->received, each->received_bytes, ncclUint8, peer, link->handle, link->stream);
+    }
+    ncclResult_t ending = ncclGroupEnd();
+    return is_going_well(result) ? settle(link, ending) : result;
+}
+
+/* NCCL connects two ranks within the first call between them, which blocks until the peer answers. Rounds are
+ * few and long, so all are made aside. */
+cubesum_status nccl_link_exchange(nccl_link *link, const parcel *parcels, cudaStream_t stream,
+                                  cubesum_error *error) {
+    CUBESUM_TRY(nccl_status(ncclCommCount(link->handle, &link->aside.ranks), exchanging, error));
+    size_t bytes = (size_t)link->aside.ranks * sizeof *parcels;
+    if (!link->aside.parcels && !(link->aside.parcels = malloc(bytes)))
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of memory");
+    memcpy(link->aside.parcels, parcels, bytes);
+    peer_wait wait;
+    CUBESUM_TRY(begin_collective(link, &wait, stream, exchanging, error));
+    CUBESUM_TRY(run_aside(link, exchange_aside, &wait, error));
+    link->waited_seconds = wait_clock() - link->own_work_ended;
     return CUBESUM_OK;
 }
 
@@ -132,6 +182,7 @@ cubesum_status nccl_link_warm_up(nccl_link *link, cubesum_error *error) {
 }
 
 void nccl_link_close(nccl_link *link) {
+    free(link->aside.parcels);
     if (link->is_reached)
         cudaEventDestroy(link->is_reached);
     if (link->stream)

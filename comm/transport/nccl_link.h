@@ -1,4 +1,4 @@
-/* Sums in device memory over an NCCL communicator, whoever made it. */
+/* Sums and exchanges in device memory over an NCCL communicator, whoever made it. */
 #pragma once
 
 #include "wait.h"
@@ -20,18 +20,20 @@ struct nccl_link {
     int device;
     watch *guard;
     cudaStream_t stream;     /* the link's own */
-    cudaEvent_t is_reached;  /* once the work before a sum is done */
+    cudaEvent_t is_reached;  /* once the work before a collective is done */
     bool is_behind_own_work; /* as far as the host has seen */
     double own_work_ended;
-    double waited_seconds; /* from then on, in the last sum */
+    double waited_seconds; /* from then on, in the last collective */
     bool is_warm;
     size_t known_counts[KNOWN_COUNTS]; /* of sums that NCCL has the connections for */
 
-    /* The call that is made aside, and its arguments if it is a sum. */
+    /* The call that is made aside, and the arguments of a sum or an exchange. */
     struct {
         nccl_call *call;
         uint64_t *words;
         size_t count;
+        parcel *parcels; /* the link's own copy, as the call may outlast its caller */
+        int ranks;
         ncclResult_t result;
         atomic_bool is_settled; /* by its return or by the end of the wait, whichever is first */
     } aside;
@@ -58,6 +60,10 @@ cubesum_status nccl_link_call_aside(nccl_link *link, nccl_call *call, peer_wait 
 /* In place, after the stream's work; done when it returns. The link's device must be current. */
 cubesum_status nccl_link_sum(nccl_link *link, uint64_t *words, size_t count, cudaStream_t stream,
                              cubesum_error *error);
+
+/* The same for one round of an all-to-all. */
+cubesum_status nccl_link_exchange(nccl_link *link, const parcel *parcels, cudaStream_t stream,
+                                  cubesum_error *error);
 
 /* Collective. Sums of every order of size, so that NCCL connects, takes its memory and shows that it works.
  */

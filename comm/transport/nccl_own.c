@@ -145,6 +145,14 @@ static cubesum_status sum(cubesum_comm *self, uint64_t *words, size_t count, voi
     return CUBESUM_OK;
 }
 
+static cubesum_status exchange(cubesum_comm *self, const parcel *parcels, void *stream,
+                               cubesum_error *error) {
+    nccl_link *link = &((mpi_comm *)self)->nccl->link;
+    CUBESUM_TRY(nccl_link_exchange(link, parcels, stream, error));
+    self->waited_ms += 1e3 * link->waited_seconds;
+    return CUBESUM_OK;
+}
+
 cubesum_status nccl_own_start(mpi_comm *comm, cubesum_error *error) {
     cubesum_status status = start(comm, error);
     if (status != CUBESUM_OK) {
@@ -153,6 +161,7 @@ cubesum_status nccl_own_start(mpi_comm *comm, cubesum_error *error) {
     }
     comm->base.name = "nccl";
     comm->base.sum_on_device = sum;
+    comm->base.exchange_on_device = exchange;
     return CUBESUM_OK;
 }
 

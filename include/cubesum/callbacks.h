@@ -6,9 +6,17 @@
 
 CUBESUM_BEGIN_DECLARATIONS
 
-/* A sum replaces `count` words by their totals over all ranks, modulo 2^64. It is called on the thread that
- * called the library, and must itself give up on a lost peer. If it fails, the call returns CUBESUM_FAILED
- * with the callback's message, and the communicator is broken. */
+/* What a rank sends to one peer in an exchange, and where that peer's bytes go. */
+typedef struct cubesum_parcel {
+    const void *sent;
+    size_t sent_bytes;
+    void *received;
+    size_t received_bytes;
+} cubesum_parcel;
+
+/* A sum replaces `count` words by their totals over all ranks, modulo 2^64. A callback is called on the
+ * thread that called the library, and must itself give up on a lost peer. If it fails, the call returns
+ * CUBESUM_FAILED with the callback's message, and the communicator is broken. */
 typedef struct cubesum_comm_callbacks {
     size_t size;
     int rank, ranks;         /* up to 8,192 ranks, counted from 0 */
@@ -21,6 +29,15 @@ typedef struct cubesum_comm_callbacks {
                                     cubesum_error *error);
     void (*release)(void *user); /* may be NULL; cubesum_comm_destroy calls it */
     void *user;
+    /* On all ranks or none. An all-to-all in host memory, for commitments; without it, sums do that work, and
+     * slowly. There is a parcel for each rank, and this rank's is empty. Sizes are multiples of 16, may be 0,
+     * and are the same at both ends. What is sent may overlap. A call sends at most 8 MiB, and receives at
+     * most as much. */
+    cubesum_status (*exchange)(void *user, const cubesum_parcel *parcels, cubesum_error *error);
+    /* On all ranks or none. The same for up to 256 MiB of device memory, in the order of `stream`. It may
+     * return early like `sum_on_device`, but not keep `parcels`. Without it, bytes go through the host. */
+    cubesum_status (*exchange_on_device)(void *user, const cubesum_parcel *parcels, void *stream,
+                                         cubesum_error *error);
 } cubesum_comm_callbacks;
 
 /* Collective. Joins the ranks over your transport. Unless the back end is the CPU, this makes `device` the

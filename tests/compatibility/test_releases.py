@@ -17,7 +17,7 @@ RELEASES = sorted(path.parent for path in HERE.glob("*/interface.txt"))
 CORE, RANKS = (Path(PROGRAM).with_name(f"lib{name}.so.1") for name in ("cubesum", "cubesum_mpi"))
 
 # Callers hold arrays of these, or get them by value. Any other struct may grow.
-FIXED_STRUCTS = ("value", "error", "rows", "fraction", "tree_claim")
+FIXED_STRUCTS = ("value", "error", "rows", "fraction", "tree_claim", "parcel")
 
 
 @pytest.fixture(scope="module")

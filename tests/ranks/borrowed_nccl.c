@@ -66,6 +66,7 @@ static void the_proof_is_that_of_one_process(void **state) {
         expect_the_proof_of_one_process(borrow(handle, 0));
         cubesum_comm *again = borrow(handle, 0);
         expect_a_long_sum_of_host_words(again);
+        EXPECT_OK(try_to_exchange(again, 1 << 20));
         cubesum_comm_destroy(again);
         ncclCommDestroy(handle);
     }

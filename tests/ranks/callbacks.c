@@ -1,14 +1,15 @@
 /* Communicators over the caller's callbacks, which here borrow the sums of a team of threads. */
 #include "kernels/backend.h"
 #include "tests/support/example.h"
+#include "tests/support/parcels.h"
 
 enum { RANKS = 3 };
 
 typedef struct caller {
     cubesum_comm *transport;
     int sums, failing_sum; /* counted from 1 */
-    int releases;
-    bool has_unusable_gpu;
+    int exchanges, releases;
+    bool has_unusable_gpu, fails_to_exchange;
     cubesum_comm_callbacks calls;
     cubesum_context_info ran_on;
     cubesum_proof *proof;
@@ -37,6 +38,13 @@ static cubesum_status sum(void *user, uint64_t *words, size_t count, cubesum_err
     return comm_sum(self->transport, words, count, error);
 }
 
+static cubesum_status exchange(void *user, const cubesum_parcel *parcels, cubesum_error *error) {
+    caller *self = user;
+    self->exchanges++;
+    return self->fails_to_exchange ? CUBESUM_FAIL(error, CUBESUM_REJECTED, "the wire melted")
+                                   : self->transport->exchange(self->transport, parcels, error);
+}
+
 static void release(void *user) { ((caller *)user)->releases++; }
 
 static int reset_callers(void **state) {
@@ -53,8 +61,8 @@ static int reset_callers(void **state) {
     return 0;
 }
 
-static cubesum_status prove(cubesum_context *of_team, void *unused, cubesum_error *error) {
-    (void)unused;
+/* With `longest`, it exchanges parcels of up to that size instead. */
+static cubesum_status prove(cubesum_context *of_team, void *longest, cubesum_error *error) {
     caller *self = &callers[rank_of(of_team)];
     has_unusable_gpu = self->has_unusable_gpu;
     cubesum_context_options options = {.size = sizeof options, .threads = 1};
@@ -63,7 +71,8 @@ static cubesum_status prove(cubesum_context *of_team, void *unused, cubesum_erro
     cubesum_status status = cubesum_context_create(&context, &options, error);
     if (status == CUBESUM_OK) {
         self->ran_on = *cubesum_context_describe(context);
-        status = cubesum_prove(context, &self->proof, job->statement, &job->data, error);
+        status = longest ? exchange_ragged_parcels(context, longest, error)
+                         : cubesum_prove(context, &self->proof, job->statement, &job->data, error);
     }
     cubesum_context_destroy(context);
     cubesum_comm_destroy(options.comm);
@@ -126,6 +135,28 @@ static void a_callback_may_fail_at_any_sum(void **state) {
     }
 }
 
+static cubesum_status all_exchange(size_t size_of_callbacks, bool fails) {
+    reset_callers(NULL);
+    for (caller *each = callers; each < callers + RANKS; each++) {
+        each->calls.size = size_of_callbacks;
+        each->calls.exchange = exchange;
+        each->fails_to_exchange = fails;
+    }
+    return team_run(shared_team(RANKS), prove, &(size_t){4096});
+}
+
+static void parcels_go_by_the_callback_or_by_sums(void **state) {
+    (void)state;
+    EXPECT_OK(all_exchange(sizeof(cubesum_comm_callbacks), false));
+    assert_int_equal(callers[0].exchanges, 1);
+    EXPECT_OK(all_exchange(offsetof(cubesum_comm_callbacks, exchange), false));
+    assert_int_equal(callers[0].exchanges, 0);
+    if (is_on_gpu())
+        return;
+    EXPECT_ERROR(all_exchange(sizeof(cubesum_comm_callbacks), true), CUBESUM_FAILED, "the wire melted");
+    assert_false(test_error.shared);
+}
+
 static cubesum_status never_called(void *user, uint64_t *words, size_t count, void *stream,
                                    cubesum_error *error) {
     (void)user, (void)words, (void)count, (void)stream;
@@ -147,6 +178,7 @@ static void ranks_that_do_not_fit_together_all_refuse(void **state) {
     EXPECT_ALL_REFUSE(rank = 0, CUBESUM_INVALID, "the same rank");
     EXPECT_ALL_REFUSE(backend = CUBESUM_BACKEND_AUTO, CUBESUM_INVALID, "different back ends");
     EXPECT_ALL_REFUSE(sum_on_device = never_called, CUBESUM_INVALID, "only some have sum_on_device");
+    EXPECT_ALL_REFUSE(exchange = exchange, CUBESUM_INVALID, "only some have exchange");
     EXPECT_ALL_REFUSE(backend = 7, CUBESUM_INVALID, "7 is not a back end (on rank 2)");
     EXPECT_ALL_REFUSE(device = -1, CUBESUM_INVALID, "device is -1 (on rank 2)");
 }
@@ -185,6 +217,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test_setup(the_proof_is_that_of_one_rank, reset_callers),
         cmocka_unit_test_setup(one_rank_without_a_usable_gpu_takes_all_to_the_cpu, reset_callers),
         cmocka_unit_test_setup(a_callback_may_fail_at_any_sum, reset_callers),
+        cmocka_unit_test(parcels_go_by_the_callback_or_by_sums),
         cmocka_unit_test_setup(ranks_that_do_not_fit_together_all_refuse, reset_callers),
         cmocka_unit_test_setup(bad_arguments_are_named, reset_callers),
     };

@@ -1,4 +1,4 @@
-/* A wrong word in any sum over MPI ends in CUBESUM_FAILED on every rank. */
+/* A wrong word in any sum or exchange over MPI ends in CUBESUM_FAILED on every rank. */
 #include "ranks.h"
 
 enum { ALL_RANKS = -1 };
@@ -16,6 +16,20 @@ int MPI_Iallreduce(const void *in, void *out, int count, MPI_Datatype type, MPI_
         MPI_Wait(request, MPI_STATUS_IGNORE);
         ((uint64_t *)out)[random_below((uint64_t)count)] ^= (uint64_t)1 << random_below(64);
     }
+    return result;
+}
+
+/* Every exchange is spoiled, in the last word that the victim gets from rank 0 or in its check word. */
+static int words_from_the_end;
+
+int MPI_Ialltoallv(const void *out, const int *out_counts, const int *out_starts, MPI_Datatype out_type,
+                   void *in, const int *in_counts, const int *in_starts, MPI_Datatype in_type, MPI_Comm ranks,
+                   MPI_Request *request) {
+    int result = PMPI_Ialltoallv(out, out_counts, out_starts, out_type, in, in_counts, in_starts, in_type,
+                                 ranks, request);
+    MPI_Wait(request, MPI_STATUS_IGNORE);
+    if (world_rank == victim)
+        ((uint64_t *)in)[in_counts[0] - words_from_the_end] ^= (uint64_t)1 << random_below(64);
     return result;
 }
 
@@ -69,10 +83,23 @@ static void on_all_ranks(void **state) {
     spoil_each_sum(ALL_RANKS, 0);
 }
 
+static void in_an_exchange(void **state) {
+    (void)state;
+    victim = 1;
+    bad_sum = -1;
+    for (words_from_the_end = 1; words_from_the_end <= 2; words_from_the_end++) {
+        cubesum_comm *comm = joined(MPI_COMM_WORLD, 0);
+        EXPECT_ERROR(cubesum_comm_agree(comm, try_to_exchange(comm, 4096), &test_error), CUBESUM_FAILED,
+                     "what rank 0 sent arrived corrupted");
+        cubesum_comm_destroy(comm);
+    }
+}
+
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     start_mpi(MPI_THREAD_MULTIPLE);
-    const struct CMUnitTest tests[] = {cmocka_unit_test(on_one_rank), cmocka_unit_test(on_all_ranks)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(on_one_rank), cmocka_unit_test(on_all_ranks),
+                                       cmocka_unit_test(in_an_exchange)};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     MPI_Finalize();
     return failures;

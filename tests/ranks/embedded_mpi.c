@@ -8,6 +8,14 @@ static void long_messages_go_in_chunks(void **state) {
     expect_the_proof_of_one_process(comm);
 }
 
+static void parcels_arrive_in_one_round_or_many(void **state) {
+    (void)state;
+    cubesum_comm *comm = joined(MPI_COMM_WORLD, 0);
+    EXPECT_OK(try_to_exchange(comm, 4096));
+    EXPECT_OK(try_to_exchange(comm, HOST_ROUND_BYTES + 4096));
+    cubesum_comm_destroy(comm);
+}
+
 static void parts_of_the_world_prove_apart(void **state) {
     (void)state;
     MPI_Comm part;
@@ -85,6 +93,28 @@ static void a_late_peer_times_out(void **state) {
     cubesum_comm_destroy(comm);
 }
 
+/* The last rank joins the round only once the others have given it up, and gets what they had sent. */
+static void a_late_peer_of_an_exchange_times_out(void **state) {
+    (void)state;
+    cubesum_comm *comm = joined(MPI_COMM_WORLD, 0);
+    uint64_t sent[2] = {1, 2}, received[3][2] = {0};
+    parcel parcels[3] = {0};
+    for (int peer = 0; peer < 3; peer++)
+        if (peer != world_rank)
+            parcels[peer] = (parcel){sent, sizeof sent, received[peer], sizeof sent};
+    if (world_rank < 2) {
+        ((mpi_comm *)comm)->guard.timeout_seconds = 0.1;
+        EXPECT_ERROR(comm_break_on(comm, comm->exchange(comm, parcels, &test_error)), CUBESUM_FAILED,
+                     "timed out");
+    }
+    MPI_Barrier(MPI_COMM_WORLD);
+    if (world_rank == 2)
+        EXPECT_OK(comm->exchange(comm, parcels, &test_error));
+    MPI_Barrier(MPI_COMM_WORLD);
+    assert_int_equal(received[0][1] + received[1][1] + received[2][1], world_rank == 2 ? 4 : 0);
+    cubesum_comm_destroy(comm);
+}
+
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     cubesum_comm *too_early;
@@ -93,11 +123,13 @@ int main(int argument_count, char **arguments) {
     start_mpi(MPI_THREAD_FUNNELED);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(long_messages_go_in_chunks),
+        cmocka_unit_test(parcels_arrive_in_one_round_or_many),
         cmocka_unit_test(parts_of_the_world_prove_apart),
         cmocka_unit_test(bad_options_of_one_rank_are_shared),
         cmocka_unit_test(a_later_version_is_refused_at_once),
         cmocka_unit_test(a_core_library_of_another_version_is_refused),
         cmocka_unit_test(a_late_peer_times_out),
+        cmocka_unit_test(a_late_peer_of_an_exchange_times_out),
     };
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     MPI_Finalize();

@@ -21,6 +21,13 @@ cubesum_comm *joined(MPI_Comm ranks, double timeout_seconds) {
     return comm;
 }
 
+cubesum_status try_to_exchange(cubesum_comm *comm, size_t longest) {
+    cubesum_context *context = test_context((cubesum_context_options){.comm = comm, .threads = 1});
+    cubesum_status status = exchange_ragged_parcels(context, &longest, &test_error);
+    cubesum_context_destroy(context);
+    return status;
+}
+
 void expect_the_proof_of_one_process(cubesum_comm *comm) {
     example *job = example_create(CUBESUM_GOLDILOCKS, CUBESUM_HIGH, 5000, 300, 1);
     cubesum_context *alone = test_context((cubesum_context_options){.threads = 1});

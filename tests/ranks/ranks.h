@@ -3,6 +3,7 @@
 
 #include "comm/transport/mpi_comm.h"
 #include "tests/support/example.h"
+#include "tests/support/parcels.h"
 
 extern int world_rank;
 
@@ -11,6 +12,9 @@ void start_mpi(int thread_level);
 /* From options that may be all zero. The error goes to test_error. */
 cubesum_status try_to_join(cubesum_comm **comm, MPI_Comm ranks, cubesum_mpi_options options);
 cubesum_comm *joined(MPI_Comm ranks, double timeout_seconds);
+
+/* Exchanges ragged parcels of up to so many bytes. The error goes to test_error. */
+cubesum_status try_to_exchange(cubesum_comm *comm, size_t longest);
 
 /* It then destroys the communicator. */
 void expect_the_proof_of_one_process(cubesum_comm *comm);

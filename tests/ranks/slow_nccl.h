@@ -1,4 +1,4 @@
-/* What NCCL may do as it connects inside a collective, at a test's wish. The linker wraps ncclAllReduce. */
+/* What NCCL may do as it connects inside a collective, at a test's wish. The linker wraps the calls. */
 #pragma once
 
 #include <nccl.h>
@@ -22,6 +22,14 @@ ncclResult_t __wrap_ncclAllReduce(const void *in, void *out, size_t count, ncclD
         cudaMalloc(&slow_nccl.taken, slow_nccl.bytes_to_take) != cudaSuccess)
         return ncclUnhandledCudaError;
     return __real_ncclAllReduce(in, out, count, type, operation, ranks, stream);
+}
+
+ncclResult_t __real_ncclGroupEnd(void), __wrap_ncclGroupEnd(void);
+
+ncclResult_t __wrap_ncclGroupEnd(void) {
+    while (slow_nccl.blocks)
+        pause();
+    return __real_ncclGroupEnd();
 }
 
 /* NOLINTEND(bugprone-reserved-identifier) */

@@ -29,6 +29,22 @@ static cubesum_status sum(cubesum_comm *comm, uint64_t *words, size_t count, cub
     return CUBESUM_OK;
 }
 
+static cubesum_status exchange(cubesum_comm *comm, const parcel *parcels, cubesum_error *error) {
+    (void)error;
+    member *self = (member *)comm;
+    self->parcels = parcels;
+    end_turn(self->team);
+    pthread_barrier_wait(&self->team->barrier);
+    for (int rank = 0; rank < comm->ranks; rank++) {
+        const parcel *offered = &self->team->members[rank].parcels[comm->rank];
+        if (offered->sent_bytes > 0)
+            memcpy(parcels[rank].received, offered->sent, offered->sent_bytes);
+    }
+    pthread_barrier_wait(&self->team->barrier);
+    take_turn(self->team);
+    return CUBESUM_OK;
+}
+
 team *team_create(int ranks) {
     team *self = zeroed(1, sizeof *self);
     self->ranks = ranks;
@@ -37,8 +53,12 @@ team *team_create(int ranks) {
     pthread_barrier_init(&self->barrier, NULL, (unsigned)ranks);
     for (int rank = 0; rank < ranks; rank++) {
         member *one = &self->members[rank];
-        one->comm = (cubesum_comm){
-            .name = "threads", .rank = rank, .ranks = ranks, .backend = test_backend, .sum = sum};
+        one->comm = (cubesum_comm){.name = "threads",
+                                   .rank = rank,
+                                   .ranks = ranks,
+                                   .backend = test_backend,
+                                   .sum = sum,
+                                   .exchange = exchange};
         one->team = self;
         one->context =
             test_context((cubesum_context_options){.comm = &one->comm, .threads = ranks == 1 ? 3 : 1});

@@ -18,6 +18,7 @@ typedef struct member {
     team *team;
     cubesum_context *context;
     const uint64_t *offered;
+    const parcel *parcels;
     cubesum_status status;
     cubesum_error error;
 } member;
