@@ -29,8 +29,8 @@ typedef struct exchange {
 /* Words are copied as they are stored, so any field of 4 bytes will do. */
 static void copy_own_parcel(backend *main, parcel own) {
     const size_t word = sizeof(uint32_t);
-    row_copy job = {.to = {.run.first = {own.received, word}, .rows = {0, 1, 1}},
-                    .from = {.run.first = {own.sent, word}, .rows = {0, 1, 1}},
+    row_copy job = {.to = {.run.first = {.data = own.received, .stride = word}, .rows = {0, 1, 1}},
+                    .from = {.run.first = {.data = own.sent, .stride = word}, .rows = {0, 1, 1}},
                     .rows = own.sent_bytes / word,
                     .count = 1};
     if (job.rows > 0 && own.sent != own.received)
