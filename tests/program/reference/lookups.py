@@ -1,6 +1,7 @@
 """From lookups to fractions, and from the end of the GKR to the leaf claims."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 
 from .field import Value
 from .gkr import Gkr, check_gkr
@@ -8,7 +9,7 @@ from .polynomial import dot, eq_table
 from .proof import Proof, require
 from .sponge import Sponge
 from .statement import Claim, Lookup, Statement
-from .table import Program
+from .table import Program, Table
 
 
 def take_witness(sponge: Sponge, bits: int, witness: int) -> bool:
@@ -24,7 +25,7 @@ class Fingerprint:
 
     def __init__(self, statement: Statement, sponge: Sponge) -> None:
         self.beta, self.gamma = sponge.sample(), sponge.sample()
-        self.buses = list(dict.fromkeys(lookup.bus for each in statement.lookups.values() for lookup in each))
+        self.buses = statement.buses
 
     def offset(self, lookup: Lookup) -> Value:
         bus = self.beta.field(self.buses.index(lookup.bus))
@@ -52,20 +53,31 @@ def leaf_claims(statement: Statement, fingerprint: Fingerprint, gkr: Gkr) -> dic
     return claims
 
 
-def check_counts(statement: Statement) -> None:
-    p = statement.field.p
-    totals: Counter[tuple[str, bool]] = Counter()  # by bus and sign
+def count_totals(lookup: Lookup, counts: Iterable[tuple[Value, int]]) -> list[int]:
+    """The positive and the negative total that these counts add to their bus, each on so many rows."""
+    totals = [0, 0]
+    if lookup.free_count and lookup.max_count is None:
+        return totals
+    for count, rows in counts:
+        p, (low, *higher) = count.field.p, count.words
+        magnitude = min(low, p - low)
+        require(not any(higher), "a count is no integer")
+        require(lookup.max_count is None or magnitude <= lookup.max_count, "a count is too large")
+        totals[low > p // 2] += 0 if lookup.free_count else magnitude * rows
+    return totals
+
+
+def summed_totals(table: Table, lookup: Lookup) -> list[int]:
+    return count_totals(lookup, ((count, 1) for (count,) in Program(table, [lookup.count]).rows()))
+
+
+def check_buses(statement: Statement, totals_of: Callable[[Table, Lookup], Iterable[int]]) -> None:
+    totals: Counter[tuple[str, int]] = Counter()  # by bus and kind
     for table in statement.trees:
         for lookup in statement.lookups[table.name]:
-            if lookup.free_count and lookup.max_count is None:
-                continue
-            for (count,) in Program(table, [lookup.count]).rows():
-                low, *higher = count.words
-                magnitude = min(low, p - low)
-                require(not any(higher), "a count is no integer")
-                require(lookup.max_count is None or magnitude <= lookup.max_count, "a count is too large")
-                totals[lookup.bus, low > p // 2] += 0 if lookup.free_count else magnitude
-    require(all(total < p for total in totals.values()), "a bus could wrap")
+            for kind, total in enumerate(totals_of(table, lookup)):
+                totals[lookup.bus, kind] += total
+    require(all(total < statement.field.p for total in totals.values()), "a bus could wrap")
 
 
 def check_lookups(statement: Statement, proof: Proof, sponge: Sponge) -> dict[str, Claim]:

@@ -1,6 +1,7 @@
 """Univariate polynomials as coefficients, lowest first, and multilinear ones as values on the cube."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 from .field import Field, Value
 
@@ -10,6 +11,10 @@ def horner(coefficients: Sequence[Value], x: Value) -> Value:
     for coefficient in reversed(coefficients):
         result = result * x + coefficient
     return result
+
+
+def powers(x: Value, count: int) -> list[Value]:
+    return list(accumulate([x] * (count - 1), Value.__mul__, initial=x.field(1)))
 
 
 def interpolate(values: Sequence[Value]) -> list[Value]:

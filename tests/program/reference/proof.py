@@ -10,6 +10,7 @@ MAGIC = b"CUBESUM\0"
 HEADER = struct.Struct("<8sIII32s32s")
 SECTION = struct.Struct("<IQQ")
 MAX_SKIP = 6
+COMMITTED = 3  # the version of such a proof
 
 
 class Rejected(Exception):
@@ -32,7 +33,7 @@ class Skip:
     evaluations: list[Value]
 
 
-Section = tuple[int, int, int, Sequence[Value]]
+Section = tuple[int, int, int, bytes]  # tag, rows, width and content
 
 
 @dataclass
@@ -49,39 +50,71 @@ class Proof:
     gkr: Sequence[Value] = ()
     skip: Skip | None = None
     version: int = 1
+    publics: Sequence[Value] = ()  # only a committed proof has these three
+    heights: Sequence[int] = ()
+    openings: bytes = b""
 
-    def encode(self) -> bytes:
-        data = HEADER.pack(MAGIC, self.version, self.field.number, self.high, self.digest, self.binding)
-        sections: list[Section] = [(1, len(self.sums), 1, self.sums), *round_sections(2, self)]
+    @property
+    def skip_variables(self) -> int:
+        return self.skip.variables if self.skip else 0
+
+    def sections(self) -> list[Section]:
+        sections = [value_section(1, self.sums), *round_sections(2, self)]
         if self.witness is not None:
-            sections += [(4, 1, 1, [self.witness]), (5, len(self.gkr), 1, self.gkr)]
+            sections += [value_section(4, [self.witness]), value_section(5, self.gkr)]
         if skip := self.skip:
-            sections += [(6, 1, 1, [self.field(skip.variables)]), (7, len(skip.message), 1, skip.message)]
+            sections += [value_section(6, [self.field(skip.variables)]), value_section(7, skip.message)]
             sections += round_sections(8, skip)
-        for tag, rows, width, values in sections:
-            data += SECTION.pack(tag, rows, width) + self.field.encode(w for v in values for w in v.words)
-        return data
+        if self.version == COMMITTED:
+            heights = struct.pack(f"<{len(self.heights)}Q", *self.heights)
+            sections += [value_section(10, self.publics), (11, len(self.heights), 8, heights)]
+            sections.append((12, len(self.openings), 1, self.openings))
+        return sections
+
+    def encode(self, sections: Sequence[Section] = ()) -> bytes:
+        """With these sections, if there are any, in place of its own."""
+        header = HEADER.pack(MAGIC, self.version, self.field.number, self.high, self.digest, self.binding)
+        return header + b"".join(SECTION.pack(*each[:3]) + each[3] for each in sections or self.sections())
+
+
+def encode_values(values: Sequence[Value]) -> bytes:
+    return b"".join(value.field.encode(value.words) for value in values)
+
+
+def decode_words(field: Field, data: bytes) -> list[int]:
+    words = field.decode(data)
+    require(all(word < field.p for word in words), "a word of p or more")
+    return words
+
+
+def decode_values(field: Field, data: bytes) -> list[Value]:
+    words = decode_words(field, data)
+    return [field(*words[at : at + field.degree]) for at in range(0, len(words), field.degree)]
+
+
+def value_section(tag: int, values: Sequence[Value], width: int = 1) -> Section:
+    return tag, len(values) // width, width, encode_values(values)
 
 
 def round_sections(tag: int, part: Proof | Skip) -> list[Section]:
     coefficients = [c for polynomial in part.rounds for c in polynomial]
-    return [
-        (tag, len(part.rounds), part.round_width, coefficients),
-        (tag + 1, len(part.evaluations), 1, part.evaluations),
-    ]
+    return [value_section(tag, coefficients, part.round_width), value_section(tag + 1, part.evaluations)]
 
 
-def read_section(field: Field, data: bytes, expected_tag: int) -> tuple[int, list[Value], bytes]:
-    """The section's width, its values, and the bytes after it."""
+def read_content(data: bytes, expected_tag: int, unit_bytes: int = 1) -> tuple[int, bytes, bytes]:
+    """The section's width, its content, and the bytes after it."""
     require(len(data) >= SECTION.size, "cut short")
     tag, rows, width = SECTION.unpack_from(data)
-    require(tag == expected_tag and (width > 0 if tag in (2, 8) else width == 1), "a malformed section")
-    end = SECTION.size + rows * width * field.degree * field.word_bytes
+    is_right_width = width > 0 if tag in (2, 8) else width == (8 if tag == 11 else 1)
+    require(tag == expected_tag and is_right_width, "a malformed section")
+    end = SECTION.size + rows * width * unit_bytes
     require(len(data) >= end, "cut short")
-    words = field.decode(data[SECTION.size : end])
-    require(all(word < field.p for word in words), "a word of p or more")
-    values = [field(*words[at : at + field.degree]) for at in range(0, len(words), field.degree)]
-    return width, values, data[end:]
+    return width, data[SECTION.size : end], data[end:]
+
+
+def read_section(field: Field, data: bytes, tag: int) -> tuple[int, list[Value], bytes]:
+    width, content, data = read_content(data, tag, field.degree * field.word_bytes)
+    return width, decode_values(field, content), data
 
 
 def read_rounds(field: Field, data: bytes, tag: int) -> tuple[int, list[list[Value]], list[Value], bytes]:
@@ -108,7 +141,10 @@ def decode(data: bytes) -> Proof:
     require(len(data) >= HEADER.size, "cut short")
     magic, version, number, order, digest, binding = HEADER.unpack_from(data)
     fields = {field.number: field for field in FIELDS.values()}
-    require(magic == MAGIC and version in (1, 2) and number in fields and order < 2, "a malformed header")
+    require(
+        magic == MAGIC and version in (1, 2, COMMITTED) and number in fields and order < 2,
+        "a malformed header",
+    )
     field = fields[number]
     _, sums, data = read_section(field, data[HEADER.size :], 1)
     width, rounds, evaluations, data = read_rounds(field, data, 2)
@@ -118,7 +154,12 @@ def decode(data: bytes) -> Proof:
         require(len(witnesses) == 1, "a malformed section")
         proof.witness = witnesses[0]
         _, proof.gkr, data = read_section(field, data, 5)
-    if data or version == 2:
+    if data[:1] == b"\6" or version == 2:
         proof.skip, data = read_skip(field, data)
+    if version == COMMITTED:
+        _, proof.publics, data = read_section(field, data, 10)
+        _, heights, data = read_content(data, 11)
+        proof.heights = struct.unpack(f"<{len(heights) // 8}Q", heights)
+        _, proof.openings, data = read_content(data, 12)
     require(not data, "bytes after the end")
     return proof

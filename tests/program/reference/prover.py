@@ -8,7 +8,8 @@ from .lookup_prover import LookupProver
 from .polynomial import bind, dot, eq_table, horner, interpolate
 from .proof import Proof, Skip
 from .skip import bind_skip, lagrange
-from .statement import Claim, Statement
+from .sponge import Sponge
+from .statement import Claim, Statement, Sumcheck
 from .verifier import Transcript, bound_sponge, draw_claims
 
 # Not identifiers, so no column has these names.
@@ -128,20 +129,24 @@ class Prover:
                 prover.take(challenge)
         if provers:
             messages.evaluations = self.send_evaluations(transcript.true_evaluations())
-        transcript.sponge.observe(messages.evaluations)
 
-    def prove(self) -> Proof:
+    def play_all(self, proof: Proof, sponge: Sponge, parts: Sequence[Sumcheck]) -> None:
         statement = self.statement
-        sums = self.send_sums([ClaimProver(claim, statement.high).total() for claim in statement.sums])
-        digest, binding = statement_digest(statement), data_binding(statement)
-        proof = Proof(
-            statement.field, statement.high, digest, binding, sums, 0, [], [], version=statement.version
-        )
-        sponge = bound_sponge(proof)
+        proof.sums = self.send_sums([ClaimProver(claim, statement.high).total() for claim in statement.sums])
         claims = draw_claims(statement, sponge, self.lookups.prove(proof, sponge))
-        for part in statement.sumchecks:
-            self.transcript = Transcript(statement, sponge, part, claims, sums)
+        for part in parts:
+            if not part.skip and proof.skip:
+                sponge.observe(proof.skip.evaluations)
+            self.transcript = Transcript(statement, sponge, part, claims, proof.sums)
             skip = Skip(part.skip, [], 0, [], []) if part.skip else None
             proof.skip = proof.skip or skip
             self.play(skip or proof)
+
+    def prove(self) -> Proof:
+        statement = self.statement
+        digest, binding = statement_digest(statement), data_binding(statement)
+        proof = Proof(
+            statement.field, statement.high, digest, binding, [], 1, [], [], version=statement.version
+        )
+        self.play_all(proof, bound_sponge(proof), statement.sumchecks)
         return proof

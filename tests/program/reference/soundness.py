@@ -1,11 +1,14 @@
 """The soundness that `prove` reports, in exact arithmetic."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from fractions import Fraction
+from itertools import pairwise
 
 from .expression import Node
 from .gkr import taking_part
+from .layout import Layout
+from .levels import free_bits, levels_of, work_against
 from .proof import MAX_SKIP
 from .statement import Statement
 from .table import Program, Table
@@ -33,9 +36,35 @@ def bad_challenges(statement: Statement) -> Fraction:
     return max(bad, Fraction(1))
 
 
-def soundness_bits(statement: Statement) -> float:
+def sumcheck_error(statement: Statement) -> Fraction:
+    bad = max(bad_challenges(statement.with_skip(skip)) for skip in range(MAX_SKIP + 1))
+    return bad / Fraction(statement.field.p) ** statement.field.degree
+
+
+def opening_error(layout: Layout) -> Fraction:
+    field, levels, others = layout.field, levels_of(layout), layout.lanes - 1
+
+    def after_work(bad: int, against: int) -> Fraction:
+        return Fraction(bad, 1 << work_against(field, against))
+
+    bad = (1 << free_bits(field)) + 2 * layout.kappa
+    bad_after_work = after_work(others * (2 * layout.length + 1), others * 2 * layout.length)
+    for before, level in pairwise(levels):
+        bad += before.queries
+        bad_after_work += sum(after_work(against + 2, against) for against in level.round_work)
+    misses = sum(level.agreement**level.queries / 2**level.work for level in levels)
+    return (bad + bad_after_work) / Fraction(field.p) ** field.degree + misses
+
+
+def bits(error: Fraction) -> float:
     """Rounded down to a tenth."""
+    return (int(error**-10).bit_length() - 1) / 10
+
+
+def soundness_bits(statement: Statement) -> float:
     versions = [replace(statement, newest_version=version) for version in (1, 2)]
-    bad = max(bad_challenges(each.with_skip(skip)) for each in versions for skip in range(MAX_SKIP + 1))
-    odds = Fraction(statement.field.p) ** statement.field.degree / bad
-    return (int(odds**10).bit_length() - 1) / 10
+    return bits(max(map(sumcheck_error, versions)))
+
+
+def committed_soundness_bits(statement: Statement, layouts: Iterable[Layout]) -> float:
+    return bits(sumcheck_error(statement) + sum(opening_error(layout) for layout in layouts if layout.parts))

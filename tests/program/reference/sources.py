@@ -15,7 +15,8 @@ from .field import Field, Value, parse_integer
 class Column:
     name: str
     ext: bool
-    cells: list[Value]
+    cells: list[Value]  # none where only a key is known
+    witness: bool = False
 
 
 def expand(declared: list[str]) -> list[str]:
@@ -61,6 +62,7 @@ def read_csv(
 def read_source(field: Field, folder: Path, source: dict[str, Any]) -> list[Column]:
     names = expand(source.get("columns", []))
     ext = source.get("type") == "ext"
+    witness = source.get("witness", False)
     depth = field.degree if ext else 1
     path = folder / source.get("file", "")
     by_column = False
@@ -83,6 +85,8 @@ def read_source(field: Field, folder: Path, source: dict[str, Any]) -> list[Colu
     cells = [field(*words[at : at + depth]) for at in range(0, len(words), depth)]
     height = len(cells) // len(names)
     return [
-        Column(name, ext, cells[c * height : (c + 1) * height] if by_column else cells[c :: len(names)])
+        Column(
+            name, ext, cells[c * height : (c + 1) * height] if by_column else cells[c :: len(names)], witness
+        )
         for c, name in enumerate(names)
     ]

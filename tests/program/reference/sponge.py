@@ -22,11 +22,16 @@ class Sponge:
         other.state, other.pending, other.available = list(self.state), list(self.pending), self.available
         return other
 
+    def absorbed(self, words: list[int]) -> list[int]:
+        """The state that a duplex permutes, if these are pending."""
+        state = list(self.state)
+        if count := len(words):
+            state[: self.rate] = words + [0] * (self.rate - count)
+            state[self.rate] += count
+        return state
+
     def duplex(self) -> None:
-        if count := len(self.pending):
-            self.state[: self.rate] = self.pending + [0] * (self.rate - count)
-            self.state[self.rate] += count
-        self.state = self.permute(self.state)
+        self.state = self.permute(self.absorbed(self.pending))
         self.pending = []
         self.available = self.rate
 

@@ -6,13 +6,12 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
 from .expression import Node, parse
 from .field import FIELDS, Field, Value, parse_integer
-from .polynomial import dot, eq_table
+from .polynomial import dot, eq_table, powers
 from .sources import read_source
 from .table import Program, Table
 
@@ -149,6 +148,10 @@ class Statement:
         return [table for table in self.tables if self.lookups[table.name]]
 
     @property
+    def buses(self) -> list[str]:
+        return list(dict.fromkeys(lookup.bus for each in self.lookups.values() for lookup in each))
+
+    @property
     def depths(self) -> list[int]:
         return list(map(self.depth, self.trees))
 
@@ -179,9 +182,9 @@ class Statement:
         for table in self.tables:
             if nodes := self.constraints[table.name]:
                 point = self.point(table, z, self.variables_without_eq)
-                powers = list(accumulate([alpha] * (len(nodes) - 1), Value.__mul__, initial=self.field(1)))
+                weights = powers(alpha, len(nodes))
                 claims[table.name] = Claim(
-                    Program(table, nodes), point, None, powers, self.field(0), self.variables_without_eq
+                    Program(table, nodes), point, None, weights, self.field(0), self.variables_without_eq
                 )
         return claims
 
@@ -207,7 +210,8 @@ def build(document: Mapping[str, Any], folder: Path) -> Statement:
     for entry in document["tables"]:
         columns = [column for source in entry["data"] for column in read_source(field, folder, source)]
         lets = {name: parse(text) for name, text in entry.get("let", {}).items()}
-        table = Table(field, publics, entry["name"], entry.get("next") == "repeat", columns, lets)
+        repeat = entry.get("next") == "repeat"
+        table = Table(field, publics, entry["name"], repeat, columns, lets, len(columns[0].cells))
         statement.tables.append(table)
         for claim in entry.get("sums", []):
             eq = [field.parse(z) for z in claim["eq"]] if "eq" in claim else None

@@ -40,18 +40,23 @@ class Table:
     repeat: bool
     columns: list[Column]
     lets: dict[str, Node]
-
-    @property
-    def height(self) -> int:
-        return len(self.columns[0].cells)
+    height: int
 
     @property
     def variables(self) -> int:
         return (self.height - 1).bit_length()
 
+    @property
+    def has_cells(self) -> bool:
+        return bool(self.columns[0].cells)
+
     @cached_property
     def column_numbers(self) -> dict[str, int]:
         return {column.name: j for j, column in enumerate(self.columns)}
+
+    def add_column(self, column: Column) -> None:
+        self.column_numbers[column.name] = len(self.columns)
+        self.columns.append(column)
 
     def cells(self, name: str) -> list[Value]:
         """A column, next-row column or selector, on the real rows."""

@@ -6,9 +6,9 @@ from dataclasses import replace
 from .binding import data_binding, statement_digest
 from .field import Value
 from .gkr import message_count
-from .lookups import check_counts, check_lookups
+from .lookups import check_buses, check_lookups, summed_totals
 from .polynomial import dot, eq, eq_table, horner
-from .proof import Proof, Skip, decode, require
+from .proof import COMMITTED, Proof, Skip, decode, require
 from .skip import bind_skip, closed_forms, lagrange, vanishing
 from .sponge import Sponge
 from .statement import Claim, Statement, Sumcheck
@@ -132,9 +132,11 @@ def check_header(statement: Statement, proof: Proof) -> None:
     require((proof.field, proof.high) == (statement.field, statement.high), "another field or order")
     require(proof.digest == statement_digest(statement), "another statement")
     require(proof.binding == data_binding(statement), "other tables")
-    skip = proof.skip.variables if proof.skip else 0
-    expected = (len(statement.sums), statement.skip, statement.version)
-    require((len(proof.sums), skip, proof.version) == expected, "other sizes")
+    require(proof.version == statement.version, "other sizes")
+
+
+def check_sums_and_sizes(statement: Statement, proof: Proof) -> None:
+    require((len(proof.sums), proof.skip_variables) == (len(statement.sums), statement.skip), "other sizes")
     sizes_of_lookups = (proof.witness is not None, len(proof.gkr))
     require(sizes_of_lookups == (bool(statement.trees), message_count(statement.depths)), "other sizes")
     for claim, total in zip(statement.sums, proof.sums, strict=True):
@@ -155,23 +157,23 @@ def check_sumcheck(transcript: Transcript, messages: Proof | Skip) -> None:
     for j, g in enumerate(messages.rounds):
         require(transcript.gap(g) == transcript.statement.field(0), f"round {j} does not add up")
         transcript.take_round(g)
-    transcript.sponge.observe(messages.evaluations)
-
     require(transcript.final_value(messages.evaluations) == transcript.claim, "the last check fails")
-    require(messages.evaluations == transcript.true_evaluations(), "an evaluation is not the table's")
 
 
 def verify(statement: Statement, data: bytes) -> Proof:
     """Returns the decoded proof, or raises Rejected."""
     proof = decode(data)
-    statement = replace(statement, newest_version=proof.version).with_skip(
-        proof.skip.variables if proof.skip else 0
-    )
+    statement = replace(statement, newest_version=proof.version).with_skip(proof.skip_variables)
+    require(proof.version != COMMITTED, "a committed proof")
     check_header(statement, proof)
+    check_sums_and_sizes(statement, proof)
     sponge = bound_sponge(proof)
     claims = draw_claims(statement, sponge, check_lookups(statement, proof, sponge))
     for part in statement.sumchecks:
         messages = proof.skip if part.skip and proof.skip else proof
-        check_sumcheck(Transcript(statement, sponge, part, claims, proof.sums), messages)
-    check_counts(statement)
+        transcript = Transcript(statement, sponge, part, claims, proof.sums)
+        check_sumcheck(transcript, messages)
+        require(messages.evaluations == transcript.true_evaluations(), "an evaluation is not the table's")
+        sponge.observe(messages.evaluations)
+    check_buses(statement, summed_totals)
     return proof
