@@ -39,6 +39,15 @@ target_link_libraries(cubesum PRIVATE ${core_objects})
 target_include_directories(cubesum PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 include(cmake/static.cmake)
 
+# The same objects, as far as checking a proof needs them.
+set(verifier_paths "\\.dir/(\\./)?(base|math|air|statement|verifier|field|hash)/")
+list(TRANSFORM core_objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
+cubesum_add_library(cubesum_verify verify)
+target_sources(cubesum_verify PRIVATE "$<FILTER:${objects},INCLUDE,${verifier_paths}>")
+target_link_libraries(cubesum_verify PRIVATE cubesum_flags OpenSSL::Crypto m)
+target_include_directories(cubesum_verify PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+set_target_properties(cubesum_verify PROPERTIES LINKER_LANGUAGE C)
+
 if(cubesum_has_mpi)
   cubesum_add_library(cubesum_mpi mpi)
   target_link_libraries(cubesum_mpi PRIVATE cubesum_ranks PUBLIC cubesum MPI::MPI_C)

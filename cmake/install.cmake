@@ -14,6 +14,7 @@ function(cubesum_install_library name)
 endfunction()
 
 cubesum_install_library(cubesum)
+cubesum_install_library(cubesum_verify)
 if(TARGET cubesum_mpi)
   cubesum_install_library(cubesum_mpi)
 endif()
@@ -25,8 +26,11 @@ configure_package_config_file(cmake/cubesum-config.cmake.in package/cubesum-conf
 write_basic_package_version_file(package/cubesum-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_folder})
 
-configure_file(cmake/cubesum.pc.in cubesum.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/cubesum.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+foreach(library cubesum cubesum_verify)
+  string(REPLACE _ - package ${library})
+  configure_file(cmake/cubesum.pc.in ${package}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${package}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
 
 install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-const char *cubesum_version(void) { return CUBESUM_VERSION; }
-
 static cubesum_status sum_alone(cubesum_comm *self, uint64_t *words, size_t count, cubesum_error *error) {
     (void)self, (void)words, (void)count, (void)error;
     return CUBESUM_OK;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "batching.h"
+#include "cells.h"
 #include "cubesum/context.h"
 #include "field/ops.h"
 #include "fractions.h"
@@ -42,6 +43,15 @@ typedef struct kernel_ops {
     void (*combine)(backend *self, const combine_job *job);
     void (*fill_eq_table)(backend *self, const eq_table_job *job);
     void (*invert)(backend *self, const invert_job *job);
+    void (*hash_rows)(backend *self, const hash_job *job);
+    void (*fill_cells)(backend *self, const cell_fill *jobs, size_t count);
+    void (*sum_bands)(backend *self, const band_job *jobs, size_t count);
+    void (*weigh_bands)(backend *self, const band_job *jobs, size_t count);
+    void (*fold_runs)(backend *self, const run_fold *job);
+    void (*sum_lanes)(backend *self, const lane_sum *job);
+    void (*pick)(backend *self, const pick_job *job);
+    void (*add_reversed)(backend *self, const reversed_sum *job);
+    void (*write_digits)(backend *self, const digit_job *job);
 } kernel_ops;
 
 /* Passes that a program is about to run in. */

@@ -1,4 +1,5 @@
-/* The jobs that hash a table into SHA-256 Merkle trees. The sizes are part of the proof format. */
+/* The jobs that make Merkle trees: of a table by SHA-256, and of a commitment. The sizes are part of the
+ * proof format. */
 #pragma once
 
 #include "kernels/hash/digest.h"
@@ -28,3 +29,19 @@ typedef struct merkle_level {
 } merkle_level;
 
 INLINE uint64_t merkle_tree_count(uint64_t columns) { return divide_up(columns, TREE_COLUMNS); }
+
+/* A commitment's `hash` of each row of some columns of words in internal form, or its `join` of each row of
+ * some columns of digests. A long row may take several jobs, between which `out` keeps a state. All but the
+ * last then have a multiple of HASHED_BYTES_AT_ONCE. */
+enum { HASHED_BYTES_AT_ONCE = 64 };
+
+typedef struct hash_job {
+    bool is_poseidon2, joins;
+    const char *from;
+    uint64_t pitch; /* in bytes */
+    uint32_t step;  /* from a row's digest to the next's; words are adjacent, and their rows whole runs */
+    uint32_t count, earlier_count;
+    bool is_last;
+    uint64_t rows;
+    digest *out;
+} hash_job;

@@ -24,7 +24,7 @@ typedef struct ntt_job {
     ntt_columns columns;
     bool is_inverse;
     element shift, scale, ratio;
-    uint64_t *saw_bad_word;
+    uint64_t *saw_bad_word; /* may be NULL */
 } ntt_job;
 
 /* Coset t of the subgroup of size 2^k is shifted by the t-th power of the generator of 2^(k + COSET_BITS). So

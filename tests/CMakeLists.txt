@@ -69,8 +69,8 @@ foreach(name affine compiler instance instruction_sets other_version shard trans
   register(${name} cpu test_${name})
 endforeach()
 
-foreach(name batching count_bounds diagnosis faults gkr gkr_contract grind lookups multiplicities plan products streaming
-    transfer warm_run zerocheck zerocheck_contract)
+foreach(name batching commitment committed count_bounds diagnosis faults gkr gkr_contract grind lookups multiplicities
+    plan products streaming transfer warm_run zerocheck zerocheck_contract)
   add_test_program(library ${name})
   register(${name} cpu test_${name})
   register(gpu_${name} gpu test_${name} cuda)
@@ -82,14 +82,10 @@ wrap_own_allocators(test_faults malloc calloc realloc posix_memalign)
 add_test_program(library schedule)
 register(schedule cpu test_schedule)
 
-# From an archive the linker takes only what the verifier needs, and no other library is there for that to use.
-list(TRANSFORM core_objects REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
-add_library(core_archive STATIC ${objects})
-set_target_properties(core_archive PROPERTIES LINKER_LANGUAGE C)
 add_test_program(library lone_verifier)
 target_compile_definitions(test_lone_verifier PRIVATE PROVES)
 add_executable(lone_verifier library/lone_verifier.c)
-target_link_libraries(lone_verifier PRIVATE cubesum_flags core_archive OpenSSL::Crypto m)
+target_link_libraries(lone_verifier PRIVATE cubesum_flags cubesum_verify)
 register(lone_verifier cpu sh -c "\"$0\" | \"$1\"" $<TARGET_FILE:test_lone_verifier> $<TARGET_FILE:lone_verifier>)
 
 if(cubesum_has_cuda)

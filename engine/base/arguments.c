@@ -41,6 +41,16 @@ cubesum_status argument_next(cubesum_next next, cubesum_error *error) {
                : CUBESUM_OK;
 }
 
+cubesum_status argument_hash(cubesum_hash hash, cubesum_error *error) {
+    return (unsigned)hash <= CUBESUM_POSEIDON2 ? CUBESUM_OK : INVALID(error, "%d is not a hash", (int)hash);
+}
+
+cubesum_status argument_slabs(unsigned slabs, cubesum_error *error) {
+    if (slabs > CUBESUM_MAX_SLABS || __builtin_popcount(slabs) != 1)
+        return INVALID(error, "the slabs are a power of two up to %d, not %u", CUBESUM_MAX_SLABS, slabs);
+    return CUBESUM_OK;
+}
+
 cubesum_status argument_height(uint64_t height, cubesum_error *error) {
     if (height == 0 || height > power_of_two(CUBESUM_MAX_VARIABLES))
         return INVALID(error, "a table has from 1 to 2^%d rows, not %" PRIu64, CUBESUM_MAX_VARIABLES, height);

@@ -17,6 +17,8 @@ cubesum_status argument_field(const field_ops **field, cubesum_field id, cubesum
 cubesum_status argument_order(cubesum_order order, cubesum_error *error);
 cubesum_status argument_next(cubesum_next next, cubesum_error *error);
 cubesum_status argument_skip(unsigned skip, cubesum_error *error);
+cubesum_status argument_hash(cubesum_hash hash, cubesum_error *error);
+cubesum_status argument_slabs(unsigned slabs, cubesum_error *error);
 cubesum_status argument_height(uint64_t height, cubesum_error *error);
 cubesum_status argument_subgroup(const field_ops *field, unsigned log_size, cubesum_error *error);
 

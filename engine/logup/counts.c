@@ -10,25 +10,31 @@ size_t counts_bytes(const constraint_system *system) {
     return workspace_aligned(system->lookup_count * (sizeof(magnitude_sums) + 2 * sizeof(uint64_t)));
 }
 
+static bool looks_at(const count_check *self, const air_lookup *lookup) {
+    return !self->summed || lookup->kind == COUNT_SUMMED;
+}
+
 /* Without a max_count, any integer will do. */
-static uint64_t limit_of(const constraint_system *system, const air_lookup *lookup) {
-    uint64_t any_integer = system->field->info.modulus / 2;
+static uint64_t limit_of(const count_check *self, const air_lookup *lookup) {
+    uint64_t any_integer = self->instance->system->field->info.modulus / 2;
+    if (!looks_at(self, lookup))
+        return ENDLESS_MAGNITUDE;
     if (lookup->has_max_count)
         return min_u64(lookup->max_count, any_integer);
     return lookup->has_free_count ? ENDLESS_MAGNITUDE : any_integer;
 }
 
 cubesum_status counts_open(count_check *self, cubesum_context *context, arena *memory,
-                           const instance *claimed, cubesum_error *error) {
+                           const instance *claimed, count_totals *summed, cubesum_error *error) {
     const constraint_system *system = claimed->system;
     size_t count = system->lookup_count;
-    *self = (count_check){context, memory, .instance = claimed};
+    *self = (count_check){context, memory, claimed, .summed = summed};
     uint64_t *limits = ARENA_ARRAY(memory, uint64_t, count);
     self->totals = ARENA_ARRAY(memory, magnitude_sums, count);
     ARENA_TRY(self->buses, memory, system->bus_count, error);
     for (const air_table *table = system->tables; table < system->tables + system->table_count; table++)
         for (size_t i = 0; i < table->lookups.count; i++)
-            limits[table->lookups.first + i] = limit_of(system, &table->lookups.items[i]);
+            limits[table->lookups.first + i] = limit_of(self, &table->lookups.items[i]);
     char *block;
     CUBESUM_TRY(workspace_take(context, memory, &block, counts_bytes(system), error));
     self->sums = (magnitude_sums *)block;
@@ -97,9 +103,11 @@ static cubesum_status judge_table(count_check *self, reading *rows, size_t index
             return report_excess(self, rows, index, error);
     for (size_t i = 0; i < list->count; i++) {
         const air_lookup *lookup = &list->items[i];
-        for (unsigned sign = 0; sign < 2 && !lookup->has_free_count; sign++) {
-            uint64_t *bus = &self->buses[lookup->bus][sign];
-            *bus = add_magnitudes(*bus, join_limbs(totals[i].limbs[sign]));
+        for (unsigned sign = 0; sign < 2 && !lookup->has_free_count && looks_at(self, lookup); sign++) {
+            uint64_t *bus = &self->buses[lookup->bus][sign], total = join_limbs(totals[i].limbs[sign]);
+            if (self->summed)
+                self->summed[list->first + i].by_sign[sign] = total;
+            *bus = add_magnitudes(*bus, total);
             if (*bus >= system->field->info.modulus)
                 return INVALID(
                     error,
@@ -118,16 +126,25 @@ cubesum_status counts_judge_leaves(count_check *self, reading *rows, cubesum_err
     return CUBESUM_OK;
 }
 
+static bool has_summed_count(const lookup_list *list) {
+    bool found = false;
+    for (const air_lookup *lookup = list->items; lookup < list->items + list->count; lookup++)
+        found |= lookup->kind == COUNT_SUMMED && (lookup->has_max_count || !lookup->has_free_count);
+    return found;
+}
+
 cubesum_status counts_plan_make(counts_plan *self, planner *total, const instance *claimed,
-                                const trace *traces, cubesum_error *error) {
+                                const trace *traces, bool is_for_key, cubesum_error *error) {
     const constraint_system *system = claimed->system;
     planner beside = {total->memory, .machine = machine_holding(total->machine, counts_bytes(system)),
                       .cost = total->cost};
-    ARENA_TRY(self->trees, total->memory, claimed->forest.tree_count, error);
+    ARENA_TRY(self->tables, total->memory, claimed->forest.tree_count, error);
     for (size_t i = 0; i < claimed->forest.tree_count; i++) {
         const air_table *table = lookups_table(claimed, i)->air;
-        CUBESUM_TRY(cells_plan_make(&self->trees[i], &beside, &traces[table - system->tables],
-                                    table->lookups.counts, error));
+        if (is_for_key && !has_summed_count(&table->lookups))
+            continue;
+        CUBESUM_TRY(cells_plan_make(&self->tables[self->table_count++], &beside,
+                                    &traces[table - system->tables], table->lookups.counts, error));
         planner_add_collect(&beside, table->lookups.count * MAGNITUDE_WORDS);
     }
     total->cost = beside.cost;
@@ -167,11 +184,13 @@ static cubesum_status verify_table(count_check *self, const cells_plan *plan, cu
 }
 
 cubesum_status counts_verify(cubesum_context *context, const counts_plan *plan, const instance *claimed,
-                             cubesum_error *error) {
+                             count_totals *summed, cubesum_error *error) {
+    if (plan->table_count == 0)
+        return CUBESUM_OK;
     SCOPED(arena_free) arena memory = {0};
     count_check self;
-    CUBESUM_TRY(counts_open(&self, context, &memory, claimed, error));
-    for (size_t i = 0; i < claimed->forest.tree_count; i++)
-        CUBESUM_TRY(verify_table(&self, &plan->trees[i], error));
+    CUBESUM_TRY(counts_open(&self, context, &memory, claimed, summed, error));
+    for (size_t i = 0; i < plan->table_count; i++)
+        CUBESUM_TRY(verify_table(&self, &plan->tables[i], error));
     return CUBESUM_OK;
 }

@@ -1,13 +1,15 @@
 /* Holding the rows' counts to their bounds, so that no bus balances only modulo p. */
 #pragma once
 
-#include "engine/statement/instance.h"
+#include "engine/statement/count_bounds.h"
 #include "engine/toolkit/cells.h"
 
 typedef struct count_check {
     cubesum_context *context;
     arena *memory;
     const instance *instance;
+    count_totals
+        *summed; /* if not NULL, it looks only at the counts that a key sums, and gives their totals here */
     /* On the device, for each of the system's lookups. A table uses the first of its failures alone. */
     magnitude_sums *sums;
     uint64_t *failures, *limits;
@@ -18,7 +20,7 @@ typedef struct count_check {
 
 size_t counts_bytes(const constraint_system *system);
 cubesum_status counts_open(count_check *self, cubesum_context *context, arena *memory,
-                           const instance *claimed, cubesum_error *error);
+                           const instance *claimed, count_totals *summed, cubesum_error *error);
 
 /* For all of the rank's rows of a table, and still without its columns. */
 magnitude_job counts_job(const count_check *self, const trace_view *table);
@@ -28,12 +30,15 @@ magnitude_job counts_job(const count_check *self, const trace_view *table);
  */
 cubesum_status counts_judge_leaves(count_check *self, reading *rows, cubesum_error *error);
 
-/* The same check as a verifier's phase, which works out the counts for some rows at a time. */
+/* The same check as a phase of verifying or of making a key, which works out the counts for some rows at a
+ * time.
+ */
 typedef struct counts_plan {
-    cells_plan *trees;
+    cells_plan *tables;
+    size_t table_count;
 } counts_plan;
 
 cubesum_status counts_plan_make(counts_plan *self, planner *total, const instance *claimed,
-                                const trace *traces, cubesum_error *error);
+                                const trace *traces, bool is_for_key, cubesum_error *error);
 cubesum_status counts_verify(cubesum_context *context, const counts_plan *plan, const instance *claimed,
-                             cubesum_error *error);
+                             count_totals *summed, cubesum_error *error);

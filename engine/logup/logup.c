@@ -51,7 +51,7 @@ static cubesum_status open_parts(logup_prover *self, arena *memory, owned_proof 
     self->leaves = (leaf_maker){&plan->leaves, .trees = &self->trees};
     CUBESUM_TRY(trees_open(&self->trees, self->context, memory, &plan->gkr, NULL, error));
     CUBESUM_TRY(leaves_open(&self->leaves, memory, error));
-    CUBESUM_TRY(counts_open(&self->counts, self->context, memory, self->channel->instance, error));
+    CUBESUM_TRY(counts_open(&self->counts, self->context, memory, self->channel->instance, NULL, error));
     CUBESUM_TRY(gkr_channel_open(&self->gkr_channel, memory, plan->gkr.forest, &self->channel->transcript,
                                  proof->gkr, error));
     CUBESUM_TRY(gkr_open(&self->gkr, memory, &self->trees, (layer_maker){leaves_make_layer, &self->leaves},

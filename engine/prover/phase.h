@@ -1,6 +1,7 @@
 /* A proof is a list of phases. Each one first makes its schedule, from shapes alone, and later walks it. */
 #pragma once
 
+#include "engine/commit/commitment.h"
 #include "engine/verifier/channel.h"
 #include "inputs.h"
 #include "stage.h"
@@ -14,6 +15,10 @@ typedef struct proof_state {
     digest binding;
     owned_proof *made; /* the caller's to destroy */
     channel channel;
+    /* Unless the inputs are plain. */
+    keyed_instance keyed;
+    key_writer key;
+    held_commitment *commitments[COMMITMENTS]; /* NULL without such columns */
 } proof_state;
 
 typedef struct phase {
@@ -26,4 +31,9 @@ typedef struct phase {
     /* A rank that fails alone between two collectives just returns. The end of its call then meets the
      * agreement that begins the others' next step. */
     cubesum_status (*run)(proof_state *state, const void *schedule, cubesum_error *error);
+    bool (*applies)(const proof_inputs *inputs); /* NULL if it always does */
 } phase;
+
+static inline bool phase_applies(const phase *self, const proof_inputs *inputs) {
+    return !self->applies || self->applies(inputs);
+}

@@ -1,9 +1,10 @@
-/* The phases of making a proof, and of checking one against its tables. Each list ends with NULL. */
+/* The phases of making a proof, of checking one against its tables, and of making a key. Each list ends with
+ * NULL. */
 #pragma once
 
 #include "phase.h"
 
-extern const phase *const phases_of_proving[], *const phases_of_verifying[];
+extern const phase *const phases_of_proving[], *const phases_of_verifying[], *const phases_of_key[];
 
 /* For jobs that take only these. */
 extern const phase phases_binding, phases_check;

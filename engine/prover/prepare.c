@@ -27,25 +27,6 @@ cubesum_status prepare_for_data(cubesum_context *context, const cubesum_statemen
     return compile(context, &inputs, 1, error);
 }
 
-/* Sources that are copied to the back end, one for each run of like columns. They are never read. */
-static cubesum_status make_up_data(arena *memory, cubesum_data *data, const constraint_system *system,
-                                   cubesum_error *error) {
-    cubesum_source *sources = NULL;
-    size_t count = 0;
-    for (const air_table *table = system->tables; table < system->tables + system->table_count; table++) {
-        for (uint32_t i = 0; i < table->column_count; i++) {
-            if (i == 0 || table->types[i] != table->types[i - 1]) {
-                if (!ARENA_GROW(memory, sources, count))
-                    return OUT_OF_MEMORY(error);
-                sources[count++] = (cubesum_source){sizeof *sources, CUBESUM_RANDOM, .type = table->types[i]};
-            }
-            sources[count - 1].columns++;
-        }
-    }
-    *data = (cubesum_data){.size = sizeof *data, .sources = sources, .source_count = count};
-    return CUBESUM_OK;
-}
-
 /* The data will tell whether there is a commitment, on which the skip may depend. */
 cubesum_status cubesum_statement_prepare(cubesum_context *context, const cubesum_statement *statement,
                                          cubesum_error *error) {
@@ -54,10 +35,10 @@ cubesum_status cubesum_statement_prepare(cubesum_context *context, const cubesum
     SCOPED(arena_free) arena memory = {0};
     cubesum_data data;
     proof_inputs inputs[2];
-    CUBESUM_TRY(make_up_data(&memory, &data, &statement->system, error));
+    CUBESUM_TRY(inputs_make_up_data(&data, &memory, &statement->system, error));
     CUBESUM_TRY(inputs_read(inputs, &(planner){&memory, .machine = context_machine(context)}, statement,
                             &data, error));
     inputs[1] = inputs[0];
     inputs[1].layout = skip_layout_to_prove(&statement->instance, true);
-    return compile(context, inputs, 2, error);
+    return compile(context, inputs, statement->system.has_witness ? 1 : 2, error);
 }

@@ -1,5 +1,7 @@
 #include "proof_plan.h"
 
+#include "engine/logup/digits.h"
+
 /* The smallest first, as each table that is left takes a sweep of its own in every pass. */
 static void plan_loading(proof_plan *self, planner *total, size_t bytes) {
     for (unsigned bits = 0; bits <= 64; bits++) {
@@ -32,8 +34,11 @@ cubesum_status proof_plan_make(proof_plan *self, proof_job job, machine rank, si
     ARENA_TRY(self->inputs.traces, &self->memory, table_count, error);
     for (size_t i = 0; i < table_count; i++)
         self->inputs.traces[i] = trace_on_machine(job.inputs->traces[i], &rank);
-    planner total = {&self->memory, .machine = rank};
-    plan_loading(self, &total, load_bytes);
+    planner total = {&self->memory, .machine = inputs_machine(job.inputs, rank)};
+    for (size_t i = 0; job.inputs->use == INPUTS_COMMITTED && i < table_count; i++)
+        CUBESUM_TRY(digits_describe(&self->inputs.traces[i], &total, &job.inputs->instance->system->tables[i],
+                                    error));
+    plan_loading(self, &total, job.inputs->use == INPUTS_FOR_KEY ? 0 : load_bytes);
     self->costs[STAGE_LOAD] = total.cost;
     self->peak_bytes = total.cost.peak_bytes;
     for (size_t i = 0; i < phase_count; i++) {
@@ -41,7 +46,7 @@ cubesum_status proof_plan_make(proof_plan *self, proof_job job, machine rank, si
         total.cost = self->costs[each->stage];
         if (!(self->schedules[i] = arena_take(&self->memory, each->schedule_bytes, 1)))
             return OUT_OF_MEMORY(error);
-        if (each->plan)
+        if (each->plan && phase_applies(each, job.inputs))
             CUBESUM_TRY(each->plan(self->schedules[i], &total, &self->inputs, error));
         self->costs[each->stage] = total.cost;
         self->peak_bytes = max_u64(self->peak_bytes, total.cost.peak_bytes);
@@ -56,7 +61,7 @@ cubesum_status proof_plan_run(const proof_plan *self, proof_state *state, stage 
     cubesum_status status = CUBESUM_OK;
     profiler->open_span(names[which]);
     for (size_t i = 0; status == CUBESUM_OK && self->phases[i]; i++) {
-        if (self->phases[i]->stage != which)
+        if (self->phases[i]->stage != which || !phase_applies(self->phases[i], &self->inputs))
             continue;
         profiler->open_span(self->phases[i]->name);
         status = self->phases[i]->run(state, self->schedules[i], error);

@@ -1,9 +1,10 @@
 #include "prover.h"
 
 #include "engine/base/fingerprint.h"
-#include "engine/statement/statement.h"
+#include "engine/statement/soundness.h"
 #include "engine/verifier/verifier.h"
 #include "kernels/base/clock.h"
+#include "keygen.h"
 #include "phases.h"
 #include "residence.h"
 
@@ -15,7 +16,8 @@ static cubesum_status run_stages(proof_state *state, proof_plan *plan, prover_ti
     planner here = {&state->memory, .machine = context_machine(state->context)};
     proof_inputs inputs;
     CUBESUM_TRY(inputs_read(&inputs, &here, statement, data, error));
-    CUBESUM_TRY(statement_check_sound(statement, error));
+    CUBESUM_TRY(soundness_check(inputs.instance, inputs_commitments(&inputs), statement->min_bits, error));
+    times->soundness_bits = soundness_bits(inputs.instance, inputs_commitments(&inputs));
     if (given) {
         CUBESUM_TRY(verifier_check_claims(inputs.instance, given, inputs.data.commitment != NULL, error));
         inputs.layout = proof_layout_in(inputs.instance, given);
@@ -74,5 +76,7 @@ cubesum_status cubesum_prove(cubesum_context *context, cubesum_proof **proof,
 cubesum_status cubesum_verify(cubesum_context *context, const cubesum_statement *statement,
                               const cubesum_proof *proof, const cubesum_data *data, cubesum_error *error) {
     REQUIRE(context, error);
+    if (proof && keygen_is_needed(statement, proof, data))
+        return keygen_verify(context, statement, proof, data, error);
     return run(context, proof, NULL, &(prover_times){0}, statement, data, error);
 }

@@ -9,6 +9,7 @@
 typedef struct prover_times {
     double stage_ms[STAGES];
     activity_times proving; /* the parts of STAGE_PROVE */
+    double soundness_bits;
 } prover_times;
 
 /* cubesum_prove, which also gives this rank's times. */

@@ -1,5 +1,7 @@
 #include "residence.h"
 
+#include "engine/logup/digits.h"
+
 static machine with_limit(machine rank, size_t memory_limit) {
     rank.memory_limit = memory_limit;
     return rank;
@@ -83,9 +85,12 @@ static cubesum_status load_tables(cubesum_context *context, proof_plan *plan, cu
     if (grows)
         main->ops->begin_growing(main, plan->peak_bytes - plan->costs[STAGE_LOAD].peak_bytes);
     cubesum_status status = CUBESUM_OK;
-    for (size_t i = 0; status == CUBESUM_OK && i < plan->inputs.instance->system->table_count; i++)
-        if (plan->loads[i])
+    const constraint_system *system = plan->inputs.instance->system;
+    for (size_t i = 0; status == CUBESUM_OK && i < system->table_count; i++) {
+        status = digits_allocate(context, &plan->memory, &plan->inputs.traces[i], &system->tables[i], error);
+        if (status == CUBESUM_OK && plan->loads[i])
             status = trace_load(context, &plan->memory, &plan->inputs.traces[i], error);
+    }
     if (grows)
         main->ops->end_growing(main);
     if (main->ops->code)

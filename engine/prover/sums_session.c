@@ -7,8 +7,9 @@ static cubesum_status open_sums(cubesum_context *context, cubesum_session **sess
                                 cubesum_error *error) {
     SCOPED(arena_free) arena memory = {0};
     proof_inputs inputs;
-    CUBESUM_TRY(inputs_read(&inputs, &(planner){&memory, .machine = context_machine(context)}, statement,
-                            data, error));
+    CUBESUM_TRY(inputs_read_for(&inputs, INPUTS_PLAIN,
+                                &(planner){&memory, .machine = context_machine(context)}, statement, data,
+                                error));
     const constraint_system *system = inputs.instance->system;
     cubesum_table *tables = ARENA_ARRAY(&memory, cubesum_table, system->table_count);
     cubesum_claim *claims = ARENA_ARRAY(&memory, cubesum_claim, system->sum_count);

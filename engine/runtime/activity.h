@@ -4,11 +4,13 @@
 #include "cubesum/context.h"
 
 typedef enum activity {
+    ACTIVITY_COMMIT,
     ACTIVITY_GRINDING,
     ACTIVITY_LEAVES,
     ACTIVITY_TREES,
     ACTIVITY_GKR,
     ACTIVITY_SUMCHECK,
+    ACTIVITY_OPENING,
     ACTIVITY_HOST,    /* whatever is no other */
     ACTIVITY_WAITING, /* for other ranks, which the communicator counts */
     ACTIVITIES

@@ -18,6 +18,8 @@ static cubesum_status check_options(const cubesum_context_options *options, cube
         return INVALID(error, "device is %d", options->device);
     if (!options->allocate != !options->release)
         return INVALID(error, "allocate and release come together");
+    if (options->slabs)
+        CUBESUM_TRY(argument_slabs(options->slabs, error));
     if (options->comm && options->backend != CUBESUM_BACKEND_AUTO &&
         options->backend != options->comm->backend)
         return INVALID(error, "the communicator was made for another back end");
@@ -108,17 +110,31 @@ const cubesum_context_info *cubesum_context_describe(const cubesum_context *cont
     return &context->info;
 }
 
-cubesum_status cubesum_folded_rows(const cubesum_context *context, cubesum_rows *rows, cubesum_order order,
-                                   uint64_t height, unsigned variables, unsigned bound,
-                                   cubesum_error *error) {
-    REQUIRE(context, error);
+static cubesum_status find_rows(const cubesum_comm *comm, cubesum_rows *rows, cubesum_order order,
+                                uint64_t height, unsigned variables, unsigned bound, unsigned slabs,
+                                cubesum_error *error) {
     REQUIRE(rows, error);
     CUBESUM_TRY(argument_order(order, error));
     CUBESUM_TRY(argument_height(height, error));
     CUBESUM_TRY(argument_variables(&variables, height, variables, error));
-    shard whole = shard_of_rank(order, height, variables, context->comm->rank, context->comm->ranks);
-    *rows = shard_public_rows(shard_as_read(whole, min_u32(bound, variables), context->comm->rank));
+    shard whole = shard_of_slabs(order, height, variables, slabs, comm->rank, comm->ranks);
+    *rows = shard_public_rows(shard_as_read(whole, min_u32(bound, variables), comm->rank));
     return CUBESUM_OK;
+}
+
+cubesum_status cubesum_folded_rows(const cubesum_context *context, cubesum_rows *rows, cubesum_order order,
+                                   uint64_t height, unsigned variables, unsigned bound,
+                                   cubesum_error *error) {
+    REQUIRE(context, error);
+    return find_rows(context->comm, rows, order, height, variables, bound, context->options.slabs, error);
+}
+
+cubesum_status cubesum_slab_rows(const cubesum_context *context, cubesum_rows *rows, cubesum_order order,
+                                 uint64_t height, unsigned slabs, cubesum_error *error) {
+    REQUIRE(context, error);
+    slabs = slabs ? slabs : CUBESUM_DEFAULT_SLABS;
+    CUBESUM_TRY(argument_slabs(slabs, error));
+    return find_rows(context->comm, rows, order, height, 0, 0, slabs, error);
 }
 
 cubesum_status cubesum_context_rows(const cubesum_context *context, cubesum_rows *rows, cubesum_order order,
@@ -136,6 +152,7 @@ machine context_machine(const cubesum_context *context) {
                      .multiprocessors = main->multiprocessors,
                      .rank = comm->rank,
                      .ranks = comm->ranks,
+                     .slabs = context->options.slabs,
                      .memory_limit = context->memory_limit,
                      .held_bytes = context->usage.held_bytes,
                      .tuning = context->tuning};
@@ -151,8 +168,8 @@ rank_usage context_take_usage(cubesum_context *context) {
 
 void context_count_as_held(cubesum_context *context, size_t bytes) { usage_hold(&context->usage, bytes); }
 
-const char *const activity_names[ACTIVITIES] = {"grinding", "leaves", "trees",  "gkr",
-                                                "sumcheck", "host",   "waiting"};
+const char *const activity_names[ACTIVITIES] = {"commit",   "grinding", "leaves", "trees",  "gkr",
+                                                "sumcheck", "opening",  "host",   "waiting"};
 
 static double counted_ms(const cubesum_context *context) {
     double total = context->comm->waited_ms;

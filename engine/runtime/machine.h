@@ -21,6 +21,7 @@ typedef struct machine {
     bool has_tensor_cores; /* on every rank */
     int threads, multiprocessors;
     int rank, ranks;
+    unsigned slabs; /* as a shard has them */
     size_t memory_limit, held_bytes;
     tuning tuning;
 } machine;
@@ -35,7 +36,7 @@ static inline size_t bytes_left(size_t all, size_t taken) { return all - min_u64
 
 static inline shard machine_shard(const machine *self, cubesum_order order, uint64_t height,
                                   unsigned variables) {
-    return shard_of_rank(order, height, variables, self->rank, self->ranks);
+    return shard_of_slabs(order, height, variables, self->slabs, self->rank, self->ranks);
 }
 
 /* The same machine, once it holds so much more. */

@@ -11,6 +11,8 @@ typedef enum work_kind {
     WORK_INSTRUCTIONS, /* of programs at points, in the extension */
     WORK_FRACTIONS,    /* parents in the passes of a GKR */
     WORK_HASHED_BYTES,
+    WORK_PERMUTATIONS,  /* of Poseidon2 */
+    WORK_ENCODED_BYTES, /* of codewords */
     WORK_GENERATED_BYTES,
     WORK_FETCHED_BYTES, /* from callbacks or host memory */
     WORK_KINDS

@@ -1,6 +1,6 @@
 #include "shard.h"
 
-#include "kernels/merkle.h"
+#include "engine/statement/lanes.h"
 
 /* Up to 2^WHOLE_BITS rows, a table stays whole on rank 0. */
 enum { WHOLE_BITS = 8 };
@@ -36,21 +36,56 @@ static void partition_periods(shard *part, uint64_t rank, uint64_t ranks) {
     part->rows = row_map_below(part->map, part->height);
 }
 
-bool shard_is_split(uint64_t height, int ranks) { return ranks > 1 && height > power_of_two(WHOLE_BITS); }
+static void partition_slabs(shard *part, int rank, int ranks) {
+    uint64_t first = shard_first_slab(part->slabs, rank, ranks),
+             end = shard_first_slab(part->slabs, rank + 1, ranks);
+    uint64_t rows = slab_height(part->height, part->slabs);
+    if (part->order == CUBESUM_HIGH) {
+        part->local_rounds = part->variables - RUN_BITS - variables_of(part->slabs);
+        part->is_interleaved = true;
+        part->map = (row_map){first * RUN_ROWS, (end - first) * RUN_ROWS, (uint64_t)part->slabs * RUN_ROWS};
+        part->rows = row_map_below(part->map, part->height);
+    } else {
+        part->local_rounds = (unsigned)__builtin_ctzll(rows);
+        part->map.first = min_u64(first, divide_up(part->height, rows)) * rows;
+        part->rows = min_u64(part->height, end * rows) - min_u64(part->height, first * rows);
+    }
+}
+
+bool shard_is_split(shard part, int ranks) {
+    if (part.slabs)
+        return ranks > 1 && part.slabs > 1 && slabs_split(part.height, part.slabs);
+    return ranks > 1 && part.height > power_of_two(WHOLE_BITS);
+}
 
 uint64_t shard_rows_below(shard part, uint64_t row) {
     return min_u64(row_map_below(part.map, row), part.rows);
 }
 
-shard shard_of_rank(cubesum_order order, uint64_t height, unsigned variables, int rank, int ranks) {
-    shard part = {order, height, variables, variables, false, {0, 1, 1}, rank == 0 ? height : 0};
-    if (shard_is_split(height, ranks))
-        (order == CUBESUM_LOW ? partition_ranges : partition_periods)(&part, (uint64_t)rank, (uint64_t)ranks);
+shard shard_on_rank(shard part, int rank, int ranks) {
+    part = (shard){part.order,
+                   part.height,
+                   part.variables,
+                   part.variables,
+                   false,
+                   {0, 1, 1},
+                   rank == 0 ? part.height : 0,
+                   part.slabs};
+    if (part.slabs && shard_is_split(part, ranks))
+        partition_slabs(&part, rank, ranks);
+    else if (shard_is_split(part, ranks))
+        (part.order == CUBESUM_LOW ? partition_ranges : partition_periods)(&part, (uint64_t)rank,
+                                                                           (uint64_t)ranks);
     return part;
 }
 
-shard shard_on_rank(shard part, int rank, int ranks) {
-    return shard_of_rank(part.order, part.height, part.variables, rank, ranks);
+shard shard_of_slabs(cubesum_order order, uint64_t height, unsigned variables, unsigned slabs, int rank,
+                     int ranks) {
+    return shard_on_rank((shard){order, height, variables, .slabs = slabs}, rank, ranks);
+}
+
+shard shard_of_rank(cubesum_order order, uint64_t height, unsigned variables, int rank, int ranks) {
+    return shard_of_slabs(order, height, variables, 0, rank, ranks);
 }
 
 shard shard_of_runs(shard rows) {

@@ -13,15 +13,25 @@ typedef struct shard {
     bool is_interleaved;   /* the rows of a rank are adjacent only once all those are bound */
     row_map map;
     uint64_t rows;
+    unsigned slabs; /* 0 unless the ranks hold whole slabs of a commitment */
 } shard;
 
 shard shard_of_rank(cubesum_order order, uint64_t height, unsigned variables, int rank, int ranks);
+
+shard shard_of_slabs(cubesum_order order, uint64_t height, unsigned variables, unsigned slabs, int rank,
+                     int ranks);
+
+/* A rank's slabs end where the next rank's begin. */
+static inline unsigned shard_first_slab(unsigned slabs, int rank, int ranks) {
+    unsigned holders = min_u32(slabs, (unsigned)ranks);
+    return min_u32((unsigned)rank, holders) * slabs / holders;
+}
 
 /* The same table's shard of another rank, of any number. */
 shard shard_on_rank(shard part, int rank, int ranks);
 
 /* False if rank 0 holds the whole table. */
-bool shard_is_split(uint64_t height, int ranks);
+bool shard_is_split(shard part, int ranks);
 
 /* How many of the rank's rows come before a row of the whole table. */
 uint64_t shard_rows_below(shard part, uint64_t row);

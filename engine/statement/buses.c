@@ -3,15 +3,13 @@
 #include "engine/base/fingerprint.h"
 #include "statement.h"
 
-enum { MAX_BUSES = 4096 };
-
 static cubesum_status check_count(const cubesum_statement *statement, air_lookup *lookup,
                                   const cubesum_program *count, cubesum_error *error) {
     for (size_t i = 0; i < count->public_uses; i++)
         if (count->publics[i].index >= statement->system.public_count)
             return INVALID(error, "a public was declared in its builder, and so has no value");
     lookup->has_constant_count = count->column_uses == 0 && !count->has_selectors;
-    if (!lookup->has_constant_count)
+    if (!lookup->has_constant_count || statement->has_no_instance)
         return CUBESUM_OK;
     SCOPED(arena_free) arena scratch = {0};
     uint64_t bound;

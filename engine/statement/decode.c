@@ -4,23 +4,19 @@
 
 #include <stdlib.h>
 
-/* A tree has a root and four children a layer, and each round of a layer two values. */
-enum {
-    MAX_GKR_VALUES =
-        MAX_TABLES * (2 + 4 * CUBESUM_MAX_VARIABLES) + CUBESUM_MAX_VARIABLES * CUBESUM_MAX_VARIABLES
-};
-
 /* No statement needs more, so a huge file costs no more memory than the largest proof. */
 static const size_t most_rows[] = {[SECTION_SUMS] = MAX_SUMS,
                                    [SECTION_ROUNDS] = CUBESUM_MAX_VARIABLES,
                                    [SECTION_EVALUATIONS] = (size_t)2 * CUBESUM_MAX_STATEMENT_COLUMNS,
                                    [SECTION_NONCE] = 1,
-                                   [SECTION_GKR] = MAX_GKR_VALUES,
+                                   [SECTION_GKR] = MOST_GKR_VALUES(MAX_TABLES),
                                    [SECTION_SKIP] = 1,
-                                   [SECTION_SKIP_MESSAGE] =
-                                       CUBESUM_SKIP_COEFFICIENTS(CUBESUM_MAX_DEGREE + 1, CUBESUM_MAX_SKIP),
+                                   [SECTION_SKIP_MESSAGE] = MOST_SKIP_VALUES,
                                    [SECTION_SKIP_ROUNDS] = CUBESUM_MAX_VARIABLES,
-                                   [SECTION_SKIP_EVALUATIONS] = (size_t)2 * CUBESUM_MAX_STATEMENT_COLUMNS};
+                                   [SECTION_SKIP_EVALUATIONS] = (size_t)2 * CUBESUM_MAX_STATEMENT_COLUMNS,
+                                   [SECTION_PUBLICS] = MAX_PUBLICS,
+                                   [SECTION_HEIGHTS] = MAX_TABLES,
+                                   [SECTION_OPENINGS] = (size_t)1 << 30};
 
 typedef struct decoder {
     owned_proof *proof;
@@ -51,9 +47,9 @@ static cubesum_status take_header(decoder *self, cubesum_error *error) {
         return REJECTED(error, "the proof is cut off in its header");
     self->offset = sizeof PROOF_MAGIC;
     view->version = (unsigned)take_number(self, TAG_BYTES);
-    if (view->version < FIRST_VERSION || view->version > JOINT_SKIP_VERSION)
-        return REJECTED(error, "the proof has format version %u, and this cubesum reads versions %d and %d",
-                        view->version, FIRST_VERSION, JOINT_SKIP_VERSION);
+    if (view->version < FIRST_VERSION || view->version > COMMITTED_VERSION)
+        return REJECTED(error, "the proof has format version %u, and this cubesum reads versions %d to %d",
+                        view->version, FIRST_VERSION, COMMITTED_VERSION);
     view->field = (cubesum_field)take_number(self, TAG_BYTES);
     view->order = (cubesum_order)take_number(self, TAG_BYTES);
     self->field = cubesum_field_describe(view->field);
@@ -64,23 +60,33 @@ static cubesum_status take_header(decoder *self, cubesum_error *error) {
     return CUBESUM_OK;
 }
 
-/* Counts are held to the bytes that are there before anything is allocated. A NULL `width` demands 1. */
-static cubesum_status take_section(decoder *self, const cubesum_value **values, size_t *rows, size_t *width,
-                                   section_tag tag, cubesum_error *error) {
-    const cubesum_field_info *field = self->field;
+/* A section's header. Its counts are held to the bytes that are there, before anything is allocated. */
+static cubesum_status take_sizes(decoder *self, size_t *rows, size_t *width, section_tag tag,
+                                 size_t least_width, size_t most_width, size_t item_bytes,
+                                 cubesum_error *error) {
     size_t start = self->offset;
     if (bytes_left(self) < SECTION_HEADER_BYTES)
         return REJECTED(error, "the proof is cut off before section %u", tag);
     uint64_t found_tag = take_number(self, TAG_BYTES);
     *rows = take_number(self, COUNT_BYTES);
-    uint64_t row_values = take_number(self, COUNT_BYTES);
-    if (found_tag != tag || row_values == 0 || row_values > (width ? CUBESUM_MAX_ROUND_COEFFICIENTS : 1))
+    *width = take_number(self, COUNT_BYTES);
+    if (found_tag != tag || *width < least_width || *width > most_width)
         return REJECTED(error, "byte %zu: this is not the start of section %u", start, tag);
-    if (*rows > bytes_left(self) / (row_values * field->degree * field->word_bytes))
+    if (*rows > bytes_left(self) / (*width * item_bytes))
         return REJECTED(error, "the proof is cut off in section %u", tag);
     if (*rows > most_rows[tag])
         return REJECTED(error, "section %u has %zu rows, and no statement needs over %zu", tag, *rows,
                         most_rows[tag]);
+    return CUBESUM_OK;
+}
+
+/* A NULL `width` demands 1. */
+static cubesum_status take_section(decoder *self, const cubesum_value **values, size_t *rows, size_t *width,
+                                   section_tag tag, cubesum_error *error) {
+    const cubesum_field_info *field = self->field;
+    size_t row_values;
+    CUBESUM_TRY(take_sizes(self, rows, &row_values, tag, 1, width ? CUBESUM_MAX_ROUND_COEFFICIENTS : 1,
+                           (size_t)field->degree * field->word_bytes, error));
     cubesum_value *taken;
     ARENA_TRY(taken, &self->proof->memory, *rows * row_values, error);
     for (size_t i = 0; i < *rows * row_values; i++) {
@@ -133,11 +139,29 @@ static cubesum_status take_skip(decoder *self, cubesum_error *error) {
         return REJECTED(error, "the proof's skip is not from 1 to %d", CUBESUM_MAX_SKIP);
     part->skip = (unsigned)skip;
     self->proof->view.skipping = part;
-    size_t *count =
-        self->proof->view.version == FIRST_VERSION ? &part->quotient_count : &part->polynomial_count;
+    const cubesum_proof *view = &self->proof->view;
+    bool is_joint = view->version == COMMITTED_VERSION ? view->sum_count + view->gkr_count > 0
+                                                       : view->version == JOINT_SKIP_VERSION;
+    size_t *count = is_joint ? &part->polynomial_count : &part->quotient_count;
     CUBESUM_TRY(take_section(self, &part->quotient, count, NULL, SECTION_SKIP_MESSAGE, error));
     part->polynomial = part->quotient;
     return take_rounds(self, part, SECTION_SKIP_ROUNDS, error);
+}
+
+static cubesum_status take_committed(decoder *self, cubesum_error *error) {
+    cubesum_proof *view = &self->proof->view;
+    uint64_t *heights;
+    size_t width;
+    CUBESUM_TRY(take_section(self, &view->publics, &view->public_count, NULL, SECTION_PUBLICS, error));
+    CUBESUM_TRY(
+        take_sizes(self, &view->table_count, &width, SECTION_HEIGHTS, COUNT_BYTES, COUNT_BYTES, 1, error));
+    ARENA_TRY(heights, &self->proof->memory, view->table_count, error);
+    for (size_t i = 0; i < view->table_count; i++)
+        heights[i] = take_number(self, COUNT_BYTES);
+    view->heights = heights;
+    CUBESUM_TRY(take_sizes(self, &view->opening_bytes, &width, SECTION_OPENINGS, 1, 1, 1, error));
+    self->offset += view->opening_bytes;
+    return CUBESUM_OK;
 }
 
 /* The bytes are copied last, once they are known to be a proof. */
@@ -152,9 +176,13 @@ static cubesum_status decode(owned_proof *proof, const void *bytes, size_t byte_
         CUBESUM_TRY(take_lookups(&self, error));
     if (view->version == JOINT_SKIP_VERSION || is_next_section(self, SECTION_SKIP))
         CUBESUM_TRY(take_skip(&self, error));
+    if (view->version == COMMITTED_VERSION)
+        CUBESUM_TRY(take_committed(&self, error));
     if (bytes_left(&self) > 0)
         return REJECTED(error, "byte %zu: the proof goes on after its last section", self.offset);
     view->bytes = proof->bytes = arena_copy(&proof->memory, bytes, byte_count, 1);
+    if (proof->bytes && view->version == COMMITTED_VERSION)
+        view->openings = proof->bytes + byte_count - view->opening_bytes;
     return proof->bytes ? CUBESUM_OK : OUT_OF_MEMORY(error);
 }
 

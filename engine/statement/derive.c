@@ -89,7 +89,5 @@ cubesum_status derive_instance(instance *self, arena *memory, cubesum_error *err
     }
     CUBESUM_TRY(sumchecks_lay_out(self, memory, error));
     CUBESUM_TRY(derive_constants(self, memory, error));
-    if (self->system->bus_count > 0)
-        CUBESUM_TRY(derive_lookups(self, memory, error));
-    return digest_layouts(self, error);
+    return self->system->bus_count > 0 ? derive_lookups(self, memory, error) : CUBESUM_OK;
 }

@@ -47,25 +47,73 @@ static void add_sections(owned_proof *proof, const field_ops *field, const proof
         view->skipping = add_sumcheck(proof, &proof->skipping, field, &layout->sumchecks[SKIPPING]);
 }
 
-owned_proof *proof_allocate(const instance *claimed, const proof_layout *layout, const digest *binding) {
+static void add_instance(owned_proof *proof, const instance *claimed) {
+    const constraint_system *system = claimed->system;
+    cubesum_proof *view = &proof->view;
+    cubesum_value *publics = add_section(proof, system->field, view->public_count = system->public_count);
+    uint64_t *heights = ARENA_ARRAY(&proof->memory, uint64_t, view->table_count = system->table_count);
+    for (size_t i = 0; heights && i < system->public_count; i++)
+        publics[i] = claimed->publics[system->sorted_publics[i]];
+    for (size_t i = 0; heights && i < system->table_count; i++)
+        heights[i] = claimed->tables[i].height;
+    view->publics = publics;
+    view->heights = heights;
+    view->byte_count += (size_t)2 * SECTION_HEADER_BYTES + system->table_count * sizeof *heights;
+}
+
+/* Only a committed proof has space for openings. */
+static owned_proof *allocate(const instance *claimed, const proof_layout *layout,
+                             const digest *statement_digest, const digest *binding, size_t opening_space) {
     owned_proof *proof = calloc(1, sizeof *proof);
     if (!proof)
         return NULL;
     proof->view = (cubesum_proof){.byte_count = HEADER_BYTES,
-                                  .version = layout->version,
+                                  .version = opening_space ? COMMITTED_VERSION : layout->version,
                                   .field = claimed->system->field->id,
                                   .order = claimed->system->order,
                                   .sum_count = claimed->system->sum_count,
                                   .gkr_count = forest_proof_length(&claimed->forest)};
     add_sections(proof, claimed->system->field, layout);
-    proof->view.bytes = proof->bytes = ARENA_ARRAY(&proof->memory, uint8_t, proof->view.byte_count);
+    if (opening_space)
+        add_instance(proof, claimed);
+    proof->view.bytes = proof->bytes =
+        ARENA_ARRAY(&proof->memory, uint8_t, proof->view.byte_count + opening_space);
     if (!proof->bytes) {
         cubesum_proof_destroy(&proof->view);
         return NULL;
     }
-    memcpy(proof->view.statement_digest, &claimed->digests[layout_skip(layout)], sizeof(digest));
+    proof->view.openings = proof->openings = opening_space ? proof->bytes + proof->view.byte_count : NULL;
+    proof->opening_space = opening_space;
+    memcpy(proof->view.statement_digest, statement_digest, sizeof(digest));
     memcpy(proof->view.binding, binding, sizeof(digest));
     return proof;
+}
+
+owned_proof *proof_allocate(const instance *claimed, const proof_layout *layout, const digest *binding) {
+    return allocate(claimed, layout, &claimed->digests[layout_skip(layout)], binding, 0);
+}
+
+owned_proof *proof_allocate_committed(const keyed_instance *keyed, const proof_layout *layout,
+                                      const digest *witness_root) {
+    size_t space = 0;
+    for (const lane_layout *each = keyed->commitments; each < keyed->commitments + COMMITMENTS; each++)
+        space += whir_most_bytes(each->field, each->lanes);
+    return allocate(keyed->instance, layout, &keyed->key_digest, witness_root, space);
+}
+
+/* Padding at most doubles a table, but for a short one's. */
+size_t proof_most_committed_bytes(const constraint_system *system) {
+    const field_ops *field = system->field;
+    size_t values = system->sum_count + system->public_count + MOST_GKR_VALUES(system->table_count) +
+                    MOST_SKIP_VALUES + (size_t)CUBESUM_MAX_VARIABLES * CUBESUM_MAX_ROUND_COEFFICIENTS;
+    double cells = 0;
+    for (const air_table *table = system->tables; table < system->tables + system->table_count; table++) {
+        values += (size_t)2 * table->column_count + 1;
+        cells += (double)(2 * table->max_rows + RUN_ROWS) * table->column_count * field->info.degree;
+    }
+    return HEADER_BYTES + (size_t)SECTION_OPENINGS * SECTION_HEADER_BYTES +
+           values * field_value_bytes(field, true) +
+           COMMITMENTS * whir_most_bytes(field, lanes_most(field, system->slabs, cells));
 }
 
 /* Of 4 or 8 bytes. */
@@ -78,11 +126,13 @@ static uint8_t *put_number(uint8_t *at, uint64_t number, unsigned bytes) {
     return at + bytes;
 }
 
+static uint8_t *put_section_header(uint8_t *at, section_tag tag, size_t rows, size_t width) {
+    return put_number(put_number(put_number(at, tag, TAG_BYTES), rows, COUNT_BYTES), width, COUNT_BYTES);
+}
+
 static uint8_t *put_section(uint8_t *at, const cubesum_field_info *field, section_tag tag,
                             const cubesum_value *values, size_t rows, size_t width) {
-    at = put_number(at, tag, TAG_BYTES);
-    at = put_number(at, rows, COUNT_BYTES);
-    at = put_number(at, width, COUNT_BYTES);
+    at = put_section_header(at, tag, rows, width);
     unsigned degree = field->degree, word_bytes = field->word_bytes;
     for (size_t i = 0; i < rows * width; i++)
         for (unsigned k = 0; k < degree; k++)
@@ -95,6 +145,16 @@ static uint8_t *put_rounds(uint8_t *at, const cubesum_field_info *field, section
                            const cubesum_sumcheck *part) {
     at = put_section(at, field, tag, part->rounds, part->round_count, part->round_coefficients);
     return put_section(at, field, tag + 1, part->evaluations, part->evaluation_count, 1);
+}
+
+/* The openings lie in their place already. */
+static void put_committed(uint8_t *at, const cubesum_field_info *field, cubesum_proof *view) {
+    at = put_section(at, field, SECTION_PUBLICS, view->publics, view->public_count, 1);
+    at = put_section_header(at, SECTION_HEIGHTS, view->table_count, COUNT_BYTES);
+    for (size_t i = 0; i < view->table_count; i++)
+        at = put_number(at, view->heights[i], COUNT_BYTES);
+    at = put_section_header(at, SECTION_OPENINGS, view->opening_bytes, 1);
+    view->byte_count = (size_t)(at - view->bytes) + view->opening_bytes;
 }
 
 void proof_encode(owned_proof *proof) {
@@ -118,6 +178,8 @@ void proof_encode(owned_proof *proof) {
         size_t count;
         const cubesum_value *message = proof_skip_message(skipping, &count);
         at = put_section(at, field, SECTION_SKIP_MESSAGE, message, count, 1);
-        put_rounds(at, field, SECTION_SKIP_ROUNDS, skipping);
+        at = put_rounds(at, field, SECTION_SKIP_ROUNDS, skipping);
     }
+    if (view->version == COMMITTED_VERSION)
+        put_committed(at, field, &proof->view);
 }

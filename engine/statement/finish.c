@@ -1,6 +1,9 @@
 /* Finishing a statement: its tables' programs, and its list of claims. */
+#include "count_bounds.h"
 #include "engine/base/arguments.h"
 #include "statement.h"
+
+#include <stdlib.h>
 
 /* Also the lets that no claim uses, since the digest covers them. */
 static cubesum_status check_lets(cubesum_builder *builder, cubesum_error *error) {
@@ -36,7 +39,7 @@ static cubesum_status compile_lookups(air_table *table, arena *memory, cubesum_e
     cubesum_expr *counts;
     ARENA_TRY(counts, memory, list->count, error);
     for (size_t i = 0; i < list->count; i++)
-        counts[i] = list->outputs[list->items[i].first_output + list->items[i].value_count];
+        counts[i] = lookup_count_expression(list, i);
     CUBESUM_TRY(
         cubesum_program_compile(table->builder, &list->program, list->outputs, list->output_count, error));
     CUBESUM_TRY(cubesum_program_compile(table->builder, &list->counts, counts, list->count, error));
@@ -50,6 +53,9 @@ static cubesum_status finish_table(constraint_system *system, arena *memory, siz
     CUBESUM_TRY(check_lets(builder, error));
     if (builder->public_count != system->public_count)
         return INVALID(error, "a public was declared in its builder, and so has no value");
+    CUBESUM_TRY(statement_extend_marks(table, memory, builder->column_count, false, error));
+    CUBESUM_TRY(count_bounds_add(system, table, memory, error));
+    CUBESUM_TRY(statement_extend_marks(table, memory, builder->column_count, true, error));
     if (table->constraint_count > 0)
         TRY_AT(cubesum_program_compile(builder, &table->zerocheck, table->constraints,
                                        table->constraint_count, error),
@@ -60,6 +66,9 @@ static cubesum_status finish_table(constraint_system *system, arena *memory, siz
     for (const node *part = builder->nodes; part < builder->nodes + builder->node_count; part++)
         if (part->kind == NODE_COLUMN)
             table->types[part->number] = part->type;
+    table->witness_count = 0;
+    for (uint32_t i = 0; i < table->column_count; i++)
+        table->witness_count += table->is_witness[i];
     for (size_t i = table->first_sum; i < table->first_sum + table->sum_count; i++)
         system->claims[system->claim_count++] =
             (air_claim){CLAIM_SUM, index, i, system->sums[i].program, system->sums[i].has_eq};
@@ -69,6 +78,19 @@ static cubesum_status finish_table(constraint_system *system, arena *memory, siz
         system->claims[system->claim_count++] =
             (air_claim){CLAIM_LEAVES, index, 0, table->lookups.atoms, true};
     system->most_constraints = max_u64(system->most_constraints, table->constraint_count);
+    return CUBESUM_OK;
+}
+
+static int by_name(const void *a, const void *b, void *system) {
+    return strcmp(system_public_name(system, *(const uint32_t *)a),
+                  system_public_name(system, *(const uint32_t *)b));
+}
+
+static cubesum_status sort_publics(constraint_system *system, arena *memory, cubesum_error *error) {
+    ARENA_TRY(system->sorted_publics, memory, system->public_count, error);
+    for (uint32_t i = 0; i < system->public_count; i++)
+        system->sorted_publics[i] = i;
+    qsort_r(system->sorted_publics, system->public_count, sizeof *system->sorted_publics, by_name, system);
     return CUBESUM_OK;
 }
 
@@ -82,7 +104,11 @@ static cubesum_status finish(cubesum_statement *statement, cubesum_error *error)
                system->tables[i].name);
     if (system->claim_count == 0)
         return INVALID(error, "the statement claims nothing: no table has a sum, a constraint or a lookup");
-    return derive_instance(&statement->instance, &statement->memory, error);
+    CUBESUM_TRY(sort_publics(system, &statement->memory, error));
+    if (statement->has_no_instance)
+        return CUBESUM_OK;
+    CUBESUM_TRY(derive_instance(&statement->instance, &statement->memory, error));
+    return system->has_witness ? CUBESUM_OK : digest_layouts(&statement->instance, error);
 }
 
 cubesum_status cubesum_statement_finish(cubesum_statement *statement, cubesum_error *error) {

@@ -42,6 +42,9 @@ enum { SKIPPING, ORDINARY, SUMCHECKS };
 /* In the second, sums and leaf claims take the skip too. A proof has the first unless it needs that. */
 enum { FIRST_VERSION = 1, JOINT_SKIP_VERSION = 2, VERSIONS = 2 };
 
+/* A committed proof has the sumcheck of one of those. */
+enum { COMMITTED_VERSION = 3 };
+
 /* All that the version and the skip decide of a proof. */
 typedef struct proof_layout {
     unsigned version;                    /* 0 if there is no such proof */
@@ -53,12 +56,12 @@ typedef struct instance {
     instance_table *tables;
     cubesum_value *publics;
     sum_values *sums;
-    /* Derived, as is all of a table but its height. */
+    /* Derived, as is all of a table but its height. The digests have a call of their own. */
     proof_layout layouts[CUBESUM_MAX_SKIP + 1][VERSIONS]; /* by skip */
-    digest digests[CUBESUM_MAX_SKIP + 1];                 /* of the statement, had it named that skip */
-    const element **planned;                              /* for each claim, as claim_inputs has it */
-    forest forest;                                        /* a tree for each table with lookups, maybe none */
-    size_t *tree_claims;                                  /* the leaf claim of each */
+    digest digests[CUBESUM_MAX_SKIP + 1]; /* of a statement without witness, had it named that skip */
+    const element **planned;              /* for each claim, as claim_inputs has it */
+    forest forest;                        /* a tree for each table with lookups, maybe none */
+    size_t *tree_claims;                  /* the leaf claim of each */
 } instance;
 
 /* Those that have claims. */
@@ -78,6 +81,11 @@ static inline unsigned layout_variables_without_eq(const proof_layout *layout) {
     return layout->version == FIRST_VERSION ? layout_skip(layout) : 0;
 }
 
+/* The one that proofs with this skip have today. */
+static inline const proof_layout *layout_of_today(const instance *self, unsigned skip) {
+    return &self->layouts[skip][self->layouts[skip][1].version != 0];
+}
+
 /* derive.c. Fails where these heights and publics break a bound of the lookups. */
 cubesum_status derive_instance(instance *self, arena *memory, cubesum_error *error);
 
@@ -92,10 +100,6 @@ cubesum_status sumchecks_lay_out(instance *self, arena *memory, cubesum_error *e
  * not name. */
 bool skip_is_allowed(const constraint_system *system, unsigned skip, bool has_commitment);
 const proof_layout *skip_layout_to_prove(const instance *self, bool has_commitment);
-
-/* soundness.c. */
-double soundness_bits(const instance *self);
-cubesum_status soundness_check(const instance *self, unsigned min_bits, cubesum_error *error);
 
 /* digest.c: hashes as docs/protocol.md lays it out. The first hashes all that is claimed, for each skip. */
 cubesum_status digest_layouts(instance *claimed, cubesum_error *error);

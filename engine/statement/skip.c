@@ -49,7 +49,5 @@ bool skip_is_allowed(const constraint_system *system, unsigned skip, bool has_co
 
 const proof_layout *skip_layout_to_prove(const instance *self, bool has_commitment) {
     unsigned skip = self->system->names_skip ? self->system->skip : choose_skip(self);
-    const proof_layout *versions =
-        self->layouts[skip_is_allowed(self->system, skip, has_commitment) ? skip : 0];
-    return versions[1].version ? &versions[1] : &versions[0];
+    return layout_of_today(self, skip_is_allowed(self->system, skip, has_commitment) ? skip : 0);
 }

@@ -1,5 +1,4 @@
-/* The soundness error of docs/protocol.md. */
-#include "instance.h"
+#include "soundness.h"
 
 #include <math.h>
 
@@ -28,28 +27,37 @@ static double bad_sumcheck_challenges(const constraint_system *system, const pro
     return bad;
 }
 
-static double bad_challenges(const instance *self) {
+static double bad_challenges(const instance *self, bool is_committed) {
     double bad = 0;
     /* A cheat takes the weakest skip and version that the verifier accepts. */
     for (unsigned skip = 0; skip <= CUBESUM_MAX_SKIP; skip++)
         for (const proof_layout *each = self->layouts[skip]; each < self->layouts[skip] + VERSIONS; each++)
-            if (each->version && skip_is_allowed(self->system, skip, false))
+            if (each->version && skip_is_allowed(self->system, skip, false) &&
+                (!is_committed || each == layout_of_today(self, skip)))
                 bad = fmax(bad, bad_sumcheck_challenges(self->system, each));
     if (self->system->bus_count > 0)
         bad += bad_tuple_challenges(self) + (double)(forest_error_degree(&self->forest) + 1);
     return fmax(bad, 1);
 }
 
-double soundness_bits(const instance *self) {
+static double error_of(const instance *self, double bad) {
     const cubesum_field_info *field = &self->system->field->info;
-    return field->degree * log2((double)field->modulus) - log2(bad_challenges(self));
+    return bad / pow((double)field->modulus, field->degree);
 }
 
-cubesum_status soundness_check(const instance *self, unsigned min_bits, cubesum_error *error) {
-    double bits = soundness_bits(self);
+double soundness_bits(const instance *self, const lane_layout *commitments) {
+    double error = error_of(self, bad_challenges(self, commitments != NULL));
+    for (unsigned kind = 0; commitments && kind < COMMITMENTS; kind++)
+        error += commitments[kind].lanes > 0 ? whir_error(&commitments[kind]) : 0;
+    return -log2(error);
+}
+
+cubesum_status soundness_check(const instance *self, const lane_layout *commitments, unsigned min_bits,
+                               cubesum_error *error) {
+    double bits = soundness_bits(self, commitments);
     if (bits >= min_bits)
         return CUBESUM_OK;
-    bool work_helps = 2 * bad_tuple_challenges(self) > bad_challenges(self);
+    bool work_helps = 2 * error_of(self, bad_tuple_challenges(self)) > exp2(-bits);
     return INVALID(error,
                    "the soundness is %.1f bits, below the floor of %u; %slower the floor with --min-bits, or "
                    "min_bits in the library",

@@ -1,7 +1,9 @@
 #include "statement.h"
 
 #include "engine/base/arguments.h"
+#include "soundness.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 enum { DEFAULT_POW_BITS = 16, MAX_POW_BITS = 30 };
@@ -18,10 +20,11 @@ cubesum_status cubesum_statement_create(cubesum_statement **statement, cubesum_f
         cubesum_builder_destroy(public_names);
         return OUT_OF_MEMORY(error);
     }
-    **statement = (cubesum_statement){
-        .system = {public_names->field, order, public_names, .lookup_pow_bits = DEFAULT_POW_BITS},
-        .instance.system = &(*statement)->system,
-        .min_bits = CUBESUM_DEFAULT_MIN_BITS};
+    **statement =
+        (cubesum_statement){.system = {public_names->field, order, public_names,
+                                       .lookup_pow_bits = DEFAULT_POW_BITS, .slabs = CUBESUM_DEFAULT_SLABS},
+                            .instance.system = &(*statement)->system,
+                            .min_bits = CUBESUM_DEFAULT_MIN_BITS};
     return CUBESUM_OK;
 }
 
@@ -35,6 +38,7 @@ void statement_forget_programs(cubesum_statement *statement) {
             cubesum_program_destroy(*programs[k]);
             *programs[k] = NULL;
         }
+        count_bounds_remove(table);
     }
 }
 
@@ -63,14 +67,19 @@ cubesum_status statement_check_finished(const cubesum_statement *statement, cube
 
 cubesum_status statement_check_sound(const cubesum_statement *statement, cubesum_error *error) {
     CUBESUM_TRY(statement_check_finished(statement, error));
-    return soundness_check(&statement->instance, statement->min_bits, error);
+    return soundness_check(&statement->instance, NULL, statement->min_bits, error);
 }
 
 cubesum_status cubesum_statement_soundness(const cubesum_statement *statement, double *bits,
                                            cubesum_error *error) {
     REQUIRE(bits, error);
     CUBESUM_TRY(statement_check_finished(statement, error));
-    *bits = soundness_bits(&statement->instance);
+    SCOPED(arena_free) arena memory = {0};
+    lane_layout commitments[COMMITMENTS];
+    bool is_committed = statement->system.has_witness;
+    if (is_committed)
+        CUBESUM_TRY(committed_lay_out(commitments, &memory, &statement->instance, error));
+    *bits = soundness_bits(&statement->instance, is_committed ? commitments : NULL);
     return CUBESUM_OK;
 }
 
@@ -95,6 +104,22 @@ cubesum_status cubesum_statement_set_lookup_pow_bits(cubesum_statement *statemen
     if (bits > MAX_POW_BITS)
         return INVALID(error, "a proof of work has at most %d bits", MAX_POW_BITS);
     statement->system.lookup_pow_bits = bits;
+    return CUBESUM_OK;
+}
+
+cubesum_status cubesum_statement_set_hash(cubesum_statement *statement, cubesum_hash hash,
+                                          cubesum_error *error) {
+    CUBESUM_TRY(statement_check_open(statement, error));
+    CUBESUM_TRY(argument_hash(hash, error));
+    statement->system.hash = hash;
+    return CUBESUM_OK;
+}
+
+cubesum_status cubesum_statement_set_slabs(cubesum_statement *statement, unsigned slabs,
+                                           cubesum_error *error) {
+    CUBESUM_TRY(statement_check_open(statement, error));
+    CUBESUM_TRY(argument_slabs(slabs, error));
+    statement->system.slabs = slabs;
     return CUBESUM_OK;
 }
 
@@ -123,6 +148,17 @@ cubesum_status statement_check_columns(const cubesum_statement *statement, cubes
     return CUBESUM_OK;
 }
 
+static cubesum_status check_rows(const cubesum_table_spec *table, cubesum_error *error) {
+    CUBESUM_TRY(argument_height(table->height, error));
+    if (table->max_rows && table->min_rows > table->max_rows)
+        return INVALID(error, "min_rows is %" PRIu64 ", which is more than max_rows", table->min_rows);
+    bool is_short = table->height < table->min_rows;
+    if (is_short || (table->max_rows && table->height > table->max_rows))
+        return INVALID(error, "the table has %" PRIu64 " rows, and its %s_rows is %" PRIu64, table->height,
+                       is_short ? "min" : "max", is_short ? table->min_rows : table->max_rows);
+    return CUBESUM_OK;
+}
+
 static cubesum_status check_table(const cubesum_statement *statement, const cubesum_table_spec *table,
                                   cubesum_error *error) {
     if (statement->system.table_count == MAX_TABLES)
@@ -136,7 +172,7 @@ static cubesum_status check_table(const cubesum_statement *statement, const cube
         if (strcmp(statement->system.tables[i].name, table->name) == 0)
             return INVALID(error, "two tables are named \"%s\"", table->name);
     CUBESUM_TRY(argument_next(table->next, error));
-    return argument_height(table->height, error);
+    return check_rows(table, error);
 }
 
 cubesum_status cubesum_statement_add_table(cubesum_statement *statement, cubesum_builder **builder,
@@ -152,11 +188,16 @@ cubesum_status cubesum_statement_add_table(cubesum_statement *statement, cubesum
         return OUT_OF_MEMORY(error);
     CUBESUM_TRY(cubesum_builder_create(builder, statement->system.field->id, error));
     statement->instance.tables[statement->system.table_count] = (instance_table){.height = spec.height};
-    statement->system.tables[statement->system.table_count++] =
-        (air_table){name, spec.next, *builder, statement->system.sum_count,
-                    .lookups.first = statement->system.lookup_count};
+    statement->system.tables[statement->system.table_count++] = (air_table){
+        name,
+        spec.next,
+        *builder,
+        statement->system.sum_count,
+        .lookups.first = statement->system.lookup_count,
+        .min_rows = max_u64(spec.min_rows, 1),
+        .max_rows = min_u64(spec.max_rows ? spec.max_rows : UINT64_MAX, power_of_two(CUBESUM_MAX_VARIABLES))};
     for (size_t i = 0; i < statement->system.public_count; i++)
-        cubesum_expr_public(*builder, statement->system.public_names->nodes[i + 1].name);
+        cubesum_expr_public(*builder, system_public_name(&statement->system, i));
     return cubesum_builder_status(*builder, error);
 }
 
@@ -167,6 +208,30 @@ cubesum_status statement_last_table(cubesum_statement *statement, air_table **ta
         return INVALID(error, "%s needs a table", what);
     *table = &statement->system.tables[statement->system.table_count - 1];
     return cubesum_builder_status((*table)->builder, error);
+}
+
+cubesum_status statement_extend_marks(air_table *table, arena *memory, size_t end, bool is_witness,
+                                      cubesum_error *error) {
+    while (table->marked_count < end) {
+        if (!ARENA_GROW(memory, table->is_witness, table->marked_count))
+            return OUT_OF_MEMORY(error);
+        table->is_witness[table->marked_count++] = is_witness;
+    }
+    return CUBESUM_OK;
+}
+
+cubesum_status cubesum_statement_mark_witness(cubesum_statement *statement, size_t first, size_t count,
+                                              cubesum_error *error) {
+    air_table *table;
+    CUBESUM_TRY(statement_last_table(statement, &table, "a witness column", error));
+    uint32_t declared = table->builder->column_count;
+    if (first > declared || count > declared - first)
+        return INVALID(error, "the table has declared %u columns, so not %zu from column %zu on", declared,
+                       count, first);
+    CUBESUM_TRY(statement_extend_marks(table, &statement->memory, first + count, false, error));
+    for (size_t i = first; i < first + count; i++)
+        statement->system.has_witness = table->is_witness[i] = true;
+    return CUBESUM_OK;
 }
 
 cubesum_status statement_compile(cubesum_statement *statement, cubesum_program **program,

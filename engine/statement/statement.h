@@ -15,6 +15,7 @@ struct cubesum_statement {
     uint64_t revisits;
     unsigned min_bits;
     bool is_finished;
+    bool has_no_instance; /* it is a key's, whose heights and publics only stand in for a proof's */
 };
 
 cubesum_status statement_check_open(const cubesum_statement *statement, cubesum_error *error);
@@ -38,5 +39,10 @@ static inline uint64_t statement_last_height(const cubesum_statement *statement)
 cubesum_status statement_compile(cubesum_statement *statement, cubesum_program **program,
                                  cubesum_builder *builder, cubesum_expr expression, cubesum_error *error);
 
-/* Frees the programs that finishing makes. */
+/* Gives the table's columns up to `end` a mark of whether they are the witness's, where they have none yet.
+ */
+cubesum_status statement_extend_marks(air_table *table, arena *memory, size_t end, bool is_witness,
+                                      cubesum_error *error);
+
+/* Undoes what finishing makes. */
 void statement_forget_programs(cubesum_statement *statement);

@@ -1,11 +1,11 @@
 /* What a statement claims of any heights and publics: its tables' constraints, sums and lookups, compiled.
- * This is what a key would hold. Only the calls that build a statement write it. */
+ * This is what a key holds. Only the calls that build a statement write it. */
 #pragma once
 
 #include "engine/air/affine.h"
 #include "engine/air/program.h"
 
-enum { MAX_TABLES = 4096, MAX_SUMS = 1 << 17, MAX_PUBLICS = 1 << 16 };
+enum { MAX_TABLES = 4096, MAX_BUSES = 4096, MAX_SUMS = 1 << 17, MAX_PUBLICS = 1 << 16 };
 
 #define FREE_COUNT_HINT "a lookup whose count is a field weight needs free_count"
 
@@ -22,11 +22,17 @@ typedef struct air_bus {
     bool has_listing;
 } air_bus;
 
+/* How a verifier with a key knows that a count does not wrap; see "Bounds on counts" in docs/protocol.md. */
+typedef enum count_kind { COUNT_KNOWN, COUNT_SUMMED, COUNT_CONSTRAINED } count_kind;
+
 typedef struct air_lookup {
     uint32_t bus, first_output, value_count; /* its count is the output after its values */
     bool has_max_count, has_free_count, has_constant_count;
     bool needs_rows; /* for a verifier to tell that its count does not wrap */
     uint64_t max_count;
+    /* Once the system is finished. */
+    count_kind kind;
+    bool has_leading_minus;
 } air_lookup;
 
 /* A table's lookups, and all their expressions as the outputs of one program. */
@@ -42,6 +48,23 @@ typedef struct lookup_list {
     cubesum_program *atoms, *computed_atoms; /* the latter NULL if there are none */
 } lookup_list;
 
+static inline cubesum_expr lookup_count_expression(const lookup_list *list, size_t index) {
+    return list->outputs[list->items[index].first_output + list->items[index].value_count];
+}
+
+/* How much of a table its statement declares. The bounds on its counts add to that. */
+typedef struct declared_part {
+    uint32_t nodes, columns;
+    size_t constraints;
+} declared_part;
+
+/* Counts that are bounded by their binary digits, which are the table's last columns. */
+typedef struct digit_list {
+    uint64_t *bounds;
+    size_t count;
+    cubesum_program *values; /* an output for each; NULL without any */
+} digit_list;
+
 typedef struct air_table {
     const char *name;
     cubesum_next next;
@@ -50,11 +73,21 @@ typedef struct air_table {
     cubesum_expr *constraints;
     size_t constraint_count;
     lookup_list lookups;
+    uint64_t min_rows, max_rows;
+    bool *is_witness; /* by column: of the first `marked_count`, and of all once the system is finished */
+    size_t marked_count;
     /* Once the system is finished. */
+    declared_part declared;
+    digit_list digits;
     cubesum_program *zerocheck; /* NULL without constraints */
     cubesum_type *types;
-    uint32_t column_count;
+    uint32_t column_count, witness_count;
 } air_table;
+
+/* Whether a key leaves its height to the proof. */
+static inline bool air_has_free_height(const air_table *table) {
+    return table->witness_count > 0 && table->witness_count == table->column_count;
+}
 
 typedef enum claim_kind { CLAIM_SUM, CLAIM_ZERO, CLAIM_LEAVES } claim_kind;
 
@@ -75,7 +108,15 @@ typedef struct constraint_system {
     size_t public_count, table_count, sum_count, bus_count, lookup_count;
     unsigned lookup_pow_bits, skip;
     bool names_skip; /* else the prover chooses one */
+    bool has_witness;
+    cubesum_hash hash;
+    unsigned slabs;
     /* Once it is finished. */
     air_claim *claims; /* table by table: its sums, its zerocheck, its leaves */
     size_t claim_count, most_constraints;
+    uint32_t *sorted_publics; /* their numbers, by name */
 } constraint_system;
+
+static inline const char *system_public_name(const constraint_system *system, size_t index) {
+    return system->public_names->nodes[index + 1].name;
+}

@@ -160,7 +160,7 @@ static void put_off_end(const rules *self) {
 static uint64_t tail_rows(const rules *self) {
     shard rows = self->view->shard;
     bool rides_along = self->rank->is_gpu && self->interpreted_degree > 0 &&
-                       !shard_is_split(rows.height, self->rank->ranks) &&
+                       !shard_is_split(rows, self->rank->ranks) &&
                        self->schedule->first_round + rows.variables < self->all->round_count;
     if (self->rank->tuning.avoids_host_tail || rides_along)
         return 0;

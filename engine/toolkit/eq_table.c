@@ -14,8 +14,8 @@ cubesum_status cubesum_eq_table(cubesum_context *context, const cubesum_target *
         return INVALID(error, "a point has at most %d coordinates, not %u", CUBESUM_MAX_VARIABLES, variables);
     CUBESUM_TRY(argument_values(arithmetic, coordinates, point, variables, "point", error));
 
-    shard rows =
-        shard_of_rank(order, power_of_two(variables), variables, context->comm->rank, context->comm->ranks);
+    shard rows = shard_of_slabs(order, power_of_two(variables), variables, context->options.slabs,
+                                context->comm->rank, context->comm->ranks);
     SCOPED(arena_free) arena memory = {0};
     destination out;
     CUBESUM_TRY(

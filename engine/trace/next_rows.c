@@ -12,7 +12,7 @@ typedef struct exchange {
 } exchange;
 
 static exchange exchange_of(const trace_view *view, int ranks, uint64_t turn) {
-    if (view->next_count == 0 || !shard_is_split(view->shard.height, ranks))
+    if (view->next_count == 0 || !shard_is_split(view->shard, ranks))
         return (exchange){0};
     uint64_t periods = view->shard.is_interleaved ? divide_up(view->shard.height, view->shard.map.stride) : 1;
     uint64_t period_elements = (uint64_t)ranks * view->next_count;

@@ -53,7 +53,7 @@ static uint64_t fingerprint_of(const reading *self, uint64_t print) {
         const trace_view *view = table->view;
         uint64_t shape[] = {view->trace->field->id, view->shard.order, view->shard.height,
                             view->shard.variables,  view->row_bytes,   view->width,
-                            view->trace->next};
+                            view->trace->next,      view->shard.slabs};
         for (size_t i = 0; i < sizeof shape / sizeof *shape; i++)
             print = fingerprint_number(print, shape[i]);
         /* Rows travel between ranks as they are stored. */

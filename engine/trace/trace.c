@@ -123,12 +123,18 @@ size_t trace_buffer_bytes(const trace *self, uint64_t rows) {
     return lay_out_copies(self, NULL, NULL, rows, CUBESUM_HOST, true);
 }
 
+void trace_in_given_buffer(const cubesum_context *context, trace *held, cubesum_source *copies,
+                           const trace *self, const char *buffer, uint64_t rows) {
+    lay_out_copies(self, copies, buffer, rows, origin_in_place(context), true);
+    *held = *self;
+    held->sources = copies;
+}
+
 cubesum_status trace_in_buffer(const cubesum_context *context, arena *memory, trace *self, const char *buffer,
                                uint64_t rows, cubesum_error *error) {
-    cubesum_source *held;
-    ARENA_TRY(held, memory, self->source_count, error);
-    lay_out_copies(self, held, buffer, rows, origin_in_place(context), true);
-    self->sources = held;
+    cubesum_source *copies;
+    ARENA_TRY(copies, memory, self->source_count, error);
+    trace_in_given_buffer(context, self, copies, self, buffer, rows);
     return CUBESUM_OK;
 }
 

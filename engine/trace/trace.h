@@ -34,6 +34,10 @@ size_t trace_buffer_bytes(const trace *self, uint64_t rows);
 cubesum_status trace_in_buffer(const cubesum_context *context, arena *memory, trace *self, const char *buffer,
                                uint64_t rows, cubesum_error *error);
 
+/* The same as `held`, with `copies` for its sources. */
+void trace_in_given_buffer(const cubesum_context *context, trace *held, cubesum_source *copies,
+                           const trace *self, const char *buffer, uint64_t rows);
+
 /* Copies the rows that `window` picks from the rank's, to those from `first_held` on in such a buffer. */
 cubesum_status trace_read(cubesum_context *context, const trace *held, uint64_t first_held, const trace *self,
                           row_map window, uint64_t rows, cubesum_error *error);

@@ -2,7 +2,9 @@
 
 cubesum_status view_start(trace_view *self, const planner *for_rank, const trace *rows, unsigned variables,
                           cubesum_error *error) {
-    shard part = machine_shard(&for_rank->machine, rows->shard.order, rows->shard.height, variables);
+    shard part = rows->shard;
+    part.variables = variables;
+    part = shard_on_rank(part, for_rank->machine.rank, for_rank->machine.ranks);
     *self = (trace_view){.trace = rows, .shard = part, .row_bytes = rows->row_bytes};
     self->next_places = ARENA_ARRAY(for_rank->memory, uint32_t, rows->column_count);
     ARENA_TRY(self->types, for_rank->memory, (size_t)2 * rows->column_count, error);

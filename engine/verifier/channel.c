@@ -2,12 +2,7 @@
 
 #include "engine/base/arguments.h"
 #include "engine/math/weights.h"
-
-/* Sixteen bits fit every field. */
-static void observe_digest(cubesum_transcript *transcript, const uint8_t *bytes) {
-    for (size_t i = 0; i < CUBESUM_DIGEST_BYTES; i += 2)
-        transcript_observe_word(transcript, bytes[i] | (uint64_t)bytes[i + 1] << 8);
-}
+#include "tree_hash.h"
 
 static unsigned variables_of_claim(const channel *self, size_t claim) {
     return self->instance->tables[self->instance->system->claims[claim].table].variables;
@@ -17,6 +12,19 @@ static unsigned variables_of_claim(const channel *self, size_t claim) {
 static element *new_eq_point(const channel *self, size_t claim) {
     return ARENA_ARRAY(self->memory, element,
                        max_u64(variables_of_claim(self, claim), layout_skip(self->layout)));
+}
+
+static void observe_header(cubesum_transcript *transcript, const cubesum_proof *proof, cubesum_hash hash) {
+    bool is_committed = proof->version == COMMITTED_VERSION;
+    transcript_observe_digest(transcript, CUBESUM_SHA256, proof->statement_digest);
+    transcript_observe_digest(transcript, is_committed ? hash : CUBESUM_SHA256, proof->binding);
+    if (proof->version > FIRST_VERSION)
+        transcript_observe_word(transcript, proof->version);
+    if (is_committed)
+        transcript_observe_word(transcript, proof_skip(proof));
+    for (size_t i = 0; i < proof->table_count; i++)
+        transcript_observe_number(transcript, proof->heights[i]);
+    transcript_observe_values(transcript, proof->publics, proof->public_count);
 }
 
 cubesum_status channel_open(channel *self, arena *memory, const instance *claimed, const cubesum_proof *proof,
@@ -38,10 +46,7 @@ cubesum_status channel_open(channel *self, arena *memory, const instance *claime
         CUBESUM_TRY(argument_values(system->field, eq, claimed->sums[claim->sum].eq,
                                     variables_of_claim(self, i), "eq", error));
     }
-    observe_digest(&self->transcript, proof->statement_digest);
-    observe_digest(&self->transcript, proof->binding);
-    if (proof->version > FIRST_VERSION)
-        transcript_observe_word(&self->transcript, proof->version);
+    observe_header(&self->transcript, proof, system->hash);
     return CUBESUM_OK;
 }
 
@@ -97,14 +102,14 @@ element channel_skip(channel *self) {
     size_t count;
     const cubesum_value *message = proof_skip_message(self->proof->skipping, &count);
     transcript_observe_values(&self->transcript, message, count);
-    return transcript_sample_element(&self->transcript);
+    return self->challenges[0] = transcript_sample_element(&self->transcript);
 }
 
 element channel_round(channel *self, const sumcheck_shape *part, size_t round) {
     size_t count = part->round_coefficients;
     transcript_observe_values(&self->transcript, proof_messages(self->proof, part)->rounds + round * count,
                               count);
-    return transcript_sample_element(&self->transcript);
+    return self->challenges[part->skip + round] = transcript_sample_element(&self->transcript);
 }
 
 void channel_end_sumcheck(channel *self, const sumcheck_shape *part) {

@@ -14,7 +14,8 @@ typedef struct channel {
     /* By the claims' numbers, as far as they are drawn. */
     claim_inputs *claims;
     element *sums;
-    element *batch_weights; /* of the current sumcheck's claims */
+    element *batch_weights;                    /* of the current sumcheck's claims */
+    element challenges[CUBESUM_MAX_VARIABLES]; /* of its rounds, in which a skip's stands for its variables */
 } channel;
 
 /* Observes the statement and the binding. The lookups come next, if there are any. */

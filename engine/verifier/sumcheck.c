@@ -12,7 +12,6 @@ typedef struct round_verifier {
     const cubesum_sumcheck *messages;
     element *skip_message, *evaluations, *constants, *slots;
     element claim;
-    element challenges[CUBESUM_MAX_VARIABLES]; /* by variable, from the first after the skip */
     element skip_weights[MAX_SKIP_POINTS];
 } round_verifier;
 
@@ -24,6 +23,7 @@ static element final_summand(const round_verifier *self, const sumcheck_table *t
     const claim_inputs *drawn = &self->channel->claims[claim];
     hypercube cube = hypercube_start(field, claimed->system->order, claimed->tables[table->number].height,
                                      table->variables);
+    const element *challenges = self->channel->challenges;
     element scale = field->one, selectors[SELECTOR_COUNT];
     if (self->part->skip)
         hypercube_bind_skip(&cube, self->skip_weights, self->part->skip);
@@ -33,12 +33,12 @@ static element final_summand(const round_verifier *self, const sumcheck_table *t
                         cube.bound);
         scale = field->dot(of_vertices, self->skip_weights, power_of_two(cube.bound));
     }
-    for (; cube.bound < cube.variables; hypercube_bind(&cube, self->challenges[cube.bound]))
+    for (; cube.bound < cube.variables; hypercube_bind(&cube, challenges[cube.bound]))
         if (drawn->eq)
-            scale = field->mul(
-                scale, weights_eq(field, drawn->eq[hypercube_bit(&cube, 0)], self->challenges[cube.bound]));
+            scale = field->mul(scale,
+                               weights_eq(field, drawn->eq[hypercube_bit(&cube, 0)], challenges[cube.bound]));
     for (unsigned round = cube.variables; round < self->part->skip + self->part->round_count; round++)
-        scale = field->mul(scale, self->challenges[round]);
+        scale = field->mul(scale, challenges[round]);
     hypercube_selectors(&cube, selectors);
     program_claim_constants(program, self->constants, drawn);
     program_inputs inputs = {self->evaluations + table->first_evaluation, selectors, table->next_places};
@@ -79,7 +79,7 @@ static cubesum_status replay_round(round_verifier *self, cubesum_value *challeng
     if (!element_equal(polynomial_boolean_sum(field, polynomial, count), self->claim))
         return REJECTED(error, "round %zu%s does not add up to the claim before it", round,
                         whose(self->part));
-    element at = self->challenges[self->part->skip + round] = channel_round(self->channel, self->part, round);
+    element at = channel_round(self->channel, self->part, round);
     *challenge = field->to_value(at);
     self->claim = polynomial_at(field, polynomial, count, at);
     return CUBESUM_OK;

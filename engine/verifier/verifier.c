@@ -12,17 +12,12 @@ static bool has_shape(const cubesum_proof *proof, const sumcheck_shape *part) {
            given.evaluation_count == part->evaluation_count;
 }
 
-cubesum_status verifier_check_claims(const instance *claimed, const cubesum_proof *proof, bool has_commitment,
-                                     cubesum_error *error) {
+cubesum_status verifier_check_shape(const instance *claimed, const cubesum_proof *proof, bool has_commitment,
+                                    cubesum_error *error) {
     const constraint_system *system = claimed->system;
     unsigned skip = proof_skip(proof);
-    bool is_allowed = skip_is_allowed(system, skip, false);
     const proof_layout *layout = proof_layout_in(claimed, proof);
-    unsigned hashed_skip = is_allowed ? skip : layout_skip(skip_layout_to_prove(claimed, false));
-    if (proof->field != system->field->id || proof->order != system->order ||
-        memcmp(proof->statement_digest, &claimed->digests[hashed_skip], sizeof(digest)) != 0)
-        return REJECTED(error, "the proof is for another statement");
-    if (!is_allowed || !layout->version ||
+    if (!skip_is_allowed(system, skip, false) || !layout->version ||
         (proof->skipping && !has_shape(proof, &layout->sumchecks[SKIPPING])))
         return REJECTED(error, "the proof does not have the skip of the statement");
     if (!skip_is_allowed(system, skip, has_commitment))
@@ -40,6 +35,32 @@ cubesum_status verifier_check_claims(const instance *claimed, const cubesum_proo
     return CUBESUM_OK;
 }
 
+cubesum_status verifier_check_claims(const instance *claimed, const cubesum_proof *proof, bool has_commitment,
+                                     cubesum_error *error) {
+    const constraint_system *system = claimed->system;
+    unsigned skip = proof_skip(proof);
+    if (!skip_is_allowed(system, skip, false))
+        skip = layout_skip(skip_layout_to_prove(claimed, false));
+    if (proof->version == COMMITTED_VERSION || proof->field != system->field->id ||
+        proof->order != system->order ||
+        memcmp(proof->statement_digest, &claimed->digests[skip], sizeof(digest)) != 0)
+        return REJECTED(error, "the proof is for another statement");
+    return verifier_check_shape(claimed, proof, has_commitment, error);
+}
+
+cubesum_status verifier_follow_rounds(channel *from, arena *memory, const instance *claimed,
+                                      cubesum_value *challenges, const cubesum_proof *proof,
+                                      cubesum_error *error) {
+    CUBESUM_TRY(channel_open(from, memory, claimed, proof, error));
+    if (claimed->system->bus_count > 0)
+        CUBESUM_TRY(lookups_verify(from, error));
+    CUBESUM_TRY(channel_draw_zerochecks(from, error));
+    FOR_EACH_SUMCHECK(part, from->layout)
+        CUBESUM_TRY(
+            sumcheck_verify(from, challenges + verifier_first_challenge(from->layout, part), part, error));
+    return CUBESUM_OK;
+}
+
 cubesum_status verifier_check_rounds(const instance *claimed, cubesum_value *challenges,
                                      const cubesum_proof *proof, const digest *binding,
                                      cubesum_error *error) {
@@ -47,14 +68,7 @@ cubesum_status verifier_check_rounds(const instance *claimed, cubesum_value *cha
         return REJECTED(error, "the proof is for other data");
     SCOPED(arena_free) arena memory = {0};
     channel from;
-    CUBESUM_TRY(channel_open(&from, &memory, claimed, proof, error));
-    if (claimed->system->bus_count > 0)
-        CUBESUM_TRY(lookups_verify(&from, error));
-    CUBESUM_TRY(channel_draw_zerochecks(&from, error));
-    FOR_EACH_SUMCHECK(part, from.layout)
-        CUBESUM_TRY(
-            sumcheck_verify(&from, challenges + verifier_first_challenge(from.layout, part), part, error));
-    return CUBESUM_OK;
+    return verifier_follow_rounds(&from, &memory, claimed, challenges, proof, error);
 }
 
 /* Without the tables, nothing holds their rows to any bound. */
@@ -76,6 +90,8 @@ cubesum_status cubesum_verify_rounds(const cubesum_statement *statement, cubesum
     REQUIRE(challenges, error);
     REQUIRE(proof, error);
     CUBESUM_TRY(statement_check_sound(statement, error));
+    if (statement->system.has_witness)
+        return INVALID(error, "the statement has witness columns, so its proofs are checked against its key");
     CUBESUM_TRY(check_counts_need_no_rows(&statement->system, error));
     CUBESUM_TRY(digest_commitment(&binding, commitment, commitment_bytes, error));
     CUBESUM_TRY(verifier_check_claims(&statement->instance, proof, true, error));

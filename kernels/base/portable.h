@@ -30,10 +30,26 @@ typedef unsigned long long uint64_t;
 #define CALLED static __device__ __noinline__
 #endif
 
+/* For both back ends' kernels, but not for the host's part of a CUDA file. */
+#ifdef __CUDACC__
+#define LANE_WORK DEVICE
+#else
+#define LANE_WORK INLINE
+#endif
+
 #ifdef __CUDA_ARCH__
 #define UNROLL _Pragma("unroll")
+#define ROLLED _Pragma("unroll 1")
 #else
 #define UNROLL
+#define ROLLED
+#endif
+
+/* For a loop of up to 16 steps whose arrays must stay in registers on the CPU too. */
+#if defined(__CUDACC__) || defined(__SANITIZE_ADDRESS__)
+#define UNROLL_ANYWHERE UNROLL
+#else
+#define UNROLL_ANYWHERE _Pragma("GCC unroll 16")
 #endif
 
 INLINE uint32_t min_u32(uint32_t a, uint32_t b) {

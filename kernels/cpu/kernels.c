@@ -24,4 +24,13 @@ const kernel_ops PER_FIELD(cpu_kernels) = {
     .combine = PER_FIELD(cpu_combine),
     .fill_eq_table = PER_FIELD(cpu_fill_eq_table),
     .invert = PER_FIELD(cpu_invert),
+    .hash_rows = PER_FIELD(cpu_hash_rows),
+    .fill_cells = PER_FIELD(cpu_fill_cells),
+    .sum_bands = PER_FIELD(cpu_sum_bands),
+    .weigh_bands = PER_FIELD(cpu_weigh_bands),
+    .fold_runs = PER_FIELD(cpu_fold_runs),
+    .sum_lanes = PER_FIELD(cpu_sum_lanes),
+    .pick = PER_FIELD(cpu_pick),
+    .add_reversed = PER_FIELD(cpu_add_reversed),
+    .write_digits = PER_FIELD(cpu_write_digits),
 };

@@ -29,4 +29,13 @@ const kernel_ops PER_FIELD(cuda_kernels) = {
     .combine = PER_FIELD(cuda_combine),
     .fill_eq_table = PER_FIELD(cuda_fill_eq_table),
     .invert = PER_FIELD(cuda_invert),
+    .hash_rows = PER_FIELD(cuda_hash_rows),
+    .fill_cells = PER_FIELD(cuda_fill_cells),
+    .sum_bands = PER_FIELD(cuda_sum_bands),
+    .weigh_bands = PER_FIELD(cuda_weigh_bands),
+    .fold_runs = PER_FIELD(cuda_fold_runs),
+    .sum_lanes = PER_FIELD(cuda_sum_lanes),
+    .pick = PER_FIELD(cuda_pick),
+    .add_reversed = PER_FIELD(cuda_add_reversed),
+    .write_digits = PER_FIELD(cuda_write_digits),
 };

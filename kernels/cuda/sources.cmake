@@ -6,8 +6,9 @@ set(nvrtc background_thread.c code_cache.c compile_pool.c compiler.c eviction.c 
   task_pool.c)
 set(each_field kernels.c air/interpret.cu air/preamble.cu air/programs.cu gkr/counting.cu gkr/layer_fold.cu
   gkr/layer_pass.cu gkr/leaves.cu gkr/merge.cu gkr/small_pass.cu gkr/tensor_pass.cu gkr/two_rounds.cu merkle/grind.cu
-  merkle/leaves.cu ntt/extend.cu ntt/transform.cu sumcheck/batching.cu sumcheck/pass.cu sumcheck/product.cu
-  sumcheck/tensor_fold.cu sumcheck/tensor_product.cu vector/arithmetic.cu vector/columns.cu)
+  merkle/leaves.cu merkle/rows.cu ntt/extend.cu ntt/transform.cu sumcheck/batching.cu sumcheck/pass.cu
+  sumcheck/product.cu sumcheck/tensor_fold.cu sumcheck/tensor_product.cu vector/arithmetic.cu vector/cells.cu
+  vector/columns.cu)
 list(TRANSFORM once PREPEND cuda/)
 list(TRANSFORM nvrtc PREPEND cuda/runtime/nvrtc/)
 list(TRANSFORM each_field PREPEND cuda/)

@@ -70,6 +70,7 @@ const field_ops PER_FIELD(field_ops) = {
     .inverse = ext_inverse,
     .from_integer = from_integer,
     .from_canonical = ext_from_canonical,
+    .to_canonical = ext_to_canonical,
     .from_value = from_value,
     .to_value = to_value,
     .to_values = to_values,

@@ -16,6 +16,7 @@ typedef struct field_ops {
     element (*inverse)(element a); /* zero gives zero */
     element (*from_integer)(uint64_t below_p);
     element (*from_canonical)(element words);
+    element (*to_canonical)(element a);
     element (*from_value)(const cubesum_value *valid);
     cubesum_value (*to_value)(element a);
     void (*to_values)(cubesum_value *values, const element *elements, size_t count);

@@ -17,7 +17,8 @@ typedef struct bench_output {
     cubesum_value *values;
     size_t value_count;
     char *column;
-    arena memory; /* of the values, or of the column */
+    keyed_instance keyed; /* that a committed proof is checked against */
+    arena memory;         /* of the values, or of the column */
 } bench_output;
 
 typedef struct subject {

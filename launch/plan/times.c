@@ -14,6 +14,8 @@ static const struct {
     [WORK_INSTRUCTIONS] = {0.0011, 1.3, false},
     [WORK_FRACTIONS] = {0.075, 80, false},
     [WORK_HASHED_BYTES] = {1 / 600.0, 2, false},
+    [WORK_PERMUTATIONS] = {0.2, 70, false},
+    [WORK_ENCODED_BYTES] = {1 / 520.0, 1, false},
     [WORK_GENERATED_BYTES] = {1 / 700.0, 2, false},
     [WORK_FETCHED_BYTES] = {1 / 22.0, 1.5, false},
 };

@@ -20,6 +20,7 @@ static void another_instance_has_the_proof_of_a_new_statement(void **state) {
         cubesum_statement reused = *first, *fresh = statement_of(table.height, weight);
         reused.instance = (instance){&first->system, &table, &weight, .sums = first->instance.sums};
         EXPECT_OK(derive_instance(&reused.instance, &memory, &test_error));
+        EXPECT_OK(digest_layouts(&reused.instance, &test_error));
         cubesum_proof *expected, *found;
         EXPECT_OK(cubesum_prove(context, &expected, fresh, &weighted_data, &test_error));
         EXPECT_OK(cubesum_prove(context, &found, &reused, &weighted_data, &test_error));

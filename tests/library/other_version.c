@@ -4,7 +4,6 @@
 
 #undef CUBESUM_VERSION
 #define CUBESUM_VERSION "0.0.1"
-#define cubesum_version old_version
 #define comm_solo old_comm_solo
 #define comm_share_outcome old_comm_share_outcome
 #define cubesum_comm_agree old_comm_agree

@@ -259,7 +259,7 @@ static void a_commitment_gets_no_skip_that_was_not_named(void **state) {
     cubesum_statement *unnamed = tall_zerocheck(NULL), *named = tall_zerocheck(&(unsigned){5});
     cubesum_source source = {.size = sizeof source, .origin = CUBESUM_RANDOM, .columns = 1};
     cubesum_data hashed = {.size = sizeof hashed, .sources = &source, .source_count = 1};
-    cubesum_data committed = {sizeof committed, &source, 1, "root", 4};
+    cubesum_data committed = {sizeof committed, &source, 1, "root", .commitment_bytes = 4};
     cubesum_proof *chosen, *plain, *skipping;
     cubesum_value challenges[CUBESUM_MAX_CHALLENGES];
     EXPECT_OK(cubesum_prove(context, &chosen, unnamed, &hashed, &test_error));

@@ -6,7 +6,7 @@ from buses import machine
 from samples import KOALABEAR
 from support import CPU, CUDA, Json, run, try_prove, write
 
-PHASES = ["grinding", "leaves", "trees", "gkr", "sumcheck", "host", "waiting"]
+PHASES = ["commit", "grinding", "leaves", "trees", "gkr", "sumcheck", "opening", "host", "waiting"]
 
 
 def busy_phases(report: Json, total_ms: float) -> list[str]:
@@ -28,7 +28,7 @@ def test_a_statement_with_lookups(ranks: int | None) -> None:
 
 
 @pytest.mark.parametrize(
-    ("workload", "expected"), [("product-ext", ["sumcheck", "host"]), ("logup", ["trees", "gkr", "host"])]
+    ("workload", "expected"), [("product-ext", ["sumcheck", "opening", "host"]), ("logup", ["trees", "gkr", "host"])]
 )
 def test_each_size_of_a_sweep(workload: str, expected: list[str]) -> None:
     for size in run("bench", workload, "--vars", "14..15", "--json", *CPU).json()["sizes"]:

@@ -13,12 +13,14 @@ static cubesum_status add_table(cubesum_statement *statement, ragged_shape shape
     static const char *const constraints[] = {"is_transition * (a' - a - 1)", "b - a^2", "is_first * a * e'"};
     const char name[] = {(char)('x' + index), '\0'};
     cubesum_table_spec table = {sizeof table, name, shape.heights[index],
-                                index == 2 ? CUBESUM_NEXT_REPEAT : CUBESUM_NEXT_WRAP};
+                                .next = index == 2 ? CUBESUM_NEXT_REPEAT : CUBESUM_NEXT_WRAP};
     cubesum_builder *builder;
     CUBESUM_TRY(cubesum_statement_add_table(statement, &builder, &table, error));
     cubesum_expr_column(builder, "a", CUBESUM_BASE);
     cubesum_expr_column(builder, "b", CUBESUM_BASE);
     cubesum_expr_column(builder, "e", CUBESUM_EXT);
+    if (shape.claims & WITH_WITNESS)
+        CUBESUM_TRY(cubesum_statement_mark_witness(statement, 0, index ? 3 : 2, error));
     if (shape.claims & WITH_PRODUCTS)
         CUBESUM_TRY(add_sum(statement, builder, index ? "a * e" : "a * b", error));
     for (size_t i = 0; shape.claims & WITH_CONSTRAINTS && i < COUNT_OF(constraints); i++)
@@ -30,13 +32,18 @@ static cubesum_status add_table(cubesum_statement *statement, ragged_shape shape
                              cubesum_expr_parse(builder, index ? "a^2" : "b")};
     cubesum_lookup_spec lookup = {sizeof lookup, "squares", values, 2,
                                   .count = cubesum_expr_parse(builder, index ? "-1" : "1")};
-    return cubesum_statement_add_lookup(statement, &lookup, error);
+    CUBESUM_TRY(cubesum_statement_add_lookup(statement, &lookup, error));
+    lookup.bus = "weighted";
+    lookup.count = cubesum_expr_parse(builder, index ? "-a" : "a");
+    lookup.max_count = &(uint64_t){shape.heights[index] - 1};
+    return shape.claims & WITH_WITNESS ? cubesum_statement_add_lookup(statement, &lookup, error) : CUBESUM_OK;
 }
 
 cubesum_status ragged_statement(cubesum_statement **statement, ragged_shape shape, cubesum_error *error) {
     CUBESUM_TRY(cubesum_statement_create(statement, shape.field, shape.order, error));
     CUBESUM_TRY(cubesum_statement_set_lookup_pow_bits(*statement, 2, error));
     CUBESUM_TRY(cubesum_statement_set_skip(*statement, shape.claims & WITH_SKIP ? 3 : 0, error));
+    CUBESUM_TRY(cubesum_statement_set_hash(*statement, (cubesum_hash)(shape.heights[0] % 2), error));
     for (size_t i = 0; i < RAGGED_TABLES; i++)
         CUBESUM_TRY(add_table(*statement, shape, i, error));
     return cubesum_statement_finish(*statement, error);
@@ -79,7 +86,10 @@ const cubesum_data *ragged_data(ragged *self, const cubesum_context *context) {
     for (size_t i = 0; i < RAGGED_TABLES; i++) {
         ragged_reader *reader = &own->readers[i];
         *reader = (ragged_reader){.job = self, .failing_call = reader->failing_call};
-        cubesum_context_rows(context, &reader->own, self->shape.order, self->shape.heights[i], NULL);
+        if (self->shape.claims & WITH_WITNESS)
+            cubesum_slab_rows(context, &reader->own, self->shape.order, self->shape.heights[i], 0, NULL);
+        else
+            cubesum_context_rows(context, &reader->own, self->shape.order, self->shape.heights[i], NULL);
         own->sources[2 * i] = (cubesum_source){sizeof(cubesum_source), CUBESUM_CALLBACK, .columns = 2,
                                                .fill = fill, .user = reader};
         own->sources[2 * i + 1] =

@@ -13,6 +13,9 @@ enum { WITH_PRODUCTS = 1, WITH_CONSTRAINTS = 2, WITH_LOOKUPS = 4, WITH_EVERYTHIN
 /* Adds a skip of 3. */
 enum { WITH_SKIP = 8 };
 
+/* Makes all columns the witness's but the last of the first table. With lookups, a is a count too. */
+enum { WITH_WITNESS = 16 };
+
 typedef struct ragged_shape {
     cubesum_field field;
     cubesum_order order;

@@ -7,7 +7,8 @@
 static const cubesum_source weighted_source = {sizeof(cubesum_source), CUBESUM_RANDOM, .columns = 1,
                                                .seed = 7};
 
-static const cubesum_data weighted_data = {sizeof(cubesum_data), &weighted_source, 1, "a commitment", 12};
+static const cubesum_data weighted_data = {sizeof(cubesum_data), &weighted_source, 1, "a commitment",
+                                           .commitment_bytes = 12};
 
 static inline cubesum_status weighted_statement(cubesum_statement **statement, uint64_t height,
                                                 cubesum_value weight, cubesum_error *error) {

@@ -90,5 +90,6 @@ static void run_ntt_step(const ntt_step *step, uint64_t first, uint64_t end) {
         transform_lanes(parts, step->bits, step->roots);
         move_parts(parts, columns->to, columns->to_pitch, step, strip_from(next, end), true);
     }
-    report_words(step->saw_bad_word, packed_largest_lane(seen));
+    if (step->saw_bad_word)
+        report_words(step->saw_bad_word, packed_largest_lane(seen));
 }

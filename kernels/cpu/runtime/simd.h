@@ -36,6 +36,12 @@ typedef struct simd_kernels {
     /* The small transforms from `first`, a multiple of MOST_LANES, to `end`. */
     void (*run_ntt_step)(const ntt_step *step, uint64_t first, uint64_t end);
     void (*extend_subcubes)(const extension_task *task);
+    /* Each takes a range of its job's rows, runs or units. Rows start at a multiple of MOST_LANES. */
+    void (*hash_rows)(const hash_job *job, uint64_t first, uint64_t end);
+    void (*fill_runs)(const cell_fill *job, uint32_t index, uint64_t first, uint64_t end);
+    void (*sum_units)(const band_job *job, uint64_t first, uint64_t end);
+    void (*fold_runs)(const run_fold *job, uint64_t first, uint64_t end);
+    void (*sum_lanes)(const lane_sum *job, uint64_t first, uint64_t end);
 } simd_kernels;
 
 static inline const simd_kernels *cpu_simd_kernels(backend *self) {

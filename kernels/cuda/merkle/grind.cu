@@ -1,4 +1,4 @@
-/* Proof of work, a thread a nonce. */
+/* Proof of work, a thread a nonce. They go in ascending order, up to the least that is found so far. */
 #define INSTRUCTIONS_PORTABLE
 #include "kernels/common/column.h"
 #include "kernels/cuda/runtime/launch.cuh"
@@ -7,7 +7,8 @@
 
 static __global__ void grind_kernel(const __grid_constant__ grinder job, uint64_t first, uint64_t end,
                                     uint64_t *found) {
-    for (uint64_t nonce = first + grid_thread(); nonce < end; nonce += grid_threads())
+    for (uint64_t nonce = first + grid_thread(); nonce < min_u64(end, ~*(volatile uint64_t *)found);
+         nonce += grid_threads())
         if (sampled_bits(&job, nonce) == 0)
             raise_word(found, ~nonce);
 }

@@ -7,6 +7,7 @@
 CUBESUM_BEGIN_DECLARATIONS
 
 void PER_FIELD(cuda_hash_leaves)(backend *self, const merkle_leaves *job);
+void PER_FIELD(cuda_hash_rows)(backend *self, const hash_job *job);
 void PER_FIELD(cuda_grind)(backend *self, const grind_job *job);
 
 CUBESUM_END_DECLARATIONS

@@ -38,3 +38,12 @@ static const fp internal_diagonal[WIDTH] = {K(0x77ffffff), K(0x00000001), K(0x00
                                             K(0x00000003), K(0x00000004), K(0x3c000000), K(0x77fffffe),
                                             K(0x77fffffd), K(0x77880001), K(0x5a000001), K(0x69000001),
                                             K(0x77fffff2), K(0x00780000), K(0x07800000), K(0x0000000f)};
+
+/* The same, each as a numerator and the bits of its denominator. */
+#define DIAGONAL_FRACTIONS                                                                                   \
+    {                                                                                                        \
+        {-2, 0}, {1, 0}, {2, 0}, {1, 1}, {3, 0}, {4, 0}, {-1, 1}, {-3, 0}, {-4, 0}, {1, 8}, {1, 2}, {1, 3},  \
+            {1, 27}, {-1, 8}, {-1, 4}, {                                                                     \
+            -1, 27                                                                                           \
+        }                                                                                                    \
+    }

@@ -33,3 +33,9 @@ static const fp partial_round_constants[PARTIAL_ROUNDS] = {
 static const fp internal_diagonal[WIDTH] = {
     K(0xfffffffeffffffff), K(0x0000000000000001), K(0x0000000000000002), K(0x7fffffff80000001),
     K(0x0000000000000003), K(0x7fffffff80000000), K(0xfffffffefffffffe), K(0xfffffffefffffffd)};
+
+/* The same, each as a numerator and the bits of its denominator. */
+#define DIAGONAL_FRACTIONS                                                                                   \
+    {                                                                                                        \
+        {-2, 0}, {1, 0}, {2, 0}, {1, 1}, {3, 0}, {-1, 1}, {-3, 0}, { -4, 0 }                                 \
+    }

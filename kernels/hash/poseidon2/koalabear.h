@@ -39,3 +39,12 @@ static const fp internal_diagonal[WIDTH] = {K(0x7effffff), K(0x00000001), K(0x00
                                             K(0x00000003), K(0x00000004), K(0x3f800000), K(0x7efffffe),
                                             K(0x7efffffd), K(0x7e810001), K(0x6f200001), K(0x7effff82),
                                             K(0x007f0000), K(0x0fe00000), K(0x07f00000), K(0x0000007f)};
+
+/* The same, each as a numerator and the bits of its denominator. */
+#define DIAGONAL_FRACTIONS                                                                                   \
+    {                                                                                                        \
+        {-2, 0}, {1, 0}, {2, 0}, {1, 1}, {3, 0}, {4, 0}, {-1, 1}, {-3, 0}, {-4, 0}, {1, 8}, {1, 3}, {1, 24}, \
+            {-1, 8}, {-1, 3}, {-1, 4}, {                                                                     \
+            -1, 24                                                                                           \
+        }                                                                                                    \
+    }

@@ -1,0 +1,3 @@
+#include "cubesum/status.h"
+
+const char *cubesum_version(void) { return CUBESUM_VERSION; }

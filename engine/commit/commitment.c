@@ -1,0 +1,199 @@
+#include "commitment.h"
+
+#include "engine/runtime/exchange.h"
+
+/* A rank that is alone joins its parts' digests as they come, so many at a time. */
+enum { JOINED_AT_ONCE = HASHED_BYTES_AT_ONCE / sizeof(digest) };
+
+static unsigned slab_parts(const lane_layout *layout) { return layout->slab_lanes > 0 ? layout->slabs : 0; }
+
+static unsigned part_count(const lane_layout *layout) {
+    return slab_parts(layout) + (lanes_of_part(layout, layout->slabs) > 0);
+}
+
+/* In exchange i every rank sends the digests of its slab i, and in the last rank 0 those of the common part.
+ */
+static unsigned slab_exchanges(const lane_layout *layout, int ranks) {
+    return (unsigned)divide_up(slab_parts(layout), (uint64_t)ranks);
+}
+
+static unsigned exchange_count(const lane_layout *layout, int ranks) {
+    return slab_exchanges(layout, ranks) + part_count(layout) - slab_parts(layout);
+}
+
+/* The place, among a leaf's digests, of the one that a rank sends. False if it sends none. */
+static bool find_sent(const lane_layout *layout, unsigned *place, unsigned exchange, int rank, int ranks) {
+    if (exchange == slab_exchanges(layout, ranks)) {
+        *place = slab_parts(layout);
+        return rank == 0;
+    }
+    *place = shard_first_slab(layout->slabs, rank, ranks) + exchange;
+    return *place < shard_first_slab(layout->slabs, rank + 1, ranks);
+}
+
+static void add_cost(planner *total, const commitment_plan *self, uint64_t own_positions) {
+    const lane_plan *lanes = &self->lanes;
+    const lane_layout *layout = lanes->source.layout;
+    const machine *rank = &total->machine;
+    uint64_t positions = power_of_two(layout->lane_bits + 1);
+    planner_add_memory(total, add_bytes(self->held_bytes, self->block_bytes));
+    planner_add_agreement(total);
+    lane_plan_add_sweep(total, lanes, true);
+    total->cost.work[WORK_ENCODED_BYTES] += 2.0 * (double)(lanes->lanes * lanes->lane_bytes);
+    for (unsigned exchange = 0, place; exchange < exchange_count(layout, rank->ranks); exchange++) {
+        bool sends = find_sent(layout, &place, exchange, rank->rank, rank->ranks);
+        uint64_t words = lanes_of_part(layout, place < slab_parts(layout) ? place : layout->slabs);
+        tree_add_hashes(total, layout, sends ? positions : 0, words * layout->field->info.word_bytes, false);
+        planner_add_exchange(total, sends ? (positions - own_positions) * sizeof(digest) : 0);
+    }
+    tree_add_hashes(total, layout, own_positions, part_count(layout) * sizeof(digest), true);
+    tree_add_hashes(total, layout, own_positions, 2 * sizeof(digest), true);
+    planner_add_collect(total, self->result_words);
+}
+
+void commitment_plan_make(commitment_plan *self, planner *total, lane_source source, bool keeps_lanes) {
+    const lane_layout *layout = source.layout;
+    const machine *rank = &total->machine;
+    uint64_t own_positions = tree_of_rank(layout->lane_bits + 1, rank->rank, rank->ranks).count;
+    bool is_alone = rank->ranks == 1;
+    *self = (commitment_plan){lane_plan_make(source, rank, keeps_lanes),
+                              .result_words = TOP_WORDS + layout->table_count};
+    self->held_bytes = workspace_aligned(tree_bytes(own_positions) + lane_plan_kept_bytes(&self->lanes));
+
+    size_t block = 0;
+    self->results_at = workspace_reserve(&block, self->result_words, sizeof(uint64_t));
+    self->sent_at = workspace_reserve(
+        &block, is_alone || self->lanes.lanes == 0 ? 0 : power_of_two(layout->lane_bits + 1), sizeof(digest));
+    self->digests_at = workspace_reserve(
+        &block, own_positions * min_u32(part_count(layout), is_alone ? JOINED_AT_ONCE : UINT32_MAX),
+        sizeof(digest));
+    self->staged_at = block;
+    self->staging =
+        staging_plan_make(&self->lanes, rank, bytes_left(machine_budget(rank).aim, self->held_bytes + block));
+    self->block_bytes = block + self->staging.bytes;
+    add_cost(total, self, own_positions);
+    total->machine = machine_holding(total->machine, self->held_bytes);
+}
+
+typedef struct committer {
+    cubesum_context *context;
+    const lane_layout *layout;
+    position_tree *tree;
+    digest *sent, *digests; /* of one part at all positions, and of the parts at the rank's own */
+    uint64_t *results, *totals;
+    parcel *parcels;
+    unsigned exchanges_done;
+    lane_reader lanes;
+} committer;
+
+static void join_parts(const committer *self, unsigned first, unsigned end) {
+    if (self->tree->count > 0)
+        tree_run_hashes(self->context, self->layout,
+                        (hash_job){.joins = true,
+                                   .from = (const char *)self->digests,
+                                   .pitch = self->tree->count * sizeof(digest),
+                                   .step = 1,
+                                   .count = end - first,
+                                   .earlier_count = first,
+                                   .is_last = end == part_count(self->layout),
+                                   .rows = self->tree->count,
+                                   .out = self->tree->nodes});
+}
+
+static cubesum_status exchange_up_to(committer *self, unsigned end, cubesum_error *error) {
+    const cubesum_comm *comm = self->context->comm;
+    for (unsigned place; self->exchanges_done < end; self->exchanges_done++) {
+        bool sends = find_sent(self->layout, &place, self->exchanges_done, comm->rank, comm->ranks);
+        for (int peer = 0; peer < comm->ranks; peer++) {
+            uint64_t first = tree_first_position(self->tree->bits, peer, comm->ranks);
+            uint64_t count = tree_first_position(self->tree->bits, peer + 1, comm->ranks) - first;
+            parcel *each = &self->parcels[peer];
+            *each = sends ? (parcel){self->sent + first, .sent_bytes = count * sizeof(digest)} : (parcel){0};
+            if (!find_sent(self->layout, &place, self->exchanges_done, peer, comm->ranks))
+                continue;
+            each->received = self->digests + place * self->tree->count;
+            each->received_bytes = self->tree->count * sizeof(digest);
+        }
+        CUBESUM_TRY(context_exchange(self->context, self->parcels, error));
+    }
+    return CUBESUM_OK;
+}
+
+static cubesum_status hash_stretch(committer *self, const lane_stretch *stretch, cubesum_error *error) {
+    const lane_layout *layout = self->layout;
+    int ranks = self->context->comm->ranks;
+    unsigned place = min_u32(stretch->part, slab_parts(layout));
+    hash_job job = {.from = stretch->codewords,
+                    .pitch = 2 * self->lanes.plan->lane_bytes,
+                    .count = (uint32_t)stretch->count,
+                    .earlier_count = (uint32_t)stretch->first,
+                    .is_last = stretch->first + stretch->count == lanes_of_part(layout, stretch->part),
+                    .rows = power_of_two(self->tree->bits),
+                    .out =
+                        ranks > 1 ? self->sent : self->digests + place % JOINED_AT_ONCE * self->tree->count};
+    tree_run_hashes(self->context, layout, job);
+    if (job.is_last && ranks > 1)
+        return exchange_up_to(self,
+                              stretch->part < layout->slabs ? place - self->lanes.plan->first_slab + 1
+                                                            : exchange_count(layout, ranks),
+                              error);
+    if (job.is_last && ((place + 1) % JOINED_AT_ONCE == 0 || place + 1 == part_count(layout)))
+        join_parts(self, place - place % JOINED_AT_ONCE, place + 1);
+    return CUBESUM_OK;
+}
+
+static cubesum_status build_tree(committer *self, size_t result_words, cubesum_error *error) {
+    cubesum_context *context = self->context;
+    context_begin_work(context, "committing", (double)self->lanes.plan->lanes);
+    for (lane_stretch stretch = {0}; lane_reader_next(&self->lanes, &stretch);) {
+        lane_reader_encode(&self->lanes, &stretch);
+        CUBESUM_TRY(hash_stretch(self, &stretch, error));
+    }
+    if (context->comm->ranks > 1) {
+        CUBESUM_TRY(exchange_up_to(self, exchange_count(self->layout, context->comm->ranks), error));
+        join_parts(self, 0, part_count(self->layout));
+    }
+    tree_build(self->tree, context, self->layout, (digest *)self->results);
+    CUBESUM_TRY(context_collect(context, self->totals, self->results, result_words, error));
+    for (size_t i = 0; i < self->layout->table_count; i++)
+        if (self->totals[TOP_WORDS + i])
+            return lane_reader_error(&self->lanes, i, error);
+    tree_hasher hasher = tree_hasher_open(self->layout);
+    tree_finish(self->tree, &hasher, self->totals);
+    return tree_hasher_close(&hasher, CUBESUM_OK, error);
+}
+
+static cubesum_status allocate(committer **made, held_commitment *self, cubesum_context *context,
+                               arena *memory, arena *scratch, cubesum_error *error) {
+    const commitment_plan *plan = self->plan;
+    char *held, *block;
+    CUBESUM_TRY(workspace_take(context, memory, &held, plan->held_bytes, error));
+    CUBESUM_TRY(workspace_take(context, scratch, &block, plan->block_bytes, error));
+    self->tree.nodes = (digest *)held;
+    self->kept = plan->held_bytes ? held + tree_bytes(self->tree.count) : NULL;
+    uint64_t *results = (uint64_t *)(block + plan->results_at);
+    context->main->ops->clear(context->main, results, plan->result_words * sizeof *results);
+    ARENA_TRY(*made, scratch, 1, error);
+    **made = (committer){context,
+                         plan->lanes.source.layout,
+                         &self->tree,
+                         (digest *)(block + plan->sent_at),
+                         (digest *)(block + plan->digests_at),
+                         results,
+                         ARENA_ARRAY(scratch, uint64_t, plan->result_words),
+                         .lanes = {context, &plan->lanes, plan->staging, self->kept, block + plan->staged_at,
+                                   true, .flags = results + TOP_WORDS}};
+    ARENA_TRY((*made)->parcels, scratch, (size_t)context->comm->ranks, error);
+    return CUBESUM_OK;
+}
+
+cubesum_status commitment_make(held_commitment *self, cubesum_context *context, arena *memory,
+                               const commitment_plan *plan, cubesum_error *error) {
+    SCOPED(activity_end) activity_span span = activity_begin(context, ACTIVITY_COMMIT);
+    SCOPED(arena_free) arena scratch = {0};
+    committer *work = NULL;
+    unsigned bits = plan->lanes.source.layout->lane_bits + 1;
+    *self = (held_commitment){plan, .tree = tree_of_rank(bits, context->comm->rank, context->comm->ranks)};
+    CUBESUM_TRY(comm_agree(context->comm, allocate(&work, self, context, memory, &scratch, error), 0, error));
+    return build_tree(work, plan->result_words, error);
+}

@@ -1,0 +1,89 @@
+#include "digits.h"
+
+#include "engine/statement/count_bounds.h"
+
+static cubesum_source *digit_source(const trace *rows) {
+    return (cubesum_source *)&rows->sources[rows->source_count - 1];
+}
+
+static size_t digit_bytes(const trace *rows) {
+    return workspace_aligned(digit_source(rows)->columns * digit_source(rows)->column_stride);
+}
+
+/* In the form of the first source, so that the table's columns stay uniform if they are. */
+cubesum_status digits_describe(trace *rows, planner *total, const air_table *air, cubesum_error *error) {
+    size_t count = air->column_count - air->declared.columns, word = rows->field->info.word_bytes;
+    if (count == 0)
+        return CUBESUM_OK;
+    cubesum_source *sources;
+    ARENA_TRY(sources, total->memory, rows->source_count + 1, error);
+    memcpy(sources, rows->sources, rows->source_count * sizeof *sources);
+    sources[rows->source_count++] =
+        (cubesum_source){sizeof *sources,
+                         source_origin_in_place(total->machine.is_gpu),
+                         CUBESUM_BASE,
+                         sources->form,
+                         count,
+                         .row_stride = word,
+                         .column_stride = round_up(rows->shard.rows * word, sizeof(element))};
+    rows->sources = sources;
+    rows->column_count += (uint32_t)count;
+    rows->row_bytes += count * word;
+    total->machine = machine_holding(total->machine, digit_bytes(rows));
+    return CUBESUM_OK;
+}
+
+cubesum_status digits_allocate(cubesum_context *context, arena *memory, const trace *rows,
+                               const air_table *air, cubesum_error *error) {
+    if (rows->column_count <= air->declared.columns || rows->shard.rows == 0)
+        return CUBESUM_OK;
+    char *block;
+    CUBESUM_TRY(workspace_take(context, memory, &block, digit_bytes(rows), error));
+    context->main->ops->clear(context->main, block, digit_bytes(rows));
+    digit_source(rows)->data = block;
+    return CUBESUM_OK;
+}
+
+cubesum_status digits_plan_make(digits_plan *self, planner *total, const instance *claimed,
+                                const trace *traces, cubesum_error *error) {
+    ARENA_TRY(self->tables, total->memory, claimed->forest.tree_count, error);
+    for (size_t i = 0; i < claimed->system->table_count; i++) {
+        const cubesum_program *values = claimed->system->tables[i].digits.values;
+        if (values)
+            CUBESUM_TRY(
+                cells_plan_make(&self->tables[self->table_count++], total, &traces[i], values, error));
+    }
+    return CUBESUM_OK;
+}
+
+typedef struct digit_writer {
+    backend *main;
+    const trace *rows;
+    const digit_list *list;
+} digit_writer;
+
+static void write_rows(void *user, const column_set *cells, uint64_t first, uint64_t rows,
+                       uint64_t *saw_bad_word) {
+    (void)saw_bad_word;
+    const digit_writer *self = user;
+    digit_job job = {*cells, .rows = rows, .out = source_run(self->rows->field, digit_source(self->rows))};
+    job.out.first.data += first * job.out.first.stride;
+    for (; job.index < self->list->count; job.index++, job.out.first.data += job.digits * job.out.pitch) {
+        job.digits = count_digits(self->list->bounds[job.index]);
+        job.last_weight = count_last_digit_weight(self->list->bounds[job.index]);
+        backend_kernels(self->main, self->rows->field)->write_digits(self->main, &job);
+    }
+}
+
+cubesum_status digits_write(cubesum_context *context, const digits_plan *plan, const instance *claimed,
+                            cubesum_error *error) {
+    for (const cells_plan *table = plan->tables; table < plan->tables + plan->table_count; table++) {
+        SCOPED(arena_free) arena memory = {0};
+        const trace *rows = table->table.view.trace;
+        digit_writer writer = {context->main, rows, &claimed->system->tables[rows->number].digits};
+        cell_sweep cells = {.plan = table, .publics = claimed->publics, .visit = write_rows, .user = &writer};
+        CUBESUM_TRY(cells_sweep(&cells, context, &memory, error));
+        CUBESUM_TRY(reading_check_flags(&cells.reading, error));
+    }
+    return CUBESUM_OK;
+}

@@ -1,0 +1,25 @@
+/* The columns of binary digits by which a committed proof bounds some counts. They are a table's last source,
+ * and stay in the back end's memory. The bound on a bus keeps such a table short. */
+#pragma once
+
+#include "engine/statement/instance.h"
+#include "engine/toolkit/cells.h"
+
+/* Adds that source to a table's trace, still without its memory, which the planner's machine then holds. */
+cubesum_status digits_describe(trace *rows, planner *total, const air_table *air, cubesum_error *error);
+
+/* Before the table is loaded. The columns last as long as `memory`. */
+cubesum_status digits_allocate(cubesum_context *context, arena *memory, const trace *rows,
+                               const air_table *air, cubesum_error *error);
+
+typedef struct digits_plan {
+    cells_plan *tables;
+    size_t table_count;
+} digits_plan;
+
+cubesum_status digits_plan_make(digits_plan *self, planner *total, const instance *claimed,
+                                const trace *traces, cubesum_error *error);
+
+/* Collective. */
+cubesum_status digits_write(cubesum_context *context, const digits_plan *plan, const instance *claimed,
+                            cubesum_error *error);

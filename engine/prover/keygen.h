@@ -1,0 +1,12 @@
+/* Making a key, for a caller or to check a committed proof against its statement. */
+#pragma once
+
+#include "cubesum/key.h"
+
+/* Whether verifying takes a key. Any argument but the proof may still be bad. */
+bool keygen_is_needed(const cubesum_statement *statement, const cubesum_proof *proof,
+                      const cubesum_data *data);
+
+/* Collective. cubesum_verify, if it does. */
+cubesum_status keygen_verify(cubesum_context *context, const cubesum_statement *statement,
+                             const cubesum_proof *proof, const cubesum_data *data, cubesum_error *error);

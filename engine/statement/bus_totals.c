@@ -1,0 +1,90 @@
+/* What a committed proof's lookups can add to their buses at most. */
+#include "count_bounds.h"
+#include "engine/base/arguments.h"
+
+cubesum_status count_bounds_check_system(const constraint_system *system, cubesum_error *error) {
+    for (size_t i = 0; !system->has_witness && i < system->table_count; i++) {
+        const lookup_list *list = &system->tables[i].lookups;
+        for (const air_lookup *lookup = list->items; lookup < list->items + list->count; lookup++)
+            if (lookup->kind == COUNT_CONSTRAINED && (lookup->has_max_count || !lookup->has_free_count))
+                return INVALID(
+                    error,
+                    "table \"%s\", lookup %td: its count reads a column and a public, so no key can "
+                    "bound it; make that column a witness, or give the lookup free_count alone",
+                    system->tables[i].name, lookup - list->items);
+    }
+    return CUBESUM_OK;
+}
+
+static void add_rows(count_totals *bus, bool is_negative, uint64_t magnitude, uint64_t rows) {
+    uint64_t *total = &bus->by_sign[is_negative];
+    if (__builtin_mul_overflow(magnitude, rows, &magnitude) ||
+        __builtin_add_overflow(*total, magnitude, total))
+        *total = UINT64_MAX;
+}
+
+/* The known counts of some rows on which the selectors are alike. */
+static cubesum_status add_known(const instance *claimed, const air_table *table, count_totals *buses,
+                                bool is_first, bool is_last, uint64_t rows, cubesum_error *error) {
+    const field_ops *field = claimed->system->field;
+    const lookup_list *list = &table->lookups;
+    SCOPED(arena_free) arena memory = {0};
+    element selectors[SELECTOR_COUNT] = {[CUBESUM_IS_FIRST] = field->from_integer(is_first),
+                                         [CUBESUM_IS_LAST] = field->from_integer(is_last),
+                                         [CUBESUM_IS_TRANSITION] = field->from_integer(!is_last)};
+    program_inputs inputs = {ARENA_ARRAY(&memory, element, table->column_count), selectors,
+                             ARENA_ARRAY(&memory, uint32_t, table->column_count)};
+    const element *counts =
+        inputs.next_places ? program_run(list->counts, &memory, claimed->publics, &inputs) : NULL;
+    if (!counts)
+        return OUT_OF_MEMORY(error);
+    for (size_t i = 0; i < list->count; i++) {
+        const air_lookup *lookup = &list->items[i];
+        uint64_t magnitude;
+        if (lookup->kind != COUNT_KNOWN)
+            continue;
+        TRY_AT(derive_count_bound(&magnitude, field, lookup, counts[i], error), error, "lookup %zu", i);
+        if (!lookup->has_free_count)
+            add_rows(&buses[lookup->bus], field->to_value(counts[i]).coefficients[0] != magnitude, magnitude,
+                     rows);
+    }
+    return CUBESUM_OK;
+}
+
+static cubesum_status add_table(const instance *claimed, const instance_table *table, count_totals *buses,
+                                const count_totals *summed, cubesum_error *error) {
+    const lookup_list *list = &table->air->lookups;
+    bool has_known = false;
+    for (size_t i = 0; i < list->count; i++) {
+        const air_lookup *lookup = &list->items[i];
+        has_known |= lookup->kind == COUNT_KNOWN;
+        if (lookup->kind == COUNT_CONSTRAINED && !lookup->has_free_count)
+            add_rows(&buses[lookup->bus], lookup->has_leading_minus, lookup->max_count, table->height);
+        for (unsigned sign = 0; count_has_totals(lookup) && sign < 2; sign++)
+            add_rows(&buses[lookup->bus], sign, summed[list->first + i].by_sign[sign], 1);
+    }
+    uint64_t height = has_known ? table->height : 0;
+    if (height > 0)
+        CUBESUM_TRY(add_known(claimed, table->air, buses, true, height == 1, 1, error));
+    if (height > 1)
+        CUBESUM_TRY(add_known(claimed, table->air, buses, false, true, 1, error));
+    return height > 2 ? add_known(claimed, table->air, buses, false, false, height - 2, error) : CUBESUM_OK;
+}
+
+cubesum_status count_bounds_check(const instance *claimed, const count_totals *summed, cubesum_error *error) {
+    const constraint_system *system = claimed->system;
+    SCOPED(arena_free) arena memory = {0};
+    count_totals *buses;
+    ARENA_TRY(buses, &memory, system->bus_count, error);
+    for (size_t i = 0; i < system->table_count; i++)
+        TRY_AT(add_table(claimed, &claimed->tables[i], buses, summed, error), error, "table \"%s\"",
+               system->tables[i].name);
+    for (size_t i = 0; i < system->bus_count; i++)
+        for (unsigned sign = 0; sign < 2; sign++)
+            if (buses[i].by_sign[sign] >= system->field->info.modulus)
+                return INVALID(error,
+                               "bus \"%s\": its counts could wrap: the %s ones may add up to p or more in "
+                               "magnitude; " FREE_COUNT_HINT,
+                               system->buses[i].name, sign ? "negative" : "positive");
+    return CUBESUM_OK;
+}

@@ -1,0 +1,110 @@
+/* Committed proofs are the same on any ranks and in any memory, go as planned, and pass their key. */
+#include "tests/support/ragged.h"
+
+static team *any_team(unsigned number) {
+    team *all = shared_team(1 + (int)random_below(MAX_TEAM));
+    team_tune(all, number % 2 ? (tuning){0} : random_tuning());
+    team_limit(all, SIZE_MAX);
+    return all;
+}
+
+static ragged *any_job(unsigned number, uint64_t tallest) {
+    unsigned claims = WITH_WITNESS | (1 + number % WITH_EVERYTHING) | (random_below(2) ? WITH_SKIP : 0);
+    return ragged_create(ragged_case(number, claims, tallest));
+}
+
+static void proofs_are_alike_and_go_as_planned(void **state) {
+    (void)state;
+    for (unsigned i = 0; i < 21; i++) {
+        ragged *job = any_job(i, (uint64_t)2 << random_below(13));
+        team *all = any_team(i);
+        if (i % 3 == 1)
+            team_limit(all, ragged_plan(job, all).least_memory_bytes * (4 + i % 2) / 4);
+        rank_usage planned = ragged_plan(job, all).total.usage;
+        EXPECT_OK(team_run(all, ragged_prove, job));
+        uint64_t most_memory = 0;
+        for (int rank = 0; rank < all->ranks; rank++) {
+            assert_int_equal(job->ranks[rank].usage.collectives, planned.collectives);
+            most_memory = max_u64(most_memory, job->ranks[rank].usage.memory_bytes);
+        }
+        assert_in_range(planned.memory_bytes, most_memory * 9 / 10, most_memory);
+        ragged_destroy(job);
+    }
+}
+
+static void brief_sample(void **state) {
+    (void)state;
+    for (unsigned i = 0; i < 2; i++) {
+        ragged *job = ragged_create(ragged_case(i, WITH_EVERYTHING | WITH_WITNESS, 1500));
+        team_tune(shared_team(1), (tuning){.streamed_folds = 2 * i, .chunk_bytes = 1 << 16});
+        team_limit(shared_team(1), SIZE_MAX);
+        EXPECT_OK(team_run(shared_team(1), ragged_prove, job));
+        ragged_destroy(job);
+    }
+}
+
+static void a_verifier_reads_no_witness_column(void **state) {
+    (void)state;
+    for (unsigned i = 0; i < 4; i++) {
+        ragged *job = any_job(6 + 7 * i, 3000);
+        team *all = any_team(i);
+        EXPECT_OK(team_run(all, ragged_verify, job));
+        for (int rank = 0; rank < all->ranks; rank++)
+            for (size_t table = 0; table < RAGGED_TABLES; table++)
+                assert_int_equal(job->ranks[rank].readers[table].calls, 0);
+        ragged_destroy(job);
+    }
+}
+
+/* Only the first table has a fixed column, and so a height in the key. */
+static void one_key_serves_other_heights(void **state) {
+    (void)state;
+    cubesum_context *context = test_context((cubesum_context_options){0});
+    ragged_shape shape = {
+        CUBESUM_KOALABEAR, CUBESUM_HIGH, WITH_WITNESS | WITH_PRODUCTS | WITH_CONSTRAINTS, {70, 1, 9}};
+    ragged *first = ragged_create(shape);
+    cubesum_key *key;
+    EXPECT_OK(cubesum_key_create(context, &key, first->statement, ragged_data(first, context), &test_error));
+    assert_true(key->min_rows[0] == 70 && key->max_rows[0] == 70 && key->min_rows[1] == 1);
+    for (unsigned i = 0; i < 2; i++) {
+        shape.heights[i ? 0 : 1] += 2000;
+        ragged *other = ragged_create(shape);
+        double bits = 0;
+        EXPECT_ERROR(cubesum_key_verify(key, &bits, other->expected, NULL, NULL, 0, &test_error),
+                     i ? CUBESUM_REJECTED : CUBESUM_OK, i ? "another key" : "");
+        assert_true(i || (bits > 101 && bits < 103 && other->expected->heights[1] == 2001));
+        assert_true(other->expected->byte_count <= key->max_proof_bytes);
+        ragged_destroy(other);
+    }
+    cubesum_key_destroy(key);
+    ragged_destroy(first);
+    cubesum_context_destroy(context);
+}
+
+/* A streamed table is read for the commitment, the claims, and several times for the opening. */
+static void a_read_that_fails_at_any_time_is_every_ranks_error(void **state) {
+    (void)state;
+    ragged *job = ragged_create(ragged_case(0, WITH_WITNESS | WITH_CONSTRAINTS, 4000));
+    team *two = shared_team(2);
+    team_tune(two, (tuning){.streamed_folds = 2, .chunk_bytes = 1 << 20});
+    team_limit(two, SIZE_MAX);
+    EXPECT_OK(team_run(two, ragged_prove, job));
+    ragged_reader *reader = job->ranks[1].readers;
+    for (uint64_t calls = reader->calls, part = 0; part <= 8; part++) {
+        reader->failing_call = 1 + (calls - 1) * part / 8;
+        EXPECT_ERROR(team_run(two, ragged_prove, job), CUBESUM_INVALID, "the disk is gone (on rank 1)");
+    }
+    ragged_destroy(job);
+}
+
+int main(int argument_count, char **arguments) {
+    test_start(argument_count, arguments);
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(proofs_are_alike_and_go_as_planned),
+        cmocka_unit_test(brief_sample),
+        cmocka_unit_test(a_verifier_reads_no_witness_column),
+        cmocka_unit_test(one_key_serves_other_heights),
+        cmocka_unit_test(a_read_that_fails_at_any_time_is_every_ranks_error),
+    };
+    return cmocka_run_group_tests(tests, NULL, destroy_shared_teams);
+}
