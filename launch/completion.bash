@@ -3,7 +3,7 @@
 
 _cubesum() {
     local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} command='' choices='' each
-    local commands='prove verify rounds inspect compile bench plan doctor'
+    local commands='prove keygen verify rounds inspect compile bench plan doctor'
     local workloads='product-ext product-mixed product-base r1cs logup'
     local options='--json --help --backend --comm --threads --timeout --memory-limit'
     local shapes='--vars --field --order --skip --rows --period'
@@ -21,8 +21,9 @@ _cubesum() {
     case $command in
     '') options='--json --help --version' ;;
     inspect) options='--json --help' ;;
-    prove) options+=' --output --min-bits' ;;
-    verify) options+=' --min-bits' ;;
+    prove) options+=' --output --key --min-bits' ;;
+    keygen) options+=' --output' ;;
+    verify) options+=' --key --publics --min-bits' ;;
     rounds) options+=' --challenges' ;;
     bench) options+=" $shapes --from" workloads+=' ntt reduce' ;;
     plan) options+=" $shapes --ranks" ;;

@@ -13,9 +13,9 @@ static void give_up(const cubesum_error *error) { job_abort(&self, error); }
 
 static cubesum_status run(cubesum_error *error) {
     static command *const commands[COMMANDS] = {
-        [PROVE] = command_prove,     [VERIFY] = command_verify,   [ROUNDS] = command_rounds,
-        [INSPECT] = command_inspect, [COMPILE] = command_compile, [BENCH] = command_bench,
-        [PLAN] = command_plan,       [DOCTOR] = command_doctor};
+        [PROVE] = command_prove,   [KEYGEN] = command_keygen,   [VERIFY] = command_verify,
+        [ROUNDS] = command_rounds, [INSPECT] = command_inspect, [COMPILE] = command_compile,
+        [BENCH] = command_bench,   [PLAN] = command_plan,       [DOCTOR] = command_doctor};
     if (self.options.command == HELP)
         options_print_help(self.options.operands[0]);
     else if (self.options.command == VERSION)
@@ -73,6 +73,9 @@ int main(int argument_count, char **arguments) {
     if (status == CUBESUM_OK)
         status = is_local ? run(&error) : run_with_ranks(&error);
     cubesum_proof_destroy(self.proof);
+    cubesum_key_destroy(self.key);
+    cubesum_key_destroy(self.derived_key);
+    json_decref(self.options.heights);
     free(self.repeats);
     statement_file_close(&self.input);
     status = job_leave(&self, status, &error);

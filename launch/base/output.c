@@ -20,6 +20,11 @@ json_t *output_values(const cubesum_field_info *field, const cubesum_value *valu
     return array;
 }
 
+json_t *output_name(const char *name) {
+    json_t *exact = json_string(name);
+    return exact ? exact : json_string(printable_from(name).text);
+}
+
 void output_print_json(json_t *document) {
     char *text = memory_require(json_dumps(document, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6)));
     puts(text);
@@ -32,6 +37,15 @@ void output_print_value(const cubesum_field_info *field, const cubesum_value *va
         printf("%s%" PRIu64, k ? ", " : "[", value->coefficients[k]);
     printf("] (mod %" PRIu64 ")", field->modulus);
 }
+
+hexadecimal output_digest(const uint8_t *digest) {
+    hexadecimal shown;
+    for (size_t i = 0; i < CUBESUM_DIGEST_BYTES; i++)
+        snprintf(shown.text + 2 * i, 3, "%02x", digest[i]);
+    return shown;
+}
+
+const char *output_order(cubesum_order order) { return order == CUBESUM_LOW ? "low" : "high"; }
 
 const char *output_backend(cubesum_backend backend) {
     return backend == CUBESUM_BACKEND_CUDA ? "cuda" : "cpu";

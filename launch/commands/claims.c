@@ -10,9 +10,7 @@ cubesum_status claims_read(job *self, double *soundness_bits, cubesum_error *err
     if (self->options.min_bits != NOT_GIVEN)
         CUBESUM_TRY(
             cubesum_statement_set_min_bits(self->input.statement, (unsigned)self->options.min_bits, error));
-    CUBESUM_TRY(cubesum_statement_soundness(self->input.statement, soundness_bits, error));
-    *soundness_bits = (unsigned)(10 * *soundness_bits) / 10.0;
-    return CUBESUM_OK;
+    return cubesum_statement_soundness(self->input.statement, soundness_bits, error);
 }
 
 static bool names_file(const cubesum_error *error, const char *path) {
@@ -24,19 +22,20 @@ cubesum_status claims_blame_statement(const statement_file *input, cubesum_statu
     if (status != CUBESUM_REJECTED && status != CUBESUM_INVALID)
         return status;
     bool is_named = names_file(error, input->path);
-    for (size_t i = 0; i < input->data.source_count; i++)
+    for (size_t i = 0; i < input->reader_count; i++)
         is_named |= names_file(error, input->readers[i].file.path);
     return is_named ? status : at_place(AT_FILE(input->path), status, error);
 }
 
-void claims_print(const statement_file *input, const cubesum_proof *proof, double soundness_bits) {
+void claims_print(const proved_claims *claims) {
+    const cubesum_proof *proof = claims->proof;
     const cubesum_value *sum = proof->sums;
-    for (const file_table *table = input->tables; table < input->tables + input->table_count; table++) {
+    for (const file_table *table = claims->tables; table < claims->tables + claims->table_count; table++) {
         printable name = printable_from(table->name);
         printf("%s: %" PRIu64 " row%s\n", name.text, table->height, table->height == 1 ? "" : "s");
         for (size_t i = 0; i < table->sum_count; i++) {
             printf("%s: sum %zu = ", name.text, i);
-            output_print_value(input->field, sum++);
+            output_print_value(cubesum_field_describe(proof->field), sum++);
             putchar('\n');
         }
         if (table->constraint_count > 0)
@@ -46,5 +45,29 @@ void claims_print(const statement_file *input, const cubesum_proof *proof, doubl
             printf("%s: %zu lookup%s\n", name.text, table->lookup_count,
                    table->lookup_count == 1 ? " balances" : "s balance");
     }
-    printf("soundness: %.1f bits\n", soundness_bits);
+    if (is_committed(proof))
+        printf("commitment: %s\nkey digest: %s\n", output_digest(proof->binding).text,
+               output_digest(proof->statement_digest).text);
+    printf("soundness: %.1f bits\n", claims_soundness(claims));
+}
+
+json_t *claims_as_json(const proved_claims *claims) {
+    const cubesum_proof *proof = claims->proof;
+    const cubesum_field_info *field = cubesum_field_describe(proof->field);
+    const cubesum_value *sum = proof->sums;
+    json_t *tables = json_array(), *sums = json_array();
+    for (const file_table *table = claims->tables; table < claims->tables + claims->table_count; table++) {
+        json_array_append_new(
+            tables, json_pack("{sosI}", "name", output_name(table->name), "rows", (json_int_t)table->height));
+        for (size_t i = 0; i < table->sum_count; i++)
+            json_array_append_new(sums, json_pack("{soso}", "table", output_name(table->name), "sum",
+                                                  output_value(field, sum++)));
+    }
+    json_t *report =
+        json_pack("{sosososf}", "tables", tables, "sums", sums, "modulus",
+                  json_sprintf("%" PRIu64, field->modulus), "soundness_bits", claims_soundness(claims));
+    if (is_committed(proof))
+        json_object_update_new(report, json_pack("{ssss}", "commitment", output_digest(proof->binding).text,
+                                                 "key_digest", output_digest(proof->statement_digest).text));
+    return report;
 }

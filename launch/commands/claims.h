@@ -3,13 +3,29 @@
 
 #include "launch/job/job.h"
 
-/* Reads the statement, with the floor of soundness that the options ask for. Gives its soundness, rounded
- * down to a tenth of a bit. */
+static inline bool is_committed(const cubesum_proof *proof) { return proof->table_count > 0; }
+
+/* Reads the statement, with the floor of soundness that the options ask for, and gives its soundness. */
 cubesum_status claims_read(job *self, double *soundness_bits, cubesum_error *error);
 
 /* Puts the statement's name before a false claim, or before bad input that names no file of its own. */
 cubesum_status claims_blame_statement(const statement_file *input, cubesum_status status,
                                       cubesum_error *error);
 
-/* Each table's height and claims, and the soundness. The height shows a raw file of the wrong word size. */
-void claims_print(const statement_file *input, const cubesum_proof *proof, double soundness_bits);
+/* A proof that is right, and the tables that it speaks of. */
+typedef struct proved_claims {
+    const cubesum_proof *proof;
+    const file_table *tables;
+    size_t table_count;
+    double soundness_bits;
+} proved_claims;
+
+/* Rounded down to a tenth of a bit. */
+static inline double claims_soundness(const proved_claims *claims) {
+    return (unsigned)(10 * claims->soundness_bits) / 10.0;
+}
+
+/* Each table's height and claims, what a committed proof is bound to, and the soundness. The height shows a
+ * raw file of the wrong word size. */
+void claims_print(const proved_claims *claims);
+json_t *claims_as_json(const proved_claims *claims);

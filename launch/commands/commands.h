@@ -11,8 +11,15 @@
 
 typedef cubesum_status command(job *self, cubesum_error *error);
 
-command command_prove, command_verify, command_rounds, command_inspect, command_compile, command_bench,
-    command_plan, command_doctor;
+command command_prove, command_keygen, command_verify, command_rounds, command_inspect, command_compile,
+    command_bench, command_plan, command_doctor;
+
+/* Adds to a report what the job ran on. */
+static inline json_t *with_machine(json_t *report, const cubesum_context_info *info) {
+    json_object_update_new(report, json_pack("{sssssi}", "backend", output_backend(info->backend), "comm",
+                                             info->comm, "ranks", info->ranks));
+    return report;
+}
 
 /* What a rank has taken or will take, in the same words for `prove`, `bench` and `plan`. */
 static inline json_t *usage_to_json(rank_usage usage) {

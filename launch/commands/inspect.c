@@ -1,20 +1,7 @@
+#include "claims.h"
 #include "commands.h"
+#include "keys.h"
 #include "launch/read/proof_file.h"
-
-typedef struct hexadecimal {
-    char text[2 * CUBESUM_DIGEST_BYTES + 1];
-} hexadecimal;
-
-static hexadecimal in_hexadecimal(const uint8_t *digest) {
-    hexadecimal shown;
-    for (size_t i = 0; i < CUBESUM_DIGEST_BYTES; i++)
-        snprintf(shown.text + 2 * i, 3, "%02x", digest[i]);
-    return shown;
-}
-
-static const char *order_name(const cubesum_proof *proof) {
-    return proof->order == CUBESUM_LOW ? "low" : "high";
-}
 
 static json_t *lookups_as_json(const cubesum_proof *proof, const cubesum_field_info *field) {
     return json_pack("{soso}", "witness", json_sprintf("%" PRIu64, proof->witness), "gkr",
@@ -39,28 +26,50 @@ static json_t *skip_as_json(const cubesum_sumcheck *part, const cubesum_field_in
     return shown;
 }
 
+static json_t *committed_as_json(const cubesum_proof *proof, const cubesum_field_info *field) {
+    json_t *heights = json_array();
+    for (size_t i = 0; i < proof->table_count; i++) /* nothing has bounded them yet */
+        json_array_append_new(heights, json_integer((json_int_t)smaller(proof->heights[i], INT64_MAX)));
+    return json_pack("{sososI}", "heights", heights, "publics",
+                     output_values(field, proof->publics, proof->public_count), "opening_bytes",
+                     (json_int_t)proof->opening_bytes);
+}
+
 static json_t *as_json(const cubesum_proof *proof, const cubesum_field_info *field) {
     const cubesum_sumcheck *part = proof->sumcheck;
     json_t *shown = json_pack(
         "{sisIsssssssssososo}", "version", (int)proof->version, "bytes", (json_int_t)proof->byte_count,
-        "field", field->name, "order", order_name(proof), "statement",
-        in_hexadecimal(proof->statement_digest).text, "binding", in_hexadecimal(proof->binding).text, "sums",
+        "field", field->name, "order", output_order(proof->order),
+        is_committed(proof) ? "key_digest" : "statement", output_digest(proof->statement_digest).text,
+        is_committed(proof) ? "commitment" : "binding", output_digest(proof->binding).text, "sums",
         output_values(field, proof->sums, proof->sum_count), "rounds", rounds_as_json(part, field),
         "evaluations", output_values(field, part->evaluations, part->evaluation_count));
     if (proof->gkr_count > 0)
         json_object_set_new(shown, "lookups", lookups_as_json(proof, field));
     if (proof->skipping)
         json_object_set_new(shown, "skip", skip_as_json(proof->skipping, field));
+    if (is_committed(proof))
+        json_object_update_new(shown, committed_as_json(proof, field));
     return shown;
 }
 
-static void print_summary(const cubesum_proof *proof, const cubesum_field_info *field) {
+static void print_values(const char *kind, const cubesum_field_info *field, const cubesum_value *values,
+                         size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        printf("%s %-*zu ", kind, 11 - (int)strlen(kind), i);
+        output_print_value(field, &values[i]);
+        putchar('\n');
+    }
+}
+
+static void print_proof(const cubesum_proof *proof, const cubesum_field_info *field) {
     const cubesum_sumcheck *part = proof->sumcheck, *skipping = proof->skipping;
     printf("format       version %u, %zu bytes\n", proof->version, proof->byte_count);
     printf("field        %s\n", field->name);
-    printf("order        %s\n", order_name(proof));
-    printf("statement    %s\n", in_hexadecimal(proof->statement_digest).text);
-    printf("binding      %s\n", in_hexadecimal(proof->binding).text);
+    printf("order        %s\n", output_order(proof->order));
+    printf("%-12s %s\n", is_committed(proof) ? "key digest" : "statement",
+           output_digest(proof->statement_digest).text);
+    printf("%-12s %s\n", is_committed(proof) ? "commitment" : "binding", output_digest(proof->binding).text);
     printf("rounds       %zu, of degree %zu\n", part->round_count, part->round_coefficients - 1);
     printf("evaluations  %zu\n", part->evaluation_count);
     if (proof->gkr_count > 0)
@@ -70,19 +79,34 @@ static void print_summary(const cubesum_proof *proof, const cubesum_field_info *
         printf("skip         %u variables, then %zu rounds of degree %zu, and %zu evaluations\n",
                skipping->skip, skipping->round_count, skipping->round_coefficients - 1,
                skipping->evaluation_count);
-    for (size_t i = 0; i < proof->sum_count; i++) {
-        printf("sum %-8zu ", i);
-        output_print_value(field, &proof->sums[i]);
-        putchar('\n');
-    }
+    if (is_committed(proof))
+        printf("openings     %zu bytes\n", proof->opening_bytes);
+    for (size_t i = 0; i < proof->table_count; i++)
+        printf("height %-5zu %" PRIu64 "\n", i, proof->heights[i]);
+    print_values("public", field, proof->publics, proof->public_count);
+    print_values("sum", field, proof->sums, proof->sum_count);
+}
+
+static void print_key(const cubesum_key *key) {
+    printf("format       a key of version %u, %zu bytes\n", key->version, key->byte_count);
+    printf("field        %s\n", cubesum_field_describe(key->field)->name);
+    printf("order        %s\n", output_order(key->order));
+    printf("commitments  %s, in %u slab%s\n", keys_hash_name(key), key->slabs, key->slabs == 1 ? "" : "s");
+    printf("proofs       at most %zu bytes\n", key->max_proof_bytes);
+    for (size_t i = 0; i < key->public_count; i++)
+        printf("public %-5zu %s\n", i, printable_from(key->public_names[i]).text);
+    keys_print(key);
 }
 
 cubesum_status command_inspect(job *self, cubesum_error *error) {
-    CUBESUM_TRY(proof_file_read(&self->proof, self->options.operands[0], error));
-    const cubesum_field_info *field = cubesum_field_describe(self->proof->field);
+    CUBESUM_TRY(proof_file_read_either(&self->proof, &self->key, self->options.operands[0], error));
+    const cubesum_field_info *field =
+        cubesum_field_describe(self->key ? self->key->field : self->proof->field);
     if (self->options.json)
-        output_print_json(as_json(self->proof, field));
+        output_print_json(self->key ? keys_as_json(self->key) : as_json(self->proof, field));
+    else if (self->key)
+        print_key(self->key);
     else
-        print_summary(self->proof, field);
+        print_proof(self->proof, field);
     return CUBESUM_OK;
 }

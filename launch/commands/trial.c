@@ -59,10 +59,27 @@ static json_t *workload_statement(const workload *chosen, const char *field, uns
 
 static cubesum_status take_workload(statement_file *input, const workload *built_in, const options *chosen,
                                     unsigned vars, cubesum_error *error) {
-    if (!chosen->vars.step || chosen->rows || chosen->period)
+    if (!chosen->vars.step || chosen->rows || chosen->period || json_object_size(chosen->heights) > 0)
         return BAD_INPUT(error, "a workload needs --vars N, and takes no --rows or --period");
     input->path = chosen->operands[0];
     input->root = workload_statement(built_in, chosen->field ? chosen->field : "koalabear", vars);
+    return CUBESUM_OK;
+}
+
+/* A misspelt name must show before that table's files are missed. */
+static cubesum_status check_table_names(json_t *heights, const statement_file *input, cubesum_error *error) {
+    const json_t *tables = json_object_get(input->root, "tables");
+    FOR_EACH_KEY(told, JSON_ROOT(heights, "--rows")) {
+        suggestion near = {.typed = told};
+        bool is_found = false;
+        for (size_t i = 0; !is_found && i < json_array_size(tables); i++) {
+            const char *name = json_string_value(json_object_get(json_array_get(tables, i), "name"));
+            is_found = name && strcmp(name, told) == 0;
+            spelling_consider(&near, name ? name : "");
+        }
+        if (!is_found)
+            return BAD_INPUT(error, "--rows: %.300s has no table \"%.200s\"%s", input->path, told, near.text);
+    }
     return CUBESUM_OK;
 }
 
@@ -77,7 +94,9 @@ static cubesum_status take_statement(statement_file *input, const char *const *w
     if (chosen->period && !chosen->rows)
         return BAD_INPUT(error, "--period needs --rows");
     input->forced_height = chosen->rows;
-    return statement_file_parse(input, path, error);
+    input->told_heights = chosen->command == PLAN ? chosen->heights : NULL;
+    CUBESUM_TRY(statement_file_parse(input, path, error));
+    return check_table_names(chosen->heights, input, error);
 }
 
 static cubesum_status plan_repeats(table_repeat **repeats, const statement_file *input, uint64_t period,

@@ -112,6 +112,10 @@ cubesum_status job_join(job *self, cubesum_error *error) {
                                   .may_bind = true,
                                   .on_failure = on_failure,
                                   .user = self};
+    if (options_have_key_alone(chosen)) {
+        wanted.backend = CUBESUM_BACKEND_CPU;
+        wanted.transport = CUBESUM_TRANSPORT_MPI;
+    }
     return cubesum_comm_create_mpi(&self->comm, MPI_COMM_WORLD, &wanted, error);
 }
 

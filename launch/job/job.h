@@ -15,6 +15,7 @@ typedef struct job {
     statement_file input;
     table_repeat *repeats; /* for --rows */
     cubesum_proof *proof;
+    cubesum_key *key, *derived_key; /* from a file, and from the statement */
     staged_file output;
     double started;      /* as milliseconds_now gives it */
     size_t joined_bytes; /* resident before any input was read */
@@ -39,6 +40,13 @@ cubesum_status job_open_quiet_context(job *self, cubesum_error *error);
  * collective part of opening the context: only the back end tells whether the limit is one on the host's
  * memory. */
 cubesum_status job_read_statement(job *self, cubesum_error *error);
+
+/* On rank 0, checks that `output` can be written, and is none of the inputs that have been read. */
+cubesum_status job_plan_output(job *self, cubesum_error *error);
+
+/* Collective. Ends the ranks' work, and has rank 0 write `output`. The file comes last, when nothing but
+ * itself can still fail. */
+cubesum_status job_leave_and_write(job *self, const void *bytes, size_t count, cubesum_error *error);
 
 /* Collective. Agrees on the outcome, prints its error once, and ends MPI; the context can then only be
  * destroyed. If the ranks can no longer agree, it aborts them all. A second call prints an error that this

@@ -18,10 +18,13 @@ static const struct {
     [HELP] = {.name = "help"},
     [VERSION] = {.name = "version", .usage = ""},
     [PROVE] = {"prove", " STATEMENT -o PROOF", 1, "Prove every claim of a statement.", STATEMENT},
-    [VERIFY] = {"verify", " STATEMENT PROOF", 2, "Check a proof against the tables.", STATEMENT PROOF},
+    [KEYGEN] = {"keygen", " STATEMENT -o KEY", 1, "Make a statement's verifying key.", STATEMENT},
+    [VERIFY] = {"verify", " (--key KEY | STATEMENT) PROOF", 2, "Check a proof, without its witness.",
+                STATEMENT PROOF},
     [ROUNDS] = {"rounds", " STATEMENT --challenges FILE", 1, "Replay the sums with given challenges.",
                 STATEMENT},
-    [INSPECT] = {"inspect", " PROOF", 1, "Show what a proof holds.", PROOF},
+    [INSPECT] = {"inspect", " PROOF | KEY", 1, "Show what a proof or a key holds.",
+                 PROOF "  KEY        the file of a key\n"},
     [COMPILE] = {"compile", " STATEMENT", 1, "Compile GPU code ahead of the first proof.", STATEMENT},
     [BENCH] = {"bench", " STATEMENT | WORKLOAD --vars N", 1, "Time proving, from tables in memory.",
                STATEMENT WORKLOAD ", logup, ntt or reduce\n"},
@@ -33,7 +36,7 @@ static const struct {
 /* Sets of commands. Every command accepts the options of JOBS, so that a script can pass them to any. */
 enum { ALL = ~0, JOBS = ~(1 << HELP | 1 << VERSION | 1 << INSPECT), TRIALS = 1 << BENCH | 1 << PLAN };
 
-typedef enum value_kind { TEXT, CHOICE, COUNT, SECONDS, SIZE, RANGE, FLAG, COMMAND } value_kind;
+typedef enum value_kind { TEXT, CHOICE, COUNT, SECONDS, SIZE, RANGE, HEIGHT, FLAG, COMMAND } value_kind;
 
 typedef struct option_row {
     const char *name, *value; /* as the help shows it; NULL for a flag */
@@ -50,7 +53,11 @@ typedef struct option_row {
 #define MOST_ROWS ((uint64_t)1 << CUBESUM_MAX_VARIABLES)
 
 static const option_row rows[] = {
-    {"--output", "PROOF", 1 << PROVE, "where to write the proof", INTO(output, TEXT), .letter = 'o'},
+    {"--output", "FILE", 1 << PROVE | 1 << KEYGEN, "where to write the proof or the key", INTO(output, TEXT),
+     .letter = 'o'},
+    {"--key", "KEY", 1 << PROVE | 1 << VERIFY, "the statement's verifying key, from keygen", INTO(key, TEXT)},
+    {"--publics", "FILE", 1 << VERIFY, "a JSON object with the value of each public of the key",
+     INTO(publics, TEXT)},
     {"--challenges", "FILE", 1 << ROUNDS, "a JSON array with a value for each round", INTO(challenges, TEXT)},
     {"--min-bits", "N", 1 << PROVE | 1 << VERIFY, "the least soundness to accept (default: 100)",
      INTO(min_bits, COUNT), .most = 128},
@@ -60,8 +67,8 @@ static const option_row rows[] = {
      INTO(field, TEXT)},
     {"--order", "low|high", TRIALS, "in place of the statement's order", INTO(order, TEXT)},
     {"--skip", "S", TRIALS, "in place of the statement's skip", INTO(skip, COUNT), .most = CUBESUM_MAX_SKIP},
-    {"--rows", "H", TRIALS, "repeat the rows of a statement's tables up to H", INTO(rows, COUNT), .least = 1,
-     .most = MOST_ROWS},
+    {"--rows", "H|TABLE=N", TRIALS, "repeat all tables' rows up to H; or plan a witness of N rows",
+     .kind = HEIGHT},
     {"--period", "K", TRIALS, "repeat only the first K rows", INTO(period, COUNT), .least = 1,
      .most = MOST_ROWS},
     {"--from", "source|host|pinned", 1 << BENCH, "where tables that do not fit are streamed from",
@@ -102,7 +109,7 @@ void options_print_help(const char *topic) {
         puts("cubesum proves sums, constraints and lookups over tables, on GPUs or CPUs.\n"
              "It runs alone, or with one rank a GPU under mpirun or srun.\n\nUsage:");
         for (command_id each = PROVE; each < COMMANDS; each++)
-            printf("  cubesum %s%-*s  %s\n", commands[each].name, 35 - (int)strlen(commands[each].name),
+            printf("  cubesum %s%-*s  %s\n", commands[each].name, 36 - (int)strlen(commands[each].name),
                    commands[each].usage, commands[each].summary);
         puts("\n\"cubesum COMMAND --help\" gives a command's operands and options.");
     } else {
@@ -123,6 +130,17 @@ void options_print_help(const char *topic) {
          "failed.");
 }
 
+static cubesum_status set_height(options *parsed, const char *text, cubesum_error *error) {
+    const char *sign = strrchr(text, '=');
+    if (!sign)
+        return option_parse_count(&parsed->rows, text, 1, MOST_ROWS, error);
+    uint64_t height;
+    CUBESUM_TRY(option_parse_count(&height, sign + 1, 1, MOST_ROWS, error));
+    json_object_setn_new_nocheck(parsed->heights, text, (size_t)(sign - text),
+                                 json_integer((json_int_t)height));
+    return CUBESUM_OK;
+}
+
 static cubesum_status set_value(options *parsed, const option_row *row, const char *text,
                                 cubesum_error *error) {
     void *member = (char *)parsed + row->offset;
@@ -137,6 +155,8 @@ static cubesum_status set_value(options *parsed, const option_row *row, const ch
         return option_parse_size(member, text, error);
     case RANGE:
         return option_parse_range(member, text, error);
+    case HEIGHT:
+        return set_height(parsed, text, error);
     case FLAG:
         *(bool *)member = true;
         return CUBESUM_OK;
@@ -182,9 +202,9 @@ static cubesum_status refuse_for_command(const option_row *row, cubesum_error *e
 
 static cubesum_status check_line(options *parsed, const line *seen, cubesum_error *error) {
     if (seen->word_count == 0)
-        return BAD_INPUT(error,
-                         "a command is needed: prove, verify, rounds, inspect, compile, bench, plan or "
-                         "doctor; see cubesum --help");
+        return BAD_INPUT(
+            error, "a command is needed: prove, keygen, verify, rounds, inspect, compile, bench, plan or "
+                   "doctor; see cubesum --help");
     suggestion near;
     command_id id = find_command(seen->words[0], &near);
     if (id == COMMANDS)
@@ -198,16 +218,21 @@ static cubesum_status check_line(options *parsed, const line *seen, cubesum_erro
     for (size_t i = 0; i < ROWS; i++)
         if (seen->is_given[i] && rows[i].commands != JOBS && !(rows[i].commands >> id & 1))
             return refuse_for_command(&rows[i], error);
-    if (seen->word_count - 1 != commands[id].operand_count || (id == PROVE && !parsed->output) ||
-        (id == ROUNDS && !parsed->challenges))
+    if (seen->word_count - 1 != commands[id].operand_count - options_have_key_alone(parsed) ||
+        ((id == PROVE || id == KEYGEN) && !parsed->output) || (id == ROUNDS && !parsed->challenges))
         return BAD_INPUT(error, "usage: cubesum %s%s", commands[id].name, commands[id].usage);
+    if (parsed->publics && !options_have_key_alone(parsed))
+        return BAD_INPUT(error,
+                         "--publics goes with verify --key KEY PROOF; a statement has its own publics");
+    if (json_object_size(parsed->heights) > 0 && (id != PLAN || parsed->rows))
+        return BAD_INPUT(error, "--rows TABLE=N is for plan only, and cannot go with --rows H");
     if (parsed->backend == CUBESUM_BACKEND_CPU && parsed->comm == CUBESUM_TRANSPORT_NCCL)
         return BAD_INPUT(error, "--comm nccl needs GPUs, and so cannot go with --backend cpu");
     return CUBESUM_OK;
 }
 
 cubesum_status options_parse(options *parsed, int argument_count, char **arguments, cubesum_error *error) {
-    *parsed = (options){.min_bits = NOT_GIVEN, .skip = NOT_GIVEN};
+    *parsed = (options){.heights = json_object(), .min_bits = NOT_GIVEN, .skip = NOT_GIVEN};
     struct option long_options[ROWS + 1] = {0};
     for (int i = 0; i < ROWS; i++)
         long_options[i] = (struct option){rows[i].name + 2, rows[i].value ? required_argument : no_argument,

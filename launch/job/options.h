@@ -4,10 +4,13 @@
 #include "cubesum/mpi.h"
 #include "option_values.h"
 
+#include <jansson.h>
+
 typedef enum command_id {
     HELP,
     VERSION,
     PROVE,
+    KEYGEN,
     VERIFY,
     ROUNDS,
     INSPECT,
@@ -27,11 +30,12 @@ enum { COMM_NONE = CUBESUM_TRANSPORT_NCCL + 1 };
 typedef struct options {
     command_id command;
     const char *operands[2]; /* of HELP, the command to describe, if any */
-    const char *output, *challenges, *field, *order;
+    const char *output, *key, *publics, *challenges, *field, *order;
     bool json;
     cubesum_backend backend;
     unsigned comm, origin; /* the latter as --from lists them */
     uint64_t threads, ranks, rows, period;
+    json_t *heights;         /* an object, from each --rows TABLE=N; for json_decref */
     uint64_t min_bits, skip; /* or NOT_GIVEN */
     double timeout_seconds;
     size_t memory_limit;
@@ -39,6 +43,11 @@ typedef struct options {
 } options;
 
 cubesum_status options_parse(options *parsed, int argument_count, char **arguments, cubesum_error *error);
+
+/* `verify --key KEY PROOF`, which has no statement and needs no back end. */
+static inline bool options_have_key_alone(const options *parsed) {
+    return parsed->command == VERIFY && parsed->key && !parsed->operands[1];
+}
 
 /* Of one command, or of the program if `topic` is NULL or names none. */
 void options_print_help(const char *topic);

@@ -45,7 +45,7 @@ cubesum_status staged_file_check_descriptors(const char *path, cubesum_error *er
         return CUBESUM_OK;
     for (int number = STDERR_FILENO; number >= STDIN_FILENO; number--)
         if (fstat(number, &stream) == 0 && input_is_same_file(&stream, &output))
-            return BAD_INPUT(error, "%s: is also standard %s; the proof needs a file of its own", path,
+            return BAD_INPUT(error, "%s: is also standard %s; the output needs a file of its own", path,
                              streams[number]);
     return CUBESUM_OK;
 }

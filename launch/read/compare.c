@@ -173,7 +173,7 @@ cubesum_status compare_sources(cubesum_comm *comm, const statement_file *input, 
                                cubesum_error *error) {
     if (!comm || comm->ranks == 1)
         return CUBESUM_OK;
-    size_t sources = input->data.source_count, ranks = (size_t)comm->ranks;
+    size_t sources = input->reader_count, ranks = (size_t)comm->ranks;
     uint64_t *words = MEMORY_ARRAY(uint64_t, 2 * sources + ranks);
     comparison self = {
         input,         comm, words, words + sources, words + 2 * sources, sources, .rank = (size_t)comm->rank,
@@ -200,7 +200,7 @@ cubesum_status compare_after_work(cubesum_comm *comm, const statement_file *inpu
         return status;
     cubesum_error change = {0};
     cubesum_status checked = CUBESUM_OK;
-    for (size_t i = 0; checked == CUBESUM_OK && i < input->data.source_count; i++)
+    for (size_t i = 0; checked == CUBESUM_OK && i < input->reader_count; i++)
         checked = input_check_unchanged(&input->readers[i].file, &change);
     checked = cubesum_comm_agree(comm, checked, &change);
     if (checked == CUBESUM_OK || (status != CUBESUM_OK && checked != CUBESUM_INVALID))

@@ -31,8 +31,8 @@ typedef struct data_source {
     const cubesum_field_info *field;
     cubesum_source columns;
     json_t *names; /* a string for each column */
-    bool is_named_by_header;
-    uint64_t height;
+    bool is_named_by_header, is_witness, has_file;
+    uint64_t height; /* 0 unless it is open */
     input_file file; /* inline values are one without a path */
     matrix matrix;
     csv_rows csv;

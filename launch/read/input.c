@@ -14,26 +14,28 @@ static cubesum_status cannot_read(const input_file *file, cubesum_error *error) 
     return CUBESUM_FAIL(error, status, "%s: cannot be read: %s", file->path, strerror(errno));
 }
 
-static cubesum_status read_to_end(input_file *file, cubesum_error *error) {
+static cubesum_status read_to_end(input_file *file, size_t most_bytes, cubesum_error *error) {
     file->size = 0;
-    for (size_t capacity = 0;;) {
+    for (size_t capacity = 0; file->size <= most_bytes;) {
         if (file->size == MAX_HELD_BYTES)
             return BAD_INPUT(error, "%s: more than 1 GiB must come from a regular file", file->path);
         if (file->size == capacity) {
             capacity = capacity ? 2 * capacity : 1 << 16;
             file->bytes = memory_require(realloc(file->bytes, capacity));
         }
-        ssize_t count = read(file->descriptor, file->bytes + file->size, capacity - file->size);
+        size_t wanted = smaller(capacity, most_bytes + 1) - file->size;
+        ssize_t count = read(file->descriptor, file->bytes + file->size, wanted);
         if (count == 0)
             return CUBESUM_OK;
         if (count < 0 && errno != EINTR)
             return cannot_read(file, error);
         file->size += count < 0 ? 0 : (size_t)count;
     }
+    return CUBESUM_OK;
 }
 
 static cubesum_status open_descriptor(input_file *file, const char *beside, const char *path,
-                                      cubesum_error *error) {
+                                      size_t most_bytes, cubesum_error *error) {
     static uint64_t openings;
     *file = (input_file){.serial = ++openings};
     const char *slash = beside && path[0] != '/' ? strrchr(beside, '/') : NULL;
@@ -47,7 +49,8 @@ static cubesum_status open_descriptor(input_file *file, const char *beside, cons
     if (S_ISCHR(file->identity.st_mode) || S_ISBLK(file->identity.st_mode))
         return BAD_INPUT(error, "%s: is a device, not a file or a pipe", file->path);
     file->size = (size_t)file->identity.st_size;
-    return S_ISREG(file->identity.st_mode) && file->size > 0 ? CUBESUM_OK : read_to_end(file, error);
+    return S_ISREG(file->identity.st_mode) && file->size > 0 ? CUBESUM_OK
+                                                             : read_to_end(file, most_bytes, error);
 }
 
 static void drop_descriptor(input_file *file) {
@@ -57,11 +60,15 @@ static void drop_descriptor(input_file *file) {
 }
 
 cubesum_status input_open(input_file *file, const char *beside, const char *path, cubesum_error *error) {
-    CUBESUM_TRY(open_descriptor(file, beside, path, error));
+    CUBESUM_TRY(open_descriptor(file, beside, path, MAX_HELD_BYTES, error));
     /* Half of the descriptors are left to MPI and the GPU. Further files are opened anew for each read. */
     if (file->bytes || file->descriptor >= sysconf(_SC_OPEN_MAX) / 2)
         drop_descriptor(file);
     return CUBESUM_OK;
+}
+
+cubesum_status input_open_up_to(input_file *file, const char *path, size_t most_bytes, cubesum_error *error) {
+    return open_descriptor(file, NULL, path, most_bytes, error);
 }
 
 void input_close(input_file *file) {

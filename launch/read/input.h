@@ -20,6 +20,9 @@ typedef struct input_file {
 /* `path` is relative to the folder of `beside`, if that is not NULL. Close the file even if this fails. A
  * pipe can be read only once, so it is held in `bytes`. */
 cubesum_status input_open(input_file *file, const char *beside, const char *path, cubesum_error *error);
+
+/* The same, but a pipe is read only until it has shown that it has more than `most_bytes`. */
+cubesum_status input_open_up_to(input_file *file, const char *path, size_t most_bytes, cubesum_error *error);
 void input_close(input_file *file);
 
 /* The bytes lie within the file's size. Several threads may read at once. */

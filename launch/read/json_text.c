@@ -1,10 +1,17 @@
 #include "json_text.h"
 
+#include "proof_file.h"
+
 #include <string.h>
 
 enum { MAX_JSON_BYTES = 1 << 30, SHOWN_KEY_BYTES = 500 };
 
 cubesum_status json_text_open(json_text *text, const input_file *file, cubesum_error *error) {
+    stored_kind kind;
+    CUBESUM_TRY(proof_file_find_kind(&kind, file, error));
+    if (kind != STORED_OTHER)
+        return BAD_INPUT(error, "%s: is a %s", file->path,
+                         kind == STORED_KEY ? "key, not JSON; a key goes after --key" : "proof, not JSON");
     char start[4];
     *text = (json_text){file, .error = error};
     size_t count = json_text_read(start, sizeof start, text);

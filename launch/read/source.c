@@ -64,7 +64,6 @@ cubesum_status source_count_columns(const json_node *tables, cubesum_error *erro
 }
 
 static cubesum_status open_random(data_source *source, const json_node *entry, cubesum_error *error) {
-    source->columns.origin = CUBESUM_RANDOM;
     CUBESUM_TRY(json_read_count(&source->columns.seed, MEMBER(entry, "random"), error));
     return json_read_count(&source->height, MEMBER(entry, "rows"), error);
 }
@@ -94,50 +93,91 @@ static cubesum_status open_values(data_source *source, const json_node *entry, c
     return CUBESUM_OK;
 }
 
-typedef enum source_kind { RANDOM, VALUES, NPY, CSV, RAW } source_kind;
+static cubesum_status refuse_absent(data_source *source, const json_node *entry, cubesum_error *error) {
+    (void)source;
+    return BAD_AT(
+        &entry->at, error,
+        "has none of \"file\", \"values\" and \"random\", and this command needs the witness's rows");
+}
+
+/* A verifier's copy of a witness source may be ABSENT. */
+typedef enum source_kind { ABSENT, RANDOM, VALUES, NPY, CSV, RAW } source_kind;
+
+#define COMMON_KEYS "columns", "type", "witness"
 
 static const struct {
     const char *const *keys;
     cubesum_status (*open)(data_source *source, const json_node *entry, cubesum_error *error);
-} kinds[] = {[RANDOM] = {CHOICES("random", "rows", "columns", "type"), open_random},
-             [VALUES] = {CHOICES("values", "columns", "type"), open_values},
-             [NPY] = {CHOICES("file", "columns", "type"), npy_open},
-             [CSV] = {CHOICES("file", "columns", "type", "header"), csv_open},
-             [RAW] = {CHOICES("file", "columns", "type", "layout", "form"), raw_open}};
+} kinds[] = {[ABSENT] = {CHOICES("file", "values", "random", "rows", COMMON_KEYS, "header", "layout", "form"),
+                         refuse_absent},
+             [RANDOM] = {CHOICES("random", "rows", COMMON_KEYS), open_random},
+             [VALUES] = {CHOICES("values", COMMON_KEYS), open_values},
+             [NPY] = {CHOICES("file", COMMON_KEYS), npy_open},
+             [CSV] = {CHOICES("file", COMMON_KEYS, "header"), csv_open},
+             [RAW] = {CHOICES("file", COMMON_KEYS, "layout", "form"), raw_open}};
 
-static source_kind kind_of_file(const char *path) {
+static source_kind kind_of(const json_node *entry) {
+    const char *path = json_string_value(json_object_get(entry->value, "file"));
+    if (!path)
+        return json_object_get(entry->value, "random")   ? RANDOM
+               : json_object_get(entry->value, "values") ? VALUES
+                                                         : ABSENT;
     const char *dot = strrchr(path, '.'), *ending = dot ? dot : "";
     bool is_text = strcasecmp(ending, ".csv") == 0 || strcasecmp(ending, ".tsv") == 0;
     return is_text ? CSV : strcasecmp(ending, ".npy") == 0 ? NPY : RAW;
 }
 
-cubesum_status source_open(data_source *source, const cubesum_field_info *field, const json_node *entry,
-                           const char *statement_path, cubesum_error *error) {
-    CUBESUM_TRY(json_expect_keys(
-        entry, CHOICES("file", "values", "random", "rows", "columns", "type", "header", "layout", "form"),
-        error));
-    const json_node *file = MEMBER(entry, "file"), *columns = MEMBER(entry, "columns");
+static cubesum_status check_keys(const json_node *entry, cubesum_error *error) {
+    CUBESUM_TRY(json_expect_keys(entry, kinds[ABSENT].keys, error));
+    CUBESUM_TRY(json_allow_flag(MEMBER(entry, "witness"), error));
+    const json_node *file = MEMBER(entry, "file");
     bool is_random = json_object_get(entry->value, "random"),
          has_values = json_object_get(entry->value, "values");
-    if (is_random + has_values + (file->value != NULL) != 1)
+    int origins = is_random + has_values + (file->value != NULL);
+    if (origins > 1 || (origins == 0 && !source_is_witness(entry)))
         return BAD_AT(&entry->at, error, "needs exactly one of \"file\", \"values\" and \"random\"");
     CUBESUM_TRY(json_allow(file, JSON_STRING, error));
-    const char *path = json_string_value(file->value);
-    source_kind kind = path ? kind_of_file(path) : is_random ? RANDOM : VALUES;
+    if (source_is_witness(entry) && !json_object_get(entry->value, "columns"))
+        return BAD_AT(&entry->at, error,
+                      "a witness source must declare its \"columns\", as no verifier reads it");
+    return json_expect_keys(entry, kinds[kind_of(entry)].keys, error);
+}
+
+static cubesum_status fill_unopened(void *user, void *out, size_t column_stride, uint64_t first_row,
+                                    uint64_t rows, cubesum_error *error) {
+    (void)user, (void)out, (void)column_stride, (void)first_row, (void)rows;
+    return CUBESUM_FAIL(error, CUBESUM_FAILED, "a source that is not open was asked for rows");
+}
+
+cubesum_status source_declare(data_source *source, const cubesum_field_info *field, const json_node *entry,
+                              cubesum_error *error) {
+    CUBESUM_TRY(check_keys(entry, error));
+    source_kind kind = kind_of(entry);
     unsigned type;
-    CUBESUM_TRY(json_expect_keys(entry, kinds[kind].keys, error));
     CUBESUM_TRY(json_read_choice(&type, MEMBER(entry, "type"), CHOICES("base", "ext"), error));
     source->field = field;
-    source->columns = (cubesum_source){.size = sizeof source->columns,
-                                       .origin = CUBESUM_CALLBACK,
-                                       .type = (cubesum_type)type,
-                                       .user = source};
+    source->is_witness = source_is_witness(entry);
+    source->has_file = json_object_get(entry->value, "file");
     source->names = json_array();
+    const json_node *columns = MEMBER(entry, "columns");
     if (columns->value || kind != CSV)
         CUBESUM_TRY(read_columns(source->names, columns, error));
+    source->columns = (cubesum_source){.size = sizeof source->columns,
+                                       .origin = kind == RANDOM ? CUBESUM_RANDOM : CUBESUM_CALLBACK,
+                                       .type = (cubesum_type)type,
+                                       .columns = source_width(source),
+                                       .fill = kind == RANDOM ? NULL : fill_unopened,
+                                       .user = source};
+    return CUBESUM_OK;
+}
+
+cubesum_status source_open(data_source *source, const cubesum_field_info *field, const json_node *entry,
+                           const char *statement_path, cubesum_error *error) {
+    CUBESUM_TRY(source_declare(source, field, entry, error));
+    const char *path = json_string_value(json_object_get(entry->value, "file"));
     if (path)
         CUBESUM_TRY(at_place(&entry->at, input_open(&source->file, statement_path, path, error), error));
-    CUBESUM_TRY(kinds[kind].open(source, entry, error));
+    CUBESUM_TRY(kinds[kind_of(entry)].open(source, entry, error));
     source->columns.columns = source_width(source);
     if (source->height == 0)
         return BAD_AT(&entry->at, error, "%s has no rows; a table needs at least one",

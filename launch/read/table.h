@@ -5,7 +5,7 @@
 
 typedef struct file_table {
     const char *name;
-    uint64_t height; /* of its sources */
+    uint64_t height; /* of its sources; if none is open, one that the statement allows */
     unsigned variables;
     json_t *column_names;
     size_t source_count, sum_count, constraint_count, lookup_count;

@@ -21,8 +21,9 @@ PROVE = f"prove {STATEMENT} -o {PROOF}"
 SHARED = "--backend --comm --threads --timeout --memory-limit"
 SHAPES = "--vars --field --order --skip --rows --period"
 OPTIONS = {
-    "prove": f"{SHARED} --output --min-bits",
-    "verify": f"{SHARED} --min-bits",
+    "prove": f"{SHARED} --output --key --min-bits",
+    "keygen": f"{SHARED} --output",
+    "verify": f"{SHARED} --key --publics --min-bits",
     "rounds": f"{SHARED} --challenges",
     "inspect": "",
     "compile": SHARED,

@@ -1,0 +1,43 @@
+#include "keys.h"
+
+#include "claims.h"
+#include "commands.h"
+#include "launch/read/compare.h"
+
+cubesum_status keys_derive(job *self, cubesum_error *error) {
+    const statement_file *input = &self->input;
+    CUBESUM_TRY(job_open_context(self, error));
+    CUBESUM_TRY(compare_sources(self->comm, input, self->info->threads, error));
+    cubesum_status status =
+        cubesum_key_create(self->context, &self->derived_key, input->statement, &input->data, error);
+    return claims_blame_statement(input, compare_after_work(self->comm, input, status, error), error);
+}
+
+void keys_print(const cubesum_key *key) {
+    for (size_t i = 0; i < key->table_count; i++) {
+        uint64_t least = key->min_rows[i], most = key->max_rows[i];
+        printf("%s: %" PRIu64, printable_from(key->table_names[i]).text, least);
+        if (most > least && most == (uint64_t)1 << CUBESUM_MAX_VARIABLES)
+            printf(" to 2^%d", CUBESUM_MAX_VARIABLES);
+        else if (most > least)
+            printf(" to %" PRIu64, most);
+        puts(most == 1 ? " row" : " rows");
+    }
+    printf("key digest: %s\n", output_digest(key->digest).text);
+}
+
+json_t *keys_as_json(const cubesum_key *key) {
+    json_t *publics = json_array(), *tables = json_array();
+    for (size_t i = 0; i < key->public_count; i++)
+        json_array_append_new(publics, output_name(key->public_names[i]));
+    for (size_t i = 0; i < key->table_count; i++)
+        json_array_append_new(tables, json_pack("{sosIsIsI}", "name", output_name(key->table_names[i]),
+                                                "min_rows", (json_int_t)key->min_rows[i], "max_rows",
+                                                (json_int_t)key->max_rows[i], "sums",
+                                                (json_int_t)key->sum_counts[i]));
+    return json_pack("{sisIsssssssssisososI}", "version", (int)key->version, "bytes",
+                     (json_int_t)key->byte_count, "key_digest", output_digest(key->digest).text, "field",
+                     cubesum_field_describe(key->field)->name, "order", output_order(key->order), "hash",
+                     keys_hash_name(key), "slabs", (int)key->slabs, "publics", publics, "tables", tables,
+                     "max_proof_bytes", (json_int_t)key->max_proof_bytes);
+}
