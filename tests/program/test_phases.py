@@ -28,7 +28,8 @@ def test_a_statement_with_lookups(ranks: int | None) -> None:
 
 
 @pytest.mark.parametrize(
-    ("workload", "expected"), [("product-ext", ["sumcheck", "opening", "host"]), ("logup", ["trees", "gkr", "host"])]
+    ("workload", "expected"),
+    [("product-ext", ["sumcheck", "opening", "host"]), ("logup", ["trees", "gkr", "host"])],
 )
 def test_each_size_of_a_sweep(workload: str, expected: list[str]) -> None:
     for size in run("bench", workload, "--vars", "14..15", "--json", *CPU).json()["sizes"]:
