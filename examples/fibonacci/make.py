@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Writes a Fibonacci trace, and the statement that it leads from two public numbers to a public result."""
+"""Writes a Fibonacci trace, and the statement that it leads from two public numbers to a public result.
+
+The trace is the witness, so one key serves for all heights, and a verifier needs only that and publics.json.
+"""
 
 import argparse
 import json
@@ -24,7 +27,7 @@ def write_trace(path: Path, modulus: int, rows: int, wrong_row: int | None) -> i
 def statement(field: str, result: int) -> dict[str, object]:
     table = {
         "name": "fibonacci",
-        "data": [{"file": "trace.bin", "columns": ["a", "b"]}],
+        "data": [{"file": "trace.bin", "columns": ["a", "b"], "witness": True}],
         "zero": [
             "is_first * (a - first)",
             "is_first * (b - second)",
@@ -39,7 +42,7 @@ def statement(field: str, result: int) -> dict[str, object]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("out_dir", metavar="OUT_DIR", type=Path, help="gets statement.json and trace.bin")
+    parser.add_argument("out_dir", metavar="OUT_DIR", type=Path, help="gets the JSON files and trace.bin")
     parser.add_argument("--field", choices=MODULI, default="koalabear", help="default: koalabear")
     parser.add_argument("--rows", metavar="H", type=int, default=1000, help="default: 1000")
     parser.add_argument("--wrong-row", metavar="R", type=int, help="add 1 to b there, to see a diagnosis")
@@ -52,7 +55,9 @@ def main() -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         result = write_trace(folder / "trace.bin", MODULI[options.field], options.rows, options.wrong_row)
-        (folder / "statement.json").write_text(json.dumps(statement(options.field, result), indent=2) + "\n")
+        claimed = statement(options.field, result)
+        for name, document in (("statement.json", claimed), ("publics.json", claimed["publics"])):
+            (folder / name).write_text(json.dumps(document, indent=2) + "\n")
     except OSError as error:
         parser.error(str(error))
 

@@ -10,7 +10,8 @@ The machine has the registers a and b and a carry, and runs this loop, one instr
 Neither "this is a byte" nor XOR is a polynomial of low degree, so the CPU looks them up in two other tables.
 
 The verifier must vouch for the publics (the starting ones are bytes) and for xor.csv, the list of all
-(x, y, x ^ y), which no constraint checks. Whatever the other files hold, a proof then shows the true result.
+(x, y, x ^ y), which no constraint checks. That file is fixed, so it goes into the key. The others are the
+witness: whatever they hold, a proof shows the true result.
 """
 
 import argparse
@@ -42,9 +43,9 @@ class Row(NamedTuple):
 
 CPU = {
     "name": "cpu",
-    "data": [{"file": "cpu.csv"}],
+    "data": [{"file": "cpu.csv", "columns": Row._fields, "witness": True}],
     "zero": [
-        # Exactly one instruction is on. These also enforce the lookups' max_count.
+        # Exactly one instruction is on.
         *(f"{bit} * ({bit} - 1)" for bit in ("add", "xor", "swap", "overflow")),
         "add + xor + swap - 1",
         # The loop, and the clock.
@@ -72,16 +73,19 @@ CPU = {
         {"bus": "xor", "values": ["a", "b", "out"], "count": "xor", "max_count": 1},
     ],
 }
+# The CPU's counts are bounded and of one sign, so those of the tables that list the tuples need no bound.
 BYTES = {
     "name": "bytes",
-    "data": [{"file": "bytes.csv"}],
+    "data": [{"file": "bytes.csv", "columns": ["value", "uses"], "witness": True}],
+    "min_rows": 256,
+    "max_rows": 256,
     "zero": ["is_first * value", "is_transition * (value' - value - 1)", "is_last * (value - 255)"],
-    "lookups": [{"bus": "byte", "values": ["value"], "count": "-uses"}],
+    "lookups": [{"bus": "byte", "values": ["value"], "count": "-uses", "free_count": True}],
 }
 XORS = {
     "name": "xors",
-    "data": [{"file": "xor.csv"}, {"file": "xor_uses.csv"}],  # the same for every run, and the prover's
-    "lookups": [{"bus": "xor", "values": ["x", "y", "z"], "count": "-uses"}],
+    "data": [{"file": "xor.csv"}, {"file": "xor_uses.csv", "columns": ["uses"], "witness": True}],
+    "lookups": [{"bus": "xor", "values": ["x", "y", "z"], "count": "-uses", "free_count": True}],
 }
 
 

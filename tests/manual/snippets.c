@@ -85,6 +85,37 @@ static void a_transport_joins_the_ranks(void **state) {
     EXPECT_ERROR(join(&comm, 0, 2, &(bool){false}, &test_error), CUBESUM_FAILED, "no route");
 }
 
+static void a_key_checks_the_result(void **state) {
+    (void)state;
+    cubesum_statement *statement;
+    cubesum_builder *builder;
+    cubesum_table_spec table = {sizeof table, "t", .height = 3};
+    EXPECT_OK(cubesum_statement_create(&statement, CUBESUM_KOALABEAR, CUBESUM_LOW, &test_error));
+    EXPECT_OK(cubesum_statement_add_public(statement, "result", &(cubesum_value){{9}}, &test_error));
+    EXPECT_OK(cubesum_statement_add_table(statement, &builder, &table, &test_error));
+    cubesum_expr_column(builder, "a", CUBESUM_BASE);
+    EXPECT_OK(cubesum_statement_mark_witness(statement, 0, 1, &test_error));
+    EXPECT_OK(cubesum_statement_add_zero(statement, cubesum_expr_parse(builder, "is_last * (a - result)"),
+                                         &test_error));
+    EXPECT_OK(cubesum_statement_finish(statement, &test_error));
+    cubesum_source source = {.size = sizeof source, .columns = 1, .data = (uint32_t[]){2, 5, 9}};
+    cubesum_data data = {sizeof data, &source, .source_count = 1};
+    cubesum_context *context = cpu_context();
+    cubesum_key *key;
+    cubesum_proof *proof;
+    EXPECT_OK(cubesum_key_create(context, &key, statement, &data, &test_error));
+    EXPECT_OK(cubesum_prove(context, &proof, statement, &data, &test_error));
+    uint64_t height = 0;
+    EXPECT_OK(check_result(&height, key, proof->bytes, proof->byte_count, 9, &test_error));
+    assert_int_equal(height, 3);
+    EXPECT_ERROR(check_result(&height, key, proof->bytes, proof->byte_count, 8, &test_error),
+                 CUBESUM_REJECTED, "result");
+    cubesum_proof_destroy(proof);
+    cubesum_key_destroy(key);
+    cubesum_context_destroy(context);
+    cubesum_statement_destroy(statement);
+}
+
 enum { FIGURE_ROWS = 1024, FIGURE_RANKS = 4, ROWS_OF_A_DIGIT = 64 };
 
 typedef struct figure {
@@ -121,9 +152,11 @@ static void ranks_take_the_rows_of_the_figure(void **state) {
 
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test(openvms_message_is_the_polynomial_from_1_on),
-        cmocka_unit_test(a_gkr_with_sp1s_weights_verifies), cmocka_unit_test(columns_go_to_the_coset),
-        cmocka_unit_test(a_transport_joins_the_ranks), cmocka_unit_test(ranks_take_the_rows_of_the_figure)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(openvms_message_is_the_polynomial_from_1_on),
+                                       cmocka_unit_test(a_gkr_with_sp1s_weights_verifies),
+                                       cmocka_unit_test(columns_go_to_the_coset),
+                                       cmocka_unit_test(a_key_checks_the_result),
+                                       cmocka_unit_test(a_transport_joins_the_ranks),
+                                       cmocka_unit_test(ranks_take_the_rows_of_the_figure)};
     return cmocka_run_group_tests(tests, NULL, destroy_shared_teams);
 }

@@ -15,7 +15,7 @@ from manual import page, snippets
 from support import MPIRUN, PROGRAM, ROOT, Result, execute, prove, run, try_prove, verify, write
 
 PAGES = ["README.md", "CHANGELOG.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
-STATEMENTS = snippets("docs/statements.md", "json")
+STATEMENTS = snippets("docs/statements.md", "json") + snippets("docs/keys.md", "json")
 
 
 @pytest.fixture(autouse=True)
@@ -31,10 +31,20 @@ def run_line(line: str) -> Result:
     return result
 
 
-def test_the_readmes_example() -> None:
-    for line in snippets("README.md", "sh")[1].splitlines():
-        run_line(line)
-    assert Path("inner.proof").exists()
+def run_in_bash(line: str) -> Result:
+    path = {"PATH": f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}"}
+    line = re.sub("^mpirun", shlex.join([*MPIRUN, "--oversubscribe"]), line)
+    return execute(["bash", "-o", "pipefail", "-c", line], env=path)
+
+
+@pytest.mark.parametrize("script", snippets("README.md", "sh")[1:], ids=["with a key", "with the tables"])
+def test_the_readmes_proofs(script: str) -> None:
+    Path("build").mkdir()
+    Path("build/cubesum").symlink_to(PROGRAM)
+    for line in script.splitlines():
+        result = run_in_bash(line)
+        assert result.status == 0, result.stderr
+    assert result.stdout.splitlines()[-1].startswith("verified ") and not list(Path("build").rglob("*.bin"))
 
 
 def without_times(text: str) -> list[str]:
@@ -45,15 +55,11 @@ def test_the_tutorial() -> None:
     (statement,) = snippets("docs/tutorial.md", "json")
     Path("orders.json").write_text(statement)
     steps = re.split(r"^\$ ", "".join(snippets("docs/tutorial.md", "console")), flags=re.MULTILINE)[1:]
-    path = {"PATH": f"{Path(PROGRAM).parent}{os.pathsep}{os.environ['PATH']}"}
-    statuses = []
     for step in steps:
         line, _, shown = step.partition("\n")
-        line = re.sub("^mpirun", shlex.join([*MPIRUN, "--oversubscribe"]), line)
-        result = execute(["bash", "-o", "pipefail", "-c", line], env=path)
+        result = run_in_bash(line)
         assert without_times(result.stdout) + result.messages == without_times(shown), result.stderr
-        statuses.append(result.status)
-    assert statuses[-2:] == [1, 1] and not any(statuses[:-2])
+        assert result.status == (1 if result.messages else 0)
 
 
 @pytest.mark.parametrize("text", STATEMENTS, ids=range(len(STATEMENTS)))
