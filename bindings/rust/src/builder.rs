@@ -2,6 +2,7 @@
 
 use crate::error::check;
 use crate::{ffi, text, Expr, Field, Program, Result};
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ptr;
 
@@ -12,6 +13,7 @@ use std::ptr;
 #[derive(Debug)]
 pub struct Builder<F: Field> {
     pub(crate) raw: *mut ffi::cubesum_builder,
+    pub(crate) column_count: Cell<usize>,
     field: PhantomData<F>,
 }
 
@@ -28,7 +30,7 @@ impl<F: Field> Builder<F> {
     }
 
     pub(crate) fn from_raw(raw: *mut ffi::cubesum_builder) -> Self {
-        Self { raw, field: PhantomData }
+        Self { raw, column_count: Cell::new(0), field: PhantomData }
     }
 
     /// Declares the next column, of base elements. Its name may end in an index, as in `c[3]`, or be empty if
@@ -45,6 +47,7 @@ impl<F: Field> Builder<F> {
     fn typed_column(&self, name: &str, kind: ffi::cubesum_type) -> Expr<'_, F> {
         let name = text::escaped(name);
         let optional_name = if name.is_empty() { ptr::null() } else { name.as_ptr() };
+        self.column_count.set(self.column_count.get() + 1);
         // SAFETY: the builder is live, and copies the name.
         self.wrap(unsafe { ffi::cubesum_expr_column(self.raw, optional_name, kind) })
     }

@@ -23,9 +23,11 @@ enum Place<'a, W> {
     Strided(&'a [W], Layout),
     Device(*const W, Layout),
     Random { seed: u64 },
+    Nowhere,
 }
 
 /// Adjacent columns of one table: this rank's [rows](crate::Context::rows) of them, which are never written.
+/// In a commitment or a committed proof, those are its [slab rows](crate::Context::slab_rows).
 ///
 /// A base value is one word, and an extension value its coefficients in adjacent words. The call that takes
 /// the columns refuses them if they have the wrong size, or a word of p or more.
@@ -77,6 +79,11 @@ impl<'a, F: Field> Columns<'a, F> {
         Self::new(Place::Random { seed }, columns)
     }
 
+    /// Columns without their values, for the verifier of an [opening](crate::Matrices::verify_opening).
+    pub fn shape(columns: usize) -> Self {
+        Self::new(Place::Nowhere, columns)
+    }
+
     /// The values are of the extension.
     pub fn extension(mut self) -> Self {
         self.kind = ffi::CUBESUM_EXT;
@@ -114,6 +121,7 @@ impl<'a, F: Field> Columns<'a, F> {
             Place::Random { seed } => {
                 return Ok(ffi::cubesum_source { origin: ffi::CUBESUM_RANDOM, seed, ..source })
             }
+            Place::Nowhere => return Ok(source),
         };
         source.origin = origin;
         if layout.rows > 0 && columns > 0 {

@@ -90,7 +90,8 @@ impl Context {
         }
     }
 
-    /// The rows that this rank holds of a table of `height` rows. Its columns have only those.
+    /// The rows that this rank holds of a table of `height` rows. Its columns have only those. A commitment
+    /// and a committed proof take its [slab rows](Self::slab_rows) instead.
     pub fn rows(&self, order: Order, height: u64) -> Result<Rows> {
         self.padded_rows(order, height, 0)
     }
@@ -110,6 +111,18 @@ impl Context {
                 0,
                 error,
             )
+        })?;
+        Ok(Rows::from_raw(&rows))
+    }
+
+    /// The rows that this rank holds in a commitment of so many slabs, where 0 stands for 16.
+    /// [`Statement::rows`](crate::Statement::rows) and [`Matrices::rows`](crate::Matrices::rows) fill in the
+    /// order and the slabs.
+    pub fn slab_rows(&self, order: Order, height: u64, slabs: u32) -> Result<Rows> {
+        let mut rows = ffi::cubesum_rows::default();
+        // SAFETY: the pointers are to live objects.
+        self.call(|context, error| unsafe {
+            ffi::cubesum_slab_rows(context, &mut rows, order as ffi::cubesum_order, height, slabs, error)
         })?;
         Ok(Rows::from_raw(&rows))
     }

@@ -43,6 +43,14 @@ impl ContextBuilder {
         self
     }
 
+    /// Every call then deals rows as a commitment of so many slabs does, so [`Context::rows`] are its
+    /// [slab rows](Context::slab_rows), and one copy of a table serves both. The default, 0, leaves them
+    /// apart.
+    pub fn slabs(mut self, count: u32) -> Self {
+        self.options.slabs = count;
+        self
+    }
+
     /// The stream that orders all GPU work. By default the context makes one that waits for the default
     /// stream.
     ///

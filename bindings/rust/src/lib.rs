@@ -2,7 +2,8 @@
 //!
 //! - A [`Session`] is a sumcheck that you drive with your own challenges.
 //! - A [`Gkr`] proves the sum of many fractions, with your own [`Transcript`].
-//! - A [`Statement`] is proved and verified whole.
+//! - A [`Statement`] is proved and verified whole. With a [`Key`], verifying needs none of its tables.
+//! - A [`Commitment`] proves evaluations of columns, for a protocol of your own.
 //!
 //! All run in a [`Context`] and read borrowed [`Columns`]. `docs/rust.md` in the repository has an example.
 #![deny(missing_docs, missing_debug_implementations, unsafe_op_in_unsafe_fn)]
@@ -10,6 +11,7 @@
 mod builder;
 mod callback;
 mod columns;
+mod commitment;
 mod context;
 mod context_builder;
 mod error;
@@ -17,6 +19,8 @@ mod expr;
 mod ffi;
 mod field;
 mod gkr;
+mod key;
+mod matrix;
 mod program;
 mod proof;
 mod ranks;
@@ -36,15 +40,18 @@ mod value;
 
 pub use builder::Builder;
 pub use columns::{Columns, Layout};
+pub use commitment::{Commitment, Digest, Matrices, MerkleHash};
 pub use context::{Backend, Context, ContextInfo};
 pub use context_builder::ContextBuilder;
 pub use error::{Error, ErrorKind, Result};
 pub use expr::Expr;
 pub use field::{BabyBear, Field, Goldilocks, KoalaBear};
 pub use gkr::Gkr;
+pub use key::{Key, KeyTable, Verified};
+pub use matrix::{Evaluations, Matrix};
 pub use program::Program;
 pub use proof::Proof;
-pub use ranks::Ranks;
+pub use ranks::{DeviceParcel, Parcel, Ranks};
 pub use rows::{Next, Order, Rows};
 pub use session::Session;
 pub use session_builder::{Alignment, SessionBuilder};

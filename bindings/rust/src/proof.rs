@@ -1,11 +1,12 @@
 //! A statement's proof.
 
 use crate::error::check;
-use crate::{ffi, Error, ErrorKind, Field, Result, Value};
+use crate::{ffi, Digest, Error, ErrorKind, Field, Result, Value};
 use std::marker::PhantomData;
 use std::ptr;
 
-/// A proof of a [`Statement`](crate::Statement). What it says is unchecked until that has verified it.
+/// A proof of a [`Statement`](crate::Statement). What it says is unchecked until that, or its
+/// [`Key`](crate::Key), has verified it.
 #[derive(Debug)]
 pub struct Proof<F: Field> {
     pub(crate) raw: *mut ffi::cubesum_proof,
@@ -59,12 +60,45 @@ impl<F: Field> Proof<F> {
         self.skipping().map_or(&[], Self::evaluations_of)
     }
 
+    /// Whether it was made with witness columns or a key. Only then has it any of the following.
+    pub fn is_committed(&self) -> bool {
+        self.view().version >= 3
+    }
+
+    /// The [digest](crate::Key::digest) of the key that it is for.
+    pub fn key_digest(&self) -> Option<Digest> {
+        self.is_committed().then_some(self.view().statement_digest)
+    }
+
+    /// To the witness columns; zero if there are none.
+    pub fn commitment(&self) -> Option<Digest> {
+        self.is_committed().then_some(self.view().binding)
+    }
+
+    /// One for each table.
+    pub fn heights(&self) -> &[u64] {
+        // SAFETY: the proof owns the array.
+        unsafe { ffi::slice(self.view().heights, self.view().table_count) }
+    }
+
+    /// In the order of the key's [names](crate::Key::public_names).
+    pub fn publics(&self) -> &[Value<F>] {
+        // SAFETY: the proof owns the array, whose values are of `F`.
+        unsafe { ffi::slice(self.view().publics.cast(), self.view().public_count) }
+    }
+
+    /// The part of its bytes that opens the commitments.
+    pub fn openings(&self) -> &[u8] {
+        // SAFETY: the proof owns the array.
+        unsafe { ffi::slice(self.view().openings, self.view().opening_bytes) }
+    }
+
     fn evaluations_of(part: &ffi::cubesum_sumcheck) -> &[Value<F>] {
         // SAFETY: the part's proof owns the array, whose values are of `F`.
         unsafe { ffi::slice(part.evaluations.cast(), part.evaluation_count) }
     }
 
-    fn view(&self) -> &ffi::cubesum_proof {
+    pub(crate) fn view(&self) -> &ffi::cubesum_proof {
         // SAFETY: it is ours, and never changes.
         unsafe { &*self.raw }
     }

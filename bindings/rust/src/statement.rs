@@ -2,7 +2,8 @@
 
 use crate::columns::raw_sources;
 use crate::error::check;
-use crate::{ffi, Columns, Context, Field, Order, Proof, Result, StatementBuilder, Value};
+use crate::{ffi, Columns, Context, Field, Key, Order, Proof, Result, Rows, StatementBuilder, Value};
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::ptr;
 
@@ -12,6 +13,7 @@ use std::ptr;
 pub struct Data<'a, F: Field> {
     columns: Vec<Columns<'a, F>>,
     commitment: Option<&'a [u8]>,
+    key: Option<&'a Key<F>>,
 }
 
 impl<'a, F: Field> Data<'a, F> {
@@ -20,7 +22,8 @@ impl<'a, F: Field> Data<'a, F> {
         Self::default()
     }
 
-    /// Adds columns of one table. They come in the order they were declared, table after table.
+    /// Adds columns of one table. They come in the order they were declared, table after table. Fixed and
+    /// witness columns never come in one call.
     pub fn columns(mut self, columns: Columns<'a, F>) -> Self {
         self.columns.push(columns);
         self
@@ -29,6 +32,13 @@ impl<'a, F: Field> Data<'a, F> {
     /// Your own binding commitment to the tables. Without one, they are hashed into a Merkle root.
     pub fn commitment(mut self, bytes: &'a [u8]) -> Self {
         self.commitment = Some(bytes);
+        self
+    }
+
+    /// Makes the proof one for this key, which the statement and its fixed columns must match. The columns
+    /// then hold the statement's [slab rows](Statement::slab_rows).
+    pub fn key(mut self, key: &'a Key<F>) -> Self {
+        self.key = Some(key);
         self
     }
 
@@ -48,6 +58,7 @@ impl<'a, F: Field> Data<'a, F> {
             source_count: sources.len(),
             commitment: self.commitment.map_or(ptr::null(), |bytes| bytes.as_ptr().cast()),
             commitment_bytes: self.commitment.map_or(0, <[u8]>::len),
+            key: self.key.map_or(ptr::null(), |key| key.raw),
         });
         context.call(|context, error| call(context, &data, error))
     }
@@ -68,6 +79,9 @@ pub struct Challenges<F: Field> {
 #[derive(Debug)]
 pub struct Statement<F: Field> {
     pub(crate) raw: *mut ffi::cubesum_statement,
+    order: Order,
+    pub(crate) slabs: u32,
+    pub(crate) has_witness: Cell<bool>,
     field: PhantomData<F>,
 }
 
@@ -85,7 +99,7 @@ impl<F: Field> Statement<F> {
             ffi::cubesum_statement_create(&mut raw, F::ID, order as ffi::cubesum_order, error)
         })
         .expect("a statement");
-        StatementBuilder(Self { raw, field: PhantomData })
+        StatementBuilder(Self { raw, order, slabs: 0, has_witness: false.into(), field: PhantomData })
     }
 
     /// -log2 of the soundness error of its proofs, as `docs/protocol.md` defines it.
@@ -94,6 +108,32 @@ impl<F: Field> Statement<F> {
         // SAFETY: the pointers are to live objects.
         check(|error| unsafe { ffi::cubesum_statement_soundness(self.raw, &mut bits, error) })?;
         Ok(bits)
+    }
+
+    /// The rows that this rank holds of a table of `height` rows: its [slab rows](Self::slab_rows) if the
+    /// statement has witness columns, and else [`Context::rows`].
+    pub fn rows(&self, context: &Context, height: u64) -> Result<Rows> {
+        if self.has_witness.get() {
+            return self.slab_rows(context, height);
+        }
+        context.rows(self.order, height)
+    }
+
+    /// The rows that this rank holds to make a key, and to make or verify a committed proof, whether or not
+    /// the statement has witness columns.
+    pub fn slab_rows(&self, context: &Context, height: u64) -> Result<Rows> {
+        context.slab_rows(self.order, height, self.slabs)
+    }
+
+    /// Collective. `data` has this rank's [slab rows](Self::slab_rows) of all columns, or of the fixed ones
+    /// alone. Equal statements and fixed columns give equal keys.
+    pub fn create_key(&self, context: &Context, data: &Data<'_, F>) -> Result<Key<F>> {
+        let mut key = ptr::null_mut();
+        // SAFETY: the data is checked, and everything is live.
+        data.lend(context, |context, data, error| unsafe {
+            ffi::cubesum_key_create(context, &mut key, self.raw, data, error)
+        })?;
+        Ok(Key::from_raw(key))
     }
 
     /// [`Program::prepare`](crate::Program::prepare) for all its claims.
@@ -114,6 +154,7 @@ impl<F: Field> Statement<F> {
     }
 
     /// Collective. Checks the binding, the rounds, and the final evaluations and the counts against the tables.
+    /// A committed proof is checked against the key that [`create_key`](Self::create_key) makes of `data`.
     pub fn verify(&self, context: &Context, proof: &Proof<F>, data: &Data<'_, F>) -> Result<()> {
         // SAFETY: the data is checked, and everything is live.
         data.lend(context, |context, data, error| unsafe {

@@ -3,7 +3,7 @@
 use crate::error::{check, check_length};
 use crate::rows::variables_of;
 use crate::value::optional_array;
-use crate::{ffi, text, Builder, Expr, Field, Lookup, Next, Result, Statement, Sum, Value};
+use crate::{ffi, text, Builder, Expr, Field, Lookup, MerkleHash, Next, Result, Statement, Sum, Value};
 use std::mem::ManuallyDrop;
 use std::ops::Deref;
 use std::ptr;
@@ -15,17 +15,31 @@ pub struct TableSpec<'a> {
     name: &'a str,
     height: u64,
     next: Next,
+    min_rows: u64,
+    max_rows: u64,
 }
 
 impl<'a> TableSpec<'a> {
     /// The name is not empty, and unique in the statement.
     pub fn new(name: &'a str, height: u64) -> Self {
-        Self { name, height, next: Next::Wrap }
+        Self { name, height, next: Next::Wrap, min_rows: 0, max_rows: 0 }
     }
 
     /// [`Next::Wrap`] by default.
     pub fn next(mut self, rule: Next) -> Self {
         self.next = rule;
+        self
+    }
+
+    /// A key allows a table of witness columns alone any height from this one. The default, 0, is no bound.
+    pub fn min_rows(mut self, height: u64) -> Self {
+        self.min_rows = height;
+        self
+    }
+
+    /// And up to this one. The default, 0, is no bound.
+    pub fn max_rows(mut self, height: u64) -> Self {
+        self.max_rows = height;
         self
     }
 }
@@ -52,6 +66,8 @@ impl<F: Field> StatementBuilder<F> {
             name: name.as_ptr(),
             height: table.height,
             next: table.next as ffi::cubesum_next,
+            min_rows: table.min_rows,
+            max_rows: table.max_rows,
         });
         // SAFETY: the statement is live, and copies the name.
         check(|error| unsafe { ffi::cubesum_statement_add_table(self.0.raw, &mut builder, &spec, error) })?;
@@ -71,6 +87,23 @@ impl<F: Field> StatementBuilder<F> {
     pub fn set_lookup_pow_bits(&mut self, bits: u32) -> Result<()> {
         // SAFETY: the statement is live.
         check(|error| unsafe { ffi::cubesum_statement_set_lookup_pow_bits(self.0.raw, bits, error) })
+    }
+
+    /// The hash of its commitments, which is [`MerkleHash::Sha256`] by default.
+    pub fn set_hash(&mut self, hash: MerkleHash) -> Result<()> {
+        // SAFETY: the statement is live.
+        check(|error| unsafe {
+            ffi::cubesum_statement_set_hash(self.0.raw, hash as ffi::cubesum_hash, error)
+        })
+    }
+
+    /// The slabs of its commitments: a power of two up to 256, and 16 by default. At most so many ranks get
+    /// rows of a committed proof.
+    pub fn set_slabs(&mut self, count: u32) -> Result<()> {
+        // SAFETY: the statement is live.
+        check(|error| unsafe { ffi::cubesum_statement_set_slabs(self.0.raw, count, error) })?;
+        self.0.slabs = count;
+        Ok(())
     }
 
     /// Proving and verifying refuse a [soundness](Statement::soundness) below this floor, which is 100 bits by
@@ -99,6 +132,26 @@ pub struct TableBuilder<'s, F: Field> {
 }
 
 impl<F: Field> TableBuilder<'_, F> {
+    /// Declares the next column, of base elements, as the prover's own. The statement's proofs are then
+    /// committed, and are verified without it. They do not hide it.
+    pub fn witness_column(&self, name: &str) -> Result<Expr<'_, F>> {
+        self.mark_last(self.column(name))
+    }
+
+    /// The same, of extension elements.
+    pub fn witness_extension_column(&self, name: &str) -> Result<Expr<'_, F>> {
+        self.mark_last(self.extension_column(name))
+    }
+
+    fn mark_last<'b>(&self, column: Expr<'b, F>) -> Result<Expr<'b, F>> {
+        self.status()?;
+        let last = self.column_count.get() - 1;
+        // SAFETY: the statement is live, and checks the range.
+        check(|error| unsafe { ffi::cubesum_statement_mark_witness(self.statement.raw, last, 1, error) })?;
+        self.statement.has_witness.set(true);
+        Ok(column)
+    }
+
     /// Adds a sum over the rows.
     pub fn add_sum(&self, sum: Sum<'_, F>) -> Result<()> {
         if let Some(point) = sum.eq {

@@ -49,7 +49,8 @@ impl<'a, F: Field> Lookup<'a, F> {
         Self { bus, values: values.to_vec(), count, max_count: None, is_free: false }
     }
 
-    /// A bound on the count's magnitude, to which every row is held.
+    /// A bound on the count's magnitude, to which every row is held. A count that reads a witness column
+    /// needs this or [`free_count`](Self::free_count).
     pub fn max_count(mut self, bound: u64) -> Self {
         self.max_count = Some(bound);
         self

@@ -3,7 +3,6 @@
 use crate::callback::PanicTrap;
 use crate::{ffi, Error, Field, Result, Sponge, Value};
 use std::ffi::c_void;
-use std::slice;
 
 /// A step of a [`Gkr`](crate::Gkr). The trees all start at their roots, and a layer's sumcheck batches those
 /// that have a layer below it.
@@ -85,14 +84,10 @@ unsafe extern "C" fn exchange<F: Field, T: Transcript<F> + ?Sized>(
     // SAFETY: `user` is `lend`'s state. The library lends an error, a message that is in range, and zeroed
     // challenges.
     let (Exchange { transcript, trap }, message, challenges, error) = unsafe {
-        let challenges = match challenge_count {
-            0 => &mut [],
-            count => slice::from_raw_parts_mut(challenges.cast(), count),
-        };
         (
             &mut *user.cast::<Exchange<'_, T>>(),
             ffi::slice(message.cast(), message_count),
-            challenges,
+            ffi::slice_mut(challenges.cast(), challenge_count),
             &mut *error,
         )
     };

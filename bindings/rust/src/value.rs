@@ -55,6 +55,10 @@ impl<F: Field> Value<F> {
         Self(raw.coefficients, PhantomData)
     }
 
+    pub(crate) fn to_raw(self) -> ffi::cubesum_value {
+        ffi::cubesum_value { coefficients: self.0 }
+    }
+
     pub(crate) fn as_ptr(&self) -> *const ffi::cubesum_value {
         (self as *const Self).cast()
     }

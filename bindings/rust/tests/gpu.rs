@@ -88,3 +88,26 @@ fn same_as_the_cpu<F: Field>() -> Result<()> {
 fn host_and_device_columns_give_the_cpus_proofs() {
     in_each_field!(same_as_the_cpu());
 }
+
+fn committed_as_on_the_cpu<F: Field>() -> Result<()> {
+    let (gpu, rows) = (Context::builder().backend(Backend::Cuda).build()?, 20_000);
+    let statement = witnessed_squares::<F>(Order::Low, rows as u64)?;
+    let words = squares_in::<F>(statement.rows(&gpu, rows as u64)?);
+    // SAFETY: the copy is complete, has this layout, and is never written or freed.
+    let device = unsafe {
+        Columns::device(upload(&words), Layout { rows, columns: 2, row_stride: 2, column_stride: 1 })
+    };
+    let proof = statement.prove(&gpu, &Data::new().columns(device))?;
+    assert_eq!(
+        proof.bytes(),
+        statement.prove(&cpu(), &Data::new().columns(Columns::row_major(&words, 2)))?.bytes()
+    );
+    assert_eq!(statement.create_key(&gpu, &Data::new())?.verify(&proof, &[])?.heights, [rows as u64]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn a_witness_on_the_device_gives_the_cpus_proof() {
+    in_each_field!(committed_as_on_the_cpu());
+}

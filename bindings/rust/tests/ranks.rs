@@ -10,21 +10,29 @@ const HEIGHT: u64 = 3000;
 /// Ranks as threads.
 struct Member {
     rank: usize,
-    team: Arc<(Barrier, Vec<Mutex<Vec<u64>>>)>,
+    team: Arc<Team>,
 }
 
-// SAFETY: every member adds up the words of all, and the tests make the same calls on each.
+struct Team {
+    barrier: Barrier,
+    words: Vec<Mutex<Vec<u64>>>,
+    /// By sender and receiver; none if the ranks have only sums.
+    parcels: Option<Mutex<Vec<Vec<Vec<u8>>>>>,
+}
+
+// SAFETY: every member adds up the words of all and takes the bytes that are meant for it,
+// and the tests make the same calls on each.
 unsafe impl Ranks for Member {
     fn rank(&self) -> usize {
         self.rank
     }
 
     fn count(&self) -> usize {
-        self.team.1.len()
+        self.team.words.len()
     }
 
     fn sum(&mut self, words: &mut [u64]) -> Result<()> {
-        let (barrier, posted) = &*self.team;
+        let Team { barrier, words: posted, .. } = &*self.team;
         *posted[self.rank].lock().unwrap() = words.to_vec();
         barrier.wait();
         for (index, word) in words.iter_mut().enumerate() {
@@ -33,16 +41,40 @@ unsafe impl Ranks for Member {
         barrier.wait();
         Ok(())
     }
+
+    fn has_exchange(&self) -> bool {
+        self.team.parcels.is_some()
+    }
+
+    fn exchange(&mut self, parcels: &mut [Parcel<'_>]) -> Result<()> {
+        let posted = self.team.parcels.as_ref().unwrap();
+        posted.lock().unwrap()[self.rank] = parcels.iter().map(|parcel| parcel.sent.to_vec()).collect();
+        self.team.barrier.wait();
+        for (parcel, theirs) in parcels.iter_mut().zip(posted.lock().unwrap().iter()) {
+            parcel.received.copy_from_slice(&theirs[self.rank]);
+        }
+        self.team.barrier.wait();
+        Ok(())
+    }
+}
+
+fn team(count: usize, has_exchange: bool) -> Arc<Team> {
+    let words = (0..count).map(|_| Mutex::default()).collect();
+    let parcels = has_exchange.then(|| Mutex::new(vec![Vec::new(); count]));
+    Arc::new(Team { barrier: Barrier::new(count), words, parcels })
 }
 
 fn on_ranks<T: Send>(count: usize, work: impl Fn(&Context) -> T + Sync) -> Vec<T> {
-    let team = Arc::new((Barrier::new(count), (0..count).map(|_| Mutex::default()).collect()));
+    on_team(&team(count, false), 0, work)
+}
+
+fn on_team<T: Send>(team: &Arc<Team>, slabs: u32, work: impl Fn(&Context) -> T + Sync) -> Vec<T> {
     let run = |rank| {
-        let member = Member { rank, team: Arc::clone(&team) };
-        work(&Context::builder().backend(Backend::Cpu).threads(1).ranks(member).build().unwrap())
+        let member = Member { rank, team: Arc::clone(team) };
+        work(&Context::builder().backend(Backend::Cpu).threads(1).slabs(slabs).ranks(member).build().unwrap())
     };
     thread::scope(|scope| {
-        let threads: Vec<_> = (0..count).map(|rank| scope.spawn(move || run(rank))).collect();
+        let threads: Vec<_> = (0..team.words.len()).map(|rank| scope.spawn(move || run(rank))).collect();
         threads.into_iter().map(|thread| thread.join().unwrap()).collect()
     })
 }
@@ -54,10 +86,10 @@ fn prove_squares(context: &Context, order: Order, missing: usize) -> Result<Vec<
     let (n, square) = (table.column("n"), table.column("square"));
     table.add_zero(n * n - square)?;
     table.add_zero(table.is_transition() * (n.next() - n - 1))?;
-    let own: Vec<u32> =
-        context.rows(order, HEIGHT)?.indices().flat_map(|n| [n as u32, (n * n) as u32]).collect();
+    let statement = statement.build()?;
+    let own = squares_in::<KoalaBear>(statement.rows(context, HEIGHT)?);
     let data = Data::new().columns(Columns::row_major(&own[..own.len() - missing], 2));
-    Ok(statement.build()?.prove(context, &data)?.bytes().to_vec())
+    Ok(statement.prove(context, &data)?.bytes().to_vec())
 }
 
 #[test]
@@ -91,4 +123,38 @@ fn one_ranks_bad_input_is_an_error_on_all() {
         });
         assert_eq!(outcomes, [(ErrorKind::Invalid, true, true); 2]);
     }
+}
+
+#[test]
+fn three_ranks_give_the_committed_proof_of_one() {
+    let prove = |context: &Context, order| {
+        let statement = witnessed_squares::<KoalaBear>(order, HEIGHT).unwrap();
+        let own = squares_in::<KoalaBear>(statement.rows(context, HEIGHT).unwrap());
+        statement.prove(context, &Data::new().columns(Columns::row_major(&own, 2))).unwrap().bytes().to_vec()
+    };
+    for (order, has_exchange) in [(Order::Low, false), (Order::High, true)] {
+        let team = team(3, has_exchange);
+        assert_eq!(on_team(&team, 0, |context| prove(context, order)), vec![prove(&cpu(), order); 3]);
+        assert!(team.parcels.iter().all(|posted| posted.lock().unwrap()[0].len() == 3));
+    }
+}
+
+#[test]
+fn with_slabs_a_commitment_takes_the_contexts_rows() {
+    let point = values::<KoalaBear>(1, 12);
+    let whole = [1, 2].map(|power| (0..HEIGHT).map(|n| Value::new(n.pow(power))).collect::<Vec<_>>());
+    let evaluations = whole.map(|column| multilinear(&column, &point));
+    let open = |context: &Context| {
+        let (matrices, rows) =
+            (Matrices::new().order(Order::High).slabs(4), context.rows(Order::High, HEIGHT)?);
+        assert!(matrices.rows(context, HEIGHT)?.indices().eq(rows.indices()));
+        let own = squares_in::<KoalaBear>(rows);
+        let commitment =
+            matrices.matrix(Matrix::new(HEIGHT).columns(Columns::row_major(&own, 2))).commit(context)?;
+        let open = |values| commitment.open(&[Some(Evaluations::new(&point, values))], &mut Sponge::new());
+        let is_last = context.info().rank + 1 == context.info().ranks;
+        assert_error(open(&evaluations[is_last as usize..]), ErrorKind::Invalid, "must have 2 values");
+        Ok::<_, Error>((commitment.root(), open(&evaluations)?))
+    };
+    assert_eq!(on_team(&team(3, true), 4, open), vec![Ok(open(&cpu()).unwrap()); 3]);
 }

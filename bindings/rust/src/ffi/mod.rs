@@ -1,4 +1,4 @@
-//! The declarations of `include/cubesum`, and two aids for using them.
+//! The declarations of `include/cubesum`, and aids for using them.
 
 /// A struct that the caller fills: with its `size`, and zero for the members that are left out.
 macro_rules! sized {
@@ -30,4 +30,16 @@ pub unsafe fn slice<'a, T>(first: *const T, count: usize) -> &'a [T] {
     }
     // SAFETY: the caller's promise.
     unsafe { std::slice::from_raw_parts(first, count) }
+}
+
+/// The same to write to.
+///
+/// # Safety
+/// Unless it is empty, it points to `count` items, which nothing else uses for `'a`.
+pub unsafe fn slice_mut<'a, T>(first: *mut T, count: usize) -> &'a mut [T] {
+    if count == 0 {
+        return &mut [];
+    }
+    // SAFETY: the caller's promise.
+    unsafe { std::slice::from_raw_parts_mut(first, count) }
 }

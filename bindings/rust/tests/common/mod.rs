@@ -1,7 +1,7 @@
 //! Seeded inputs, and the plain arithmetic that results are compared with.
 #![allow(dead_code)] // each test file uses a part
 
-use cubesum::{Backend, Context, Error, ErrorKind, Field, Order, Sponge, Transcript, Value};
+use cubesum::*;
 use std::fmt::Debug;
 
 /// Runs a generic test in each field.
@@ -58,6 +58,23 @@ pub fn point_of<F: Field>(challenges: &[Value<F>], order: Order) -> Vec<Value<F>
         Order::High => challenges.iter().rev().copied().collect(),
         _ => challenges.to_vec(),
     }
+}
+
+/// Rows (n, n^2).
+pub fn squares_in<F: Field>(rows: Rows) -> Vec<F::Word> {
+    rows.indices().flat_map(|n| [word::<F>(n), word::<F>(n * n)]).collect()
+}
+
+/// A witness of such rows, and the sum of the squares.
+pub fn witnessed_squares<F: Field>(order: Order, height: u64) -> Result<Statement<F>> {
+    let mut statement = Statement::builder(order);
+    statement.set_slabs(4)?;
+    let table = statement.add_table(TableSpec::new("squares", height))?;
+    let (n, square) = (table.witness_column("n")?, table.witness_column("square")?);
+    table.add_zero(n * n - square)?;
+    table.add_zero(table.is_transition() * (n.next() - n - 1))?;
+    table.add_sum(Sum::new(square))?;
+    statement.build()
 }
 
 #[track_caller]
