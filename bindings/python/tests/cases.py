@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from cubesum import Columns, Lookup, Statement, Sum, Table
+from cubesum import Columns, Lookup, Shape, Statement, Sum, Table
 
 MODULUS = {"babybear": 2**31 - 2**27 + 1, "koalabear": 2**31 - 2**24 + 1, "goldilocks": 2**64 - 2**32 + 1}
 DEGREE = {"babybear": 4, "koalabear": 4, "goldilocks": 2}
@@ -72,16 +72,32 @@ def with_arrays(statement, change):
     return replace(statement, tables=[changed(table) for table in statement.tables])
 
 
+def with_witness(statement, hide=False):
+    """The statement with all but the arrays "a" and "v" as its witness; with `hide`, only as shapes."""
+
+    def marked(name, entry):
+        columns = replace(wrapped(entry), witness=name not in ("a", "v"))
+        axes = columns.array.shape[1 : -1 if columns.type == "ext" else None]
+        return replace(columns, array=Shape(*axes)) if hide and columns.witness else columns
+
+    def changed(table):
+        lookups = [replace(lookup, max_count=lookup.max_count or TALL) for lookup in table.lookups]
+        return replace(table, data={n: marked(n, entry) for n, entry in table.data.items()}, lookups=lookups)
+
+    return replace(statement, tables=[changed(table) for table in statement.tables], slabs=4)
+
+
 def uploaded(statement, upload):
     """Negative numbers stay on the host, so an example has arrays of both kinds."""
     return with_arrays(statement, lambda array: array if (array < 0).any() else upload(array))
 
 
-def own_share(statement, context):
-    """The statement with only this rank's rows."""
+def own_share(statement, context, kind="rows"):
+    """The statement with only this rank's rows, or its "slab_rows"."""
+    options = [statement.order, statement.slabs] if kind == "slab_rows" else [statement.order]
     heights = [len(wrapped(next(iter(table.data.values()))).array) for table in statement.tables]
-    own = with_arrays(statement, lambda array: array[context.rows(len(array), statement.order)])
-    return replace(own, tables=[replace(t, rows=h) for t, h in zip(own.tables, heights, strict=True)])
+    own = with_arrays(statement, lambda array: array[getattr(context, kind)(len(array), *options)])
+    return replace(own, tables=[replace(t, **{kind: h}) for t, h in zip(own.tables, heights, strict=True)])
 
 
 def play(session, challenges):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import cubesum
 import numpy as np
-from cases import MODULUS, ORDERS, TALL, example, own_share, play, single, uploaded
-from cubesum import Context, Invalid, Rejected, Session
+from cases import MODULUS, ORDERS, TALL, example, own_share, play, single, uploaded, with_witness
+from cubesum import Commitment, Context, Evaluations, Invalid, Rejected, Session
 from mpi4py import MPI
 
 WORLD = MPI.COMM_WORLD
@@ -40,6 +40,27 @@ def same_as_alone(context):
         cubesum.verify(own, expected, context=context)
         with Session(own, context=context) as shared, Session(statement) as alone:
             assert play(shared, range(2, 14)) == play(alone, range(2, 14))
+
+
+def committed_as_alone(context):
+    statement = with_witness(example(order="high", kind="sums", height=TALL))
+    key, expected = cubesum.create_key(statement), cubesum.prove(statement)
+    assert cubesum.create_key(statement, context=context) == key
+    assert cubesum.prove(statement, context=context) == expected
+    assert cubesum.prove(own_share(statement, context, "slab_rows"), context=context, key=key) == expected
+    with raises(Invalid, "Context.slab_rows"):
+        cubesum.prove(own_share(statement, context), context=context)
+
+    fixed = single(np.arange(TALL), sums=["c"])
+    proof = cubesum.prove(fixed, context=context, key=cubesum.create_key(fixed))
+    cubesum.verify(own_share(fixed, context, "slab_rows"), proof, context=context)
+    with Context(comm=WORLD, backend="cpu", timeout=60, slabs=fixed.slabs) as slabbed:
+        own = own_share(fixed, slabbed)
+        with Commitment(own, context=slabbed) as commitment, Session(own, context=slabbed) as session:
+            claims = {"t": Evaluations(range(2, 14), play(session, range(2, 14))[2]["t"])}
+            with raises(Invalid, "claims"):
+                commitment.open(None if IS_LAST else claims)
+            cubesum.verify_opening(fixed, commitment.root, claims, commitment.open(claims))
 
 
 def one_rank_fails(context):
@@ -86,6 +107,8 @@ def work():
     context = Context(comm=WORLD, backend="cpu", timeout=60)
     one_rank_fails(context)
     same_as_alone(context)
+    if WORLD.size == 3:
+        committed_as_alone(context)
     session = Session(example(), context=context)
     if WORLD.size == 2:  # otherwise all is left open until Python ends
         MPI.Finalize()

@@ -31,6 +31,7 @@ def source(table, name, entry):
         "file": path,
         "columns": [f"{name}[{array.shape[1]}]" if has_many else name],
         "type": columns.type,
+        "witness": columns.witness,
     }
 
 
@@ -48,7 +49,9 @@ def document(statement):
         }
         for table in statement.tables
     ]
-    settings = {key: getattr(statement, key) for key in ("field", "order", "skip", "lookup_pow_bits")}
+    settings = {
+        key: getattr(statement, key) for key in ("field", "order", "skip", "lookup_pow_bits", "hash", "slabs")
+    }
     settings = {key: value for key, value in settings.items() if value is not None}
     return {"version": 1, **settings, "publics": in_json(statement.publics), "tables": tables}
 

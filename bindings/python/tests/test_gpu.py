@@ -6,7 +6,7 @@ import cubesum
 import numpy as np
 import program
 import pytest
-from cases import FIELDS, MODULUS, ORDERS, example, play, single, uploaded, words
+from cases import FIELDS, MODULUS, ORDERS, example, play, single, uploaded, with_witness, words
 from cubesum import Context, Invalid, Session
 
 pytestmark = pytest.mark.gpu
@@ -149,3 +149,11 @@ def test_compiling_changes_no_byte(cpu, gpu):
 
 def test_two_ranks():
     program.expect_done(2, "gpu")
+
+
+def test_a_witness_on_the_device(library, gpu, cpu):
+    statement = with_witness(example())
+    key = cubesum.create_key(uploaded(statement, library.upload), context=gpu)
+    proof = cubesum.prove(uploaded(statement, library.upload), context=gpu, key=key)
+    assert proof == cubesum.prove(statement, context=cpu)
+    assert key.verify(proof, statement.publics).sums == proof.sums

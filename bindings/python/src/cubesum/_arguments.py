@@ -3,13 +3,14 @@
 import operator
 import reprlib
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from ._errors import Invalid
+from ._errors import Invalid, at
 
 T = TypeVar("T")
+Bytes: TypeAlias = bytes | bytearray | memoryview
 
 
 def wrong(wanted: str, given: object) -> Invalid:
@@ -36,6 +37,12 @@ def unsigned(given: object, bits: int) -> int:
     if not 0 <= number < 1 << bits:
         raise Invalid(f"{number} is out of range")
     return number
+
+
+def option(name: str, given: object, bits: int) -> int:
+    """0 for None, which is how C leaves a number out."""
+    with at(name):
+        return 0 if given is None else unsigned(given, bits)
 
 
 def text(given: object) -> bytes:
@@ -70,6 +77,12 @@ def named(given: object) -> list[tuple[Any, Any]]:
     if not isinstance(given, Mapping):
         raise wrong("a dict", given)
     return list(given.items())
+
+
+def entries(key: str, given: object) -> list[tuple[str, Any, Any]]:
+    """Those of a dict, each after its place."""
+    with at(key):
+        return [(f'{key} "{name}"', name, value) for name, value in named(given)]
 
 
 def byte_string(given: Any) -> bytes:

@@ -3,24 +3,14 @@
 Whatever a spec points to has a local name, which keeps it alive until the library has copied it.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
-from ._arguments import choice, instance, listed, named, text, unsigned
-from ._columns import Block, read_block
+from ._arguments import entries, instance, is_list, listed, option, text, unsigned
 from ._errors import Invalid, at
-from ._field import field_named
-from ._library import NEXT_RULES, ORDERS, Handle, call, core, ffi, sized
+from ._library import Handle, call, core, ffi, sized
 from ._statement import Lookup, Statement, Sum, Table
-
-
-@dataclass(frozen=True)
-class BuiltTable:
-    name: str
-    height: int
-    is_whole: bool  # its arrays hold the rows of all ranks
-    blocks: list[Block]
+from ._tables import ReadTable, Tables
 
 
 def _each(key: str, given: object, add: Callable[[Any], object]) -> list[Any]:
@@ -33,28 +23,25 @@ def _each(key: str, given: object, add: Callable[[Any], object]) -> list[Any]:
     return results
 
 
-def _entries(key: str, given: object) -> Iterator[tuple[str, Any, Any]]:
-    with at(key):
-        entries = named(given)
-    return ((f'{key} "{name}"', name, value) for name, value in entries)
+def _least_height(table: Table) -> int:
+    """For a table of shapes alone. Its key is the same at every height that the key allows."""
+    sums = table.sums if is_list(table.sums) else ()
+    points = [listed(claim.eq) for claim in sums if isinstance(claim, Sum) and is_list(claim.eq)]
+    variables = min(max(map(len, points), default=0), core.CUBESUM_MAX_VARIABLES)
+    return max(option("min_rows", table.min_rows, 64), (1 << variables) // 2 + 1)
 
 
-class BuiltStatement:
+class BuiltStatement(Tables):
     """The finished statement is in `handle`, which the caller closes even if building fails."""
 
     def __init__(self, handle: Handle, statement: Statement) -> None:
+        super().__init__(statement)
         self.handle = handle
-        self.tables: list[BuiltTable] = []
         self.sum_count = 0
         self._builder = ffi.new("cubesum_builder **")  # of the table that was added last
-        with at("statement"):
-            instance(statement, Statement)
-        with at("field"):
-            self.field = field_named(statement.field)
-        with at("order"):
-            self.order = choice(statement.order, ORDERS)
+        self._height = 0  # likewise
         call(core.cubesum_statement_create, handle.out, self.field.number, self.order)
-        for place, name, value in _entries("publics", statement.publics):
+        for place, name, value in entries("publics", statement.publics):
             with at(place):
                 self._call(core.cubesum_statement_add_public, text(name), self.field.to_c(value))
         if statement.skip is not None:
@@ -62,9 +49,10 @@ class BuiltStatement:
                 self._call(core.cubesum_statement_set_skip, unsigned(statement.skip, 32))
         with at("lookup_pow_bits"):
             self._call(core.cubesum_statement_set_lookup_pow_bits, unsigned(statement.lookup_pow_bits, 32))
-        with at("tables"):
-            tables = [instance(table, Table) for table in listed(statement.tables)]
-        for table in tables:
+        self._call(core.cubesum_statement_set_hash, self.hash)
+        with at("slabs"):
+            self._call(core.cubesum_statement_set_slabs, self.slabs)
+        for table in self.tables:
             with at(f'table "{table.name}"'):
                 self._add_table(table)
         self._call(core.cubesum_statement_finish)
@@ -84,32 +72,21 @@ class BuiltStatement:
     def _parse(self, given: object) -> int:
         return self._expression(core.cubesum_expr_parse, text(given))
 
-    def _read_data(self, table: Table) -> BuiltTable:
-        blocks: list[Block] = []
-        for place, name, given in _entries("data", table.data):
-            with at(place):
-                blocks.append(read_block(name, given, self.field))
-                if blocks[-1].rows != blocks[0].rows:
-                    raise Invalid(f'has {blocks[-1].rows} rows, and "{blocks[0].name}" has {blocks[0].rows}')
-        if not blocks:
-            raise Invalid("data: must hold at least one array")
-        with at("rows"):
-            height = blocks[0].rows if table.rows is None else unsigned(table.rows, 64)
-        return BuiltTable(table.name, height, table.rows is None, blocks)
-
-    def _add_table(self, table: Table) -> None:
-        built = self._read_data(table)
-        with at("name"):
-            table_name = ffi.new("char[]", text(table.name))
-        spec = sized("cubesum_table_spec", name=table_name, height=built.height)
-        with at("next"):
-            spec.next = choice(table.next, NEXT_RULES)
+    def _add_table(self, read: ReadTable) -> None:
+        table, first = read.given, 0
+        table_name = ffi.new("char[]", text(table.name))
+        self._height = _least_height(table) if read.height is None else read.height
+        spec = sized("cubesum_table_spec", name=table_name, height=self._height, next=read.next)
+        spec.min_rows = option("min_rows", table.min_rows, 64)
+        spec.max_rows = option("max_rows", table.max_rows, 64)
         self._call(core.cubesum_statement_add_table, self._builder, spec)
-        self.tables.append(built)
-        for block in built.blocks:
+        for block in read.blocks:
             with at(f'data "{block.name}"'):
                 for name in block.column_names:
                     self._expression(core.cubesum_expr_column, text(name), block.type)
+                if block.is_witness:
+                    self._call(core.cubesum_statement_mark_witness, first, len(block.column_names))
+            first += len(block.column_names)
         self._add_lets(table.let)
         _each("sums", table.sums, self._add_sum)
         _each("zero", table.zero, lambda zero: self._call(core.cubesum_statement_add_zero, self._parse(zero)))
@@ -118,7 +95,7 @@ class BuiltStatement:
     def _add_lets(self, lets: object) -> None:
         """All are declared before any is parsed, as they may come in any order."""
         declared = []
-        for place, name, value in _entries("let", lets):
+        for place, name, value in entries("let", lets):
             with at(place):
                 declared.append((place, self._expression(core.cubesum_expr_let, text(name)), value))
         for place, let, value in declared:
@@ -130,7 +107,7 @@ class BuiltStatement:
         spec = sized("cubesum_sum_spec", of=self._parse(claim.of))
         if claim.eq is not None:
             with at("eq"):
-                point, height = listed(claim.eq), self.tables[-1].height
+                point, height = listed(claim.eq), self._height
                 if len(point) != (variables := (height - 1).bit_length()):
                     raise Invalid(f"has {len(point)} coordinates, and {height} rows take {variables}")
                 coordinates = self.field.array_to_c(point)

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from ._arguments import choice, is_list, text
+from ._arguments import choice, instance, integer, is_list, text
 from ._errors import Invalid, at
 from ._field import Field
 from ._library import FORMS, TYPES, core
-from ._statement import Columns
+from ._statement import Columns, Shape
 
 
 @dataclass(frozen=True)
@@ -18,12 +18,13 @@ class Block:
     """Adjacent columns, which become one cubesum_source."""
 
     name: str
-    array: Any  # of NumPy and perhaps masked, unless it has a device
+    array: Any  # of NumPy and perhaps masked, unless it has a device; None for a Shape
     device: int | None
-    rows: int
+    rows: int | None
     column_names: list[str]
     type: int
     form: int
+    is_witness: bool
 
     @property
     def is_ext(self) -> bool:
@@ -51,6 +52,14 @@ def _located(given: Any) -> tuple[Any, int | None]:
     return given, int(given.__dlpack_device__()[1])
 
 
+def _column_names(name: str, count: int | None) -> list[str]:
+    if count is None:
+        return [name]
+    if not 1 <= integer(count) <= core.CUBESUM_MAX_COLUMNS:
+        raise Invalid(f"has {count} columns, not from 1 to {core.CUBESUM_MAX_COLUMNS}")
+    return [f"{name}[{index}]" for index in range(count)]
+
+
 def read_block(name: str, given: object, field: Field) -> Block:
     text(name)
     columns: Any = given if isinstance(given, Columns) else Columns(given)  # type: ignore[arg-type]
@@ -58,6 +67,12 @@ def read_block(name: str, given: object, field: Field) -> Block:
         kind = choice(columns.type, TYPES)
     with at("form"):
         form = choice(columns.form, FORMS)
+    with at("witness"):
+        is_witness = instance(columns.witness, bool)
+    if isinstance(columns.array, Shape):
+        return Block(
+            name, None, None, None, _column_names(name, columns.array.columns), kind, form, is_witness
+        )
     try:
         array, device = _located(columns.array)
     except (KeyError, RuntimeError, TypeError, ValueError) as error:
@@ -69,7 +84,5 @@ def read_block(name: str, given: object, field: Field) -> Block:
         wanted = f"(rows, {field.degree}) or (rows, columns, {field.degree})"
     if len(axes) not in (1, 2):
         raise Invalid(f"has the shape {shape}, not {wanted}")
-    if len(axes) == 2 and not 1 <= axes[1] <= core.CUBESUM_MAX_COLUMNS:
-        raise Invalid(f"has {axes[1]} columns, not from 1 to {core.CUBESUM_MAX_COLUMNS}")
-    names = [name] if len(axes) == 1 else [f"{name}[{index}]" for index in range(axes[1])]
-    return Block(name, array, device, axes[0], names, kind, form)
+    names = _column_names(name, axes[1] if len(axes) == 2 else None)
+    return Block(name, array, device, axes[0], names, kind, form, is_witness)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _ranks
-from ._arguments import choice, unsigned
+from ._arguments import choice, option, unsigned
 from ._build import BuiltStatement
 from ._engine import Engine
 from ._errors import Invalid, at
@@ -41,16 +41,12 @@ def _decoded(given: CData) -> str | None:
     return string(given) if given else None
 
 
-def _option(name: str, given: object, bits: int) -> int:
-    with at(name):
-        return 0 if given is None else unsigned(given, bits)
-
-
 class Context:
     """A back end, its memory, and the ranks that share the job. Keep one to reuse that memory.
 
     With `comm`, making and closing it are collective, and it picks each rank's `device`. `memory_limit` is in
-    bytes, and `timeout` is the seconds for which a peer may show no sign of life.
+    bytes, and `timeout` is the seconds for which a peer may show no sign of life. With `slabs`, all calls
+    deal rows as a commitment of so many slabs does, so that `rows` and `slab_rows` are the same.
     """
 
     def __init__(
@@ -60,6 +56,7 @@ class Context:
         device: int | None = None,
         threads: int | None = None,
         memory_limit: int | None = None,
+        slabs: int | None = None,
         comm: "Comm | None" = None,
         timeout: float | None = None,
     ) -> None:
@@ -77,9 +74,10 @@ class Context:
                 options = sized(
                     "cubesum_context_options",
                     comm=engine.comm.out[0],
-                    device=_option("device", device, 31),
-                    threads=_option("threads", threads, 31),
-                    memory_limit=_option("memory_limit", memory_limit, 64),
+                    device=option("device", device, 31),
+                    threads=option("threads", threads, 31),
+                    memory_limit=option("memory_limit", memory_limit, 64),
+                    slabs=option("slabs", slabs, 32),
                 )
                 with at("backend"):
                     options.backend = choice(backend, BACKENDS)
@@ -107,11 +105,20 @@ class Context:
 
     def rows(self, height: int, order: Order = "low") -> NDArray[np.int64]:
         """The numbers of the rows that this rank holds of a table, ascending."""
+        return self._rows(height, order, None)
+
+    def slab_rows(
+        self, height: int, order: Order = "low", slabs: int = core.CUBESUM_DEFAULT_SLABS
+    ) -> NDArray[np.int64]:
+        """The same in a key, a committed proof or a commitment. Give the table its height as `slab_rows`."""
+        return self._rows(height, order, option("slabs", slabs, 32))
+
+    def _rows(self, height: int, order: Order, slabs: int | None) -> NDArray[np.int64]:
         with at("order"):
             order_number = choice(order, ORDERS)
         with at("height"):
             height = unsigned(height, 64)
-        return row_numbers(self._engine.rows(order_number, height))
+        return row_numbers(self._engine.rows(order_number, height, slabs))
 
     def compile(self, statement: Statement) -> None:
         """Compiles the statement's expressions for the GPU now, and not after its first proof."""
@@ -120,7 +127,7 @@ class Context:
             self._engine.call(core.cubesum_statement_prepare, handle.pointer)
 
     def close(self) -> None:
-        """Closes its sessions too. A second call does nothing."""
+        """Closes its sessions and commitments too. A second call does nothing."""
         self._engine.close()
 
     def __enter__(self) -> "Self":

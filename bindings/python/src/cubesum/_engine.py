@@ -1,4 +1,4 @@
-"""A cubesum_context with its communicator, its sessions, and the lock that guards them all."""
+"""A cubesum_context with its communicator, what borrows it, and the lock that guards them all."""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ class Engine:
         self.lock = threading.RLock()  # cffi lets go of the GIL during a call
         self.comm = Handle("comm")
         self.context = Handle("context")
-        self.sessions: set[Handle] = set()
+        self.borrowers: set[Handle] = set()  # sessions and commitments
 
     @contextmanager
     def _listening(self) -> Iterator[None]:
@@ -33,9 +33,13 @@ class Engine:
         with self._listening():
             call(function, self.context.pointer, *arguments)
 
-    def rows(self, order: int, height: int) -> CData:
+    def rows(self, order: int, height: int, slabs: int | None = None) -> CData:
+        """With `slabs`, those of a commitment."""
         shard = ffi.new("cubesum_rows *")
-        self.call(core.cubesum_context_rows, shard, order, height)
+        if slabs is None:
+            self.call(core.cubesum_context_rows, shard, order, height)
+        else:
+            self.call(core.cubesum_slab_rows, shard, order, height, slabs)
         return shard
 
     def agree(self, failure: BaseException | None = None) -> None:
@@ -65,10 +69,10 @@ class Engine:
                 self.agree(failure)
             raise
 
-    def close_session(self, session: Handle) -> None:
+    def close_borrower(self, borrower: Handle) -> None:
         with self.lock:
-            self.sessions.discard(session)
-            session.close()
+            self.borrowers.discard(borrower)
+            borrower.close()
 
     def close(self) -> None:
         """Says goodbye first, or ranks that are in a call would wait the whole timeout for this one."""
@@ -82,7 +86,7 @@ class Engine:
             self._destroy()
 
     def _destroy(self) -> None:
-        while self.sessions:
-            self.sessions.pop().close()
+        while self.borrowers:
+            self.borrowers.pop().close()
         self.context.close()
         self.comm.close()

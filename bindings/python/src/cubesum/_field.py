@@ -28,7 +28,7 @@ class Field:
             raise Invalid(f"{number} is out of range: its magnitude must be below p = {self.modulus}")
         return number % self.modulus
 
-    def _coefficients(self, given: object) -> list[int]:
+    def coefficients(self, given: object) -> list[int]:
         coefficients = listed(given) if is_list(given) else [given] + [0] * (self.degree - 1)
         if len(coefficients) != self.degree:
             raise Invalid(f"has {len(coefficients)} coefficients, and {self.name} has {self.degree}")
@@ -38,10 +38,13 @@ class Field:
         return self.array_to_c([given])
 
     def array_to_c(self, given: Sequence[object]) -> CData:
-        return ffi.new("cubesum_value[]", [{"coefficients": self._coefficients(value)} for value in given])
+        return ffi.new("cubesum_value[]", [{"coefficients": self.coefficients(value)} for value in given])
 
     def from_c(self, value: CData) -> Value:
         return tuple(value.coefficients[0 : self.degree])
+
+    def array_from_c(self, values: CData, count: int) -> tuple[Value, ...]:
+        return tuple(self.from_c(values[index]) for index in range(count))
 
 
 def _describe_all() -> list[Field]:

@@ -1,19 +1,20 @@
-"""What proving, verifying and a session start from: a built statement, a context, and this rank's rows."""
+"""What every collective call starts from: some tables, a context, and this rank's rows."""
 
 import re
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 
-from ._arguments import byte_string, instance
+from ._arguments import instance
 from ._build import BuiltStatement
 from ._columns import Block
 from ._context import Context
 from ._engine import Engine
 from ._errors import Invalid, at
-from ._library import Handle, ffi, sized
-from ._shard import own_rows
+from ._library import CData, Handle, ffi, sized
+from ._shard import are_same_rows, own_rows
 from ._sources import Source
 from ._statement import Statement
+from ._tables import ReadTable, Tables
 
 
 def engine_of(context: Context | None) -> Engine:
@@ -22,8 +23,12 @@ def engine_of(context: Context | None) -> Engine:
         return Engine() if context is None else instance(context, Context)._engine
 
 
-def _context_for(built: BuiltStatement) -> Context:
-    devices = [block.device for table in built.tables for block in table.blocks if block.device is not None]
+def build(cleanup: ExitStack, statement: Statement) -> BuiltStatement:
+    return BuiltStatement(cleanup.enter_context(closing(Handle("statement"))), statement)
+
+
+def _context_for(tables: Tables) -> Context:
+    devices = [block.device for block in tables.blocks if block.device is not None]
     return Context(backend="cuda", device=devices[0]) if devices else Context()
 
 
@@ -37,34 +42,51 @@ class Job:
     """Makes no collective call until `run`. What it opens, `cleanup` closes."""
 
     def __init__(
-        self, cleanup: ExitStack, statement: Statement, context: Context | None, commitment: object = None
+        self,
+        cleanup: ExitStack,
+        tables: Tables,
+        context: Context | None,
+        *,
+        in_slabs: bool = False,
+        reads_witness: bool = True,
     ) -> None:
-        self.built = BuiltStatement(cleanup.enter_context(closing(Handle("statement"))), statement)
-        self.context = cleanup.enter_context(_context_for(self.built)) if context is None else context
+        self.context = cleanup.enter_context(_context_for(tables)) if context is None else context
         self.engine = self.context._engine
+        self._tables, self._in_slabs = tables, in_slabs
         self.sources: list[Source] = []
+        for table in tables.tables:
+            if blocks := [block for block in table.blocks if reads_witness or not block.is_witness]:
+                with at(f'table "{table.name}"'):
+                    self._add_sources(table, blocks)
+        self.structs = ffi.new("cubesum_source[]", [source.struct[0] for source in self.sources])
+        self.data = sized("cubesum_data", sources=self.structs, source_count=len(self.sources))
+
+    def _shard(self, table: ReadTable, in_slabs: bool) -> CData:
+        slabs = self._tables.slabs if in_slabs else None
+        return self.engine.rows(self._tables.order, table.known_height(), slabs)
+
+    def _add_sources(self, table: ReadTable, blocks: list[Block]) -> None:
+        shard, kind = self._shard(table, self._in_slabs), "slab_rows" if self._in_slabs else "rows"
+        has_slab_rows = table.given.slab_rows is not None
+        is_whole = table.given.rows is None and not has_slab_rows
+        if not is_whole and not are_same_rows(shard, self._shard(table, has_slab_rows)):
+            raise Invalid(
+                f"holds other rows than this call takes; give Context.{kind} with Table({kind}=height), "
+                f"or make the Context with slabs={self._tables.slabs}"
+            )
         device = self.context.description.device
-        for table in self.built.tables:
-            shard = self.engine.rows(self.built.order, table.height)
-            for block in table.blocks:
-                with at(f'table "{table.name}": data "{block.name}"'):
-                    _check_device(block, device)
-                    array = own_rows(block, shard, table.is_whole)
-                    self.sources.append(Source(block, array, shard, self.built.field))
-        self._structs = ffi.new("cubesum_source[]", [source.struct[0] for source in self.sources])
-        self.data = sized("cubesum_data", sources=self._structs, source_count=len(self.sources))
-        if commitment is not None:
-            with at("commitment"):
-                given = byte_string(commitment)
-            self._commitment = ffi.new("char[]", given)
-            self.data.commitment, self.data.commitment_bytes = self._commitment, len(given)
+        for block in blocks:
+            with at(f'data "{block.name}"'):
+                _check_device(block, device)
+                array = own_rows(block, shard, is_whole, kind)
+                self.sources.append(Source(block, array, shard, self._tables.field))
 
     def run(self, function: Callable[..., int], *arguments: object) -> None:
-        """Collective. Calls a function that takes the context first and the data last."""
+        """Collective. Calls a function that takes the context first."""
         try:
-            self.engine.call(function, *arguments, self.data)
+            self.engine.call(function, *arguments)
         except Invalid as error:
             # The library knows a table with a bad word only by its number.
-            if found := re.match(r"table (\d+)(: .*)", str(error)):
-                error.args = (f'table "{self.built.tables[int(found[1])].name}"{found[2]}',)
+            if found := re.match(r"(?:table|matrix) (\d+)(: .*)", str(error)):
+                error.args = (f'table "{self._tables.tables[int(found[1])].name}"{found[2]}',)
             raise

@@ -30,6 +30,7 @@ def _enumerators(enum: str) -> tuple[str, ...]:
 
 BACKENDS = _enumerators("cubesum_backend")
 FORMS = _enumerators("cubesum_form")
+HASHES = _enumerators("cubesum_hash")
 NEXT_RULES = _enumerators("cubesum_next")
 ORDERS = _enumerators("cubesum_order")
 TYPES = _enumerators("cubesum_type")

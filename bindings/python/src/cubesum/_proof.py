@@ -1,91 +1,52 @@
-"""Proving and verifying a whole statement."""
+"""A statement's proof."""
 
-from contextlib import ExitStack, closing
-from typing import TypeAlias
-
-from ._arguments import byte_string
-from ._context import Context
-from ._errors import at
 from ._field import Value, field_numbered
-from ._job import Job, engine_of
-from ._library import Handle, call, core, ffi
-from ._statement import Statement
+from ._library import CData
+from ._stored import Stored
 
-Bytes: TypeAlias = bytes | bytearray | memoryview
-
-
-def _decode(handle: Handle, stored: bytes) -> None:
-    call(core.cubesum_proof_decode, handle.out, stored, len(stored))
+COMMITTED_VERSION = 3
 
 
-class Proof:
+class Proof(Stored):
     """`bytes(proof)` is what the program writes. Making one from bytes verifies nothing but their format."""
 
-    def __init__(self, stored: Bytes, /) -> None:
-        with at("proof"):
-            self._stored = byte_string(stored)
-        with closing(Handle("proof")) as handle:
-            _decode(handle, self._stored)
-            view = handle.pointer
-            field = field_numbered(view.field)
-            self._sums = tuple(field.from_c(view.sums[index]) for index in range(view.sum_count))
+    _kind = "proof"
+
+    def _read(self, view: CData) -> None:
+        field, is_committed = field_numbered(view.field), view.version >= COMMITTED_VERSION
+        self._sums = field.array_from_c(view.sums, view.sum_count)
+        self._key_digest = bytes(view.statement_digest) if is_committed else None
+        self._commitment = bytes(view.binding) if is_committed else None
+        self._heights = tuple(view.heights[index] for index in range(view.table_count))
+        self._publics = field.array_from_c(view.publics, view.public_count)
+        self._opening_bytes: int = view.opening_bytes
 
     @property
     def sums(self) -> tuple[Value, ...]:
         """The value of each sum, table after table."""
         return self._sums
 
-    def __bytes__(self) -> bytes:
-        return self._stored
+    @property
+    def key_digest(self) -> bytes | None:
+        """The digest of the key that it is for; None unless it is committed."""
+        return self._key_digest
 
-    def __eq__(self, other: object) -> bool:
-        return self._stored == other._stored if isinstance(other, Proof) else NotImplemented
+    @property
+    def commitment(self) -> bytes | None:
+        """To the witness columns, and zero without any; None unless it is committed."""
+        return self._commitment
 
-    def __hash__(self) -> int:
-        return hash(self._stored)
+    @property
+    def heights(self) -> tuple[int, ...]:
+        """Those of the tables; empty unless it is committed."""
+        return self._heights
 
-    def __reduce__(self) -> tuple[type["Proof"], tuple[bytes]]:
-        return type(self), (self._stored,)
+    @property
+    def publics(self) -> tuple[Value, ...]:
+        """Their values, in the order of their sorted names; empty unless it is committed."""
+        return self._publics
 
-    def __repr__(self) -> str:
-        return f"<cubesum.Proof of {len(self._stored)} bytes>"
-
-
-def prove(
-    statement: Statement,
-    *,
-    context: Context | None = None,
-    commitment: Bytes | None = None,
-    min_bits: int = core.CUBESUM_DEFAULT_MIN_BITS,
-) -> Proof:
-    """Collective. Raises Rejected if a claim is false, and Invalid if the soundness is below `min_bits`.
-
-    Your own `commitment` to the tables binds the proof in place of their Merkle root.
-    """
-    with ExitStack() as cleanup:
-        with engine_of(context).telling_peers():
-            job = Job(cleanup, statement, context, commitment)
-            job.built.set_min_bits(min_bits)
-        made = cleanup.enter_context(closing(Handle("proof")))
-        job.run(core.cubesum_prove, made.out, job.built.handle.pointer)
-        return Proof(ffi.buffer(made.pointer.bytes, made.pointer.byte_count))
-
-
-def verify(
-    statement: Statement,
-    proof: Proof | Bytes,
-    *,
-    context: Context | None = None,
-    commitment: Bytes | None = None,
-    min_bits: int = core.CUBESUM_DEFAULT_MIN_BITS,
-) -> None:
-    """Collective. Checks the proof against the statement and its arrays. Raises Rejected if it is wrong."""
-    with ExitStack() as cleanup:
-        decoded = cleanup.enter_context(closing(Handle("proof")))
-        with engine_of(context).telling_peers():
-            job = Job(cleanup, statement, context, commitment)
-            job.built.set_min_bits(min_bits)
-            with at("proof"):
-                stored = bytes(proof) if isinstance(proof, Proof) else byte_string(proof)
-            _decode(decoded, stored)
-        job.run(core.cubesum_verify, job.built.handle.pointer, decoded.pointer)
+    @property
+    def opening_bytes(self) -> int:
+        """How many of its bytes open the commitments."""
+        return self._opening_bytes

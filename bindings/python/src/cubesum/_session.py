@@ -1,22 +1,17 @@
 """A sumcheck that the caller drives, round by round."""
 
-import weakref
-from collections.abc import Callable
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, NoReturn
 
+from ._borrower import Borrower
 from ._context import Context
 from ._errors import at
 from ._field import Value, ValueLike
-from ._job import Job, engine_of
-from ._library import Handle, call, core, ffi
+from ._job import Job, build, engine_of
+from ._library import call, core, ffi
 from ._statement import Statement
 
-if TYPE_CHECKING:
-    from typing_extensions import Self
 
-
-class Session:
+class Session(Borrower):
     """The rounds of a statement's sums, with your challenges. Constraints and lookups are no part of it.
 
     Making one is collective, and raises Rejected if a sum is not its `equals`.
@@ -24,26 +19,16 @@ class Session:
     """
 
     def __init__(self, statement: Statement, *, context: Context | None = None) -> None:
-        self._handle = Handle("session")
         with ExitStack() as cleanup:
             with engine_of(context).telling_peers():
-                job = Job(cleanup, statement, context)
-            self._engine, self._field, self._sum_count = job.engine, job.built.field, job.built.sum_count
-            self._column_names = {
-                table.name: [name for block in table.blocks for name in block.column_names]
-                for table in job.built.tables
-            }
-            # The callback holds the job, and so the arrays and the context, until the session is destroyed.
-            cleanup.callback(lambda handle: job.engine.close_session(handle), self._handle)
+                built = build(cleanup, statement)
+                job = Job(cleanup, built, context)
+            self._field, self._sum_count = built.field, built.sum_count
+            self._column_names = {table.name: table.column_names for table in built.tables}
+            create = core.cubesum_session_from_statement
             with job.engine.lock:
-                job.engine.sessions.add(self._handle)
-                job.run(core.cubesum_session_from_statement, self._handle.out, job.built.handle.pointer)
+                super().__init__("session", cleanup, job, create, built.handle.pointer, job.data)
                 self._rounds: int = core.cubesum_session_rounds(self._handle.pointer)
-            self._close = weakref.finalize(self, cleanup.pop_all().close)
-
-    def _call(self, function: Callable[..., int], *arguments: object) -> None:
-        with self._engine.lock:
-            call(function, self._handle.pointer, *arguments)
 
     @property
     def rounds(self) -> int:
@@ -94,16 +79,3 @@ class Session:
         found = dict(zip(names, map(self._field.from_c, values), strict=True))
         self._call(core.cubesum_session_next_evaluations, values, columns, count, table)
         return found | {f"{names[columns[i]]}'": self._field.from_c(values[i]) for i in range(count[0])}
-
-    def close(self) -> None:
-        """Frees its memory and lets go of the arrays. A second call does nothing."""
-        self._close()
-
-    def __enter__(self) -> "Self":
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def __reduce__(self) -> NoReturn:
-        raise TypeError("a Session cannot be copied or pickled")

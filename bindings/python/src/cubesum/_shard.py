@@ -19,17 +19,31 @@ def row_numbers(shard: CData) -> NDArray[np.int64]:
     return table_row(shard, own_rows) if shard.count else own_rows
 
 
-def own_rows(block: Block, shard: CData, is_whole: bool) -> Any:
-    """This rank's rows of the block's array: a view if they are contiguous."""
+def _is_contiguous(shard: CData) -> bool:
+    return bool(shard.count <= shard.run or shard.run == shard.stride)
+
+
+def are_same_rows(a: CData, b: CData) -> bool:
+    first, second = (
+        (shard.count, shard.count and shard.first, _is_contiguous(shard) or (shard.run, shard.stride))
+        for shard in (a, b)
+    )
+    return first == second
+
+
+def own_rows(block: Block, shard: CData, is_whole: bool, kind: str) -> Any:
+    """This rank's rows of the block's array: a view if they are contiguous. `kind` names their method."""
+    if block.array is None:
+        raise Invalid("is only a Shape, and this call reads its values")
     if block.rows == shard.count:
         return block.array
     if not is_whole:
         raise Invalid(f"has {block.rows} rows, and this rank holds {shard.count}")
-    if shard.count <= shard.run or shard.run == shard.stride:
+    if _is_contiguous(shard):
         return block.array[shard.first : shard.first + shard.count]
     if block.device is not None:
         raise Invalid(
             "this rank's rows are not contiguous in high order, and a device array is never copied; "
-            "give only Context.rows of it, with Table(rows=height)"
+            f"give only Context.{kind} of it, with Table({kind}=height)"
         )
     return block.array[row_numbers(shard)]

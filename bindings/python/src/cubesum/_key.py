@@ -1,0 +1,101 @@
+"""Verifying keys."""
+
+from collections.abc import Mapping
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+
+from ._arguments import Bytes, entries, text, unsigned
+from ._context import Context
+from ._errors import at
+from ._field import Value, ValueLike, field_numbered
+from ._job import Job, build, engine_of
+from ._library import HASHES, ORDERS, CData, Handle, call, core, ffi, string
+from ._proof import Proof
+from ._statement import Statement
+from ._stored import Stored, bytes_of
+
+
+@dataclass(frozen=True, kw_only=True)
+class KeyTable:
+    """What a key says of a table."""
+
+    min_rows: int
+    max_rows: int
+    sum_count: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Verified:
+    """What a proof has shown: the claims hold for some witness columns of these heights."""
+
+    sums: tuple[Value, ...]  # table after table
+    heights: dict[str, int]
+    commitment: bytes  # to the witness columns; zero if there are none
+    soundness: float  # in bits, at these heights
+
+
+class Key(Stored):
+    """Checks committed proofs without a context or any table. `bytes(key)` is what the program writes.
+
+    A key says what is proved, so take it, or its `digest`, from a source that you trust.
+    """
+
+    _kind = "key"
+
+    digest: bytes  # the SHA-256 of its bytes
+    field: str
+    order: str
+    hash: str
+    slabs: int
+    publics: tuple[str, ...]  # their names, sorted
+    tables: dict[str, KeyTable]
+    max_proof_bytes: int  # no proof for it is longer
+
+    def _read(self, view: CData) -> None:
+        self.digest, self.field = bytes(view.digest), field_numbered(view.field).name
+        self.order, self.hash, self.slabs = ORDERS[view.order], HASHES[view.hash], view.slabs
+        self.publics = tuple(string(view.public_names[index]) for index in range(view.public_count))
+        self.tables = {
+            string(view.table_names[index]): KeyTable(
+                min_rows=view.min_rows[index], max_rows=view.max_rows[index], sum_count=view.sum_counts[index]
+            )
+            for index in range(view.table_count)
+        }
+        self.max_proof_bytes = view.max_proof_bytes
+
+    def verify(
+        self,
+        proof: Proof | Bytes,
+        publics: Mapping[str, ValueLike] | None = None,
+        *,
+        min_bits: int = core.CUBESUM_DEFAULT_MIN_BITS,
+    ) -> Verified:
+        """Raises Rejected if the proof is wrong, and Invalid unless `publics` gives exactly the key's."""
+        with ExitStack() as cleanup:
+            key, bits = self._decode(cleanup, self), ffi.new("double *")
+            field, names, values = field_numbered(key.field), [], []
+            with at("min_bits"):
+                call(core.cubesum_key_set_min_bits, key, unsigned(min_bits, 32))
+            for place, name, value in entries("publics", {} if publics is None else publics):
+                with at(place):
+                    names.append(ffi.new("char[]", text(name)))
+                    values.append({"coefficients": field.coefficients(value)})
+            view = Proof._decode(cleanup, proof)
+            call(core.cubesum_key_verify, key, bits, view, names, values, len(names))
+            return Verified(
+                sums=field.array_from_c(view.sums, view.sum_count),
+                heights={string(key.table_names[i]): view.heights[i] for i in range(key.table_count)},
+                commitment=bytes(view.binding),
+                soundness=bits[0],
+            )
+
+
+def create_key(statement: Statement, *, context: Context | None = None) -> Key:
+    """Collective. Reads no witness column. The key holds neither free heights nor the publics' values."""
+    with ExitStack() as cleanup:
+        with engine_of(context).telling_peers():
+            built = build(cleanup, statement)
+            job = Job(cleanup, built, context, in_slabs=True, reads_witness=False)
+        made = cleanup.enter_context(closing(Handle("key")))
+        job.run(core.cubesum_key_create, made.out, built.handle.pointer, job.data)
+        return Key(bytes_of(made.pointer))
