@@ -87,6 +87,6 @@ class Job:
             self.engine.call(function, *arguments)
         except Invalid as error:
             # The library knows a table with a bad word only by its number.
-            if found := re.match(r"(?:table|matrix) (\d+)(: .*)", str(error)):
+            if found := re.match(r"table (\d+)(: .*)", str(error)):
                 error.args = (f'table "{self._tables.tables[int(found[1])].name}"{found[2]}',)
             raise

@@ -71,6 +71,8 @@ class Handle:
     def __init__(self, kind: str) -> None:
         self.kind = kind
         self.out: CData = ffi.new(f"cubesum_{kind} **")
+        # Not in `close`, which the garbage collector may call while cffi is looking up this very function.
+        self._destroy = getattr(core, f"cubesum_{kind}_destroy")
 
     @property
     def is_open(self) -> bool:
@@ -84,4 +86,4 @@ class Handle:
 
     def close(self) -> None:
         pointer, self.out[0] = self.out[0], ffi.NULL
-        getattr(core, f"cubesum_{self.kind}_destroy")(pointer)
+        self._destroy(pointer)
