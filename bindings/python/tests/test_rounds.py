@@ -93,6 +93,24 @@ def test_exit_with_everything_open():
     assert (result.status, result.stderr) == (0, "")
 
 
+def test_the_collector_may_end_a_session_within_the_first_close():
+    """Each child collects at another allocation."""
+    script = (
+        "import cubesum as c, gc, os\n"
+        "gc.disable()\n"
+        "statement = c.Statement('babybear', [c.Table('t', {'a': [1, 2]}, sums=['a'])])\n"
+        "cycle = [c.Session(statement, context=c.Context(backend='cpu', threads=1))]\n"
+        "cycle.append(cycle); del cycle\n"
+        "handle = c._library.Handle('statement')\n"
+        "for delay in range(6):\n"
+        "    if not os.fork():\n"
+        "        gc.set_threshold(gc.get_count()[0] + delay); gc.enable(); handle.close(); os._exit(0)\n"
+        "    assert os.wait()[1] == 0"
+    )
+    result = support.execute([sys.executable, "-c", script])
+    assert result.status == 0, result.stderr
+
+
 def test_threads_share_a_context(cpu):
     def work(height):
         with Session(example(height=height), context=cpu) as session:
