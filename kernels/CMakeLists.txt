@@ -1,5 +1,5 @@
-add_library(cubesum_kernels OBJECT base/instruction_set.c hash/sha256.c cpu/backend.c cpu/merkle/levels.c
-  cpu/ntt/reverse.c cpu/runtime/block_pool.c cpu/runtime/cgroup_limits.c cpu/sumcheck/tiling.c)
+add_library(cubesum_kernels OBJECT base/instruction_set.c base/version.c hash/sha256.c cpu/backend.c
+  cpu/merkle/levels.c cpu/ntt/reverse.c cpu/runtime/block_pool.c cpu/runtime/cgroup_limits.c cpu/sumcheck/tiling.c)
 target_link_libraries(cubesum_kernels PUBLIC cubesum_flags OpenMP::OpenMP_C OpenSSL::Crypto)
 
 set(per_field field/ops.c hash/poseidon2/poseidon2.c cpu/kernels.c cpu/gkr/counting.c cpu/gkr/trees.c

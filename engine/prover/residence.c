@@ -22,7 +22,7 @@ cubesum_status residence_plan(proof_plan *plan, proof_job job, machine rank, cub
     return plan->peak_bytes <= rank.memory_limit ? CUBESUM_OK : proof_plan_make(plan, job, rank, 0, error);
 }
 
-int residence_fullest_rank(const proof_inputs *inputs, int ranks) {
+static int fullest_rank(const proof_inputs *inputs, int ranks) {
     const constraint_system *system = inputs->instance->system;
     int fullest = 0;
     double most = 0;
@@ -41,14 +41,21 @@ int residence_fullest_rank(const proof_inputs *inputs, int ranks) {
     return fullest;
 }
 
+/* Of a committed proof, any rank with slabs may have most lanes, or most positions. */
+int residence_next_heavy_rank(const proof_inputs *inputs, int rank, int ranks) {
+    if (inputs->use != INPUTS_PLAIN)
+        return rank + 1 < (int)inputs->instance->system->slabs ? rank + 1 : ranks;
+    int fullest = rank == 0 ? fullest_rank(inputs, ranks) : 0;
+    return fullest > 0 ? fullest : ranks;
+}
+
 cubesum_status residence_least_memory(size_t *bytes, proof_job job, machine any_rank, cubesum_error *error) {
     SCOPED(proof_plan_close) proof_plan plan = {0};
-    any_rank.rank = 0;
-    CUBESUM_TRY(proof_plan_make(&plan, job, with_limit(any_rank, 0), 0, error));
-    *bytes = plan.peak_bytes;
-    if ((any_rank.rank = residence_fullest_rank(job.inputs, any_rank.ranks)) > 0)
+    *bytes = 0;
+    FOR_EACH_HEAVY_RANK(any_rank, job.inputs) {
         CUBESUM_TRY(proof_plan_make(&plan, job, with_limit(any_rank, 0), 0, error));
-    *bytes = max_u64(*bytes, plan.peak_bytes);
+        *bytes = max_u64(*bytes, plan.peak_bytes);
+    }
     return CUBESUM_OK;
 }
 

@@ -11,8 +11,12 @@ cubesum_status residence_plan(proof_plan *plan, proof_job job, machine rank, cub
 cubesum_status residence_load(cubesum_context *context, proof_plan *plan, proof_job job, uint64_t purpose,
                               cubesum_error *error);
 
-/* The rank that holds most of the tables. Only rank 0, which ends some tables alone, may need more. */
-int residence_fullest_rank(const proof_inputs *inputs, int ranks);
+/* The ranks that may need most: rank 0, which ends some tables alone, and those that hold most rows. */
+int residence_next_heavy_rank(const proof_inputs *inputs, int rank, int ranks);
+
+#define FOR_EACH_HEAVY_RANK(machine, inputs)                                                                 \
+    for ((machine).rank = 0; (machine).rank < (machine).ranks;                                               \
+         (machine).rank = residence_next_heavy_rank(inputs, (machine).rank, (machine).ranks))
 
 /* The least memory with which every one of the machine's ranks can do its part. */
 cubesum_status residence_least_memory(size_t *bytes, proof_job job, machine any_rank, cubesum_error *error);

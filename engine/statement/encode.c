@@ -106,14 +106,18 @@ size_t proof_most_committed_bytes(const constraint_system *system) {
     const field_ops *field = system->field;
     size_t values = system->sum_count + system->public_count + MOST_GKR_VALUES(system->table_count) +
                     MOST_SKIP_VALUES + (size_t)CUBESUM_MAX_VARIABLES * CUBESUM_MAX_ROUND_COEFFICIENTS;
-    double cells = 0;
+    double cells[COMMITMENTS] = {0};
     for (const air_table *table = system->tables; table < system->tables + system->table_count; table++) {
         values += (size_t)2 * table->column_count + 1;
-        cells += (double)(2 * table->max_rows + RUN_ROWS) * table->column_count * field->info.degree;
+        for (uint32_t i = 0; i < table->column_count; i++)
+            cells[table->is_witness[i]] += (double)(2 * table->max_rows + RUN_ROWS) *
+                                           (table->types[i] == CUBESUM_EXT ? field->info.degree : 1);
     }
-    return HEADER_BYTES + (size_t)SECTION_OPENINGS * SECTION_HEADER_BYTES +
-           values * field_value_bytes(field, true) +
-           COMMITMENTS * whir_most_bytes(field, lanes_most(field, system->slabs, cells));
+    size_t bytes = HEADER_BYTES + (size_t)SECTION_OPENINGS * SECTION_HEADER_BYTES +
+                   values * field_value_bytes(field, true);
+    for (unsigned kind = 0; kind < COMMITMENTS; kind++)
+        bytes += whir_most_bytes(field, lanes_most(field, system->slabs, cells[kind]));
+    return bytes;
 }
 
 /* Of 4 or 8 bytes. */

@@ -16,7 +16,7 @@ static cubesum_status add_rank(stage_cost *stages, proof_job job, machine rank, 
         rank_usage *most = &stages[which].usage;
         *most = (rank_usage){max_u64(most->memory_bytes, own->peak_bytes),
                              max_u64(most->streamed_bytes, own->streamed_bytes), own->sent.collectives,
-                             own->sent.bytes};
+                             max_u64(most->collective_bytes, own->sent.bytes)};
         stages[which].ms = fmax(stages[which].ms, times_of_cost(own, &rank));
     }
     return CUBESUM_OK;
@@ -25,10 +25,8 @@ static cubesum_status add_rank(stage_cost *stages, proof_job job, machine rank, 
 static cubesum_status find_costs(stage_cost *stages, stage_cost *total, proof_job job, machine first,
                                  cubesum_error *error) {
     memset(stages, 0, STAGES * sizeof *stages);
-    machine fullest = first;
-    CUBESUM_TRY(add_rank(stages, job, first, error));
-    if ((fullest.rank = residence_fullest_rank(job.inputs, first.ranks)) > 0)
-        CUBESUM_TRY(add_rank(stages, job, fullest, error));
+    FOR_EACH_HEAVY_RANK(first, job.inputs)
+        CUBESUM_TRY(add_rank(stages, job, first, error));
     *total = (stage_cost){0};
     for (const stage_cost *each = stages; each < stages + STAGES; each++) {
         total->usage.memory_bytes = max_u64(total->usage.memory_bytes, each->usage.memory_bytes);

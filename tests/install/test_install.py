@@ -75,6 +75,15 @@ def test_pkg_config(prefix: Path, tmp_path: Path) -> None:
     assert ANSWER in output(tmp_path / "prover", LD_LIBRARY_PATH=str(folder.parent))
 
 
+@pytest.mark.skipif(not shutil.which("pkg-config"), reason="needs pkg-config")
+def test_the_verifier_stands_alone(prefix: Path) -> None:
+    library = next(prefix.rglob("libcubesum_verify.so.1"))
+    needed = re.findall(r"NEEDED +lib([a-z]+)", output("objdump", "-p", library))
+    assert set(needed) - {"asan", "ubsan"} == {"c", "m", "crypto"}
+    flags = output("pkg-config", "--libs", "cubesum-verify", PKG_CONFIG_PATH=str(library.parent / "pkgconfig"))
+    assert "-lcubesum_verify" in flags.split()
+
+
 @pytest.mark.parametrize("compiler", [("mpicc", "-xc", "-std=c11"), ("mpicc", "-xc++", "-DOMPI_SKIP_MPICXX")])
 def test_each_header_stands_alone(prefix: Path, compiler: tuple[str, ...]) -> None:
     if "-xc++" in compiler and not shutil.which("g++"):

@@ -27,7 +27,7 @@ static void proofs_are_alike_and_go_as_planned(void **state) {
             assert_int_equal(job->ranks[rank].usage.collectives, planned.collectives);
             most_memory = max_u64(most_memory, job->ranks[rank].usage.memory_bytes);
         }
-        assert_in_range(planned.memory_bytes, most_memory * 9 / 10, most_memory);
+        assert_in_range(planned.memory_bytes, most_memory * 95 / 100, most_memory);
         ragged_destroy(job);
     }
 }

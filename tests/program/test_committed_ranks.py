@@ -41,7 +41,7 @@ def test_verifying_under_a_launcher(rng: Random) -> None:
 @both_orders
 @pytest.mark.parametrize(
     ("backend", "ranks"),
-    [(CPU, None), (CPU, 2), *(pytest.param(CUDA, n, marks=pytest.mark.gpu) for n in (None, 2))],
+    [(CPU, None), (CPU, 3), *(pytest.param(CUDA, n, marks=pytest.mark.gpu) for n in (None, 2))],
 )
 def test_streamed(
     rng: Random, request: pytest.FixtureRequest, order: str, backend: tuple[str, str], ranks: int | None

@@ -1,6 +1,6 @@
-#include "key.h"
-
+/* The calls of <cubesum/key.h> that decode and free a key. */
 #include "format.h"
+#include "key.h"
 
 #include <stdlib.h>
 
