@@ -39,6 +39,7 @@ cubesum_status reduction_take_memory(reduction_memory *self, arena *memory, cons
     ARENA_TRY(self->factors, memory, plan->segments.factor_count, error);
     ARENA_TRY(self->places, memory, plan->segments.term_count, error);
     ARENA_TRY(self->sums, memory, plan->segments.term_count, error);
+    ARENA_TRY(self->merged_places, memory, plan->segments.term_count, error);
     ARENA_TRY(self->of_segments, memory, plan->segments.count, error);
     ARENA_TRY(self->jobs, memory, QUEUED_JOBS, error);
     return CUBESUM_OK;
@@ -50,7 +51,7 @@ typedef struct reducer {
     const reduction_plan *plan;
     reduction_memory host;
     void (*run_jobs)(backend *self, const band_job *jobs, size_t count);
-    size_t job_count;
+    size_t job_count, merged_count;
 } reducer;
 
 static void launch_jobs(reducer *self) {
@@ -83,7 +84,8 @@ static void queue_segment(reducer *self, const lane_stretch *stretch, size_t ind
         job.factors.first = row_map_at(map, wanted.first_run * RUN_ROWS) / RUN_ROWS;
         job.factors.step = map.stride / RUN_ROWS;
     }
-    memcpy(job.scales, *self->host.places + part->first_term, part->term_count * sizeof(element));
+    for (size_t i = 0; out && i < part->term_count; i++)
+        job.scales[i] = ((const element *)self->host.places)[self->host.merged_places[part->first_term + i]];
     if (self->job_count == QUEUED_JOBS)
         launch_jobs(self);
     self->host.jobs[self->job_count++] = job;
@@ -97,11 +99,28 @@ static void queue_segments(reducer *self, const lane_stretch *stretch, element *
         launch_jobs(self);
 }
 
+/* Terms with the same factors of their places are one product, and most tables share theirs. */
+static void merge_term(reducer *self, size_t term, const uint64_t *limb_sums) {
+    enum { MOST_COMPARED = 64 };
+
+    const field_ops *field = self->layout->field;
+    element(*places)[RUN_ROWS] = self->host.places;
+    size_t merged = bytes_left(self->merged_count, MOST_COMPARED);
+    while (merged < self->merged_count && memcmp(places[merged], places[term], sizeof *places) != 0)
+        merged++;
+    if (merged == self->merged_count)
+        memmove(places[self->merged_count++], places[term], sizeof *places);
+    self->host.merged_places[term] = merged;
+    for (element *sum = self->host.sums[merged]; sum < self->host.sums[merged] + RUN_ROWS;
+         sum++, limb_sums += ELEMENT_LIMBS)
+        *sum = field->add(*sum, field->from_limb_sums(limb_sums));
+}
+
 static cubesum_status sum_places(reducer *self, const opening_claims *claims, cubesum_error *error) {
     opener *shared = self->shared;
     const segment_list *segments = &self->plan->segments;
     backend *main = shared->context->main;
-    element *factors = (element *)(shared->block + self->plan->factors_at), *sums = *self->host.sums;
+    element *factors = (element *)(shared->block + self->plan->factors_at);
     for (size_t i = 0; i < segments->count; i++)
         self->host.of_segments[i] =
             segment_tabulate(&segments->items[i], claims, self->host.factors, factors, self->host.places);
@@ -113,21 +132,21 @@ static cubesum_status sum_places(reducer *self, const opening_claims *claims, cu
     for (lane_stretch stretch = {0}; lane_reader_next(&shared->lanes, &stretch);)
         queue_segments(self, &stretch, NULL);
     CUBESUM_TRY(opener_collect(shared, segments->term_count * TERM_BYTES, true, error));
-    const field_ops *field = self->layout->field;
-    for (size_t i = 0; i < segments->term_count * RUN_ROWS; i++)
-        sums[i] = field->from_limb_sums((const uint64_t *)opener_totals(shared) + i * ELEMENT_LIMBS);
-    if (!element_equal(field->dot(sums, *self->host.places, segments->term_count * RUN_ROWS),
+    for (size_t i = 0; i < segments->term_count; i++)
+        merge_term(self, i, (const uint64_t *)opener_totals(shared) + i * TERM_BYTES / sizeof(uint64_t));
+    if (!element_equal(self->layout->field->dot((element *)self->host.sums, (element *)self->host.places,
+                                                self->merged_count * RUN_ROWS),
                        shared->channel.claim))
         return error_shared(REJECTED(error, "the evaluations are not those of the committed columns"), error);
     return CUBESUM_OK;
 }
 
-/* In the end the places' factors have become one scale a term, and those lie side by side. */
+/* In the end the places' factors have become one scale for each merged term, and those lie side by side. */
 static cubesum_status bind_places(reducer *self, cubesum_error *error) {
     const field_ops *field = self->layout->field;
-    element *sums = *self->host.sums, *places = *self->host.places;
+    element *sums = (element *)self->host.sums, *places = (element *)self->host.places;
     for (unsigned round = 0; round < RUN_BITS; round++) {
-        size_t pairs = self->plan->segments.term_count * RUN_ROWS / 2 >> round;
+        size_t pairs = self->merged_count * RUN_ROWS / 2 >> round;
         element message[ROUND_MESSAGE] = {0}, *challenge = &self->shared->point[round];
         for (size_t i = 0; i < 2 * pairs; i += 2) {
             message[0] = field->add(message[0], field->mul(sums[i], places[i]));

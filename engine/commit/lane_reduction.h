@@ -30,6 +30,7 @@ void reduction_plan_add_cost(planner *total, const reduction_plan *self, const l
 /* Its host memory. Taking it comes first, as no rank may fail alone later. */
 typedef struct reduction_memory {
     element *factors, (*places)[RUN_ROWS], (*sums)[RUN_ROWS];
+    size_t *merged_places; /* of each term, once like ones are merged */
     run_factors *of_segments;
     band_job *jobs;
 } reduction_memory;

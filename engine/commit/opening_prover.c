@@ -88,7 +88,7 @@ cubesum_status opening_prove(cubesum_context *context, const opening_plan *plan,
                              const held_commitment *committed, const opening_claims *claims,
                              opening_bytes *stream, cubesum_transcript *transcript, cubesum_error *error) {
     SCOPED(activity_end) activity_span span = activity_begin(context, ACTIVITY_OPENING);
-    SCOPED(arena_free) arena memory = {0};
+    SCOPED(arena_free) arena memory = context_lend_memory(context, SPARE_OPENING);
     const lane_layout *layout = claims->layout;
     opening_prover *self;
     ARENA_TRY(self, &memory, 1, error);

@@ -13,7 +13,7 @@ enum { ELEMENT_WORDS = sizeof(element) / sizeof(uint64_t), FLAG_WORDS = ELEMENT_
 
 _Static_assert(sizeof(element) % sizeof(uint64_t) == 0, "an element is a whole number of words");
 
-typedef enum spare_id { SPARE_SESSION, SPARE_GKR, SPARE_CELLS, SPARE_COUNT } spare_id;
+typedef enum spare_id { SPARE_SESSION, SPARE_GKR, SPARE_CELLS, SPARE_OPENING, SPARE_COUNT } spare_id;
 
 /* Only context.c writes it, but for the meter, which has its own calls. */
 struct cubesum_context {

@@ -9,13 +9,23 @@ static cubesum_status check_count(const cubesum_statement *statement, air_lookup
         if (count->publics[i].index >= statement->system.public_count)
             return INVALID(error, "a public was declared in its builder, and so has no value");
     lookup->has_constant_count = count->column_uses == 0 && !count->has_selectors;
-    if (!lookup->has_constant_count || statement->has_no_instance)
+    if (!lookup->has_constant_count)
         return CUBESUM_OK;
     SCOPED(arena_free) arena scratch = {0};
     uint64_t bound;
     const element *constant = program_run(count, &scratch, statement->instance.publics, NULL);
     return constant ? derive_count_bound(&bound, count->field, lookup, *constant, error)
                     : OUT_OF_MEMORY(error);
+}
+
+static cubesum_status compile_and_check_count(cubesum_statement *statement, air_lookup *lookup,
+                                              cubesum_builder *builder, cubesum_expr count,
+                                              cubesum_error *error) {
+    cubesum_program *program;
+    TRY_AT(statement_compile(statement, &program, builder, count, error), error, "count");
+    cubesum_status status = check_count(statement, lookup, program, error);
+    cubesum_program_destroy(program);
+    return status;
 }
 
 static cubesum_status check_lookup(const air_table *table, const cubesum_lookup_spec *spec,
@@ -64,7 +74,6 @@ cubesum_status cubesum_statement_add_lookup(cubesum_statement *statement, const 
                                             cubesum_error *error) {
     air_table *table;
     cubesum_lookup_spec spec;
-    cubesum_program *count;
     CUBESUM_TRY(statement_last_table(statement, &table, "a lookup", error));
     CUBESUM_TRY(READ_SIZED(cubesum_lookup_spec, &spec, lookup, 0, error));
     CUBESUM_TRY(check_lookup(table, &spec, error));
@@ -74,10 +83,8 @@ cubesum_status cubesum_statement_add_lookup(cubesum_statement *statement, const 
                         .has_max_count = spec.max_count != NULL,
                         .has_free_count = spec.free_count,
                         .max_count = spec.max_count ? *spec.max_count : 0};
-    TRY_AT(statement_compile(statement, &count, table->builder, spec.count, error), error, "count");
-    cubesum_status status = check_count(statement, &added, count, error);
-    cubesum_program_destroy(count);
-    CUBESUM_TRY(status);
+    if (!statement->only_verifies)
+        CUBESUM_TRY(compile_and_check_count(statement, &added, table->builder, spec.count, error));
     CUBESUM_TRY(find_or_add_bus(statement, &added.bus, spec.bus, error));
     air_bus *bus = &statement->system.buses[added.bus];
     /* The one lookup that lists what the others use may give its own tuples any counts, which does no harm.

@@ -8,7 +8,7 @@
 /* A product of a higher degree would slow its table by more than columns of digits do. */
 enum { MOST_PRODUCT_DEGREE = 4 };
 
-enum { READS_FIXED = 1, READS_WITNESS = 2, READS_PUBLIC = 4 };
+enum { READS_FIXED = 1, READS_WITNESS = 2, READS_PUBLIC = 4, READS_SELECTOR = 8 };
 
 /* Of an expression as it is written. The degree sticks just above the most that a product may have. */
 typedef struct count_facts {
@@ -35,13 +35,15 @@ static count_facts facts_of(const air_table *table, const numbered_node *part, c
     case NODE_MUL:
         return (count_facts){a.reads | b.reads, (unsigned)min_u64(a.degree + b.degree, most),
                              a.has_leading_minus};
+    case NODE_SELECTOR:
+        return (count_facts){READS_SELECTOR, .degree = 1};
     default:
-        return (count_facts){.degree = part->kind == NODE_SELECTOR};
+        return (count_facts){0};
     }
 }
 
 static count_kind kind_of(unsigned reads) {
-    if (reads & READS_WITNESS || reads == (READS_FIXED | READS_PUBLIC))
+    if (reads & READS_WITNESS || (reads & READS_FIXED && reads & READS_PUBLIC))
         return COUNT_CONSTRAINED;
     return reads & READS_FIXED ? COUNT_SUMMED : COUNT_KNOWN;
 }
@@ -81,6 +83,7 @@ static cubesum_status find_kinds(bounder *self, bool constrains, cubesum_error *
         const numbered_node *top = &graph.nodes[graph.roots[i]];
         count_facts found = facts[graph.roots[i]];
         lookup->kind = kind_of(found.reads);
+        lookup->has_constant_count = (found.reads & ~READS_PUBLIC) == 0;
         lookup->has_leading_minus = found.has_leading_minus;
         if (!constrains || lookup->kind != COUNT_CONSTRAINED ||
             (!lookup->has_max_count && lookup->has_free_count))

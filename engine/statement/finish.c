@@ -18,11 +18,9 @@ static cubesum_status check_lets(cubesum_builder *builder, cubesum_error *error)
     return walk_expressions(builder, &scratch, &order, lets, count, error);
 }
 
-static cubesum_status compile_atoms(cubesum_builder *builder, lookup_list *list, arena *memory,
-                                    cubesum_error *error) {
+static cubesum_status compile_computed_atoms(cubesum_builder *builder, lookup_list *list, arena *memory,
+                                             cubesum_error *error) {
     const affine_forms *forms = &list->forms;
-    CUBESUM_TRY(affine_find(&list->forms, memory, builder, list->outputs, list->output_count, error));
-    CUBESUM_TRY(compile_program(builder, &list->atoms, forms->atoms, forms->atom_count, error));
     cubesum_expr *computed;
     size_t count = 0;
     ARENA_TRY(computed, memory, forms->atom_count, error);
@@ -32,7 +30,8 @@ static cubesum_status compile_atoms(cubesum_builder *builder, lookup_list *list,
     return count ? compile_program(builder, &list->computed_atoms, computed, count, error) : CUBESUM_OK;
 }
 
-static cubesum_status compile_lookups(air_table *table, arena *memory, cubesum_error *error) {
+static cubesum_status compile_lookups(air_table *table, arena *memory, bool only_verifies,
+                                      cubesum_error *error) {
     lookup_list *list = &table->lookups;
     if (list->count == 0)
         return CUBESUM_OK;
@@ -40,14 +39,19 @@ static cubesum_status compile_lookups(air_table *table, arena *memory, cubesum_e
     ARENA_TRY(counts, memory, list->count, error);
     for (size_t i = 0; i < list->count; i++)
         counts[i] = lookup_count_expression(list, i);
-    CUBESUM_TRY(
-        cubesum_program_compile(table->builder, &list->program, list->outputs, list->output_count, error));
+    if (!only_verifies)
+        CUBESUM_TRY(cubesum_program_compile(table->builder, &list->program, list->outputs, list->output_count,
+                                            error));
     CUBESUM_TRY(cubesum_program_compile(table->builder, &list->counts, counts, list->count, error));
-    return compile_atoms(table->builder, list, memory, error);
+    CUBESUM_TRY(affine_find(&list->forms, memory, table->builder, list->outputs, list->output_count, error));
+    CUBESUM_TRY(
+        compile_program(table->builder, &list->atoms, list->forms.atoms, list->forms.atom_count, error));
+    return only_verifies ? CUBESUM_OK : compile_computed_atoms(table->builder, list, memory, error);
 }
 
-static cubesum_status finish_table(constraint_system *system, arena *memory, size_t index,
-                                   cubesum_error *error) {
+static cubesum_status finish_table(cubesum_statement *statement, size_t index, cubesum_error *error) {
+    constraint_system *system = &statement->system;
+    arena *memory = &statement->memory;
     air_table *table = &system->tables[index];
     cubesum_builder *builder = table->builder;
     CUBESUM_TRY(check_lets(builder, error));
@@ -60,7 +64,7 @@ static cubesum_status finish_table(constraint_system *system, arena *memory, siz
         TRY_AT(cubesum_program_compile(builder, &table->zerocheck, table->constraints,
                                        table->constraint_count, error),
                error, "zero");
-    TRY_AT(compile_lookups(table, memory, error), error, "lookups");
+    TRY_AT(compile_lookups(table, memory, statement->only_verifies, error), error, "lookups");
     table->column_count = builder->column_count;
     ARENA_TRY(table->types, memory, table->column_count, error);
     for (const node *part = builder->nodes; part < builder->nodes + builder->node_count; part++)
@@ -100,12 +104,11 @@ static cubesum_status finish(cubesum_statement *statement, cubesum_error *error)
     system->claim_count = 0;
     ARENA_TRY(system->claims, &statement->memory, system->sum_count + 2 * system->table_count, error);
     for (size_t i = 0; i < system->table_count; i++)
-        TRY_AT(finish_table(system, &statement->memory, i, error), error, "table \"%s\"",
-               system->tables[i].name);
+        TRY_AT(finish_table(statement, i, error), error, "table \"%s\"", system->tables[i].name);
     if (system->claim_count == 0)
         return INVALID(error, "the statement claims nothing: no table has a sum, a constraint or a lookup");
     CUBESUM_TRY(sort_publics(system, &statement->memory, error));
-    if (statement->has_no_instance)
+    if (statement->only_verifies)
         return CUBESUM_OK;
     CUBESUM_TRY(derive_instance(&statement->instance, &statement->memory, error));
     return system->has_witness ? CUBESUM_OK : digest_layouts(&statement->instance, error);

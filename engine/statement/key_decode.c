@@ -200,7 +200,7 @@ static cubesum_status take_settings(key_reader *self, cubesum_error *error) {
     CUBESUM_TRY(check(self, error));
     CUBESUM_TRY(cubesum_statement_create(&self->key->statement, view->field, view->order, error));
     cubesum_statement *statement = self->key->statement;
-    statement->has_no_instance = true;
+    statement->only_verifies = true;
     CUBESUM_TRY(cubesum_statement_set_hash(statement, view->hash, error));
     CUBESUM_TRY(cubesum_statement_set_slabs(statement, view->slabs, error));
     CUBESUM_TRY(cubesum_statement_set_lookup_pow_bits(statement, pow_bits, error));

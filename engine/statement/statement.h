@@ -15,7 +15,9 @@ struct cubesum_statement {
     uint64_t revisits;
     unsigned min_bits;
     bool is_finished;
-    bool has_no_instance; /* it is a key's, whose heights and publics only stand in for a proof's */
+    /* It is a key's. Its heights and publics only stand in for a proof's, and it lacks the prover's programs.
+     */
+    bool only_verifies;
 };
 
 cubesum_status statement_check_open(const cubesum_statement *statement, cubesum_error *error);

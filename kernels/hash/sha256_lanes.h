@@ -27,7 +27,24 @@ LANE_WORK sha256_word sha256_broadcast(uint32_t word) {
     return zero + word;
 }
 
+#ifdef __CUDACC__
+/* A GPU's logic is the bound, while its multipliers idle. The compiler does not know that this is 1. */
+static __constant__ uint32_t sha256_one = 1;
+
+DEVICE uint32_t add_words(uint32_t a, uint32_t b) { return a * sha256_one + b; }
+#else
+INLINE sha256_word add_words(sha256_word a, sha256_word b) { return a + b; }
+#endif
+
 LANE_WORK sha256_word rotate_right(sha256_word x, unsigned bits) { return x >> bits | x << (32 - bits); }
+
+LANE_WORK sha256_word mix_rotated(sha256_word x, unsigned first, unsigned second, unsigned third) {
+    return rotate_right(x, first) ^ rotate_right(x, second) ^ rotate_right(x, third);
+}
+
+LANE_WORK sha256_word mix_shifted(sha256_word x, unsigned first, unsigned second, unsigned shift) {
+    return rotate_right(x, first) ^ rotate_right(x, second) ^ x >> shift;
+}
 
 /* Between a word as it lies in memory and the big-endian one that is hashed. */
 LANE_WORK sha256_word swap_bytes(sha256_word x) {
@@ -59,16 +76,15 @@ LANE_WORK void sha256_compress(sha256_word *state, sha256_word *block) {
         for (unsigned t = 0; t < SHA256_BLOCK_WORDS; t++) {
             sha256_word early = block[(t + 1) % 16], late = block[(t + 14) % 16];
             if (first > 0)
-                block[t] += block[(t + 9) % 16] +
-                            (rotate_right(early, 7) ^ rotate_right(early, 18) ^ early >> 3) +
-                            (rotate_right(late, 17) ^ rotate_right(late, 19) ^ late >> 10);
+                block[t] = add_words(
+                    mix_shifted(late, 17, 19, 10),
+                    add_words(mix_shifted(early, 7, 18, 3), add_words(block[(t + 9) % 16], block[t])));
             sha256_word a = v[-t % 8], b = v[(1 - t) % 8], c = v[(2 - t) % 8];
             sha256_word e = v[(4 - t) % 8], f = v[(5 - t) % 8], g = v[(6 - t) % 8], *h = &v[(7 - t) % 8];
-            *h += (rotate_right(e, 6) ^ rotate_right(e, 11) ^ rotate_right(e, 25)) + ((e & f) ^ (~e & g)) +
-                  sha256_round_constants[first + t] + block[t];
-            v[(3 - t) % 8] += *h;
-            *h += (rotate_right(a, 2) ^ rotate_right(a, 13) ^ rotate_right(a, 22)) +
-                  ((a & b) ^ (a & c) ^ (b & c));
+            *h = add_words(block[t], *h) + sha256_round_constants[first + t];
+            *h = add_words(mix_rotated(e, 6, 11, 25), add_words((e & f) ^ (~e & g), *h));
+            v[(3 - t) % 8] = add_words(*h, v[(3 - t) % 8]);
+            *h = add_words(mix_rotated(a, 2, 13, 22), add_words((a & b) ^ (a & c) ^ (b & c), *h));
         }
     }
     UNROLL_ANYWHERE

@@ -16,11 +16,15 @@ static inline round_constants round_constants_copy(void) {
 }
 
 #if defined(__CUDA_ARCH__) && FP_IS_MONTGOMERY
-/* Montgomery's product of signed words between -p and p is again one, and needs no correction. */
+/* Montgomery's product of signed words between -p and p is again one, and needs no correction. Written so, it
+ * is three instructions. */
 DEVICE int32_t signed_product(int32_t a, int32_t b) {
-    int64_t product = (int64_t)a * b;
-    int32_t q = (int32_t)((uint32_t)product * -FP_MODULUS_INVERSE);
-    return (int32_t)((product + (int64_t)q * (int32_t)FP_MODULUS) >> 32);
+    int32_t high;
+    asm("{ .reg .s64 t; .reg .s32 q, low, high; mul.wide.s32 t, %1, %2; mov.b64 {low, high}, t;"
+        "mul.lo.s32 q, low, %3; mad.lo.cc.s32 low, q, %4, low; madc.hi.s32 %0, q, %4, high; }"
+        : "=r"(high)
+        : "r"(a), "r"(b), "r"(-FP_MODULUS_INVERSE), "r"(FP_MODULUS));
+    return high;
 }
 
 DEVICE fp sbox_after(fp word, fp constant) {
