@@ -82,6 +82,15 @@ def known_counts(table: Table, lookup: Lookup) -> Iterator[tuple[Value, int]]:
             yield Program(table, [lookup.count]).evaluate(inputs)[0], rows
 
 
+def known_bound(table: Table, lookup: Lookup) -> int:
+    """0 if there is none."""
+    program = Program(table, [lookup.count])
+    if program.inputs or (lookup.free_count and lookup.max_count is None):
+        return lookup.max_count or 0
+    low = program.evaluate({})[0].words[0]
+    return min(low, table.field.p - low)
+
+
 def has_totals_in_key(table: Table, lookup: Lookup) -> bool:
     return count_kind(table, lookup) == SUMMED and not lookup.free_count
 
@@ -91,11 +100,12 @@ def check_bounds(statement: Statement, key_totals: list[int]) -> None:
 
     def totals(table: Table, lookup: Lookup) -> list[int]:
         """The positive one, the negative one, and that of the known bounds."""
-        most = 0 if lookup.free_count else (lookup.max_count or 0) * table.height
-        if count_kind(table, lookup) == KNOWN:
-            signed = count_totals(lookup, known_counts(table, lookup))
-            return [*signed, most if Program(table, [lookup.count]).inputs else most or sum(signed)]
-        if has_totals_in_key(table, lookup):
+        most, kind = known_bound(table, lookup) * table.height, count_kind(table, lookup)
+        if kind == KNOWN:
+            return [*count_totals(lookup, known_counts(table, lookup)), most]
+        if lookup.free_count:
+            return [0, 0, most]
+        if kind == SUMMED:
             return [next(unused), next(unused), most]
         return [0, most, most] if has_leading_minus(lookup.count) else [most, 0, most]
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .counts import CONSTRAINED, constrain_counts, count_kind, has_totals_in_key
+from .counts import CONSTRAINED, SUMMED, constrain_counts, count_kind, has_totals_in_key
 from .expression import NEXT, Node
 from .field import Value, parse_integer
 from .hashes import NO_ROOT
@@ -102,7 +102,9 @@ def keygen(document: Mapping[str, Any], folder: Path = Path()) -> tuple[Key, Sta
     key.fixed_root = commit(OpeningProver(), key, statement, is_witness=False)
     for table in statement.trees:
         for lookup in statement.lookups[table.name]:
-            key.totals += summed_totals(table, lookup) if has_totals_in_key(table, lookup) else []
+            if count_kind(table, lookup) == SUMMED:
+                totals = summed_totals(table, lookup)
+                key.totals += [] if lookup.free_count else totals
     return key, statement
 
 
