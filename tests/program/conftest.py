@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("agreement", "sabotage", "support")
+pytest.register_assert_rewrite("agreement", "key_agreement", "sabotage", "support")
 
 from support import CUDA, run  # noqa: E402 (only later imports have their asserts rewritten)
 
