@@ -11,8 +11,7 @@ static unsigned part_count(const lane_layout *layout) {
     return slab_parts(layout) + (lanes_of_part(layout, layout->slabs) > 0);
 }
 
-/* In exchange i every rank sends the digests of its slab i, and in the last rank 0 those of the common part.
- */
+/* In exchange i every rank sends the digests of its slab i. The common part's go last, from rank 0. */
 static unsigned slab_exchanges(const lane_layout *layout, int ranks) {
     return (unsigned)divide_up(slab_parts(layout), (uint64_t)ranks);
 }

@@ -168,8 +168,7 @@ static product_pair stored_pair(const reducer *self, unsigned which, unsigned bo
                           lanes->lanes << (product_rounds(lanes) - bound)};
 }
 
-/* A sweep that makes the runs' values and weights. With `so_far`, it takes that step on each stretch of them.
- */
+/* A sweep that makes the runs' values and weights. With `so_far`, it takes that step on each stretch. */
 static void fold_runs(reducer *self, const product_step *so_far) {
     opener *shared = self->shared;
     backend *main = shared->context->main;

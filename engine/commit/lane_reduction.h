@@ -10,9 +10,7 @@
 
 typedef struct reduction_plan {
     segment_list segments;
-    /* Without room for the two columns, their first folds are not stored, and each pass until this one is a
-     * sweep.
-     */
+    /* Without room for the two columns, each pass up to this fold of them is a sweep. */
     unsigned first_stored_bits;
     size_t weights_at, factors_at, stretch_at, pairs_at[2];
     size_t result_bytes;

@@ -23,9 +23,7 @@ static inline void *opener_totals(const opener *self) { return self->results.tot
 
 static inline size_t opener_words(size_t bytes) { return FLAG_WORDS + divide_up(bytes, sizeof(uint64_t)); }
 
-/* Brings so many bytes of results to the totals. With `is_shared` that is collective, and sums them over the
- * ranks.
- */
+/* Brings so many bytes of results to the totals. With `is_shared` it is collective, and sums them. */
 cubesum_status opener_collect(opener *self, size_t bytes, bool is_shared, cubesum_error *error);
 
 /* Copies values on the device to the results, from place `first` of those on. */

@@ -16,8 +16,7 @@ typedef struct opening_plan {
 cubesum_status opening_plan_make(opening_plan *self, planner *total, const lane_plan *lanes,
                                  const opening_claims *claims, cubesum_error *error);
 
-/* Collective. Writes it to the stream, which has space for any. CUBESUM_REJECTED if an evaluation is false.
- */
+/* Collective. Writes it to a stream with space for any. CUBESUM_REJECTED if an evaluation is false. */
 cubesum_status opening_prove(cubesum_context *context, const opening_plan *plan,
                              const held_commitment *committed, const opening_claims *claims,
                              opening_bytes *stream, cubesum_transcript *transcript, cubesum_error *error);

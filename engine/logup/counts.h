@@ -30,9 +30,7 @@ magnitude_job counts_job(const count_check *self, const trace_view *table);
  */
 cubesum_status counts_judge_leaves(count_check *self, reading *rows, cubesum_error *error);
 
-/* The same check as a phase of verifying or of making a key, which works out the counts for some rows at a
- * time.
- */
+/* The same check as a phase of verifying or of making a key. It works out some rows' counts at a time. */
 typedef struct counts_plan {
     cells_plan *tables;
     size_t table_count;

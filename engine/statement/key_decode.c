@@ -1,11 +1,8 @@
-/* Reading a key's bytes. They are built into a statement by the calls that any caller has, with all their
- * checks.
- */
+/* Reading a key's bytes into a statement, by the calls that any caller has, with all their checks. */
 #include "engine/air/numbering.h"
 #include "key.h"
 
-/* After a fault it gives only zeros, so that callers check `fault` before they act on what they have taken.
- */
+/* After a fault it gives only zeros. Callers check `fault` before they act on what they have taken. */
 typedef struct key_reader {
     owned_key *key;
     const uint8_t *at, *end;

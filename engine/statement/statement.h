@@ -15,8 +15,7 @@ struct cubesum_statement {
     uint64_t revisits;
     unsigned min_bits;
     bool is_finished;
-    /* It is a key's. Its heights and publics only stand in for a proof's, and it lacks the prover's programs.
-     */
+    /* It is a key's: its heights and publics only stand in, and it lacks the prover's programs. */
     bool only_verifies;
 };
 
@@ -41,8 +40,7 @@ static inline uint64_t statement_last_height(const cubesum_statement *statement)
 cubesum_status statement_compile(cubesum_statement *statement, cubesum_program **program,
                                  cubesum_builder *builder, cubesum_expr expression, cubesum_error *error);
 
-/* Gives the table's columns up to `end` a mark of whether they are the witness's, where they have none yet.
- */
+/* Marks those of the table's columns up to `end` that have no mark yet. */
 cubesum_status statement_extend_marks(air_table *table, arena *memory, size_t end, bool is_witness,
                                       cubesum_error *error);
 

@@ -1,5 +1,4 @@
-/* What an opening proves, and the weight that each word column then has; see "Claims" in docs/commitment.md.
- */
+/* What an opening proves, and the weight of each word column; see "Claims" in docs/commitment.md. */
 #pragma once
 
 #include "engine/math/row_point.h"

@@ -24,8 +24,7 @@ typedef struct cubesum_commitment_config {
 typedef struct cubesum_evaluation_claim {
     size_t size;
     const cubesum_value *evaluations; /* one for each column; NULL if nothing is claimed of this matrix */
-    /* Coordinate i belongs to bit i of the row index. There are ceil(log2 height), or `skip` if that is more.
-     */
+    /* Coordinate i belongs to bit i of the row index. There are ceil(log2 height), or `skip` if more. */
     const cubesum_value *point;
     /* If not 0, a univariate skip has bound so many variables with this challenge, and their coordinates are
      * not read. */
@@ -59,7 +58,8 @@ CUBESUM_API void cubesum_commitment_destroy(cubesum_commitment *commitment);
 
 /* Collective. Proves evaluations of the committed columns. A commitment can be opened any number of times.
  * In:      `claims`, one for each matrix, of which at least one has evaluations; `transcript`, of the
- * matrices' field, which observes the root, the shapes, the claims and the opening; or NULL for a new one.
+ *          matrices' field, which observes the root, the shapes, the claims and the opening; or NULL for a
+ *          new one.
  * Out:     `opening`, the same on every rank, for cubesum_opening_destroy.
  * Returns: CUBESUM_OK, or CUBESUM_REJECTED if an evaluation is false. */
 CUBESUM_API cubesum_status cubesum_open(cubesum_commitment *commitment, cubesum_opening **opening,

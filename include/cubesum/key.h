@@ -32,7 +32,7 @@ struct cubesum_key {
  *          columns, or those of the fixed ones alone. No witness column is read.
  * Out:     `key`, the same on every rank, for cubesum_key_destroy.
  * Returns: CUBESUM_OK; CUBESUM_REJECTED if a count of fixed columns exceeds its max_count; CUBESUM_INVALID if
- * a bus's counts could wrap around p. */
+ *          a bus's counts could wrap around p. */
 CUBESUM_API cubesum_status cubesum_key_create(cubesum_context *context, cubesum_key **key,
                                               const cubesum_statement *statement, const cubesum_data *data,
                                               cubesum_error *error);
@@ -55,11 +55,13 @@ CUBESUM_API void cubesum_key_destroy(cubesum_key *key);
 CUBESUM_API cubesum_status cubesum_key_set_min_bits(cubesum_key *key, unsigned bits, cubesum_error *error);
 
 /* Checks a committed proof. It then shows that its sums are right and all claims hold, for some witness
- * columns of its heights. In:      `proof`; `names` and `values`, `public_count` of each, which give every
- * public of the key once, in any order. They may be NULL if there are none. Out:     `bits`, unless it is
- * NULL: the soundness at the proof's heights. Returns: CUBESUM_OK if the proof is right; CUBESUM_REJECTED if
- * it is not, or a bus's counts could wrap at its heights; CUBESUM_INVALID if a public is missing or unknown,
- * or the soundness is below the floor. */
+ * columns of its heights.
+ * In:      `proof`; `names` and `values`, `public_count` of each, which give every public of the key once, in
+ *          any order. They may be NULL if there are none.
+ * Out:     `bits`, unless it is NULL: the soundness at the proof's heights.
+ * Returns: CUBESUM_OK if the proof is right; CUBESUM_REJECTED if it is not, or a bus's counts could wrap at
+ *          its heights; CUBESUM_INVALID if a public is missing or unknown, or the soundness is below the
+ *          floor. */
 CUBESUM_API cubesum_status cubesum_key_verify(const cubesum_key *key, double *bits,
                                               const cubesum_proof *proof, const char *const *names,
                                               const cubesum_value *values, size_t public_count,

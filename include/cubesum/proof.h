@@ -10,8 +10,7 @@ CUBESUM_BEGIN_DECLARATIONS
 typedef struct cubesum_key cubesum_key;
 
 /* The rows that a statement speaks of. A proof is committed if the statement has witness columns, or if there
- * is a key here. A rank then holds its cubesum_slab_rows, and no source has both fixed and witness columns.
- */
+ * is a key here. A rank then holds its cubesum_slab_rows, and no source mixes fixed and witness columns. */
 typedef struct cubesum_data {
     size_t size;
     const cubesum_source *sources; /* the declared columns in order, table after table */
@@ -84,10 +83,12 @@ CUBESUM_API void cubesum_proof_destroy(cubesum_proof *proof);
 
 /* Collective. Checks the binding, the rounds, and the final evaluations and the counts against the tables. A
  * committed proof is checked against the key that cubesum_key_create would make, so no witness column is
- * read. In:      `statement`, which is finished; `proof`; `data`, this rank's rows, with the prover's
- * commitment if it had one. Returns: CUBESUM_OK if the proof is right; CUBESUM_REJECTED if it is not, or a
- * count exceeds its max_count; CUBESUM_INVALID if a bus's counts could wrap around p, or the soundness is
- * below the statement's floor. */
+ * read.
+ * In:      `statement`, which is finished; `proof`; `data`, this rank's rows, with the prover's commitment if
+ *          it had one.
+ * Returns: CUBESUM_OK if the proof is right; CUBESUM_REJECTED if it is not, or a count exceeds its max_count;
+ *          CUBESUM_INVALID if a bus's counts could wrap around p, or the soundness is below the statement's
+ *          floor. */
 CUBESUM_API cubesum_status cubesum_verify(cubesum_context *context, const cubesum_statement *statement,
                                           const cubesum_proof *proof, const cubesum_data *data,
                                           cubesum_error *error);

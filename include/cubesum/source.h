@@ -11,9 +11,7 @@ CUBESUM_BEGIN_DECLARATIONS
 #define CUBESUM_MAX_SKIP 6
 #define CUBESUM_DIGEST_BYTES 32
 
-/* A commitment cuts every tall table into slabs of rows, a power of two of them, and deals those to the
- * ranks.
- */
+/* A commitment cuts every tall table into slabs of rows, and deals those to the ranks. */
 #define CUBESUM_DEFAULT_SLABS 16
 #define CUBESUM_MAX_SLABS 256
 

@@ -73,9 +73,9 @@ CUBESUM_API cubesum_status cubesum_statement_add_table(cubesum_statement *statem
                                                        const cubesum_table_spec *table, cubesum_error *error);
 
 /* Makes columns of the table that was added last the prover's own. A statement with such columns has
- * committed proofs, which are verified without them. Proofs do not hide them. In:      `first` and `count`,
- * some of the columns that its builder has declared, counted from 0. Returns: CUBESUM_OK, or CUBESUM_INVALID
- * if there are no such columns, or the statement is finished. */
+ * committed proofs, which are verified without them. Proofs do not hide them.
+ * In:      `first` and `count`, some of the columns that its builder has declared, counted from 0.
+ * Returns: CUBESUM_OK, or CUBESUM_INVALID if there are no such columns, or the statement is finished. */
 CUBESUM_API cubesum_status cubesum_statement_mark_witness(cubesum_statement *statement, size_t first,
                                                           size_t count, cubesum_error *error);
 
@@ -122,9 +122,9 @@ CUBESUM_API cubesum_status cubesum_statement_set_hash(cubesum_statement *stateme
                                                       cubesum_error *error);
 
 /* Sets the slabs of the statement's commitments, which are CUBESUM_DEFAULT_SLABS unless you call this. At
- * most so many ranks get rows of a committed proof, and each slab adds to its hashing. In:      `slabs`, a
- * power of two up to CUBESUM_MAX_SLABS. Returns: CUBESUM_OK, or CUBESUM_INVALID for any other number, or if
- * the statement is finished. */
+ * most so many ranks get rows of a committed proof, and each slab adds to its hashing.
+ * In:      `slabs`, a power of two up to CUBESUM_MAX_SLABS.
+ * Returns: CUBESUM_OK, or CUBESUM_INVALID for any other number, or if the statement is finished. */
 CUBESUM_API cubesum_status cubesum_statement_set_slabs(cubesum_statement *statement, unsigned slabs,
                                                        cubesum_error *error);
 

@@ -72,8 +72,7 @@ LANE_WORK packed load_words(const hash_job *job, uint32_t index, uint64_t row) {
 #endif
 }
 
-/* Each gives the message's halves of words from `first` on, as they lie in memory, and zero beyond its end.
- */
+/* Each gives the halves of words from `first` on, as they lie in memory, and zero beyond their end. */
 LANE_WORK void load_block_of_words(sha256_word *block, const hash_job *job, uint32_t first, uint64_t row) {
     UNROLL_ANYWHERE
     for (uint32_t i = 0; i < SHA256_BLOCK_WORDS; i += WORD_HALVES) {
@@ -125,8 +124,7 @@ LANE_WORK void hash_by_sha256(const hash_job *job, uint64_t row, bool joins) {
     store_digests(job, row, &state, sizeof(uint32_t));
 }
 
-/* A hash writes over the first half of the state, and a join over the second. The other half is what goes on.
- */
+/* A hash writes over the first half of the state, and a join over the second. The other half goes on. */
 LANE_WORK void hash_by_poseidon2(const hash_job *job, const round_constants *constants, uint64_t row,
                                  bool joins) {
     packed state[WIDTH], *kept = joins ? state : state + DIGEST_WORDS;

@@ -1,6 +1,6 @@
 """Whichever allocation fails, the outcome is the right one, or status 3 with one message and no trace.
 
-CUBESUM_EVERY_ALLOCATION=1 tries them all also on two ranks, and with sanitizers.
+CUBESUM_EVERY_ALLOCATION=1 tries them all also on two ranks, in committed proofs, and with sanitizers.
 """
 
 import os
@@ -36,6 +36,11 @@ COMMANDS = {
     "rounds": ["rounds", STATEMENT, "--challenges", "challenges.json", *OPTIONS],
     "inspect": ["inspect", PROOF, "--json"],
     "plan": ["plan", "r1cs", "--vars", "2", "--memory-limit", "1G", "--json", *OPTIONS],
+}
+COMMITTED_COMMANDS = {
+    "keygen": ["keygen", STATEMENT, "-o", "new.proof", *OPTIONS],
+    "prove": [*COMMANDS["prove"], "--key", "old.key"],
+    "verify": ["verify", "--key", "old.key", PROOF, "--publics", "publics.json", "--json"],
 }
 
 
@@ -120,6 +125,20 @@ def check_allocations(starved: Starved, samples: int | None, seed: str) -> None:
 def test_one_process(name: str) -> None:
     with forking(COMMANDS[name]) as starved:
         check_allocations(starved, 100 if IS_SANITIZED else None, name)
+
+
+@pytest.mark.parametrize("name", COMMITTED_COMMANDS)
+def test_a_committed_proof(name: str) -> None:
+    """With a count of each kind, and one that takes digits."""
+    counts = [("w", 1), ("-w", 100), ("f", 1), ("-f", 1), ("is_first", 1), ("-is_first", 1)]
+    uses = [{"bus": "x", "values": [], "count": count, "max_count": most} for count, most in counts]
+    data = [{"values": [[1], [0]], "columns": [name], "witness": name == "w"} for name in "wf"]
+    write(statement(GOLDILOCKS, table("t", data, "w' * k", lookups=uses), publics={"k": 5}, lookup_pow_bits=1))
+    write({"k": 5}, "publics.json")
+    for first in (["keygen", STATEMENT, "-o", "old.key"], ["prove", STATEMENT, "-o", PROOF]):
+        assert execute(command(*first, *OPTIONS), {"CUBESUM_REFUSE": "0"}).status == 0
+    with forking(COMMITTED_COMMANDS[name]) as starved:
+        check_allocations(starved, 30 if IS_SANITIZED else 150, name)
 
 
 @pytest.mark.parametrize(("name", "victim"), [("prove", 0), ("prove", 1), ("verify", 1), ("rounds", 1)])

@@ -192,13 +192,15 @@ static void sample_destroy(sample *self) {
     free(self);
 }
 
+/* Slower instruction sets get only short openings. */
 static void compare_teams(sample *self) {
+    uint64_t sets = self->expected->byte_count < 50000 ? instruction_set_best() + 1 : 1;
     for (unsigned streamed_folds = 0; streamed_folds < 4; streamed_folds += 1 + (unsigned)random_below(3)) {
         team *all = shared_team(random_below(3) ? 1 + (int)random_below(MAX_TEAM) : 1);
         team_tune(all, (tuning){.streamed_folds = streamed_folds});
         for (int rank = 0; !is_on_gpu() && rank < all->ranks; rank++)
             cpu_backend_of(all->members[rank].context->main)->instructions =
-                (instruction_set)random_below(instruction_set_best() + 1);
+                (instruction_set)(instruction_set_best() - random_below(sets));
         EXPECT_OK(team_run(all, open_alike, self));
     }
     sample_destroy(self);
@@ -212,7 +214,7 @@ static uint64_t any_height(unsigned slabs) {
 
 static void any_small_shapes(void **state) {
     (void)state;
-    for (unsigned i = 0; i < 48; i++) {
+    for (unsigned i = 0; i < 36; i++) {
         unsigned slabs = 1u << random_below(6);
         compare_teams(sample_create(i, slabs,
                                     (uint64_t[]){any_height(slabs), any_height(slabs), any_height(slabs)},

@@ -3,7 +3,7 @@
 import pytest
 
 from buses import machine
-from samples import KOALABEAR
+from samples import KOALABEAR, generated, table
 from support import CPU, CUDA, Json, run, try_prove, write
 
 PHASES = ["commit", "grinding", "leaves", "trees", "gkr", "sumcheck", "opening", "host", "waiting"]
@@ -18,9 +18,13 @@ def busy_phases(report: Json, total_ms: float) -> list[str]:
 
 
 @pytest.mark.parametrize("ranks", [None, 2])
-def test_a_statement_with_lookups(ranks: int | None) -> None:
-    path = write(machine(KOALABEAR, "low", 1 << 14))
-    expected = PHASES if ranks else PHASES[:-1]
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_statement_with_lookups(ranks: int | None, is_committed: bool) -> None:
+    claims = machine(KOALABEAR, "low", 1 << 14)
+    extra = table("extra", generated(100, "w", witness=is_committed), "w")
+    path = write({**claims, "tables": [*claims["tables"], extra]})
+    idle = (set() if ranks else {"waiting"}) | (set() if is_committed else {"commit", "opening"})
+    expected = [name for name in PHASES if name not in idle]
     proved = try_prove("--json", ranks=ranks).json()
     assert busy_phases(proved, proved["timings_ms"]["prove"]) == expected
     timed = run("bench", path, "--json", *CPU, ranks=ranks).json()
@@ -29,7 +33,7 @@ def test_a_statement_with_lookups(ranks: int | None) -> None:
 
 @pytest.mark.parametrize(
     ("workload", "expected"),
-    [("product-ext", ["sumcheck", "opening", "host"]), ("logup", ["trees", "gkr", "host"])],
+    [("product-ext", ["sumcheck", "host"]), ("logup", ["trees", "gkr", "host"])],
 )
 def test_each_size_of_a_sweep(workload: str, expected: list[str]) -> None:
     for size in run("bench", workload, "--vars", "14..15", "--json", *CPU).json()["sizes"]:
