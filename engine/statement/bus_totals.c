@@ -5,13 +5,14 @@
 cubesum_status count_bounds_check_system(const constraint_system *system, cubesum_error *error) {
     for (size_t i = 0; !system->has_witness && i < system->table_count; i++) {
         const lookup_list *list = &system->tables[i].lookups;
-        for (const air_lookup *lookup = list->items; lookup < list->items + list->count; lookup++)
-            if (lookup->kind == COUNT_CONSTRAINED && (lookup->has_max_count || !lookup->has_free_count))
+        for (size_t k = 0; k < list->count; k++)
+            if (list->items[k].kind == COUNT_CONSTRAINED &&
+                (list->items[k].has_max_count || !list->items[k].has_free_count))
                 return INVALID(
                     error,
-                    "table \"%s\", lookup %td: its count reads a column and a public, so no key can "
+                    "table \"%s\", lookup %zu: its count reads a column and a public, so no key can "
                     "bound it; make that column a witness, or give the lookup free_count alone",
-                    system->tables[i].name, lookup - list->items);
+                    system->tables[i].name, k);
     }
     return CUBESUM_OK;
 }

@@ -67,7 +67,8 @@ static void put_places(key_writer *self, const uint32_t *places, size_t count) {
 
 static void put_lookups(key_writer *self, const lookup_list *list, const uint32_t *outputs) {
     put_number(self, list->count);
-    for (const air_lookup *lookup = list->items; lookup < list->items + list->count; lookup++) {
+    for (size_t i = 0; i < list->count; i++) {
+        const air_lookup *lookup = &list->items[i];
         put_number(self, lookup->bus);
         put_places(self, outputs + lookup->first_output, lookup->value_count);
         put_number(self, outputs[lookup->first_output + lookup->value_count]);

@@ -8,8 +8,10 @@ static void want_until(sampled_column *wanted, unsigned end_coset) {
 
 static void mark_reads(sampled_column *columns, const trace_view *view, const claim_plan *claim) {
     const cubesum_program *program = claim->program;
-    for (const input_use *use = program->columns; use < program->columns + program->column_uses; use++)
-        want_until(&columns[use->is_next ? view->next_places[use->index] : use->index], end_coset_of(claim));
+    for (size_t i = 0; i < program->column_uses; i++) {
+        input_use use = program->columns[i];
+        want_until(&columns[use.is_next ? view->next_places[use.index] : use.index], end_coset_of(claim));
+    }
     for (unsigned i = 0; program->has_selectors && i < SELECTOR_COUNT; i++)
         want_until(&columns[view->width + i], end_coset_of(claim));
 }
