@@ -1,11 +1,12 @@
 set(stored ${PROJECT_SOURCE_DIR}/tests/compatibility/1.0.0)
 
 # Other builds only compile the fuzzers, which keeps them in step and shows them to clang-tidy.
-add_library(fuzz_harness OBJECT harness.c)
+add_library(fuzz_harness OBJECT harness.c keyed.c)
 target_link_libraries(fuzz_harness PUBLIC cubesum_flags imported::jansson)
-target_compile_definitions(fuzz_harness PUBLIC STORED_FOLDER="${stored}")
+target_compile_definitions(fuzz_harness PUBLIC STORED_FOLDER="${stored}"
+  KEYED_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/seeds/keyed")
 if(NOT CUBESUM_SANITIZE OR NOT CMAKE_C_COMPILER_ID STREQUAL Clang)
-  target_sources(fuzz_harness PRIVATE csv.c expression.c npy.c proof.c statement.c)
+  target_sources(fuzz_harness PRIVATE committed_proof.c csv.c expression.c key.c npy.c proof.c statement.c)
   return()
 endif()
 
@@ -22,6 +23,7 @@ endforeach()
 
 add_custom_target(fuzzers)
 
+# Further arguments go to libFuzzer, which takes the last value of an option.
 function(add_fuzzer name runs seeds)
   add_executable(fuzz_${name} ${name}.c)
   add_dependencies(fuzzers fuzz_${name})
@@ -29,11 +31,13 @@ function(add_fuzzer name runs seeds)
   file(GLOB seeds ${seeds})
   list(JOIN seeds , seeds)
   register(fuzz_${name} cpu fuzz_${name} -seed=1 -runs=${runs} -max_len=8192 -verbosity=0 -seed_inputs=${seeds}
-    -dict=${CMAKE_CURRENT_SOURCE_DIR}/words.dict)
+    -dict=${CMAKE_CURRENT_SOURCE_DIR}/words.dict ${ARGN})
 endfunction()
 
+add_fuzzer(committed_proof 1000 seeds/keyed/*.proof -max_len=65536)
 add_fuzzer(csv 10000 seeds/csv/*)
 add_fuzzer(expression 3000 seeds/expression/*)
+add_fuzzer(key 3000 seeds/keyed/*.key)
 add_fuzzer(npy 10000 seeds/npy/*)
 add_fuzzer(proof 3000 "${stored}/*.proof;seeds/proof/*")
 add_fuzzer(statement 10000 ${stored}/*.json)

@@ -39,6 +39,10 @@ cubesum_context *shared_context(void) {
     return context;
 }
 
+bool is_same_proof(const cubesum_proof *a, const cubesum_proof *b) {
+    return a->byte_count == b->byte_count && memcmp(a->bytes, b->bytes, a->byte_count) == 0;
+}
+
 void prove_and_verify(const cubesum_statement *statement, const cubesum_data *data) {
     cubesum_proof *proof, *decoded;
     cubesum_error error;

@@ -17,6 +17,8 @@ const char *write_file(const char *name, const uint8_t *bytes, size_t count);
 
 cubesum_context *shared_context(void);
 
+bool is_same_proof(const cubesum_proof *a, const cubesum_proof *b);
+
 /* A true statement's proof must verify, also from its bytes. */
 void prove_and_verify(const cubesum_statement *statement, const cubesum_data *data);
 

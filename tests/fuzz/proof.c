@@ -25,10 +25,6 @@ static void load_stored(void) {
     }
 }
 
-static bool is_same(const cubesum_proof *a, const cubesum_proof *b) {
-    return a->byte_count == b->byte_count && memcmp(a->bytes, b->bytes, a->byte_count) == 0;
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
     if (statements.gl_pathc == 0)
         load_stored();
@@ -38,7 +34,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t count) {
         return 0;
     for (size_t i = 0; i < statements.gl_pathc; i++) {
         const statement_file *input = &stored[i].input;
-        bool is_true = is_same(proof, stored[i].proof) || is_same(proof, stored[i].fresh);
+        bool is_true = is_same_proof(proof, stored[i].proof) || is_same_proof(proof, stored[i].fresh);
         cubesum_status status =
             cubesum_verify(shared_context(), input->statement, proof, &input->data, &error);
         MUST(status == (is_true ? CUBESUM_OK : CUBESUM_REJECTED));
