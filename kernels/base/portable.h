@@ -33,8 +33,10 @@ typedef unsigned long long uint64_t;
 /* For both back ends' kernels, but not for the host's part of a CUDA file. */
 #ifdef __CUDACC__
 #define LANE_WORK DEVICE
+#define KERNEL_TABLE static __constant__
 #else
 #define LANE_WORK INLINE
+#define KERNEL_TABLE static const
 #endif
 
 #ifdef __CUDA_ARCH__

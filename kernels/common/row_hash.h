@@ -125,8 +125,7 @@ LANE_WORK void hash_by_sha256(const hash_job *job, uint64_t row, bool joins) {
 }
 
 /* A hash writes over the first half of the state, and a join over the second. The other half goes on. */
-LANE_WORK void hash_by_poseidon2(const hash_job *job, const round_constants *constants, uint64_t row,
-                                 bool joins) {
+LANE_WORK void hash_by_poseidon2(const hash_job *job, uint64_t row, bool joins) {
     packed state[WIDTH], *kept = joins ? state : state + DIGEST_WORDS;
     lane_digests passed = {0};
     bool starts_join = joins && job->earlier_count == 0;
@@ -135,7 +134,7 @@ LANE_WORK void hash_by_poseidon2(const hash_job *job, const round_constants *con
     UNROLL_ANYWHERE
     for (unsigned i = 0; i < DIGEST_WORDS; i++) {
         state[i] = passed.words[i];
-        kept[i] = starts_join ? packed_from_canonical(passed.words[i]) : passed.words[i];
+        kept[i] = starts_join ? state_from_canonical(passed.words[i]) : passed.words[i];
     }
     ROLLED
     for (uint32_t index = starts_join; index < job->count; index += joins ? 1 : DIGEST_WORDS) {
@@ -143,12 +142,13 @@ LANE_WORK void hash_by_poseidon2(const hash_job *job, const round_constants *con
             passed = load_joined(job, index, row, sizeof(fp));
         UNROLL_ANYWHERE
         for (unsigned i = 0; i < DIGEST_WORDS; i++)
-            state[joins ? DIGEST_WORDS + i : i] =
-                joins ? packed_from_canonical(passed.words[i]) : load_words(job, index + i, row);
-        permute_lanes(constants, state);
+            state[joins ? DIGEST_WORDS + i : i] = joins
+                                                      ? state_from_canonical(passed.words[i])
+                                                      : state_from_internal(load_words(job, index + i, row));
+        permute_lanes(state);
     }
     UNROLL_ANYWHERE
     for (unsigned i = 0; i < DIGEST_WORDS; i++)
-        passed.words[i] = job->is_last ? packed_to_canonical(state[i]) : kept[i];
+        passed.words[i] = job->is_last ? state_to_canonical(state[i]) : kept[i];
     store_digests(job, row, &passed, sizeof(fp));
 }

@@ -6,13 +6,7 @@
 
 enum { SHA256_BLOCK_WORDS = 16, SHA256_STATE_WORDS = 8, SHA256_ROUNDS = 64 };
 
-#ifdef __CUDACC__
-#define SHA256_TABLE static __constant__
-#else
-#define SHA256_TABLE static const
-#endif
-
-SHA256_TABLE uint32_t sha256_round_constants[SHA256_ROUNDS] = {
+KERNEL_TABLE uint32_t sha256_round_constants[SHA256_ROUNDS] = {
     0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
     0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe, 0x9bdc06a7, 0xc19bf174,
     0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f, 0x4a7484aa, 0x5cb0a9dc, 0x76f988da,

@@ -5,12 +5,11 @@
 #include "kernels/hash/poseidon2/grind.h"
 
 static void grind(const grind_job *job) {
-    grinder prepared = grinder_of(job);
     for (uint64_t first = job->first; first < job->end; first += LANES) {
         fp lanes[LANES];
         for (unsigned lane = 0; lane < LANES; lane++)
             lanes[lane] = (fp)min_u64(first + lane, job->end - 1);
-        packed bits = sampled_bits(&prepared, packed_load((const char *)lanes));
+        packed bits = sampled_bits(job, packed_load((const char *)lanes));
         fp sampled[LANES];
         memcpy(sampled, &bits, sizeof sampled);
         for (unsigned lane = 0; lane < LANES; lane++)

@@ -4,10 +4,9 @@
 #include "kernels/common/row_hash.h"
 
 static void hash_rows(const hash_job *job, uint64_t first, uint64_t end) {
-    round_constants constants = round_constants_copy();
     for (uint64_t row = first; row < end; row += LANES) {
         if (job->is_poseidon2)
-            hash_by_poseidon2(job, &constants, row, job->joins);
+            hash_by_poseidon2(job, row, job->joins);
         else
             hash_by_sha256(job, row, job->joins);
     }

@@ -5,15 +5,13 @@
 #include "kernels/hash/poseidon2/grind.h"
 #include "merkle.h"
 
-static __global__ void grind_kernel(const __grid_constant__ grinder job, uint64_t first, uint64_t end,
-                                    uint64_t *found) {
-    for (uint64_t nonce = first + grid_thread(); nonce < min_u64(end, ~*(volatile uint64_t *)found);
-         nonce += grid_threads())
+static __global__ void grind_kernel(const __grid_constant__ grind_job job) {
+    for (uint64_t nonce = job.first + grid_thread();
+         nonce < min_u64(job.end, ~*(volatile uint64_t *)job.found); nonce += grid_threads())
         if (sampled_bits(&job, nonce) == 0)
-            raise_word(found, ~nonce);
+            raise_word(job.found, ~nonce);
 }
 
 void PER_FIELD(cuda_grind)(backend *self, const grind_job *job) {
-    launch(self, grind_kernel, blocks_for(job->end - job->first), grinder_of(job), job->first, job->end,
-           job->found);
+    launch(self, grind_kernel, blocks_for(job->end - job->first), *job);
 }

@@ -3,7 +3,7 @@
 
 enum { WIDTH = 16, SBOX_DEGREE = 7, PARTIAL_ROUNDS = 13 };
 
-static const fp full_round_constants[FULL_ROUNDS][WIDTH] = {
+KERNEL_TABLE fp full_round_constants[FULL_ROUNDS][WIDTH] = {
     {K(0x69cbb6af), K(0x46ad93f9), K(0x60a00f4e), K(0x6b1297cd), K(0x23189afe), K(0x732e7bef), K(0x72c246de),
      K(0x2c941900), K(0x0557eede), K(0x1580496f), K(0x3a3ea77b), K(0x54f3f271), K(0x0f49b029), K(0x47872fe1),
      K(0x221e2e36), K(0x1ab7202e)},
@@ -30,7 +30,7 @@ static const fp full_round_constants[FULL_ROUNDS][WIDTH] = {
      K(0x3c8bcd87), K(0x608758b8)},
 };
 
-static const fp partial_round_constants[PARTIAL_ROUNDS] = {
+KERNEL_TABLE fp partial_round_constants[PARTIAL_ROUNDS] = {
     K(0x5a8053c0), K(0x693be639), K(0x3858867d), K(0x19334f6b), K(0x128f0fd8), K(0x4e2b1ccb), K(0x61210ce0),
     K(0x3c318939), K(0x0b5b2f22), K(0x2edb11d5), K(0x213effdf), K(0x0cac4606), K(0x241af16d)};
 

@@ -3,7 +3,7 @@
 
 enum { WIDTH = 8, SBOX_DEGREE = 7, PARTIAL_ROUNDS = 22 };
 
-static const fp full_round_constants[FULL_ROUNDS][WIDTH] = {
+KERNEL_TABLE fp full_round_constants[FULL_ROUNDS][WIDTH] = {
     {K(0xdd5743e7f2a5a5d9), K(0xcb3a864e58ada44b), K(0xffa2449ed32f8cdc), K(0x42025f65d6bd13ee),
      K(0x7889175e25506323), K(0x34b98bb03d24b737), K(0xbdcc535ecc4faa2a), K(0x5b20ad869fc0d033)},
     {K(0xf1dda5b9259dfcb4), K(0x27515210be112d59), K(0x4227d1718c766c3f), K(0x26d333161a5bd794),
@@ -22,7 +22,7 @@ static const fp full_round_constants[FULL_ROUNDS][WIDTH] = {
      K(0x40fc1f791b178113), K(0x3ac1c3362d014864), K(0x9a016184bdb8aeba), K(0x95f2394459fbc25e)},
 };
 
-static const fp partial_round_constants[PARTIAL_ROUNDS] = {
+KERNEL_TABLE fp partial_round_constants[PARTIAL_ROUNDS] = {
     K(0x488897d85ff51f56), K(0x1140737ccb162218), K(0xa7eeb9215866ed35), K(0x9bd2976fee49fcc9),
     K(0xc0c8f0de580a3fcc), K(0x4fb2dae6ee8fc793), K(0x343a89f35f37395b), K(0x223b525a77ca72c8),
     K(0x56ccb62574aaa918), K(0xc4d507d8027af9ed), K(0xa080673cf0b7e95c), K(0xf0184884eb70dcf8),

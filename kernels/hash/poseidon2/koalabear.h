@@ -3,7 +3,7 @@
 
 enum { WIDTH = 16, SBOX_DEGREE = 3, PARTIAL_ROUNDS = 20 };
 
-static const fp full_round_constants[FULL_ROUNDS][WIDTH] = {
+KERNEL_TABLE fp full_round_constants[FULL_ROUNDS][WIDTH] = {
     {K(0x7ee56a48), K(0x11367045), K(0x12e41941), K(0x7ebbc12b), K(0x1970b7d5), K(0x662b60e8), K(0x3e4990c6),
      K(0x679f91f5), K(0x350813bb), K(0x00874ad4), K(0x28a0081a), K(0x18fa5872), K(0x5f25b071), K(0x5e5d5998),
      K(0x5e6fd3e7), K(0x5b2e2660)},
@@ -30,7 +30,7 @@ static const fp full_round_constants[FULL_ROUNDS][WIDTH] = {
      K(0x33ad7833), K(0x3466c7ca)},
 };
 
-static const fp partial_round_constants[PARTIAL_ROUNDS] = {
+KERNEL_TABLE fp partial_round_constants[PARTIAL_ROUNDS] = {
     K(0x54dfeb5d), K(0x7d40afd6), K(0x722cb316), K(0x106a4573), K(0x45a7ccdb), K(0x44061375), K(0x154077a5),
     K(0x45744faa), K(0x4eb5e5ee), K(0x3794e83f), K(0x47c7093c), K(0x5694903c), K(0x69cb6299), K(0x373df84c),
     K(0x46a0df58), K(0x46b8758a), K(0x3241ebcb), K(0x0b09d233), K(0x1af42357), K(0x1e66cec2)};

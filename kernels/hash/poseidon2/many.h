@@ -3,45 +3,44 @@
 
 #include "sbox.h"
 
-/* They are a value, so that they can be a kernel's parameter. */
-typedef struct round_constants {
-    fp full[FULL_ROUNDS][WIDTH], partial[PARTIAL_ROUNDS];
-} round_constants;
-
-static inline round_constants round_constants_copy(void) {
-    round_constants copy;
-    memcpy(copy.full, full_round_constants, sizeof copy.full);
-    memcpy(copy.partial, partial_round_constants, sizeof copy.partial);
-    return copy;
+/* Into the form of a state's words, and out of it. */
+LANE_WORK packed state_from_canonical(packed words) {
+    return PERMUTES_BY_DOUBLES ? words : packed_from_canonical(words);
 }
 
-#if defined(__CUDA_ARCH__) && FP_IS_MONTGOMERY
-/* Montgomery's product of signed words between -p and p is again one, and needs no correction. Written so, it
- * is three instructions. */
-DEVICE int32_t signed_product(int32_t a, int32_t b) {
-    int32_t high;
-    asm("{ .reg .s64 t; .reg .s32 q, low, high; mul.wide.s32 t, %1, %2; mov.b64 {low, high}, t;"
-        "mul.lo.s32 q, low, %3; mad.lo.cc.s32 low, q, %4, low; madc.hi.s32 %0, q, %4, high; }"
-        : "=r"(high)
-        : "r"(a), "r"(b), "r"(-FP_MODULUS_INVERSE), "r"(FP_MODULUS));
-    return high;
+LANE_WORK packed state_from_internal(packed words) {
+    return PERMUTES_BY_DOUBLES ? packed_to_canonical(words) : words;
+}
+
+LANE_WORK packed state_to_canonical(packed words) {
+    return PERMUTES_BY_DOUBLES ? words : packed_to_canonical(words);
+}
+
+#if PERMUTES_BY_DOUBLES
+/* a * b modulo p, from a and b / p as doubles. Those give the nearest multiple of p to within 2^-20 of one,
+ * in the low bits of their sum with 1.5 * 2^52. So the result is about from -p / 2 to p / 2, and its low word
+ * is all of it. */
+DEVICE int32_t signed_product(int32_t a, int32_t b, double b_over_p) {
+    uint32_t multiple = __double2loint(fma((double)a, b_over_p, 0x1.8p52));
+    return (int32_t)((uint32_t)a * (uint32_t)b - multiple * FP_MODULUS);
 }
 
 DEVICE fp sbox_after(fp word, fp constant) {
-    int32_t x = (int32_t)(word + constant - FP_MODULUS), square = signed_product(x, x),
-            power = signed_product(square, x);
+    const double over_p = 1.0 / FP_MODULUS;
+    int32_t x = (int32_t)(word + constant - FP_MODULUS);
+    int32_t power = signed_product(signed_product(x, x, x * over_p), x, x * over_p);
     if (SBOX_DEGREE == 7)
-        power = signed_product(power, signed_product(square, square));
+        power = signed_product(signed_product(power, power, power * over_p), x, x * over_p);
     return min_u32(power, power + FP_MODULUS);
 }
 #else
-INLINE packed sbox_after(packed words, fp constant) {
+LANE_WORK packed sbox_after(packed words, fp constant) {
     return packed_sbox(packed_add(words, packed_broadcast(constant)));
 }
 #endif
 
 /* Each block of four by the circulant matrix (2 3 1 1); then every block gains the sum of all blocks. */
-INLINE void mix_lanes(packed *state) {
+LANE_WORK void mix_lanes(packed *state) {
     packed sums[4];
     UNROLL_ANYWHERE
     for (packed *x = state; x < state + WIDTH; x += 4) {
@@ -62,7 +61,7 @@ INLINE void mix_lanes(packed *state) {
 
 /* sum + x * numerator / 2^shift, for a numerator from -4 to 4. As 2^shift divides p - 1, the bits that fall
  * out of x count as minus so many times (p - 1) / 2^shift. */
-INLINE packed add_multiple(packed sum, packed x, int numerator, unsigned shift) {
+LANE_WORK packed add_multiple(packed sum, packed x, int numerator, unsigned shift) {
     if (shift > 0)
         x = packed_sub(x >> shift, (x & (fp)(power_of_two(shift) - 1)) * (fp)((FP_MODULUS - 1) >> shift));
     int times = numerator < 0 ? -numerator : numerator;
@@ -71,7 +70,7 @@ INLINE packed add_multiple(packed sum, packed x, int numerator, unsigned shift) 
     return numerator < 0 ? packed_sub(sum, multiple) : packed_add(sum, multiple);
 }
 
-INLINE void partial_round_of_lanes(packed *state, fp constant) {
+LANE_WORK void partial_round_of_lanes(packed *state, fp constant) {
     const int diagonal[WIDTH][2] = DIAGONAL_FRACTIONS;
     packed sum = state[1];
     UNROLL_ANYWHERE
@@ -85,16 +84,16 @@ INLINE void partial_round_of_lanes(packed *state, fp constant) {
 }
 
 /* The rounds stay rolled, to keep to the instruction cache. */
-INLINE void permute_lanes(const round_constants *constants, packed *state) {
+LANE_WORK void permute_lanes(packed *state) {
     mix_lanes(state);
     ROLLED
     for (unsigned round = 0; round < FULL_ROUNDS; round++) {
         ROLLED
         for (unsigned partial = 0; round == FULL_ROUNDS / 2 && partial < PARTIAL_ROUNDS; partial++)
-            partial_round_of_lanes(state, constants->partial[partial]);
+            partial_round_of_lanes(state, partial_round_constants[partial]);
         UNROLL_ANYWHERE
         for (unsigned i = 0; i < WIDTH; i++)
-            state[i] = sbox_after(state[i], constants->full[round][i]);
+            state[i] = sbox_after(state[i], full_round_constants[round][i]);
         mix_lanes(state);
     }
 }

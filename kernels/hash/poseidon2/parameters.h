@@ -5,7 +5,15 @@
 
 enum { FULL_ROUNDS = 8 };
 
+/* These GPUs multiply doubles faster than wide integers. Their states and constants are canonical, and not in
+ * the internal form. */
+#if FP_IS_MONTGOMERY && (__CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000)
+#define PERMUTES_BY_DOUBLES true
+#define K(canonical) (canonical)
+#else
+#define PERMUTES_BY_DOUBLES false
 #define K FP_CONSTANT
+#endif
 #if defined(FIELD_BABYBEAR)
 #include "babybear.h"
 #elif defined(FIELD_KOALABEAR)
