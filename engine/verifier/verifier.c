@@ -41,8 +41,9 @@ cubesum_status verifier_check_claims(const instance *claimed, const cubesum_proo
     unsigned skip = proof_skip(proof);
     if (!skip_is_allowed(system, skip, false))
         skip = layout_skip(skip_layout_to_prove(claimed, false));
-    if (proof->version == COMMITTED_VERSION || proof->field != system->field->id ||
-        proof->order != system->order ||
+    if (proof->version == COMMITTED_VERSION)
+        return REJECTED(error, "the proof is a committed one, and no key is given");
+    if (proof->field != system->field->id || proof->order != system->order ||
         memcmp(proof->statement_digest, &claimed->digests[skip], sizeof(digest)) != 0)
         return REJECTED(error, "the proof is for another statement");
     return verifier_check_shape(claimed, proof, has_commitment, error);

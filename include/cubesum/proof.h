@@ -81,11 +81,11 @@ CUBESUM_API cubesum_status cubesum_proof_decode(cubesum_proof **proof, const voi
  * In:      `proof`, from cubesum_prove or cubesum_proof_decode, or NULL. */
 CUBESUM_API void cubesum_proof_destroy(cubesum_proof *proof);
 
-/* Collective. Checks the binding, the rounds, and the final evaluations and the counts against the tables. A
- * committed proof is checked against the key that cubesum_key_create would make, so no witness column is
- * read.
- * In:      `statement`, which is finished; `proof`; `data`, this rank's rows, with the prover's commitment if
- *          it had one.
+/* Collective. Checks the binding, the rounds, and the final evaluations and the counts against the tables.
+ * With witness columns or a key, the proof is checked against the key that cubesum_key_create would make, so
+ * no witness column is read.
+ * In:      `statement`, which is finished; `proof`; `data`, this rank's rows as for cubesum_prove, with the
+ *          prover's commitment if it had one, and with its key if no column is a witness.
  * Returns: CUBESUM_OK if the proof is right; CUBESUM_REJECTED if it is not, or a count exceeds its max_count;
  *          CUBESUM_INVALID if a bus's counts could wrap around p, or the soundness is below the statement's
  *          floor. */

@@ -56,6 +56,21 @@ static void a_verifier_reads_no_witness_column(void **state) {
     }
 }
 
+/* The ranks hold the rows of a plain proof, which are not their slabs. */
+static void a_proof_cannot_make_a_verifier_read_other_rows(void **state) {
+    (void)state;
+    ragged *plain = ragged_create(ragged_case(0, WITH_PRODUCTS, 3000));
+    ragged *committed = ragged_create(ragged_case(0, WITH_PRODUCTS | WITH_WITNESS, 3000));
+    cubesum_proof_destroy(plain->expected);
+    EXPECT_OK(cubesum_proof_decode(&plain->expected, committed->expected->bytes,
+                                   committed->expected->byte_count, &test_error));
+    EXPECT_ERROR(team_run(shared_team(3), ragged_verify, plain), CUBESUM_REJECTED, "no key is given");
+    for (int rank = 0; rank < 3; rank++)
+        assert_int_equal(plain->ranks[rank].readers[0].calls, 0);
+    ragged_destroy(committed);
+    ragged_destroy(plain);
+}
+
 /* Only the first table has a fixed column, and so a height in the key. */
 static void one_key_serves_other_heights(void **state) {
     (void)state;
@@ -103,6 +118,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(proofs_are_alike_and_go_as_planned),
         cmocka_unit_test(brief_sample),
         cmocka_unit_test(a_verifier_reads_no_witness_column),
+        cmocka_unit_test(a_proof_cannot_make_a_verifier_read_other_rows),
         cmocka_unit_test(one_key_serves_other_heights),
         cmocka_unit_test(a_read_that_fails_at_any_time_is_every_ranks_error),
     };

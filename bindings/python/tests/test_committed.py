@@ -87,7 +87,12 @@ def test_one_key_serves_any_height_and_publics(cpu):
 def test_a_key_binds_the_fixed_columns(cpu):
     statement = single([1, 2], sums=["c"])
     key, plain = cubesum.create_key(statement, context=cpu), cubesum.prove(statement, context=cpu)
-    assert key.verify(cubesum.prove(statement, context=cpu, key=key)).commitment == bytes(32)
+    keyed = cubesum.prove(statement, context=cpu, key=key)
+    assert key.verify(keyed).commitment == bytes(32)
+    cubesum.verify(statement, keyed, context=cpu)
+    for other, commitment in [(single([2, 1], sums=["c"]), None), (statement, b"mine")]:
+        with pytest.raises(Rejected):
+            cubesum.verify(other, keyed, context=cpu, commitment=commitment)
     assert (plain.key_digest, plain.commitment, plain.heights, plain.publics) == (None, None, (), ())
     with pytest.raises(Rejected):
         key.verify(plain)

@@ -154,7 +154,8 @@ impl<F: Field> Statement<F> {
     }
 
     /// Collective. Checks the binding, the rounds, and the final evaluations and the counts against the tables.
-    /// A committed proof is checked against the key that [`create_key`](Self::create_key) makes of `data`.
+    /// With witness columns or a [key](Data::key), the proof is checked against the key that
+    /// [`create_key`](Self::create_key) makes of `data`.
     pub fn verify(&self, context: &Context, proof: &Proof<F>, data: &Data<'_, F>) -> Result<()> {
         // SAFETY: the data is checked, and everything is live.
         data.lend(context, |context, data, error| unsafe {

@@ -83,7 +83,10 @@ fn a_key_binds_the_fixed_columns() -> Result<()> {
     let (context, statement) = (cpu(), statement.build()?);
     let data = |words| Data::new().columns(Columns::row_major(words, 1));
     let key = statement.create_key(&context, &data(&[1, 2]))?;
-    assert_eq!(key.verify(&statement.prove(&context, &data(&[1, 2]).key(&key))?, &[])?.sums, [Value::new(3)]);
+    let proof = statement.prove(&context, &data(&[1, 2]).key(&key))?;
+    assert_eq!(key.verify(&proof, &[])?.sums, [Value::new(3)]);
+    statement.verify(&context, &proof, &data(&[1, 2]).key(&key))?;
+    assert_error(statement.verify(&context, &proof, &data(&[1, 2])), ErrorKind::Rejected, "no key");
     assert_error(statement.prove(&context, &data(&[2, 1]).key(&key)), ErrorKind::Invalid, "key");
 
     let plain = statement.prove(&context, &data(&[1, 2]))?;

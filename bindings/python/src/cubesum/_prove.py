@@ -63,7 +63,11 @@ def verify(
             built = build(cleanup, statement)
             built.set_min_bits(min_bits)
             decoded = Proof._decode(cleanup, proof)
-            is_committed = built.has_witness or decoded.version >= COMMITTED_VERSION
+            is_committed = built.has_witness or (decoded.version >= COMMITTED_VERSION and commitment is None)
             job = Job(cleanup, built, context, in_slabs=is_committed, reads_witness=False)
             _bind_by(cleanup, job.data, commitment)
+        if is_committed and not built.has_witness:
+            key = cleanup.enter_context(closing(Handle("key")))
+            job.run(core.cubesum_key_create, key.out, built.handle.pointer, job.data)
+            job.data.key = key.pointer
         job.run(core.cubesum_verify, built.handle.pointer, decoded, job.data)
