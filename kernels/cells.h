@@ -104,6 +104,6 @@ typedef struct digit_job {
     uint32_t index; /* of that column */
     uint64_t rows;
     unsigned digits;
-    uint64_t last_weight;
+    uint64_t last_bit, last_weight; /* the last digit's place in a binary number, and what it weighs here */
     column_run out;
 } digit_job;

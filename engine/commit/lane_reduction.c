@@ -1,6 +1,6 @@
 #include "lane_reduction.h"
 
-enum { TERM_BYTES = RUN_ROWS * ELEMENT_LIMBS * sizeof(uint64_t) };
+enum { TERM_BYTES = sizeof(uint64_t) * RUN_ROWS * ELEMENT_LIMBS };
 
 static unsigned product_rounds(const lane_plan *lanes) { return lanes->source.layout->lane_bits - RUN_BITS; }
 

@@ -35,7 +35,7 @@ typedef struct product_pair {
     uint64_t rows;
 } product_pair;
 
-enum { PRODUCT_PASS_ROUNDS = 2, PRODUCT_GRID_BYTES = MAX_PRODUCT_POINTS * ELEMENT_LIMBS * sizeof(uint64_t) };
+enum { PRODUCT_PASS_ROUNDS = 2, PRODUCT_GRID_BYTES = sizeof(uint64_t) * MAX_PRODUCT_POINTS * ELEMENT_LIMBS };
 
 /* A fold by some challenges, and the grid of some more rounds. */
 typedef struct product_step {

@@ -58,7 +58,7 @@ void whir_plan_add_cost(planner *total, const lane_plan *lanes) {
             planner_add_collect(total, opener_words(query_result_bytes(layout, &level)));
             continue;
         }
-        total->cost.work[WORK_PASSES] += 3 + WHIR_ROUNDS / PRODUCT_PASS_ROUNDS;
+        total->cost.work[WORK_PASSES] += 3 + (double)WHIR_ROUNDS / PRODUCT_PASS_ROUNDS;
         total->cost.work[WORK_ENCODED_BYTES] += (double)(positions * WHIR_LANES * sizeof(element));
         tree_add_hashes(total, layout, positions, WHIR_LANES * sizeof(element), false);
         tree_add_hashes(total, layout, positions, 2 * sizeof(digest), true);

@@ -69,8 +69,10 @@ static void write_rows(void *user, const column_set *cells, uint64_t first, uint
     digit_job job = {*cells, .rows = rows, .out = source_run(self->rows->field, digit_source(self->rows))};
     job.out.first.data += first * job.out.first.stride;
     for (; job.index < self->list->count; job.index++, job.out.first.data += job.digits * job.out.pitch) {
-        job.digits = count_digits(self->list->bounds[job.index]);
-        job.last_weight = count_last_digit_weight(self->list->bounds[job.index]);
+        uint64_t bound = self->list->bounds[job.index];
+        job.digits = count_digits(bound);
+        job.last_bit = count_last_bit(bound);
+        job.last_weight = count_last_digit_weight(bound);
         backend_kernels(self->main, self->rows->field)->write_digits(self->main, &job);
     }
 }

@@ -21,9 +21,9 @@ static inline unsigned count_digits(uint64_t bound) {
     return bound ? 64 - (unsigned)__builtin_clzll(bound) : 0;
 }
 
-static inline uint64_t count_last_digit_weight(uint64_t bound) {
-    return bound + 1 - power_of_two(count_digits(bound) - 1);
-}
+static inline uint64_t count_last_bit(uint64_t bound) { return power_of_two(count_digits(bound / 2)); }
+
+static inline uint64_t count_last_digit_weight(uint64_t bound) { return bound + 1 - count_last_bit(bound); }
 
 /* Whether a key has the lookup's totals. */
 static inline bool count_has_totals(const air_lookup *lookup) {

@@ -59,9 +59,8 @@ static size_t take_count(key_reader *self) {
 static cubesum_status take_text(key_reader *self, const char **text, cubesum_error *error) {
     size_t length = take_below(self, MAX_NAME_BYTES + 1);
     const uint8_t *bytes = take_bytes(self, length);
-    if (bytes && memchr(bytes, 0, length))
-        fail(self, "a name has a zero byte");
-    CUBESUM_TRY(check(self, error));
+    if (!bytes || memchr(bytes, 0, length))
+        return INVALID(error, "%s", bytes ? "a name has a zero byte" : self->fault);
     char *copy;
     ARENA_TRY(copy, &self->scratch, length + 1, error);
     *text = memcpy(copy, bytes, length);

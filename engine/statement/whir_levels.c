@@ -38,7 +38,7 @@ static double bad_after_work(const field_ops *field, uint64_t bad, uint64_t more
 
 double whir_error(const lane_layout *layout) {
     const field_ops *field = layout->field;
-    double missed = 0, bad = (double)power_of_two(spare_bits(field)) + 2 * layout->lane_bits +
+    double missed = 0, bad = exp2(spare_bits(field)) + 2 * layout->lane_bits +
                              bad_after_work(field, whir_bad_combinations(layout), layout->lanes - 1);
     for (unsigned i = 0; i <= whir_last_level(layout); i++) {
         whir_level level = whir_level_of(layout, i);

@@ -89,9 +89,8 @@ INLINE void write_row_digits(const digit_job *job, uint64_t row) {
     column source = column_at(&job->values, job->index);
     fp largest = 0, one = job->out.first.is_canonical ? 1 : FP_ONE;
     uint64_t value = ext_get(column_canonical(&source, row, job->rows, false, &largest), 0);
-    uint64_t last = power_of_two(job->digits - 1);
-    if (value >= last)
-        value = (value - job->last_weight) | last;
+    if (value >= job->last_bit)
+        value = (value - job->last_weight) | job->last_bit;
     for (unsigned digit = 0; digit < job->digits; digit++) {
         column target = column_of_run(&job->out, digit);
         column_store(&target, row, ext_from_base(value >> digit & 1 ? one : 0));

@@ -14,7 +14,7 @@ typedef uint32_t sha256_word __attribute__((vector_size(LANES * sizeof(uint32_t)
 
 #include "kernels/hash/sha256_lanes.h"
 
-enum { DIGEST_WORDS = sizeof(digest) / sizeof(fp), WORD_HALVES = sizeof(fp) / sizeof(uint32_t) };
+enum { DIGEST_WORDS = sizeof(digest) / sizeof(fp), WORD_HALVES = sizeof(fp) / 4 };
 
 /* The digests of all lanes, as either hash reads them. */
 typedef union lane_digests {

@@ -133,7 +133,8 @@ def test_a_committed_proof(name: str) -> None:
     counts = [("w", 1), ("-w", 100), ("f", 1), ("-f", 1), ("is_first", 1), ("-is_first", 1)]
     uses = [{"bus": "x", "values": [], "count": count, "max_count": most} for count, most in counts]
     data = [{"values": [[1], [0]], "columns": [name], "witness": name == "w"} for name in "wf"]
-    write(statement(GOLDILOCKS, table("t", data, "w' * k", lookups=uses), publics={"k": 5}, lookup_pow_bits=1))
+    only = table("t", data, "w' * k", lookups=uses)
+    write(statement(GOLDILOCKS, only, publics={"k": 5}, lookup_pow_bits=1))
     write({"k": 5}, "publics.json")
     for first in (["keygen", STATEMENT, "-o", "old.key"], ["prove", STATEMENT, "-o", PROOF]):
         assert execute(command(*first, *OPTIONS), {"CUBESUM_REFUSE": "0"}).status == 0

@@ -80,7 +80,8 @@ def test_the_verifier_stands_alone(prefix: Path) -> None:
     library = next(prefix.rglob("libcubesum_verify.so.1"))
     needed = re.findall(r"NEEDED +lib([a-z]+)", output("objdump", "-p", library))
     assert set(needed) - {"asan", "ubsan"} == {"c", "m", "crypto"}
-    flags = output("pkg-config", "--libs", "cubesum-verify", PKG_CONFIG_PATH=str(library.parent / "pkgconfig"))
+    folder = str(library.parent / "pkgconfig")
+    flags = output("pkg-config", "--libs", "cubesum-verify", PKG_CONFIG_PATH=folder)
     assert "-lcubesum_verify" in flags.split()
 
 
