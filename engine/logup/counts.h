@@ -8,8 +8,7 @@ typedef struct count_check {
     cubesum_context *context;
     arena *memory;
     const instance *instance;
-    count_totals
-        *summed; /* if not NULL, it looks only at the counts that a key sums, and gives their totals here */
+    count_totals *summed; /* if not NULL, only the counts that a key sums are judged, and totalled here */
     /* On the device, for each of the system's lookups. A table uses the first of its failures alone. */
     magnitude_sums *sums;
     uint64_t *failures, *limits;

@@ -138,14 +138,16 @@ cubesum_status inputs_read_for(proof_inputs *self, inputs_use use, const planner
     return describe_traces(self, for_rank, error);
 }
 
+bool inputs_are_committed(const cubesum_statement *statement, const cubesum_data *data) {
+    cubesum_data given = {0};
+    (void)READ_SIZED(cubesum_data, &given, data, 0, NULL);
+    return given.key || (statement && statement->system.has_witness);
+}
+
 cubesum_status inputs_read(proof_inputs *self, const planner *for_rank, const cubesum_statement *statement,
                            const cubesum_data *data, cubesum_error *error) {
-    cubesum_data given;
-    CUBESUM_TRY(statement_check_finished(statement, error));
-    CUBESUM_TRY(READ_SIZED(cubesum_data, &given, data, 0, error));
-    bool is_committed = statement->system.has_witness || given.key;
-    return inputs_read_for(self, is_committed ? INPUTS_COMMITTED : INPUTS_PLAIN, for_rank, statement, data,
-                           error);
+    inputs_use use = inputs_are_committed(statement, data) ? INPUTS_COMMITTED : INPUTS_PLAIN;
+    return inputs_read_for(self, use, for_rank, statement, data, error);
 }
 
 static uint64_t fingerprint_of(const proof_inputs *self, uint64_t print) {

@@ -19,6 +19,9 @@ typedef struct proof_inputs {
     key_writer key_start; /* all of the key that needs no row */
 } proof_inputs;
 
+/* This says which rows the caller holds, so no proof has a say in it. The arguments may still be bad. */
+bool inputs_are_committed(const cubesum_statement *statement, const cubesum_data *data);
+
 /* Gives each table its sources. Reads no column. The first is for a proof, which is committed if it has to
  * be. */
 cubesum_status inputs_read(proof_inputs *self, const planner *for_rank, const cubesum_statement *statement,

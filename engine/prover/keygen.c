@@ -39,12 +39,6 @@ cubesum_status cubesum_key_create(cubesum_context *context, cubesum_key **key,
     return status;
 }
 
-bool keygen_is_needed(const cubesum_statement *statement, const cubesum_data *data) {
-    cubesum_data given = {0};
-    (void)READ_SIZED(cubesum_data, &given, data, 0, NULL);
-    return given.key || (statement && statement->system.has_witness);
-}
-
 static cubesum_status verify_with(const cubesum_key *key, const cubesum_statement *statement,
                                   const cubesum_proof *proof, cubesum_error *error) {
     SCOPED(arena_free) arena memory = {0};

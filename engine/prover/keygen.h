@@ -3,10 +3,6 @@
 
 #include "cubesum/key.h"
 
-/* Whether verifying takes a key. That says which rows the caller holds, so the proof must have no say in it.
- * The arguments may still be bad. */
-bool keygen_is_needed(const cubesum_statement *statement, const cubesum_data *data);
-
-/* Collective. cubesum_verify, if it does. */
+/* Collective. cubesum_verify, for inputs that are committed. */
 cubesum_status keygen_verify(cubesum_context *context, const cubesum_statement *statement,
                              const cubesum_proof *proof, const cubesum_data *data, cubesum_error *error);

@@ -76,7 +76,7 @@ cubesum_status cubesum_prove(cubesum_context *context, cubesum_proof **proof,
 cubesum_status cubesum_verify(cubesum_context *context, const cubesum_statement *statement,
                               const cubesum_proof *proof, const cubesum_data *data, cubesum_error *error) {
     REQUIRE(context, error);
-    if (proof && keygen_is_needed(statement, data))
+    if (proof && inputs_are_committed(statement, data))
         return keygen_verify(context, statement, proof, data, error);
     return run(context, proof, NULL, &(prover_times){0}, statement, data, error);
 }

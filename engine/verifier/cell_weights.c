@@ -18,9 +18,8 @@ typedef struct bounded_sum {
 typedef struct row_walk {
     unsigned bit;
     bounded_sum own;
-    bounded_sum
-        settled; /* over the rows whose low digits are not all 0, so that row - 1 has the same high ones */
-    element borrowing; /* the row whose low digits are */
+    bounded_sum settled; /* the rows whose low digits are not all 0, so row - 1 has the same high ones */
+    element borrowing;   /* the row whose low digits are */
     element edge;
 } row_walk;
 

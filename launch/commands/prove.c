@@ -40,8 +40,7 @@ static void report_as_text(const job *self, const proving *run) {
 
 static cubesum_status prove(job *self, proving *run, cubesum_error *error) {
     const char *key_path = self->options.key;
-    double bits;
-    CUBESUM_TRY(claims_read(self, &bits, error));
+    CUBESUM_TRY(claims_read(self, &(double){0}, error)); /* a key changes the soundness */
     if (key_path)
         CUBESUM_TRY(proof_file_read_key(&self->key, key_path, error));
     self->input.data.key = self->key;
@@ -61,8 +60,8 @@ static cubesum_status prove(job *self, proving *run, cubesum_error *error) {
     CUBESUM_TRY(job_leave_and_write(self, self->proof->bytes, self->proof->byte_count, error));
     if (self->rank != 0)
         return CUBESUM_OK;
-    run->claims = (proved_claims){self->proof, self->input.tables, self->input.table_count,
-                                  is_committed(self->proof) ? run->times.soundness_bits : bits};
+    run->claims =
+        (proved_claims){self->proof, self->input.tables, self->input.table_count, run->times.soundness_bits};
     if (self->options.json)
         output_print_json(report_as_json(self, run));
     else
