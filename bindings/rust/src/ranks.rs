@@ -28,7 +28,7 @@ pub unsafe trait Ranks: Send {
     fn sum(&mut self, words: &mut [u64]) -> Result<()>;
 
     /// Whether [`exchange`](Self::exchange) is implemented: on all ranks or none. Without it, commitments
-    /// move their codewords by sums, which is slow.
+    /// move their digests by sums, which is slow.
     fn has_exchange(&self) -> bool {
         false
     }
