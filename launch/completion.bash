@@ -25,8 +25,8 @@ _cubesum() {
     keygen) options+=' --output' ;;
     verify) options+=' --key --publics --min-bits' ;;
     rounds) options+=' --challenges' ;;
-    bench) options+=" $shapes --from" workloads+=' ntt reduce' ;;
-    plan) options+=" $shapes --ranks" ;;
+    bench) options+=" $shapes --from --replay-ranks --latency --bandwidth" workloads+=' ntt reduce' ;;
+    plan) options+=" $shapes --ranks --latency --bandwidth" ;;
     esac
 
     case $before in
@@ -37,6 +37,7 @@ _cubesum() {
     --from) choices='source host pinned' ;;
     --skip) choices='0 1 2 3 4 5 6' ;;
     --threads | --timeout | --memory-limit | --min-bits | --vars | --rows | --period | --ranks) return ;;
+    --replay-ranks | --latency | --bandwidth) return ;;
     *)
         if [[ $word == -* ]]; then
             choices=$options

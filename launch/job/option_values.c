@@ -23,6 +23,16 @@ cubesum_status option_parse_seconds(double *seconds, const char *text, cubesum_e
     return CUBESUM_OK;
 }
 
+cubesum_status option_parse_measure(double *measure, const char *text, const char *unit, double least,
+                                    cubesum_error *error) {
+    char *end;
+    *measure = strtod(text, &end);
+    if (end == text || (*end && strcmp(end + (*end == ' '), unit) != 0) ||
+        !(*measure >= least && *measure <= 1e9))
+        return BAD_INPUT(error, "\"%s\" is not a number of %s, from %g to 1e9", text, unit, least);
+    return CUBESUM_OK;
+}
+
 cubesum_status option_parse_size(size_t *bytes, const char *text, cubesum_error *error) {
     static const char units[] = "KkMmGgTt";
     char *end;

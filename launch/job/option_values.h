@@ -12,6 +12,10 @@ typedef struct size_range {
 cubesum_status option_parse_count(uint64_t *count, const char *text, uint64_t least, uint64_t most,
                                   cubesum_error *error);
 cubesum_status option_parse_seconds(double *seconds, const char *text, cubesum_error *error);
+
+/* A number, which its unit may follow. */
+cubesum_status option_parse_measure(double *measure, const char *text, const char *unit, double least,
+                                    cubesum_error *error);
 cubesum_status option_parse_size(size_t *bytes, const char *text, cubesum_error *error);
 
 /* N, FIRST..LAST or FIRST..LAST:STEP. */

@@ -33,10 +33,25 @@ static const struct {
     [DOCTOR] = {"doctor", "", 0, "Check the machine or cluster.", NULL},
 };
 
+/* A replay's ranks are threads of one process, each with a context. */
+enum { MAX_REPLAYED_RANKS = 512 };
+
 /* Sets of commands. Every command accepts the options of JOBS, so that a script can pass them to any. */
 enum { ALL = ~0, JOBS = ~(1 << HELP | 1 << VERSION | 1 << INSPECT), TRIALS = 1 << BENCH | 1 << PLAN };
 
-typedef enum value_kind { TEXT, CHOICE, COUNT, SECONDS, SIZE, RANGE, HEIGHT, FLAG, COMMAND } value_kind;
+typedef enum value_kind {
+    TEXT,
+    CHOICE,
+    COUNT,
+    SECONDS,
+    LATENCY,
+    BANDWIDTH,
+    SIZE,
+    RANGE,
+    HEIGHT,
+    FLAG,
+    COMMAND
+} value_kind;
 
 typedef struct option_row {
     const char *name, *value; /* as the help shows it; NULL for a flag */
@@ -75,6 +90,12 @@ static const option_row rows[] = {
      INTO(origin, CHOICE), .choices = CHOICES("source", "host", "pinned")},
     {"--ranks", "N", 1 << PLAN, "the ranks to plan for (default: the launcher's)", INTO(ranks, COUNT),
      .least = 1, .most = MAX_RANKS},
+    {"--replay-ranks", "R", 1 << BENCH, "time R ranks one after the other, from a recording",
+     INTO(replayed_ranks, COUNT), .least = 1, .most = MAX_REPLAYED_RANKS},
+    {"--latency", "US", TRIALS, "of a collective, in microseconds (default: 20)",
+     INTO(network.latency_us, LATENCY)},
+    {"--bandwidth", "GB/S", TRIALS, "of a rank's link (default: 100)",
+     INTO(network.gigabytes_per_second, BANDWIDTH)},
     {"--backend", "auto|cuda|cpu", JOBS, "auto takes the GPU if there is one", INTO(backend, CHOICE),
      .choices = CHOICES("auto", "cpu", "cuda")},
     {"--comm", "auto|nccl|mpi|none", JOBS, "what joins the ranks' sums; none runs alone in any job",
@@ -151,6 +172,10 @@ static cubesum_status set_value(options *parsed, const option_row *row, const ch
         return option_parse_count(member, text, row->least, row->most, error);
     case SECONDS:
         return option_parse_seconds(member, text, error);
+    case LATENCY:
+        return option_parse_measure(member, text, "us", 0, error);
+    case BANDWIDTH:
+        return option_parse_measure(member, text, "GB/s", 1e-6, error);
     case SIZE:
         return option_parse_size(member, text, error);
     case RANGE:
@@ -226,13 +251,16 @@ static cubesum_status check_line(options *parsed, const line *seen, cubesum_erro
                          "--publics goes with verify --key KEY PROOF; a statement has its own publics");
     if (json_object_size(parsed->heights) > 0 && (id != PLAN || parsed->rows))
         return BAD_INPUT(error, "--rows TABLE=N is for plan only, and cannot go with --rows H");
+    if (parsed->replayed_ranks && parsed->vars.is_sweep)
+        return BAD_INPUT(error, "--vars: a replay is for one size");
     if (parsed->backend == CUBESUM_BACKEND_CPU && parsed->comm == CUBESUM_TRANSPORT_NCCL)
         return BAD_INPUT(error, "--comm nccl needs GPUs, and so cannot go with --backend cpu");
     return CUBESUM_OK;
 }
 
 cubesum_status options_parse(options *parsed, int argument_count, char **arguments, cubesum_error *error) {
-    *parsed = (options){.heights = json_object(), .min_bits = NOT_GIVEN, .skip = NOT_GIVEN};
+    *parsed = (options){
+        .heights = json_object(), .min_bits = NOT_GIVEN, .skip = NOT_GIVEN, .network = DEFAULT_NETWORK};
     struct option long_options[ROWS + 1] = {0};
     for (int i = 0; i < ROWS; i++)
         long_options[i] = (struct option){rows[i].name + 2, rows[i].value ? required_argument : no_argument,

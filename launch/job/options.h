@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cubesum/mpi.h"
+#include "launch/bench/network.h"
 #include "option_values.h"
 
 #include <jansson.h>
@@ -34,7 +35,8 @@ typedef struct options {
     bool json;
     cubesum_backend backend;
     unsigned comm, origin; /* the latter as --from lists them */
-    uint64_t threads, ranks, rows, period;
+    uint64_t threads, ranks, replayed_ranks, rows, period;
+    network network;
     json_t *heights;         /* an object, from each --rows TABLE=N; for json_decref */
     uint64_t min_bits, skip; /* or NOT_GIVEN */
     double timeout_seconds;
