@@ -35,6 +35,7 @@ struct cubesum_comm {
     cubesum_backend backend;
     int device;
     int cores;                 /* 0 if unknown */
+    bool shares_cores;         /* with threads that have work, so its waits sleep rather than spin */
     int host_ranks, gpu_ranks; /* on its host and on its GPU, itself included; 0 if unknown */
     const char *fallback;      /* why the back end is the CPU, if that was not asked for */
     bool has_unusable_gpu;     /* this rank was given one, and the back end did not start there */

@@ -77,6 +77,7 @@ typedef struct code_ops {
 typedef struct backend_ops {
     void *(*allocate)(backend *self, size_t bytes); /* NULL without memory, which is not a fault */
     void (*release)(backend *self, void *block);
+    void (*free_spares)(backend *self); /* the released blocks that it keeps for later */
     /* Between these two calls, memory for later blocks is mapped in the background. Only a GPU has them. */
     void (*begin_growing)(backend *self, size_t bytes);
     void (*end_growing)(backend *self);
@@ -117,6 +118,7 @@ struct backend {
     size_t memory_bytes, free_bytes; /* when the back end was made */
     size_t memory_limit;             /* blocks that it keeps for later never take it past this; 0 for none */
     int threads;                     /* on the host */
+    bool shares_cores;               /* so a thread that waits for the GPU sleeps */
     double cpu_quota;                /* of the host; 0 if there is none */
     void *stream;                    /* the GPU's */
     int multiprocessors;

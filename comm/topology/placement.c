@@ -213,6 +213,7 @@ static placement placement_of(const host *shared, const local_rank *own) {
     } else if (CPU_COUNT(&found.cpus) > 0) {
         int each = CPU_COUNT(&group->pool) / group->members;
         found.threads = each > 0 ? each : 1;
+        found.shares_cores = true;
     }
     return found;
 }

@@ -9,6 +9,7 @@ typedef struct placement {
     int host_ranks, gpu_ranks; /* itself included */
     cpu_set_t cpus;            /* within its binding */
     int threads;               /* its share of those; 0 if unknown */
+    bool shares_cores;         /* as the ranks outnumber them */
 } placement;
 
 /* A pure function, linear in the number of hosts. `topology` is that of the rank's host. False if memory ran

@@ -28,6 +28,7 @@ static cubesum_status move_to_place(placing *self, cubesum_error *error) {
     if (self->seen[base->rank].may_move && sched_setaffinity(0, sizeof own->cpus, &own->cpus) == 0)
         topology_prefer_memory_near(self->topology, &own->cpus);
     base->cores = own->threads;
+    base->shares_cores = own->shares_cores;
     base->host_ranks = own->host_ranks;
     base->gpu_ranks = own->gpu_ranks;
     self->comm->is_one_host = own->host_ranks == base->ranks;

@@ -82,6 +82,7 @@ cubesum_status cubesum_context_create(cubesum_context **context, const cubesum_c
     }
     created->memory_limit = chosen.memory_limit ? chosen.memory_limit : default_memory_limit(created);
     created->main->memory_limit = chosen.memory_limit;
+    created->main->shares_cores = created->comm->shares_cores;
     created->info.backend = created->main->kind;
     created->info.device = created->main == created->host ? -1 : created->comm->device;
     created->info.device_name = created->main->name;
@@ -165,6 +166,8 @@ rank_usage context_take_usage(cubesum_context *context) {
     context->comm->sent = (traffic){0};
     return (rank_usage){meter.most_held_bytes, meter.streamed_bytes, sent.collectives, sent.bytes};
 }
+
+void context_free_spares(cubesum_context *context) { context->main->ops->free_spares(context->main); }
 
 void context_count_as_held(cubesum_context *context, size_t bytes) { usage_hold(&context->usage, bytes); }
 

@@ -30,5 +30,8 @@ rank_usage context_take_usage(cubesum_context *context);
 cubesum_comm *context_leave_ranks(cubesum_context *context);
 void context_rejoin_ranks(cubesum_context *context, cubesum_comm *ranks);
 
+/* Between jobs: the back end gives back the blocks that it keeps for later. */
+void context_free_spares(cubesum_context *context);
+
 /* For memory of the caller's that the limit covers too. */
 void context_count_as_held(cubesum_context *context, size_t bytes);

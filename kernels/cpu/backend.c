@@ -53,8 +53,10 @@ static cubesum_status take(backend *self, uint64_t *host, uint64_t *words, size_
     return finish(self, error);
 }
 
+static void free_spares(backend *self) { block_pool_free_spares(&cpu_backend_of(self)->blocks); }
+
 static void destroy(backend *self) {
-    block_pool_free_spares(&cpu_backend_of(self)->blocks);
+    free_spares(self);
     free(self);
 }
 
@@ -74,6 +76,7 @@ static void read_block(backend *self, const void *block, size_t bytes) {
 static const backend_ops cpu_ops = {
     .allocate = allocate,
     .release = release,
+    .free_spares = free_spares,
     .can_read = can_read,
     .upload = upload,
     .clear = clear,

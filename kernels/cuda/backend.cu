@@ -58,6 +58,7 @@ static void read_block(backend *self, const void *block, size_t bytes) {
 static const backend_ops cuda_ops = {
     .allocate = cuda_allocate,
     .release = cuda_release,
+    .free_spares = cuda_free_spares,
     .begin_growing = cuda_begin_growing,
     .end_growing = cuda_end_growing,
     .can_read = cuda_can_read,

@@ -52,8 +52,8 @@ static cubesum_status prove(job *self, proving *run, cubesum_error *error) {
         CUBESUM_TRY(compare_bytes(self->comm, key_path, self->key->digest, sizeof self->key->digest, error));
     run->opened = milliseconds_now();
     context_take_usage(self->context);
-    cubesum_status status = prover_prove(self->context, &self->proof, &run->times, self->input.statement,
-                                         &self->input.data, error);
+    cubesum_status status = prover_prove(self->context, &self->proof, &run->times, (stage_gate){0},
+                                         self->input.statement, &self->input.data, error);
     run->usage = context_take_usage(self->context);
     status = compare_after_work(self->comm, &self->input, status, error);
     CUBESUM_TRY(claims_blame_statement(&self->input, status, error));

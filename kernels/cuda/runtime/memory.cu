@@ -2,13 +2,17 @@
 #include "memory.cuh"
 #include "transfer.cuh"
 
+void cuda_free_spares(backend *self) {
+    if (cuda_finish(self, NULL) == CUBESUM_OK)
+        cuda_check(self, cudaMemPoolTrimTo(cuda_of(self)->pool, 0), "to free memory");
+}
+
 /* The pool may grow rather than put a block together from what it keeps. */
 static void keep_to_limit(backend *self, size_t bytes) {
-    cudaMemPool_t pool = cuda_of(self)->pool;
     uint64_t reserved = 0;
-    cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReservedMemCurrent, &reserved);
-    if (reserved + bytes > self->memory_limit && cuda_finish(self, NULL) == CUBESUM_OK)
-        cuda_check(self, cudaMemPoolTrimTo(pool, 0), "to free memory");
+    cudaMemPoolGetAttribute(cuda_of(self)->pool, cudaMemPoolAttrReservedMemCurrent, &reserved);
+    if (reserved + bytes > self->memory_limit)
+        cuda_free_spares(self);
 }
 
 void *cuda_allocate(backend *self, size_t bytes) {

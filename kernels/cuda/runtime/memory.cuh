@@ -5,6 +5,7 @@
 
 void *cuda_allocate(backend *self, size_t bytes);
 void cuda_release(backend *self, void *block);
+void cuda_free_spares(backend *self);
 void cuda_begin_growing(backend *self, size_t bytes);
 void cuda_end_growing(backend *self);
 bool cuda_can_read(backend *self, const void *address);

@@ -1,7 +1,9 @@
 #include "launch.cuh"
 #include "transfer.cuh"
 
-enum { POSTING_THREADS = 512, MOST_POSTED_WORDS = 1 << 16, AWAITED_BYTE = 0xfe };
+#include <unistd.h>
+
+enum { POSTING_THREADS = 512, MOST_POSTED_WORDS = 1 << 16, AWAITED_BYTE = 0xfe, DOZE_MICROSECONDS = 20 };
 
 /* What a posted word holds until it arrives. A flag after the words would have to wait for a fence. */
 constexpr uint64_t AWAITED_WORD = UINT64_MAX / UINT8_MAX * AWAITED_BYTE;
@@ -58,12 +60,20 @@ void cuda_download(backend *self, void *host, size_t host_pitch, const void *fro
     cuda_finish(self, NULL);
 }
 
+/* The driver's own waits spin, unless the whole process is told otherwise. */
+template <typename awaited>
+static void doze_if_sharing(const backend *self, cudaError_t (*query)(awaited), awaited work) {
+    while (self->shares_cores && query(work) == cudaErrorNotReady)
+        usleep(DOZE_MICROSECONDS);
+}
+
 void *cuda_next_stage(backend *self, size_t bytes) {
     cuda_backend *cuda = cuda_of(self);
     cuda_check(self, cudaEventRecord(cuda->stages[cuda->lent_stage].is_free, cuda_enter(self)),
                "to take an upload");
     cuda->lent_stage = (cuda->lent_stage + 1) % UPLOAD_STAGES;
     upload_stage *stage = &cuda->stages[cuda->lent_stage];
+    doze_if_sharing(self, cudaEventQuery, stage->is_free);
     cuda_check(self, cudaEventSynchronize(stage->is_free), "in a kernel or a copy");
     if (stage->bytes < bytes) {
         cudaFreeHost(stage->block);
@@ -81,7 +91,9 @@ const void *cuda_show(backend *self, const void *host, size_t bytes) {
 }
 
 cubesum_status cuda_finish(backend *self, cubesum_error *error) {
-    cuda_check(self, cudaStreamSynchronize(cuda_enter(self)), "in a kernel or a copy");
+    cudaStream_t stream = cuda_enter(self);
+    doze_if_sharing(self, cudaStreamQuery, stream);
+    cuda_check(self, cudaStreamSynchronize(stream), "in a kernel or a copy");
     return backend_status(self, error);
 }
 
@@ -95,9 +107,9 @@ static __global__ void post_kernel(uint64_t *posted, uint64_t *words, unsigned c
 }
 
 /* A failed kernel never posts, and a result may happen to be AWAITED_WORD. So after some milliseconds the
- * stream takes over the waiting. */
+ * stream takes over the waiting, and on shared cores at once. */
 static cubesum_status await_words(backend *self, const uint64_t *posted, size_t count, cubesum_error *error) {
-    unsigned polls_left = 1 << 22;
+    unsigned polls_left = self->shares_cores ? 1 : 1 << 22;
     for (size_t i = 0; i < count; i++)
         while (__atomic_load_n(&posted[i], __ATOMIC_ACQUIRE) == AWAITED_WORD)
             if (--polls_left == 0)
