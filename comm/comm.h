@@ -1,5 +1,5 @@
-/* Moving words between ranks. All but the all-to-all is a sum of u64: a gather is a sum in which the others
- * give zero. */
+/* Moving words between ranks: sums of u64, the all-to-all and the allgather. A transport needs only the
+ * first. */
 #pragma once
 
 #include "cubesum/callbacks.h"
@@ -51,6 +51,9 @@ struct cubesum_comm {
     cubesum_status (*exchange)(cubesum_comm *self, const parcel *parcels, cubesum_error *error);
     cubesum_status (*exchange_on_device)(cubesum_comm *self, const parcel *parcels, void *stream,
                                          cubesum_error *error);
+    /* Gives every rank all ranks' blocks, which lie side by side in device memory. May be NULL. */
+    cubesum_status (*gather_on_device)(cubesum_comm *self, void *blocks, size_t block_bytes, void *stream,
+                                       cubesum_error *error);
     /* Tells the peers why this rank has fallen out of step, where there is a way to. May be NULL. */
     void (*report)(cubesum_comm *self, const cubesum_error *failure);
     void (*destroy)(cubesum_comm *self);

@@ -91,12 +91,19 @@ typedef struct backend_ops {
     /* Host memory whose upload overlaps the host's work, or NULL without memory. A few buffers take
      * turns, and this waits for the uploads from the one that it gives. Only a GPU has it. */
     void *(*next_stage)(backend *self, size_t bytes);
+    void (*copy)(backend *self, void *to, const void *from, size_t bytes); /* which do not overlap */
     void (*clear)(backend *self, void *block, size_t bytes);
     /* Moves `count` words to the host once all work is done, and leaves zeros in their place. */
     cubesum_status (*take)(backend *self, uint64_t *host, uint64_t *words, size_t count,
                            cubesum_error *error);
     cubesum_status (*finish)(backend *self, cubesum_error *error);
     void (*destroy)(backend *self);
+
+    /* Work between the last two calls goes on a stream of its own. It follows only what was queued before the
+     * first call, and all later work follows it. Only a GPU has them. */
+    void (*mark_detour)(backend *self);
+    void (*begin_detour)(backend *self);
+    void (*end_detour)(backend *self);
 
     /* Nested, named spans of the calling thread's time, for a profiler. */
     void (*open_span)(const char *name);
@@ -142,6 +149,11 @@ static inline const kernel_ops *backend_kernels(const backend *runner, const fie
 
 static inline void backend_upload(backend *holder, void *to, const void *host, size_t bytes) {
     holder->ops->upload(holder, to, 0, host, 0, bytes, 1);
+}
+
+/* Done when it returns. */
+static inline void backend_download(backend *holder, void *host, const void *from, size_t bytes) {
+    (holder->ops->download ? holder->ops->download : holder->ops->upload)(holder, host, 0, from, 0, bytes, 1);
 }
 
 static inline cubesum_status backend_status(const backend *self, cubesum_error *error) {

@@ -7,7 +7,8 @@
 /* The timeout applies to each chunk, so a long sum that makes progress is not cut off. */
 enum { CHUNK_WORDS = 1 << 21 };
 
-static const char summing[] = "summing over the ranks", exchanging[] = "exchanging between the ranks";
+static const char summing[] = "summing over the ranks", gathering[] = "gathering from the ranks",
+                  exchanging[] = "exchanging between the ranks";
 
 cubesum_status nccl_status(ncclResult_t result, const char *doing, cubesum_error *error) {
     if (result == ncclSuccess)
@@ -75,8 +76,14 @@ static cubesum_status await(nccl_link *link, ncclResult_t progress, cudaStream_t
     }
 }
 
-static ncclResult_t enqueue(const nccl_link *link, uint64_t *words, size_t count, cudaStream_t stream) {
-    return ncclAllReduce(words, words, count, ncclUint64, ncclSum, link->handle, stream);
+static ncclResult_t enqueue(const nccl_link *link, uniform_call call, cudaStream_t stream) {
+    if (call.kind == NCCL_SUM)
+        return ncclAllReduce(call.words, call.words, call.count, ncclUint64, ncclSum, link->handle, stream);
+    int rank;
+    ncclResult_t result = ncclCommUserRank(link->handle, &rank);
+    return result == ncclSuccess ? ncclAllGather(call.words + (size_t)rank * call.count, call.words,
+                                                 call.count, ncclUint64, link->handle, stream)
+                                 : result;
 }
 
 /* Before 2.27, NCCL keeps a call that is in progress in the calling thread's own storage. */
@@ -87,8 +94,8 @@ static ncclResult_t settle(nccl_link *link, ncclResult_t progress) {
     return progress;
 }
 
-static ncclResult_t sum_aside(nccl_link *link) {
-    return settle(link, enqueue(link, link->aside.words, link->aside.count, link->stream));
+static ncclResult_t uniform_aside(nccl_link *link) {
+    return settle(link, enqueue(link, link->aside.uniform, link->stream));
 }
 
 static cubesum_status begin_collective(nccl_link *link, peer_wait *wait, cudaStream_t stream,
@@ -109,17 +116,16 @@ static cubesum_status run_aside(nccl_link *link, nccl_call *call, peer_wait *wai
 
 /* NCCL picks an algorithm by the count, and connects the ranks for it within the first call that needs it.
  * That call blocks until they answer, so one with a new count is made aside. */
-static cubesum_status sum_chunk(nccl_link *link, uint64_t *words, size_t count, cudaStream_t stream,
-                                cubesum_error *error) {
+static cubesum_status run_uniform(nccl_link *link, uniform_call call, cudaStream_t stream,
+                                  cubesum_error *error) {
     peer_wait wait;
-    CUBESUM_TRY(begin_collective(link, &wait, stream, summing, error));
-    size_t *known = &link->known_counts[count % KNOWN_COUNTS];
-    if (*known == count)
-        return await(link, enqueue(link, words, count, stream), stream, &wait, error);
-    link->aside.words = words;
-    link->aside.count = count;
-    CUBESUM_TRY(run_aside(link, sum_aside, &wait, error));
-    *known = count;
+    CUBESUM_TRY(begin_collective(link, &wait, stream, call.kind == NCCL_SUM ? summing : gathering, error));
+    size_t *known = &link->known_counts[call.kind][call.count % KNOWN_COUNTS];
+    if (*known == call.count)
+        return await(link, enqueue(link, call, stream), stream, &wait, error);
+    link->aside.uniform = call;
+    CUBESUM_TRY(run_aside(link, uniform_aside, &wait, error));
+    *known = call.count;
     return CUBESUM_OK;
 }
 
@@ -128,9 +134,17 @@ cubesum_status nccl_link_sum(nccl_link *link, uint64_t *words, size_t count, cud
     link->waited_seconds = 0;
     for (size_t done = 0, part; done < count; done += part) {
         part = count - done < CHUNK_WORDS ? count - done : CHUNK_WORDS;
-        CUBESUM_TRY(sum_chunk(link, words + done, part, stream, error));
+        CUBESUM_TRY(run_uniform(link, (uniform_call){NCCL_SUM, words + done, part}, stream, error));
         link->waited_seconds += wait_clock() - link->own_work_ended;
     }
+    return CUBESUM_OK;
+}
+
+cubesum_status nccl_link_gather(nccl_link *link, void *blocks, size_t block_bytes, cudaStream_t stream,
+                                cubesum_error *error) {
+    CUBESUM_TRY(run_uniform(link, (uniform_call){NCCL_GATHER, blocks, block_bytes / sizeof(uint64_t)}, stream,
+                            error));
+    link->waited_seconds = wait_clock() - link->own_work_ended;
     return CUBESUM_OK;
 }
 
@@ -174,7 +188,7 @@ cubesum_status nccl_link_warm_up(nccl_link *link, cubesum_error *error) {
     CUBESUM_TRY(cuda_status(cudaMallocAsync(&words, bytes, link->stream), doing, error));
     cubesum_status status = cuda_status(cudaMemsetAsync(words, 0, bytes, link->stream), doing, error);
     for (size_t count = 2; status == CUBESUM_OK && count <= CHUNK_WORDS; count *= 4)
-        status = sum_chunk(link, words, count, link->stream, error);
+        status = run_uniform(link, (uniform_call){NCCL_SUM, words, count}, link->stream, error);
     if (!link->is_stuck)
         cudaFreeAsync(words, link->stream);
     link->is_warm = true;

@@ -1,4 +1,4 @@
-/* Sums and exchanges in device memory over an NCCL communicator, whoever made it. */
+/* Sums, gathers and exchanges in device memory over an NCCL communicator, whoever made it. */
 #pragma once
 
 #include "wait.h"
@@ -10,6 +10,15 @@ enum { SLOW_NCCL_SECONDS = 60 };
 
 /* A prime, as most counts are multiples of a power of two. */
 enum { KNOWN_COUNTS = 1021 };
+
+/* A collective whose size is the same on every rank. */
+typedef enum uniform_kind { NCCL_SUM, NCCL_GATHER, UNIFORM_KINDS } uniform_kind;
+
+typedef struct uniform_call {
+    uniform_kind kind;
+    uint64_t *words;
+    size_t count; /* of a sum, or of one rank's block */
+} uniform_call;
 
 typedef struct nccl_link nccl_link;
 typedef ncclResult_t nccl_call(nccl_link *link);
@@ -25,13 +34,12 @@ struct nccl_link {
     double own_work_ended;
     double waited_seconds; /* from then on, in the last collective */
     bool is_warm;
-    size_t known_counts[KNOWN_COUNTS]; /* of sums that NCCL has the connections for */
+    size_t known_counts[UNIFORM_KINDS][KNOWN_COUNTS]; /* that NCCL has the connections for */
 
-    /* The call that is made aside, and the arguments of a sum or an exchange. */
+    /* The call that is made aside, and the arguments of a collective. */
     struct {
         nccl_call *call;
-        uint64_t *words;
-        size_t count;
+        uniform_call uniform;
         parcel *parcels; /* the link's own copy, as the call may outlast its caller */
         int ranks;
         ncclResult_t result;
@@ -60,6 +68,10 @@ cubesum_status nccl_link_call_aside(nccl_link *link, nccl_call *call, peer_wait 
 /* In place, after the stream's work; done when it returns. The link's device must be current. */
 cubesum_status nccl_link_sum(nccl_link *link, uint64_t *words, size_t count, cudaStream_t stream,
                              cubesum_error *error);
+
+/* The same for an allgather. */
+cubesum_status nccl_link_gather(nccl_link *link, void *blocks, size_t block_bytes, cudaStream_t stream,
+                                cubesum_error *error);
 
 /* The same for one round of an all-to-all. */
 cubesum_status nccl_link_exchange(nccl_link *link, const parcel *parcels, cudaStream_t stream,

@@ -136,21 +136,27 @@ static void end(mpi_comm *comm, bool has_failed) {
     free(own);
 }
 
+static nccl_link *link_of(cubesum_comm *self) { return &((mpi_comm *)self)->nccl->link; }
+
+static cubesum_status count_waiting(cubesum_comm *self, cubesum_status status) {
+    self->waited_ms += 1e3 * link_of(self)->waited_seconds;
+    return status;
+}
+
 static cubesum_status sum(cubesum_comm *self, uint64_t *words, size_t count, void *stream,
                           cubesum_error *error) {
     CUBESUM_TRY(comm_check(self, error));
-    nccl_link *link = &((mpi_comm *)self)->nccl->link;
-    CUBESUM_TRY(nccl_link_sum(link, words, count, stream, error));
-    self->waited_ms += 1e3 * link->waited_seconds;
-    return CUBESUM_OK;
+    return count_waiting(self, nccl_link_sum(link_of(self), words, count, stream, error));
+}
+
+static cubesum_status gather(cubesum_comm *self, void *blocks, size_t block_bytes, void *stream,
+                             cubesum_error *error) {
+    return count_waiting(self, nccl_link_gather(link_of(self), blocks, block_bytes, stream, error));
 }
 
 static cubesum_status exchange(cubesum_comm *self, const parcel *parcels, void *stream,
                                cubesum_error *error) {
-    nccl_link *link = &((mpi_comm *)self)->nccl->link;
-    CUBESUM_TRY(nccl_link_exchange(link, parcels, stream, error));
-    self->waited_ms += 1e3 * link->waited_seconds;
-    return CUBESUM_OK;
+    return count_waiting(self, nccl_link_exchange(link_of(self), parcels, stream, error));
 }
 
 cubesum_status nccl_own_start(mpi_comm *comm, cubesum_error *error) {
@@ -161,6 +167,7 @@ cubesum_status nccl_own_start(mpi_comm *comm, cubesum_error *error) {
     }
     comm->base.name = "nccl";
     comm->base.sum_on_device = sum;
+    comm->base.gather_on_device = gather;
     comm->base.exchange_on_device = exchange;
     return CUBESUM_OK;
 }

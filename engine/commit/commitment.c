@@ -5,6 +5,9 @@
 /* A rank that is alone joins its parts' digests as they come, so many at a time. */
 enum { JOINED_AT_ONCE = HASHED_BYTES_AT_ONCE / sizeof(digest) };
 
+/* One part's digests travel while the next part's are made. */
+enum { SENT_BUFFERS = 2 };
+
 static unsigned slab_parts(const lane_layout *layout) { return layout->slab_lanes > 0 ? layout->slabs : 0; }
 
 static unsigned part_count(const lane_layout *layout) {
@@ -62,7 +65,8 @@ void commitment_plan_make(commitment_plan *self, planner *total, lane_source sou
     size_t block = 0;
     self->results_at = workspace_reserve(&block, self->result_words, sizeof(uint64_t));
     self->sent_at = workspace_reserve(
-        &block, is_alone || self->lanes.lanes == 0 ? 0 : power_of_two(layout->lane_bits + 1), sizeof(digest));
+        &block, is_alone || self->lanes.lanes == 0 ? 0 : power_of_two(layout->lane_bits + 1),
+        min_u32(SENT_BUFFERS, exchange_count(layout, rank->ranks)) * sizeof(digest));
     self->digests_at = workspace_reserve(
         &block, own_positions * min_u32(part_count(layout), is_alone ? JOINED_AT_ONCE : UINT32_MAX),
         sizeof(digest));
@@ -78,9 +82,8 @@ typedef struct committer {
     cubesum_context *context;
     const lane_layout *layout;
     position_tree *tree;
-    digest *sent, *digests; /* of one part at all positions, and of the parts at the rank's own */
+    digest *sent, *digests; /* of a few parts at all positions, and of the parts at the rank's own */
     uint64_t *results, *totals;
-    parcel *parcels;
     unsigned exchanges_done;
     lane_reader lanes;
 } committer;
@@ -99,21 +102,32 @@ static void join_parts(const committer *self, unsigned first, unsigned end) {
                                    .out = self->tree->nodes});
 }
 
+static digest *sent_in(const committer *self, unsigned exchange) {
+    return self->sent + (uint64_t)(exchange % SENT_BUFFERS) * power_of_two(self->tree->bits);
+}
+
+/* What they send was queued before the last mark. */
 static cubesum_status exchange_up_to(committer *self, unsigned end, cubesum_error *error) {
     const cubesum_comm *comm = self->context->comm;
+    uint64_t most_positions = divide_up(TOP_NODES, (uint64_t)comm->ranks) << (self->tree->bits - TOP_BITS);
+    exchange_bounds bounds = {most_positions * sizeof(digest),
+                              (int)min_u32(TOP_NODES, (unsigned)comm->ranks)};
     for (unsigned place; self->exchanges_done < end; self->exchanges_done++) {
+        parcel *parcels = context_parcels(self->context);
         bool sends = find_sent(self->layout, &place, self->exchanges_done, comm->rank, comm->ranks);
         for (int peer = 0; peer < comm->ranks; peer++) {
             uint64_t first = tree_first_position(self->tree->bits, peer, comm->ranks);
             uint64_t count = tree_first_position(self->tree->bits, peer + 1, comm->ranks) - first;
-            parcel *each = &self->parcels[peer];
-            *each = sends ? (parcel){self->sent + first, .sent_bytes = count * sizeof(digest)} : (parcel){0};
+            parcel *each = &parcels[peer];
+            if (sends)
+                *each = (parcel){sent_in(self, self->exchanges_done) + first,
+                                 .sent_bytes = count * sizeof(digest)};
             if (!find_sent(self->layout, &place, self->exchanges_done, peer, comm->ranks))
                 continue;
             each->received = self->digests + place * self->tree->count;
             each->received_bytes = self->tree->count * sizeof(digest);
         }
-        CUBESUM_TRY(context_exchange(self->context, self->parcels, error));
+        CUBESUM_TRY(context_exchange_beside(self->context, bounds, error));
     }
     return CUBESUM_OK;
 }
@@ -122,21 +136,23 @@ static cubesum_status hash_stretch(committer *self, const lane_stretch *stretch,
     const lane_layout *layout = self->layout;
     int ranks = self->context->comm->ranks;
     unsigned place = min_u32(stretch->part, slab_parts(layout));
+    unsigned exchange =
+        stretch->part < layout->slabs ? place - self->lanes.plan->first_slab : slab_exchanges(layout, ranks);
+    if (ranks > 1 && exchange > 0) /* frees the buffer */
+        CUBESUM_TRY(exchange_up_to(self, exchange - 1, error));
     hash_job job = {.from = stretch->codewords,
                     .pitch = 2 * self->lanes.plan->lane_bytes,
                     .count = (uint32_t)stretch->count,
                     .earlier_count = (uint32_t)stretch->first,
                     .is_last = stretch->first + stretch->count == lanes_of_part(layout, stretch->part),
                     .rows = power_of_two(self->tree->bits),
-                    .out =
-                        ranks > 1 ? self->sent : self->digests + place % JOINED_AT_ONCE * self->tree->count};
+                    .out = ranks > 1 ? sent_in(self, exchange)
+                                     : self->digests + place % JOINED_AT_ONCE * self->tree->count};
     tree_run_hashes(self->context, layout, job);
-    if (job.is_last && ranks > 1)
-        return exchange_up_to(self,
-                              stretch->part < layout->slabs ? place - self->lanes.plan->first_slab + 1
-                                                            : exchange_count(layout, ranks),
-                              error);
-    if (job.is_last && ((place + 1) % JOINED_AT_ONCE == 0 || place + 1 == part_count(layout)))
+    if (job.is_last && ranks > 1) {
+        CUBESUM_TRY(exchange_up_to(self, exchange, error));
+        context_mark_exchange(self->context);
+    } else if (job.is_last && ((place + 1) % JOINED_AT_ONCE == 0 || place + 1 == part_count(layout)))
         join_parts(self, place - place % JOINED_AT_ONCE, place + 1);
     return CUBESUM_OK;
 }
@@ -144,6 +160,8 @@ static cubesum_status hash_stretch(committer *self, const lane_stretch *stretch,
 static cubesum_status build_tree(committer *self, size_t result_words, cubesum_error *error) {
     cubesum_context *context = self->context;
     context_begin_work(context, "committing", (double)self->lanes.plan->lanes);
+    if (context->comm->ranks > 1)
+        context_mark_exchange(context);
     for (lane_stretch stretch = {0}; lane_reader_next(&self->lanes, &stretch);) {
         lane_reader_encode(&self->lanes, &stretch);
         CUBESUM_TRY(hash_stretch(self, &stretch, error));
@@ -182,8 +200,7 @@ static cubesum_status allocate(committer **made, held_commitment *self, cubesum_
                          ARENA_ARRAY(scratch, uint64_t, plan->result_words),
                          .lanes = {context, &plan->lanes, plan->staging, self->kept, block + plan->staged_at,
                                    true, .flags = results + TOP_WORDS}};
-    ARENA_TRY((*made)->parcels, scratch, (size_t)context->comm->ranks, error);
-    return CUBESUM_OK;
+    return (*made)->totals ? CUBESUM_OK : OUT_OF_MEMORY(error);
 }
 
 cubesum_status commitment_make(held_commitment *self, cubesum_context *context, arena *memory,

@@ -68,7 +68,7 @@ static cubesum_status begin(opening_prover *self, arena *memory, const opening_p
     CUBESUM_TRY(workspace_take(context, memory, &shared->block, plan->block_bytes, error));
     ARENA_TRY(shared->results.totals, memory, plan->result_words, error);
     CUBESUM_TRY(reduction_take_memory(&self->reduction, memory, &plan->reduction, error));
-    CUBESUM_TRY(whir_take_memory(&self->whir, memory, shared->layout, context->comm->ranks, error));
+    CUBESUM_TRY(whir_take_memory(&self->whir, memory, shared->layout, error));
     shared->lanes.flags = shared->results.words = (uint64_t *)(shared->block + plan->results_at);
     shared->lanes.staged = shared->block + plan->staged_at;
     context->main->ops->clear(context->main, shared->results.words, plan->result_words * sizeof(uint64_t));

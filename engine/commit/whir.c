@@ -1,6 +1,6 @@
 #include "whir.h"
 
-#include "engine/runtime/exchange.h"
+#include "engine/runtime/gather.h"
 
 /* A level's results are its rows, and then the siblings below its tree's top. */
 static size_t row_result_bytes(const lane_layout *layout, const whir_level *level) {
@@ -12,23 +12,22 @@ static size_t query_result_bytes(const lane_layout *layout, const whir_level *le
            (size_t)level->queries * (level->position_bits - TOP_BITS) * sizeof(digest);
 }
 
-/* The ranks add up the vector in slices, which are dealt as a tree's positions are. */
-static position_tree slice_of(const lane_layout *layout, int rank, int ranks) {
-    return tree_of_rank(layout->lane_bits, rank, ranks);
+/* The ranks add up the vector in equal slices. The last ones may reach into its weights, which come later. */
+static uint64_t slice_rows(const lane_layout *layout, int ranks) {
+    return divide_up(power_of_two(layout->lane_bits), (uint64_t)ranks);
 }
 
 void whir_plan_lay_out(whir_plan *self, size_t *block, const lane_layout *layout, const machine *rank) {
     uint64_t length = power_of_two(layout->lane_bits),
-             slice = slice_of(layout, rank->rank, rank->ranks).count;
+             all_slices = slice_rows(layout, rank->ranks) * (uint64_t)rank->ranks;
     bool has_rounds = whir_last_level(layout) > 0;
     self->weights_at = workspace_reserve(block, max_u64(layout->lanes, MAX_QUERIES), sizeof(element));
     self->indices_at = workspace_reserve(block, (size_t)MAX_QUERIES * MAX_POSITION_BITS, sizeof(uint32_t));
     self->eq_factors_at = workspace_reserve(block, eq_factor_entries(layout->lane_bits), sizeof(element));
-    self->pairs_at[0] = workspace_reserve(block, 2 * length, sizeof(element));
+    self->pairs_at[0] = workspace_reserve(block, max_u64(2 * length, all_slices), sizeof(element));
     /* These three are in use one after the other. */
     self->pairs_at[1] = self->slices_at = self->sparse_at = workspace_reserve(
-        block, max_u64(has_rounds ? 2 * length : 0, rank->ranks > 1 ? slice * (uint64_t)rank->ranks : 0),
-        sizeof(element));
+        block, max_u64(has_rounds ? 2 * length : 0, rank->ranks > 1 ? all_slices : 0), sizeof(element));
     self->result_bytes = max_u64(TOP_NODES * sizeof(digest), sizeof(element) << WHIR_FINAL_BITS);
     for (unsigned i = 0; i <= whir_last_level(layout); i++) {
         whir_level level = whir_level_of(layout, i);
@@ -42,10 +41,10 @@ void whir_plan_lay_out(whir_plan *self, size_t *block, const lane_layout *layout
 void whir_plan_add_cost(planner *total, const lane_plan *lanes) {
     const lane_layout *layout = lanes->source.layout;
     int ranks = total->machine.ranks;
-    uint64_t slice = slice_of(layout, total->machine.rank, ranks).count;
+    size_t slice_bytes = slice_rows(layout, ranks) * sizeof(element);
     lane_plan_add_sweep(total, lanes, false);
-    planner_add_exchange(total, (power_of_two(layout->lane_bits) - slice) * sizeof(element));
-    planner_add_exchange(total, slice * (uint64_t)(ranks - 1) * sizeof(element));
+    planner_add_exchange(total, slice_bytes * (size_t)(ranks - 1));
+    planner_add_gather(total, slice_bytes);
     if (!lanes->is_kept) {
         lane_plan_add_sweep(total, lanes, false);
         total->cost.work[WORK_ENCODED_BYTES] += 2.0 * (double)(lanes->lanes * lanes->lane_bytes);
@@ -65,10 +64,9 @@ void whir_plan_add_cost(planner *total, const lane_plan *lanes) {
     }
 }
 
-cubesum_status whir_take_memory(whir_memory *self, arena *memory, const lane_layout *layout, int ranks,
+cubesum_status whir_take_memory(whir_memory *self, arena *memory, const lane_layout *layout,
                                 cubesum_error *error) {
     ARENA_TRY(self->lane_weights, memory, layout->lanes, error);
-    ARENA_TRY(self->parcels, memory, (size_t)ranks, error);
     ARENA_TRY(self->trees, memory, MAX_WHIR_LEVELS, error);
     ARENA_TRY(self->siblings, memory, 1, error);
     return CUBESUM_OK;
@@ -95,20 +93,20 @@ static void *upload(const whir_prover *self, size_t offset, const void *host, si
 static cubesum_status sum_over_ranks(const whir_prover *self, cubesum_error *error) {
     cubesum_context *context = self->shared->context;
     int ranks = context->comm->ranks;
-    position_tree own = slice_of(self->layout, context->comm->rank, ranks);
+    uint64_t rows = slice_rows(self->layout, ranks);
+    size_t bytes = rows * sizeof(element);
     element *vector = self->vector.values, *slices = buffer_at(self, self->plan->slices_at);
-    for (int peer = 0; peer < ranks; peer++) {
-        position_tree other = slice_of(self->layout, peer, ranks);
-        self->host.parcels[peer] = (parcel){vector + other.first, other.count * sizeof(element),
-                                            slices + (uint64_t)peer * own.count, own.count * sizeof(element)};
-    }
-    CUBESUM_TRY(context_exchange(context, self->host.parcels, error));
-    combine_job job = {folded_columns(slices, own.count, (uint32_t)ranks), own.count,
-                       .out = vector + own.first, .saw_bad_word = self->shared->results.words};
+    self->main->ops->clear(self->main, vector + self->vector.rows,
+                           bytes * (size_t)ranks - self->vector.rows * sizeof(element));
+    parcel *parcels = context_parcels(context);
+    for (size_t peer = 0; peer < (size_t)ranks; peer++)
+        parcels[peer] = (parcel){vector + peer * rows, bytes, slices + peer * rows, bytes};
+    CUBESUM_TRY(context_exchange(context, (exchange_bounds){bytes, ranks - 1}, error));
+    combine_job job = {folded_columns(slices, rows, (uint32_t)ranks), rows,
+                       .out = vector + (uint64_t)context->comm->rank * rows,
+                       .saw_bad_word = self->shared->results.words};
     self->shared->kernels->combine(self->main, &job);
-    for (parcel *each = self->host.parcels; each < self->host.parcels + ranks; each++)
-        *each = (parcel){job.out, each->received_bytes, (void *)each->sent, each->sent_bytes};
-    return context_exchange(context, self->host.parcels, error);
+    return context_gather(context, vector, bytes, error);
 }
 
 static cubesum_status combine_lanes(whir_prover *self, cubesum_error *error) {
@@ -126,6 +124,8 @@ static cubesum_status combine_lanes(whir_prover *self, cubesum_error *error) {
             stretch.first_own > 0, self->vector.values};
         shared->kernels->sum_lanes(self->main, &job);
     }
+    if (shared->context->comm->ranks > 1)
+        CUBESUM_TRY(sum_over_ranks(self, error));
     eq_table_job eq = {
         upload(self, self->plan->weights_at, shared->point, layout->lane_bits * sizeof(element)),
         buffer_at(self, self->plan->eq_factors_at),
@@ -134,7 +134,7 @@ static cubesum_status combine_lanes(whir_prover *self, cubesum_error *error) {
         self->vector.rows,
         self->vector.values + self->vector.rows};
     shared->kernels->fill_eq_table(self->main, &eq);
-    return shared->context->comm->ranks > 1 ? sum_over_ranks(self, error) : CUBESUM_OK;
+    return CUBESUM_OK;
 }
 
 static void transform_in_place(const whir_prover *self, char *columns, uint32_t count, unsigned bits,

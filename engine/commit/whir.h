@@ -19,12 +19,11 @@ void whir_plan_add_cost(planner *total, const lane_plan *lanes);
 /* Its host memory. Taking it comes first, as no rank may fail alone later. */
 typedef struct whir_memory {
     element *lane_weights;
-    parcel *parcels;
     position_tree *trees;
     sibling_list *siblings;
 } whir_memory;
 
-cubesum_status whir_take_memory(whir_memory *self, arena *memory, const lane_layout *layout, int ranks,
+cubesum_status whir_take_memory(whir_memory *self, arena *memory, const lane_layout *layout,
                                 cubesum_error *error);
 
 /* Collective. */

@@ -75,7 +75,10 @@ cubesum_status cubesum_context_create(cubesum_context **context, const cubesum_c
     created->options = chosen;
     created->solo = comm_solo(chosen.backend, chosen.device);
     created->comm = chosen.comm ? chosen.comm : &created->solo;
-    cubesum_status status = open_backends(created, error);
+    bool has_peers = created->comm->ranks > 1;
+    created->post = has_peers ? malloc(sizeof *created->post) : NULL;
+    cubesum_status status =
+        has_peers && !created->post ? OUT_OF_MEMORY(error) : open_backends(created, error);
     if (status != CUBESUM_OK) {
         cubesum_context_destroy(created);
         return status;
@@ -104,6 +107,7 @@ void cubesum_context_destroy(cubesum_context *context) {
         context->host->ops->destroy(context->host);
     for (spare_id kind = 0; kind < SPARE_COUNT; kind++)
         arena_free(&context->spare_memory[kind]);
+    free(context->post);
     free(context);
 }
 
@@ -251,20 +255,29 @@ cubesum_status context_advance(cubesum_context *context, double amount, cubesum_
 }
 
 static cubesum_status collect(backend *main, cubesum_comm *comm, uint64_t *host_totals, uint64_t *words,
-                              size_t count, cubesum_error *error) {
-    bool sums_on_device = comm->sum_on_device != NULL;
+                              size_t count, size_t kept, cubesum_error *error) {
     CUBESUM_TRY(backend_status(main, error));
-    if (sums_on_device)
-        CUBESUM_TRY(comm_sum_on_device(comm, words, count, main->stream, error));
-    CUBESUM_TRY(main->ops->take(main, host_totals, words, count, error));
-    return sums_on_device ? CUBESUM_OK : comm_sum(comm, host_totals, count, error);
+    if (comm->sum_on_device)
+        CUBESUM_TRY(comm_sum_on_device(comm, words, count + kept, main->stream, error));
+    if (comm->sum_on_device || comm->ranks == 1)
+        return main->ops->take(main, host_totals, words, count, error);
+    CUBESUM_TRY(main->ops->take(main, host_totals, words, count + kept, error));
+    CUBESUM_TRY(comm_sum(comm, host_totals, count + kept, error));
+    if (kept > 0)
+        backend_upload(main, words + count, host_totals + count, kept * sizeof *words);
+    return CUBESUM_OK;
+}
+
+cubesum_status context_collect_keeping(cubesum_context *context, uint64_t *host_totals, uint64_t *words,
+                                       size_t count, size_t kept, cubesum_error *error) {
+    CUBESUM_TRY(comm_check(context->comm, error));
+    return comm_break_on(context->comm,
+                         collect(context->main, context->comm, host_totals, words, count, kept, error));
 }
 
 cubesum_status context_collect(cubesum_context *context, uint64_t *host_totals, uint64_t *words, size_t count,
                                cubesum_error *error) {
-    CUBESUM_TRY(comm_check(context->comm, error));
-    return comm_break_on(context->comm,
-                         collect(context->main, context->comm, host_totals, words, count, error));
+    return context_collect_keeping(context, host_totals, words, count, 0, error);
 }
 
 cubesum_status context_conclude(cubesum_context *context, cubesum_status status, cubesum_error *cause,

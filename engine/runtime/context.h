@@ -15,6 +15,13 @@ _Static_assert(sizeof(element) % sizeof(uint64_t) == 0, "an element is a whole n
 
 typedef enum spare_id { SPARE_SESSION, SPARE_GKR, SPARE_CELLS, SPARE_OPENING, SPARE_COUNT } spare_id;
 
+/* An exchange's memory on the host. Only the pages that are used cost anything. */
+typedef struct post_office {
+    char outbox[HOST_ROUND_BYTES], inbox[HOST_ROUND_BYTES]; /* for a GPU's bytes, if they pass through */
+    uint64_t scratch[HOST_ROUND_BYTES / sizeof(uint64_t)];  /* if they go by sums */
+    parcel parcels[MAX_RANKS], pieces[MAX_RANKS];           /* the caller's, and those of a round */
+} post_office;
+
 /* Only context.c writes it, but for the meter, which has its own calls. */
 struct cubesum_context {
     backend *main; /* the device, which holds the tables */
@@ -31,6 +38,7 @@ struct cubesum_context {
         double done, total;
     } work;
 
+    struct post_office *post; /* the memory of exchanges, so that no rank fails alone in one; NULL if alone */
     arena spare_memory[SPARE_COUNT]; /* the last job's of each kind, for the next */
     tuning tuning;
     cubesum_context_info info;
@@ -79,6 +87,11 @@ typedef struct result_buffer {
  * which are zero afterwards. A failure here is this rank's alone, and breaks the communicator. */
 cubesum_status context_collect(cubesum_context *context, uint64_t *host_totals, uint64_t *words, size_t count,
                                cubesum_error *error);
+
+/* The same, but the next `kept` words are summed too, and their sums stay in their place: that is a gather,
+ * where the other ranks give zero. `host_totals` has space for both. */
+cubesum_status context_collect_keeping(cubesum_context *context, uint64_t *host_totals, uint64_t *words,
+                                       size_t count, size_t kept, cubesum_error *error);
 
 /* Collective. Ends a call: all ranks get the outcome that they agree on. A rank that has failed alone and
  * returned early meets here the agreement that begins the others' next step. */

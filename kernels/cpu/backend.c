@@ -39,6 +39,10 @@ static void upload(backend *self, void *to, size_t to_pitch, const void *host, s
         memcpy((char *)to + i * to_pitch, (const char *)host + i * host_pitch, bytes);
 }
 
+static void copy(backend *self, void *to, const void *from, size_t bytes) {
+    upload(self, to, 0, from, 0, bytes, 1);
+}
+
 static void clear(backend *self, void *block, size_t bytes) {
     (void)self;
     memset(block, 0, bytes);
@@ -79,6 +83,7 @@ static const backend_ops cpu_ops = {
     .free_spares = free_spares,
     .can_read = can_read,
     .upload = upload,
+    .copy = copy,
     .clear = clear,
     .take = take,
     .finish = finish,

@@ -33,7 +33,8 @@ if(TARGET imported::nccl)
   foreach(name borrowed_nccl own_nccl)
     add_test_program(. ${name})
     target_link_libraries(test_${name} PRIVATE test_ranks)
-    target_link_options(test_${name} PRIVATE LINKER:--wrap=ncclAllReduce LINKER:--wrap=ncclGroupEnd)
+    target_link_options(test_${name} PRIVATE LINKER:--wrap=ncclAllReduce LINKER:--wrap=ncclAllGather
+      LINKER:--wrap=ncclGroupEnd)
   endforeach()
   register_on_three_ranks(gpu_own_nccl gpu test_own_nccl cuda)
   set_property(TEST gpu_own_nccl PROPERTY RUN_SERIAL ON) # it takes half of the GPU's memory

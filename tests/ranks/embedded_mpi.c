@@ -13,6 +13,7 @@ static void parcels_arrive_in_one_round_or_many(void **state) {
     cubesum_comm *comm = joined(MPI_COMM_WORLD, 0);
     EXPECT_OK(try_to_exchange(comm, 4096));
     EXPECT_OK(try_to_exchange(comm, HOST_ROUND_BYTES + 4096));
+    EXPECT_OK(try_to_move(comm, gather_blocks, 4096));
     cubesum_comm_destroy(comm);
 }
 

@@ -1,4 +1,5 @@
-/* The all-to-all among threads: directly, by sums, and as if the CPU's memory were a GPU's. */
+/* The all-to-all and the allgather among threads: directly, by sums, and as if the CPU's memory were a GPU's.
+ */
 #include "engine/runtime/exchange.h"
 #include "tests/support/parcels.h"
 
@@ -22,6 +23,8 @@ static cubesum_status exchange_by(cubesum_context *context, void *argument, cube
     if (self->way & BY_SUMS)
         context->comm->exchange = NULL;
     cubesum_status status = exchange_ragged_parcels(context, &self->longest, error);
+    if (status == CUBESUM_OK && self->longest > 0)
+        status = gather_blocks(context, &self->longest, error);
     main->ops = own_ops;
     context->host = host;
     return status;
@@ -38,7 +41,7 @@ static void expect_all_routes_to_work(int ranks, size_t longest) {
 static void parcels_arrive_on_any_number_of_ranks(void **state) {
     (void)state;
     expect_all_routes_to_work(3, 0);
-    for (int ranks = 1; ranks <= MAX_TEAM; ranks += ranks < 3 ? 1 : 5)
+    for (int ranks = 2; ranks <= MAX_TEAM; ranks += ranks < 3 ? 1 : 5)
         expect_all_routes_to_work(ranks, 16 * (100 + random_below(10000)));
 }
 
@@ -47,18 +50,16 @@ static void long_parcels_go_in_rounds(void **state) {
     expect_all_routes_to_work(3, HOST_ROUND_BYTES + 16);
 }
 
-static cubesum_status expect_what_is_not_sent(cubesum_context *context, void *unused, cubesum_error *error) {
+static cubesum_status expect_too_much(cubesum_context *context, void *unused, cubesum_error *error) {
     (void)unused;
-    parcel parcels[2] = {0};
-    parcels[0].received_bytes = rank_of(context) == 1 ? 16 : 0;
-    return context_exchange(context, parcels, error);
+    context_parcels(context)[1 - rank_of(context)].received_bytes = 32;
+    return context_exchange(context, (exchange_bounds){16, 1}, error);
 }
 
-static void sizes_that_do_not_match_fail_on_all_ranks(void **state) {
+static void parcels_beyond_their_bounds_are_not_sent(void **state) {
     (void)state;
     team *all = team_create(2);
-    EXPECT_ERROR(team_run(all, expect_what_is_not_sent, NULL), CUBESUM_FAILED,
-                 "disagree on what they exchange");
+    EXPECT_ERROR(team_run(all, expect_too_much, NULL), CUBESUM_FAILED, "larger than its plan");
     team_destroy(all);
 }
 
@@ -66,6 +67,6 @@ int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     const struct CMUnitTest tests[] = {cmocka_unit_test(parcels_arrive_on_any_number_of_ranks),
                                        cmocka_unit_test(long_parcels_go_in_rounds),
-                                       cmocka_unit_test(sizes_that_do_not_match_fail_on_all_ranks)};
+                                       cmocka_unit_test(parcels_beyond_their_bounds_are_not_sent)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

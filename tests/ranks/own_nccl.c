@@ -32,6 +32,8 @@ static void parcels_arrive(void **state) {
     cubesum_comm *comm = joined_over_nccl(0);
     EXPECT_OK(try_to_exchange(comm, 4096));
     EXPECT_OK(try_to_exchange(comm, DEVICE_ROUND_BYTES / 2 + 4096));
+    for (int again = 0; again < 2; again++)
+        EXPECT_OK(try_to_move(comm, gather_blocks, 1 << 20));
     cubesum_comm_destroy(comm);
 }
 
@@ -40,6 +42,15 @@ static void an_exchange_that_blocks_times_out(void **state) {
     cubesum_comm *comm = joined_over_nccl(TIMEOUT_SECONDS);
     slow_nccl.blocks = true;
     EXPECT_ERROR(try_to_exchange(comm, 4096), CUBESUM_FAILED, "timed out");
+    slow_nccl.blocks = false;
+    cubesum_comm_destroy(comm);
+}
+
+static void a_gather_that_blocks_times_out(void **state) {
+    (void)state;
+    cubesum_comm *comm = joined_over_nccl(TIMEOUT_SECONDS);
+    slow_nccl.blocks = true;
+    EXPECT_ERROR(try_to_move(comm, gather_blocks, 4096), CUBESUM_FAILED, "timed out");
     slow_nccl.blocks = false;
     cubesum_comm_destroy(comm);
 }
@@ -59,7 +70,8 @@ int main(int argument_count, char **arguments) {
     start_mpi(MPI_THREAD_MULTIPLE);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_default_limit_leaves_out_what_nccl_takes), cmocka_unit_test(parcels_arrive),
-        cmocka_unit_test(an_exchange_that_blocks_times_out), cmocka_unit_test(a_call_that_blocks_times_out)};
+        cmocka_unit_test(an_exchange_that_blocks_times_out), cmocka_unit_test(a_gather_that_blocks_times_out),
+        cmocka_unit_test(a_call_that_blocks_times_out)};
     int failures = cmocka_run_group_tests(tests, NULL, NULL);
     MPI_Finalize();
     return failures;

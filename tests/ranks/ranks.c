@@ -21,9 +21,9 @@ cubesum_comm *joined(MPI_Comm ranks, double timeout_seconds) {
     return comm;
 }
 
-cubesum_status try_to_exchange(cubesum_comm *comm, size_t longest) {
+cubesum_status try_to_move(cubesum_comm *comm, rank_work move, size_t bytes) {
     cubesum_context *context = test_context((cubesum_context_options){.comm = comm, .threads = 1});
-    cubesum_status status = exchange_ragged_parcels(context, &longest, &test_error);
+    cubesum_status status = move(context, &bytes, &test_error);
     cubesum_context_destroy(context);
     return status;
 }

@@ -13,8 +13,12 @@ void start_mpi(int thread_level);
 cubesum_status try_to_join(cubesum_comm **comm, MPI_Comm ranks, cubesum_mpi_options options);
 cubesum_comm *joined(MPI_Comm ranks, double timeout_seconds);
 
-/* Exchanges ragged parcels of up to so many bytes. The error goes to test_error. */
-cubesum_status try_to_exchange(cubesum_comm *comm, size_t longest);
+/* One of the collectives of parcels.h. The error goes to test_error. */
+cubesum_status try_to_move(cubesum_comm *comm, rank_work move, size_t bytes);
+
+static inline cubesum_status try_to_exchange(cubesum_comm *comm, size_t longest) {
+    return try_to_move(comm, exchange_ragged_parcels, longest);
+}
 
 /* It then destroys the communicator. */
 void expect_the_proof_of_one_process(cubesum_comm *comm);

@@ -24,6 +24,15 @@ ncclResult_t __wrap_ncclAllReduce(const void *in, void *out, size_t count, ncclD
     return __real_ncclAllReduce(in, out, count, type, operation, ranks, stream);
 }
 
+__typeof__(ncclAllGather) __real_ncclAllGather, __wrap_ncclAllGather;
+
+ncclResult_t __wrap_ncclAllGather(const void *in, void *out, size_t count, ncclDataType_t type,
+                                  ncclComm_t ranks, cudaStream_t stream) {
+    while (slow_nccl.blocks)
+        pause();
+    return __real_ncclAllGather(in, out, count, type, ranks, stream);
+}
+
 ncclResult_t __real_ncclGroupEnd(void), __wrap_ncclGroupEnd(void);
 
 ncclResult_t __wrap_ncclGroupEnd(void) {

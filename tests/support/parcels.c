@@ -1,6 +1,6 @@
 #include "parcels.h"
 
-#include "engine/runtime/exchange.h"
+#include "engine/runtime/gather.h"
 
 #include <stdlib.h>
 
@@ -36,7 +36,7 @@ cubesum_status exchange_ragged_parcels(cubesum_context *context, void *longest, 
         on_host[i] = word_of(comm->rank, i);
     backend_upload(main, outbox, on_host, bytes);
     main->ops->clear(main, inbox, 2 * bytes);
-    parcel parcels[MAX_TEAM] = {0};
+    parcel *parcels = context_parcels(context);
     size_t received = 0, sent_bytes = 0;
     for (int peer = 0; peer < comm->ranks; peer++) {
         size_t count = words_between(peer, comm->rank, most);
@@ -48,7 +48,7 @@ cubesum_status exchange_ragged_parcels(cubesum_context *context, void *longest, 
     }
     planner plan = {.machine = context_machine(context), .cost.sent = comm->sent};
     planner_add_exchange(&plan, sent_bytes);
-    cubesum_status status = context_exchange(context, parcels, error);
+    cubesum_status status = context_exchange(context, (exchange_bounds){most, comm->ranks - 1}, error);
     if (status == CUBESUM_OK)
         status = main->ops->take(main, on_host, inbox, received + 1, error);
     if (status == CUBESUM_OK && !has_all_arrived(on_host, parcels, comm))
@@ -56,6 +56,31 @@ cubesum_status exchange_ragged_parcels(cubesum_context *context, void *longest, 
     if (status == CUBESUM_OK && memcmp(&plan.cost.sent, &comm->sent, sizeof(traffic)) != 0)
         status = CUBESUM_FAIL(error, CUBESUM_REJECTED, "rank %d did not send what was planned", comm->rank);
     main->ops->release(main, outbox);
+    free(on_host);
+    return status;
+}
+
+cubesum_status gather_blocks(cubesum_context *context, void *block_bytes, cubesum_error *error) {
+    cubesum_comm *comm = context->comm;
+    backend *main = context->main;
+    size_t bytes = *(size_t *)block_bytes, count = bytes / sizeof(uint64_t),
+           all = count * (size_t)comm->ranks;
+    uint64_t *on_host = zeroed(all, sizeof *on_host),
+             *blocks = main->ops->allocate(main, all * sizeof *blocks);
+    for (size_t i = 0; i < all; i++) /* the other ranks' blocks start out wrong */
+        on_host[i] = word_of(comm->rank, i % count);
+    backend_upload(main, blocks, on_host, all * sizeof *blocks);
+    planner plan = {.machine = context_machine(context), .cost.sent = comm->sent};
+    planner_add_gather(&plan, bytes);
+    cubesum_status status = context_gather(context, blocks, bytes, error);
+    if (status == CUBESUM_OK)
+        status = main->ops->take(main, on_host, blocks, all, error);
+    for (size_t i = 0; status == CUBESUM_OK && i < all; i++)
+        if (on_host[i] != word_of((int)(i / count), i % count))
+            status = CUBESUM_FAIL(error, CUBESUM_REJECTED, "rank %d gathered a wrong word", comm->rank);
+    if (status == CUBESUM_OK && memcmp(&plan.cost.sent, &comm->sent, sizeof(traffic)) != 0)
+        status = CUBESUM_FAIL(error, CUBESUM_REJECTED, "rank %d did not send what was planned", comm->rank);
+    main->ops->release(main, blocks);
     free(on_host);
     return status;
 }

@@ -76,6 +76,11 @@ bool cuda_can_read(backend *self, const void *address) {
     return attributes.type != cudaMemoryTypeUnregistered && attributes.devicePointer == address;
 }
 
+void cuda_copy(backend *self, void *to, const void *from, size_t bytes) {
+    cuda_check(self, cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, cuda_enter(self)),
+               "in a kernel or a copy");
+}
+
 void cuda_clear(backend *self, void *block, size_t bytes) {
     cuda_check(self, cudaMemsetAsync(block, 0, bytes, cuda_enter(self)), "to clear memory");
 }

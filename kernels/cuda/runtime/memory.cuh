@@ -9,5 +9,6 @@ void cuda_free_spares(backend *self);
 void cuda_begin_growing(backend *self, size_t bytes);
 void cuda_end_growing(backend *self);
 bool cuda_can_read(backend *self, const void *address);
+void cuda_copy(backend *self, void *to, const void *from, size_t bytes);
 void cuda_clear(backend *self, void *block, size_t bytes);
 bool cuda_pin(backend *self, void *host, size_t bytes);

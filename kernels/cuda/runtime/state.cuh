@@ -34,7 +34,8 @@ enum { NARROW_STREAMS = 5, SIDE_STREAMS = 7 };
 
 struct side_streams {
     cudaStream_t streams[SIDE_STREAMS]; /* the narrow ones first */
-    cudaEvent_t forked, joined;
+    cudaEvent_t forked, joined, marked;
+    cudaStream_t left;                       /* the back end's own, during a detour */
     bool may_be_used, is_used[SIDE_STREAMS]; /* since the fork, as are the turns */
     unsigned turns[LAUNCH_WIDTHS];
 };

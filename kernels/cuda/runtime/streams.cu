@@ -6,7 +6,7 @@
 static void open_side_streams(backend *self, side_streams *sides) {
     int lowest = 0, highest = 0;
     cuda_check(self, cudaDeviceGetStreamPriorityRange(&lowest, &highest), "to make a stream");
-    for (cudaEvent_t *event : {&sides->forked, &sides->joined})
+    for (cudaEvent_t *event : {&sides->forked, &sides->joined, &sides->marked})
         cuda_check(self, cudaEventCreateWithFlags(event, cudaEventDisableTiming), "to make an event");
     for (int i = 0; i < SIDE_STREAMS; i++)
         cuda_check(self,
@@ -39,16 +39,41 @@ cudaStream_t cuda_next_stream(backend *self, launch_width width) {
     return sides->streams[index];
 }
 
+static void await_stream(backend *self, cudaStream_t other) {
+    cudaEvent_t joined = cuda_of(self)->sides.joined;
+    cuda_check(self, cudaEventRecord(joined, other), "to order its streams");
+    cuda_check(self, cudaStreamWaitEvent((cudaStream_t)self->stream, joined), "to order its streams");
+}
+
 void cuda_join(backend *self) {
     side_streams *sides = &cuda_of(self)->sides;
     for (int i = 0; i < SIDE_STREAMS; i++) {
-        if (!sides->is_used[i])
-            continue;
+        if (sides->is_used[i])
+            await_stream(self, sides->streams[i]);
         sides->is_used[i] = false;
-        cuda_check(self, cudaEventRecord(sides->joined, sides->streams[i]), "to order its streams");
-        cuda_check(self, cudaStreamWaitEvent((cudaStream_t)self->stream, sides->joined),
-                   "to order its streams");
     }
+}
+
+void cuda_mark_detour(backend *self) {
+    side_streams *sides = &cuda_of(self)->sides;
+    cudaStream_t own = cuda_enter(self);
+    if (!sides->forked)
+        open_side_streams(self, sides);
+    cuda_check(self, cudaEventRecord(sides->marked, own), "to order its streams");
+}
+
+/* On a narrow stream, whose kernels get multiprocessors as soon as any are free. */
+void cuda_begin_detour(backend *self) {
+    side_streams *sides = &cuda_of(self)->sides;
+    sides->left = cuda_enter(self);
+    self->stream = sides->streams[0];
+    cuda_check(self, cudaStreamWaitEvent(sides->streams[0], sides->marked), "to order its streams");
+}
+
+void cuda_end_detour(backend *self) {
+    side_streams *sides = &cuda_of(self)->sides;
+    self->stream = sides->left;
+    await_stream(self, sides->streams[0]);
 }
 
 void cuda_close_streams(backend *self) {
@@ -56,7 +81,7 @@ void cuda_close_streams(backend *self) {
     for (cudaStream_t stream : sides->streams)
         if (stream)
             cudaStreamDestroy(stream);
-    for (cudaEvent_t event : {sides->forked, sides->joined})
+    for (cudaEvent_t event : {sides->forked, sides->joined, sides->marked})
         if (event)
             cudaEventDestroy(event);
 }
