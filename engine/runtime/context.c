@@ -74,11 +74,9 @@ cubesum_status cubesum_context_create(cubesum_context **context, const cubesum_c
         return OUT_OF_MEMORY(error);
     created->options = chosen;
     created->solo = comm_solo(chosen.backend, chosen.device);
-    created->comm = chosen.comm ? chosen.comm : &created->solo;
-    bool has_peers = created->comm->ranks > 1;
-    created->post = has_peers ? malloc(sizeof *created->post) : NULL;
-    cubesum_status status =
-        has_peers && !created->post ? OUT_OF_MEMORY(error) : open_backends(created, error);
+    cubesum_status status = context_join_ranks(created, chosen.comm ? chosen.comm : &created->solo, error);
+    if (status == CUBESUM_OK)
+        status = open_backends(created, error);
     if (status != CUBESUM_OK) {
         cubesum_context_destroy(created);
         return status;
@@ -217,6 +215,13 @@ cubesum_comm *context_leave_ranks(cubesum_context *context) {
     context->solo.is_broken = ranks->is_broken;
     context->comm = &context->solo;
     return ranks;
+}
+
+cubesum_status context_join_ranks(cubesum_context *context, cubesum_comm *ranks, cubesum_error *error) {
+    context->comm = ranks;
+    if (ranks->ranks > 1 && !context->post && !(context->post = malloc(sizeof *context->post)))
+        return OUT_OF_MEMORY(error);
+    return CUBESUM_OK;
 }
 
 void context_rejoin_ranks(cubesum_context *context, cubesum_comm *ranks) { context->comm = ranks; }

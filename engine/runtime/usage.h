@@ -9,6 +9,12 @@ typedef struct rank_usage {
     uint64_t memory_bytes, streamed_bytes, collectives, collective_bytes;
 } rank_usage;
 
+static inline rank_usage usage_largest(rank_usage a, rank_usage b) {
+    return (rank_usage){max_u64(a.memory_bytes, b.memory_bytes), max_u64(a.streamed_bytes, b.streamed_bytes),
+                        max_u64(a.collectives, b.collectives),
+                        max_u64(a.collective_bytes, b.collective_bytes)};
+}
+
 typedef struct usage_meter {
     size_t held_bytes, most_held_bytes;
     uint64_t streamed_bytes;
@@ -29,6 +35,9 @@ rank_usage context_take_usage(cubesum_context *context);
 /* The context goes on alone, and may so outlive the communicator, which this gives. */
 cubesum_comm *context_leave_ranks(cubesum_context *context);
 void context_rejoin_ranks(cubesum_context *context, cubesum_comm *ranks);
+
+/* The same with ranks that it has not been one of. */
+cubesum_status context_join_ranks(cubesum_context *context, cubesum_comm *ranks, cubesum_error *error);
 
 /* Between jobs: the back end gives back the blocks that it keeps for later. */
 void context_free_spares(cubesum_context *context);

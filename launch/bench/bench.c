@@ -1,22 +1,13 @@
 #include "bench.h"
 
-#include "engine/prover/residence.h"
 #include "engine/trace/reading.h"
 #include "kernels/base/clock.h"
 #include "subjects.h"
-#include "tables.h"
 
 #include <stdlib.h>
 
 /* A GPU's short runs are noisy and cheap, so small statements get more of them. */
 enum { FEW_RUNS = 9, MANY_RUNS = 99, SMALL_STATEMENT_BYTES = 64 << 20 };
-
-static const subject *const subjects[] = {[BENCH_STATEMENT] = &statement_subject,
-                                          [BENCH_FRACTIONS] = &fractions_subject,
-                                          [BENCH_NTT] = &ntt_subject,
-                                          [BENCH_REDUCE] = &reduce_subject};
-
-const phase *const *bench_phases(bench_subject which) { return subjects[which]->phases; }
 
 typedef struct timing {
     double ms;
@@ -95,19 +86,9 @@ static cubesum_status time_reads(const bench_setup *job, timing *reads, unsigned
     return CUBESUM_OK;
 }
 
-static bool are_equal(const bench_output *a, const bench_output *b) {
-    return a->proof ? memcmp(a->proof->bytes, b->proof->bytes, a->proof->byte_count) == 0
-                    : memcmp(a->values, b->values, a->value_count * sizeof *a->values) == 0;
-}
-
-static void free_output(bench_output *made) {
-    cubesum_proof_destroy(made->proof);
-    arena_free(&made->memory);
-}
-
 static cubesum_status time_proof(const bench_setup *job, const subject *timed, timing *took,
                                  const bench_output *checked, cubesum_error *error) {
-    bench_output made = {0};
+    SCOPED(bench_output_free) bench_output made = {0};
     double mark = 0;
     CUBESUM_TRY(meet(job, error));
     activity_take_times(job->context, 0);
@@ -117,10 +98,7 @@ static cubesum_status time_proof(const bench_setup *job, const subject *timed, t
     took->parts = activity_take_times(job->context, took->ms);
     if (status == CUBESUM_OK && timed->summarise)
         status = timed->summarise(job, &made, error);
-    if (status == CUBESUM_OK && !are_equal(&made, checked))
-        status = CUBESUM_FAIL(error, CUBESUM_FAILED, "two runs gave different proofs");
-    free_output(&made);
-    return status;
+    return status == CUBESUM_OK ? bench_output_compare(&made, checked, error) : status;
 }
 
 static cubesum_status time_runs(const bench_setup *job, const subject *timed, bench_result *result,
@@ -140,78 +118,30 @@ static cubesum_status time_runs(const bench_setup *job, const subject *timed, be
     return CUBESUM_OK;
 }
 
-static cubesum_status time_loaded(const bench_setup *job, const subject *timed, bench_result *result,
-                                  cubesum_error *error) {
+static cubesum_status load_and_time(bench_setup *job, bench_result *result, const bench_job *wanted,
+                                    cubesum_error *error) {
     cubesum_context *context = job->context;
-    /* Without machine code the proofs are only slower. */
-    context_expect_code(context, job->plan.code, true);
-    (void)context_await_code(context, job->plan.code, &result->unprepared);
+    CUBESUM_TRY(setup_open(job, wanted, error));
+    setup_await_code(job, &result->unprepared);
     context_take_usage(context);
-    bench_output first = {0};
-    cubesum_status status = timed->prove(job, &first, error);
+    SCOPED(bench_output_free) bench_output first = {0};
+    CUBESUM_TRY(job->timed->prove(job, &first, error));
     result->usage = context_take_usage(context);
+    result->input_bytes = job->input_bytes;
     result->workspace_bytes = result->usage.memory_bytes - context->usage.held_bytes;
-    if (status == CUBESUM_OK)
-        status = time_runs(job, timed, result, &first, error);
-    free_output(&first);
-    return status;
-}
-
-/* `pinned` becomes the block that has to be let go. */
-static cubesum_status give_sources(backend *main, arena *memory, trace *table, void **pinned,
-                                   const table_repeat *repeat, bench_origin origin, cubesum_error *error) {
-    host_block block = {0};
-    if (repeat)
-        CUBESUM_TRY(tables_repeat(memory, table, repeat->height, repeat->period, error));
-    if (origin != BENCH_FROM_SOURCE)
-        CUBESUM_TRY(tables_move_to_host(memory, table, &block, error));
-    if (origin != BENCH_FROM_PINNED || !main->ops->pin || !block.bytes)
-        return CUBESUM_OK;
-    if (!main->ops->pin(main, block.bytes, block.size))
-        return CUBESUM_FAIL(error, CUBESUM_FAILED, "the tables cannot be pinned in host memory");
-    *pinned = block.bytes;
-    return CUBESUM_OK;
-}
-
-static cubesum_status load_and_time(bench_setup *job, arena *memory, bench_result *result,
-                                    const bench_job *wanted, cubesum_error *error) {
-    backend *main = job->context->main;
-    proof_inputs inputs;
-    CUBESUM_TRY(inputs_read(&inputs, &(planner){memory, .machine = context_machine(job->context)},
-                            wanted->statement, wanted->data, error));
-    if (wanted->subject == BENCH_NTT) /* before a column of that size is made */
-        CUBESUM_TRY(argument_subgroup(inputs.traces->field, inputs.traces->shard.variables, error));
-    size_t count = inputs.instance->system->table_count;
-    void **pinned = ARENA_ARRAY(memory, void *, count);
-    cubesum_status status = pinned ? CUBESUM_OK : OUT_OF_MEMORY(error);
-    for (size_t i = 0; status == CUBESUM_OK && i < count; i++) {
-        result->input_bytes += inputs.traces[i].row_bytes * inputs.traces[i].shard.rows;
-        status = give_sources(main, memory, &inputs.traces[i], &pinned[i],
-                              wanted->repeats ? &wanted->repeats[i] : NULL, wanted->origin, error);
-    }
-    if (status == CUBESUM_OK)
-        status = residence_load(job->context, &job->plan, (proof_job){&inputs, bench_phases(wanted->subject)},
-                                'B', error);
-    if (status == CUBESUM_OK)
-        status = time_loaded(job, subjects[wanted->subject], result, error);
-    for (size_t i = 0; pinned && i < count; i++)
-        if (pinned[i])
-            main->ops->pin(main, pinned[i], 0);
-    return status;
+    return time_runs(job, job->timed, result, &first, error);
 }
 
 cubesum_status bench_run(cubesum_context *context, bench_result *result, const bench_job *wanted,
                          cubesum_error *error) {
     bench_setup job = {.context = context};
-    arena memory = {0};
     cubesum_error cause = {0};
     *result =
         (bench_result){.is_proof = wanted->subject == BENCH_STATEMENT || wanted->subject == BENCH_FRACTIONS};
     /* Every rank transforms the whole column. */
     cubesum_comm *ranks = wanted->subject == BENCH_NTT ? context_leave_ranks(context) : context->comm;
-    cubesum_status status = load_and_time(&job, &memory, result, wanted, &cause);
-    proof_plan_close(&job.plan);
-    arena_free(&memory);
+    cubesum_status status = load_and_time(&job, result, wanted, &cause);
+    setup_close(&job);
     context_rejoin_ranks(context, ranks);
     return context_conclude(context, status, &cause, error);
 }

@@ -2,24 +2,7 @@
  * do not use its claims. */
 #pragma once
 
-#include "cubesum/multilinear.h"
-#include "engine/prover/proof_plan.h"
-
-/* A plan whose tables are loaded as far as they fit. */
-typedef struct bench_setup {
-    cubesum_context *context;
-    proof_plan plan;
-} bench_setup;
-
-/* What one run leaves. It starts zeroed, and runs are compared by their proofs, or else by their values. */
-typedef struct bench_output {
-    cubesum_proof *proof;
-    cubesum_value *values;
-    size_t value_count;
-    char *column;
-    keyed_instance keyed; /* that a committed proof is checked against */
-    arena memory;         /* of the values, or of the column */
-} bench_output;
+#include "setup.h"
 
 typedef struct subject {
     const phase *const *phases; /* that it is planned by */

@@ -44,8 +44,7 @@ static cubesum_status measure(job *self, bench_result *result, unsigned vars, cu
     CUBESUM_TRY(compare_bytes(self->comm, "the benchmark", unseen, sizeof unseen, error));
     CUBESUM_TRY(compare_sources(self->comm, &self->input, self->info->threads, error));
     CUBESUM_TRY(bench_run(self->context, result, &wanted, error));
-    if (result->unprepared.status != CUBESUM_OK && self->rank == 0)
-        fprintf(stderr, "cubesum: %s; timed the interpreter\n", result->unprepared.message);
+    trial_tell_if_unprepared(self, &result->unprepared);
     return CUBESUM_OK;
 }
 
@@ -83,6 +82,8 @@ static cubesum_status sweep(job *self, json_t *sizes, cubesum_error *error) {
 }
 
 cubesum_status command_bench(job *self, cubesum_error *error) {
+    if (self->options.replayed_ranks)
+        return command_replay(self, error);
     if (self->options.vars.is_sweep) {
         json_auto_t *sizes = json_array();
         return sweep(self, sizes, error);

@@ -137,3 +137,8 @@ cubesum_status trial_open(job *self, bench_job *wanted, unsigned vars, cubesum_e
                           self->repeats, (bench_origin)chosen->origin};
     return CUBESUM_OK;
 }
+
+void trial_tell_if_unprepared(const job *self, const cubesum_error *unprepared) {
+    if (unprepared->status != CUBESUM_OK && self->rank == 0)
+        fprintf(stderr, "cubesum: %s; timed the interpreter\n", unprepared->message);
+}

@@ -5,3 +5,5 @@
 
 /* Replaces the job's input, to which `wanted` then points. `vars` is a workload's size. */
 cubesum_status trial_open(job *self, bench_job *wanted, unsigned vars, cubesum_error *error);
+
+void trial_tell_if_unprepared(const job *self, const cubesum_error *unprepared);

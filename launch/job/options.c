@@ -33,9 +33,6 @@ static const struct {
     [DOCTOR] = {"doctor", "", 0, "Check the machine or cluster.", NULL},
 };
 
-/* A replay's ranks are threads of one process, each with a context. */
-enum { MAX_REPLAYED_RANKS = 512 };
-
 /* Sets of commands. Every command accepts the options of JOBS, so that a script can pass them to any. */
 enum { ALL = ~0, JOBS = ~(1 << HELP | 1 << VERSION | 1 << INSPECT), TRIALS = 1 << BENCH | 1 << PLAN };
 

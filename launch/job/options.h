@@ -28,6 +28,9 @@ typedef enum command_id {
 enum { COMM_NONE = CUBESUM_TRANSPORT_NCCL + 1 };
 
 /* Zero or NULL where an option was not given. */
+/* A replay's ranks are threads of one process, each with a context. */
+enum { MAX_REPLAYED_RANKS = 512 };
+
 typedef struct options {
     command_id command;
     const char *operands[2]; /* of HELP, the command to describe, if any */

@@ -13,10 +13,9 @@ static cubesum_status add_rank(stage_cost *stages, proof_job job, machine rank, 
     count_collective(&plan.costs[STAGE_CHECK].sent, rank.ranks, AGREEMENT_WORDS); /* on the outcome */
     for (stage which = 0; which < STAGES; which++) {
         const cost *own = &plan.costs[which];
-        rank_usage *most = &stages[which].usage;
-        *most = (rank_usage){max_u64(most->memory_bytes, own->peak_bytes),
-                             max_u64(most->streamed_bytes, own->streamed_bytes), own->sent.collectives,
-                             max_u64(most->collective_bytes, own->sent.bytes)};
+        stages[which].usage =
+            usage_largest(stages[which].usage, (rank_usage){own->peak_bytes, own->streamed_bytes,
+                                                            own->sent.collectives, own->sent.bytes});
         stages[which].ms = fmax(stages[which].ms, times_of_cost(own, &rank));
     }
     return CUBESUM_OK;
