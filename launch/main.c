@@ -1,10 +1,13 @@
+#include "base/failure.h"
 #include "commands/commands.h"
+#include "job/cores.h"
 #include "job/exit_guard.h"
+#include "job/launched.h"
+#include "job/progress.h"
 #include "job/resident.h"
 
 #include <fcntl.h>
 #include <signal.h>
-#include <sys/auxv.h>
 #include <unistd.h>
 
 static job self;
@@ -33,18 +36,13 @@ static void reserve_standard_streams(void) {
             (void)open("/", O_PATH); /* takes the lowest free number */
 }
 
-/* OpenMP counts the cores once, as it is loaded, and idles badly with more threads than that. So a rank that
- * has moved starts afresh. Should that fail, it only runs slower. */
-static void take_share_of_cores(char **arguments) {
-    if (cubesum_replace_default_binding())
-        execv((const char *)getauxval(AT_EXECFN), arguments); /* NOLINT(performance-no-int-to-ptr) */
-}
-
 static cubesum_status run_with_ranks(cubesum_error *error) {
     cubesum_error bad_output = {0};
     if (self.options.output)
         staged_file_check_descriptors(self.options.output, &bad_output);
     CUBESUM_TRY(job_join(&self, error));
+    if (self.rank == 0)
+        progress_start(self.runs_mpi);
     self.joined_bytes = resident_bytes();
     if (self.rank != 0 || bad_output.status == CUBESUM_OK)
         return run(error);
@@ -60,12 +58,12 @@ int main(int argument_count, char **arguments) {
     cubesum_status status = options_parse(&self.options, argument_count, arguments, &error);
     command_id id = self.options.command;
     bool is_local = status != CUBESUM_OK || id == HELP || id == VERSION || id == INSPECT;
-    if (self.options.comm != COMM_NONE) {
-        /* Rank 0 answers, and its status is the job's. A failure here could have it killed before that. */
-        if (is_local && job_repeats_rank_0())
-            return CUBESUM_OK;
-        take_share_of_cores(arguments);
-    }
+    /* Rank 0 answers, and its status is the job's. A failure here could have it killed before that. */
+    if (is_local && self.options.comm != COMM_NONE && launched_to_repeat_rank_0())
+        return CUBESUM_OK;
+    if (self.options.json)
+        failure_ask_for_json(id == VERIFY);
+    self.is_crowded = !is_local && cores_settle(&self.options, arguments);
     /* A closed pipe or a file size limit is then an error from write, with a message and a clean-up. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);

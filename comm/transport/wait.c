@@ -39,6 +39,17 @@ peer_wait wait_begin(watch *guard, double least_seconds, const char *doing) {
     return (peer_wait){.guard = guard, .doing = doing, .start = limit.last_look, .limit = limit};
 }
 
+/* Yielding gives a shared core to a peer that has work, and burns it once none has. Napping sooner would slow
+ * a collective, each of whose steps needs a poll. */
+static void rest(double waited, bool shares_cores) {
+    double spins_for = shares_cores ? 0 : 20e-6, yields_for = shares_cores ? 2e-3 : 20e-3;
+    double nap = waited < 100e-3 ? 100e-6 : 1e-3;
+    if (waited > yields_for)
+        nanosleep(&(struct timespec){.tv_nsec = (long)(1e9 * nap)}, NULL);
+    else if (waited >= spins_for)
+        sched_yield();
+}
+
 cubesum_status wait_pause(peer_wait *wait, cubesum_error *error) {
     watch *guard = wait->guard;
     if (guard->guarded)
@@ -51,11 +62,7 @@ cubesum_status wait_pause(peer_wait *wait, cubesum_error *error) {
                                 wait->limit.seconds, wait->doing);
         guard->is_overdue = true;
     }
-    double waited = wait->limit.last_look - wait->start;
-    if (waited > 20e-3)
-        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
-    else if (waited > 20e-6)
-        sched_yield();
+    rest(wait->limit.last_look - wait->start, guard->guarded && guard->guarded->shares_cores);
     return CUBESUM_OK;
 }
 

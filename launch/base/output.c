@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <string.h>
 
 json_t *output_value(const cubesum_field_info *field, const cubesum_value *value) {
@@ -25,9 +26,22 @@ json_t *output_name(const char *name) {
     return exact ? exact : json_string(printable_from(name).text);
 }
 
+bool output_claim_result(void) {
+    static atomic_flag is_claimed = ATOMIC_FLAG_INIT;
+    return !atomic_flag_test_and_set(&is_claimed);
+}
+
+json_t *output_with_failure(json_t *report, const cubesum_error *error) {
+    json_object_update_new(report, json_pack("{sssi}", "error", printable_from(error->message).text, "status",
+                                             (int)error->status));
+    return report;
+}
+
+/* An abort flushes nothing, so the result leaves at once. output_flush tells if that failed. */
 void output_print_json(json_t *document) {
     char *text = memory_require(json_dumps(document, JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6)));
-    puts(text);
+    if (output_claim_result() && puts(text) >= 0)
+        fflush(stdout);
     free(text);
     json_decref(document);
 }

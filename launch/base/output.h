@@ -12,6 +12,12 @@ json_t *output_values(const cubesum_field_info *field, const cubesum_value *valu
 /* A name in a key need not be UTF-8, and is then made printable. */
 json_t *output_name(const char *name);
 
+/* A process prints one JSON object. True for the first thread that asks. */
+bool output_claim_result(void);
+
+/* Adds to a report the keys that the JSON of a failure has. Gives the report. */
+json_t *output_with_failure(json_t *report, const cubesum_error *error);
+
 /* Takes the reference. Nothing is printed in part. */
 void output_print_json(json_t *document);
 

@@ -19,13 +19,17 @@ static cubesum_status check_up(job *self, checkup *found, cubesum_error *error) 
     doctor_time_sums(self->comm, found->start_failure[0] ? NULL : self->context, found);
     problem problems[MAX_PROBLEMS];
     int count = doctor_diagnose(problems, found);
-    if (prints_text)
+    cubesum_status status = count > 0 && problems->is_error
+                                ? CUBESUM_FAIL(error, CUBESUM_FAILED, "%s", problems->message)
+                                : CUBESUM_OK;
+    if (prints_text) {
         doctor_print_findings(found, problems, count);
-    else if (self->rank == 0)
-        output_print_json(doctor_to_json(found, problems, count));
+    } else if (self->rank == 0) {
+        json_t *report = doctor_to_json(found, problems, count);
+        output_print_json(status == CUBESUM_OK ? report : output_with_failure(report, error));
+    }
     CUBESUM_TRY(output_flush(error));
-    return count > 0 && problems->is_error ? CUBESUM_FAIL(error, CUBESUM_FAILED, "%s", problems->message)
-                                           : CUBESUM_OK;
+    return status;
 }
 
 cubesum_status command_doctor(job *self, cubesum_error *error) {

@@ -1,6 +1,6 @@
 #include "exit_guard.h"
 
-#include "cubesum/status.h"
+#include "launch/base/failure.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
@@ -17,8 +17,11 @@ static bool is_guarded(void) { return guarded_process == getpid(); }
 
 static void explain_once(void) {
     const char *message = atomic_exchange(&explanation, NULL);
+    cubesum_error error;
+    cubesum_error_set(&error, CUBESUM_FAILED, "%s", message ? message : "MPI or OpenMP ended the process");
     if (message)
-        fprintf(stderr, "cubesum: %s\n", message);
+        error_print(&error);
+    failure_print_json_in_turn(&error);
 }
 
 static void fail_if_guarded(void) {

@@ -2,50 +2,10 @@
 
 #include "engine/runtime/usage.h"
 #include "exit_guard.h"
+#include "launch/base/failure.h"
+#include "launched.h"
+#include "progress.h"
 #include "watchdog.h"
-
-#include <errno.h>
-#include <stdlib.h>
-
-/* What a launcher has told this process, through the environment. Its children inherit that too. */
-typedef struct launched_task {
-    int rank;        /* -1 without a launcher */
-    bool has_others; /* or else it may be the launcher's only task */
-} launched_task;
-
-static long number_in(const char *variable, long otherwise) {
-    const char *text = getenv(variable);
-    return text ? strtol(text, NULL, 10) : otherwise;
-}
-
-static launched_task task_from_environment(void) {
-    long step_tasks = number_in("SLURM_STEP_NUM_TASKS", 1);
-
-    /* One launcher can run under another, so the inner ones come first. */
-    const struct {
-        long rank, least_tasks;
-    } launchers[] = {
-        {number_in("OMPI_COMM_WORLD_RANK", -1), number_in("OMPI_COMM_WORLD_SIZE", 1)},
-        {number_in("PMI_RANK", -1), number_in("PMI_SIZE", step_tasks)},
-        /* MPICH's -pmi-port tells only of this host's tasks. One that tells nothing may have several. */
-        {number_in("PMI_ID", -1), number_in("MPI_LOCALNRANKS", 2)},
-        {number_in("PMIX_RANK", -1), step_tasks},
-        {step_tasks > 1 ? number_in("SLURM_PROCID", 0) : -1, step_tasks},
-    };
-
-    for (size_t i = 0; i < sizeof launchers / sizeof *launchers; i++)
-        if (launchers[i].rank >= 0)
-            return (launched_task){(int)launchers[i].rank,
-                                   launchers[i].rank > 0 || launchers[i].least_tasks > 1};
-    return (launched_task){.rank = -1};
-}
-
-/* Only Open MPI says what it started. A script that it started may call the program on any of its ranks. */
-bool job_repeats_rank_0(void) {
-    const char *command = getenv("OMPI_COMMAND");
-    return command && strcmp(basename(command), program_invocation_short_name) == 0 &&
-           number_in("OMPI_NUM_APP_CTX", 0) == 1 && number_in("OMPI_COMM_WORLD_RANK", 0) > 0;
-}
 
 /* The heartbeat's thread ends the job at once, whatever the main thread is busy with. */
 static void on_failure(void *self, const cubesum_error *failure) {
@@ -99,12 +59,16 @@ static cubesum_backend backend_to_join(const options *chosen) {
 
 cubesum_status job_join(job *self, cubesum_error *error) {
     const options *chosen = &self->options;
-    launched_task task = task_from_environment();
+    launched_task task = launched_as();
     if (chosen->comm == COMM_NONE || (task.rank < 0 && chosen->comm == CUBESUM_TRANSPORT_AUTO))
         return CUBESUM_OK;
     self->rank = task.rank < 0 ? 0 : task.rank;
+    /* Tasks that MPI does not join each fail by themselves, and the first one's result is the job's. */
+    failure_hold_back_json(task.rank > 0);
     CUBESUM_TRY(start_mpi(self, error));
     CUBESUM_TRY(check_all_joined(task, error));
+    failure_hold_back_json(false);
+    failure_set_rank(self->rank);
     cubesum_mpi_options wanted = {.size = sizeof wanted,
                                   .backend = backend_to_join(chosen),
                                   .transport = (cubesum_transport)chosen->comm,
@@ -116,7 +80,10 @@ cubesum_status job_join(job *self, cubesum_error *error) {
         wanted.backend = CUBESUM_BACKEND_CPU;
         wanted.transport = CUBESUM_TRANSPORT_MPI;
     }
-    return cubesum_comm_create_mpi(&self->comm, MPI_COMM_WORLD, &wanted, error);
+    CUBESUM_TRY(cubesum_comm_create_mpi(&self->comm, MPI_COMM_WORLD, &wanted, error));
+    self->comm->shares_cores |= self->is_crowded && self->comm->backend == CUBESUM_BACKEND_CPU;
+    self->comm->waited_ms = 0;
+    return CUBESUM_OK;
 }
 
 void job_abort(job *self, const cubesum_error *error) {
@@ -137,9 +104,10 @@ cubesum_status job_leave(job *self, cubesum_status status, cubesum_error *error)
         context_leave_ranks(self->context);
     cubesum_comm_destroy(self->comm);
     self->comm = NULL;
+    progress_stop();
     /* Only now, as the heartbeat can no longer end the job with a message of its own. */
     if (status != CUBESUM_OK && self->rank == 0 && !self->has_reported)
-        error_print(error);
+        failure_print(error);
     self->has_reported |= status != CUBESUM_OK;
     if (self->runs_mpi)
         end_mpi(self);

@@ -20,12 +20,10 @@ typedef struct job {
     double started;      /* as milliseconds_now gives it */
     size_t joined_bytes; /* resident before any input was read */
     int rank;
+    bool is_crowded; /* the threads of its host's ranks outnumber their cores */
     bool runs_mpi;
     bool has_reported; /* the error that ends the job */
 } job;
-
-/* Whether this process is not rank 0, and rank 0 is known to run this very command too. */
-bool job_repeats_rank_0(void);
 
 /* Starts MPI if there is a launcher, or if a transport was asked for; but never with --comm none. */
 cubesum_status job_join(job *self, cubesum_error *error);

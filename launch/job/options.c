@@ -255,17 +255,16 @@ static cubesum_status check_line(options *parsed, const line *seen, cubesum_erro
     return CUBESUM_OK;
 }
 
-cubesum_status options_parse(options *parsed, int argument_count, char **arguments, cubesum_error *error) {
-    *parsed = (options){
-        .heights = json_object(), .min_bits = NOT_GIVEN, .skip = NOT_GIVEN, .network = DEFAULT_NETWORK};
-    struct option long_options[ROWS + 1] = {0};
-    for (int i = 0; i < ROWS; i++)
-        long_options[i] = (struct option){rows[i].name + 2, rows[i].value ? required_argument : no_argument,
-                                          NULL, FIRST_ROW + i};
+/* With "-:", the arguments stay in their order, a missing value gives ':', and nothing is printed. */
+static int next_code(int argument_count, char **arguments, const struct option *long_options) {
+    return getopt_long(argument_count, arguments, "-:o:h", long_options, NULL);
+}
+
+static cubesum_status read_line(options *parsed, int argument_count, char **arguments,
+                                const struct option *long_options, cubesum_error *error) {
     line seen = {0};
-    /* With "-:", the arguments stay in their order, a missing value gives ':', and nothing is printed. */
-    for (int at = optind, code;
-         (code = getopt_long(argument_count, arguments, "-:o:h", long_options, NULL)) != -1; at = optind) {
+    for (int at = optind, code; (code = next_code(argument_count, arguments, long_options)) != -1;
+         at = optind) {
         if (code == OPERAND) {
             add_word(&seen, optarg);
             continue;
@@ -285,4 +284,20 @@ cubesum_status options_parse(options *parsed, int argument_count, char **argumen
     while (optind < argument_count) /* after "--" */
         add_word(&seen, arguments[optind++]);
     return check_line(parsed, &seen, error);
+}
+
+cubesum_status options_parse(options *parsed, int argument_count, char **arguments, cubesum_error *error) {
+    *parsed = (options){
+        .heights = json_object(), .min_bits = NOT_GIVEN, .skip = NOT_GIVEN, .network = DEFAULT_NETWORK};
+    struct option long_options[ROWS + 1] = {0};
+    for (int i = 0; i < ROWS; i++)
+        long_options[i] = (struct option){rows[i].name + 2, rows[i].value ? required_argument : no_argument,
+                                          NULL, FIRST_ROW + i};
+    cubesum_status status = read_line(parsed, argument_count, arguments, long_options, error);
+    /* The rest of a bad line may still say how to report that. */
+    for (int at = optind; status != CUBESUM_OK && at < argument_count &&
+                          next_code(argument_count, arguments, long_options) != -1;
+         at = optind)
+        parsed->json |= strcmp(arguments[at], "--json") == 0;
+    return status;
 }

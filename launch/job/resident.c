@@ -1,9 +1,11 @@
 #include "resident.h"
 
-#include "watchdog.h"
+#include "launch/base/failure.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -24,7 +26,23 @@ size_t resident_bytes(void) {
 
 static size_t limit_bytes, most_bytes;
 
-/* The ranks do not take turns to speak, as each would go on growing meanwhile. */
+static void stand_still(int unused) {
+    (void)unused;
+    for (;;)
+        pause();
+}
+
+static void halt_other_threads(void) {
+    signal(SIGRTMIN, stand_still);
+    struct dirent **threads;
+    for (int i = scandir("/proc/self/task", &threads, NULL, NULL); i-- > 0;) {
+        pid_t thread = (pid_t)strtol(threads[i]->d_name, NULL, 10);
+        if (thread > 0 && thread != gettid())
+            tgkill(getpid(), thread, SIGRTMIN);
+    }
+}
+
+/* A rank that waits for its turn must not go on growing meanwhile. */
 static void *watch_memory(void *unused) {
     (void)unused;
     while (resident_bytes() <= most_bytes)
@@ -33,7 +51,10 @@ static void *watch_memory(void *unused) {
     cubesum_error_set(&error, CUBESUM_FAILED,
                       "the statement, with the work on it, takes more than the memory limit of %.2f MiB",
                       (double)limit_bytes / (1 << 20));
-    watchdog_exit(&error);
+    error_print(&error);
+    halt_other_threads();
+    failure_print_json_in_turn(&error);
+    _Exit(CUBESUM_FAILED);
 }
 
 void resident_keep_to(size_t limit, int threads) {

@@ -3,6 +3,7 @@
 #include "comm/transport/wait.h"
 #include "cubesum/mpi.h"
 #include "exit_guard.h"
+#include "launch/base/failure.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -13,15 +14,11 @@ enum { LEAST_SECONDS = 5 };
 
 enum { TICKS_A_SECOND = 10 };
 
-/* Ranks that give up at the same moment speak in turn. The first ends the job, so there is one message. A
- * turn outlasts the second that mpirun lets pass before it ends the other ranks. */
-static unsigned seconds_until_turn(int rank) { return 2 * (unsigned)(rank < 3 ? rank : 3); }
-
 /* Only a process's first thread to get here speaks; the lock is never given back. */
 static void speak(const cubesum_error *error) {
     static pthread_mutex_t floor = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&floor);
-    error_print(error);
+    failure_print(error);
 }
 
 void watchdog_exit(const cubesum_error *error) {
@@ -48,7 +45,7 @@ static void *keep_watch(void *unused) {
 /* If no thread can start, the call goes unguarded rather than not at all. */
 void watchdog_start(int rank, double timeout_seconds, const char *doing) {
     double seconds = fmax(wait_timeout_or_default(timeout_seconds), LEAST_SECONDS);
-    dog.seconds = seconds + seconds_until_turn(rank);
+    dog.seconds = seconds + failure_seconds_until_turn(rank);
     cubesum_error_set(&dog.error, CUBESUM_FAILED, "timed out: a peer did not answer for %g s while %s",
                       seconds, doing);
     sem_init(&dog.is_called_off, 0, 0);
@@ -69,7 +66,7 @@ static void *exit_later(void *error) {
 }
 
 void watchdog_abort_job(int rank, const cubesum_error *error) {
-    sleep(seconds_until_turn(rank));
+    sleep(failure_seconds_until_turn(rank));
     speak(error);
     wait_start_thread(&(pthread_t){0}, exit_later, (void *)error, NULL);
     exit_guard_lower();

@@ -1,0 +1,10 @@
+/* Each rank's time at work and waiting, for a report in which a straggler shows. */
+#pragma once
+
+#include "cubesum/context.h"
+
+#include <jansson.h>
+
+/* Collective. Gives every rank an array with an object for each. `comm` is NULL for a single process. */
+cubesum_status by_rank_gather(cubesum_comm *comm, json_t **by_rank, double work_ms, double waiting_ms,
+                              cubesum_error *error);
