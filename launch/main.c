@@ -73,12 +73,12 @@ int main(int argument_count, char **arguments) {
     cubesum_proof_destroy(self.proof);
     cubesum_key_destroy(self.key);
     cubesum_key_destroy(self.derived_key);
-    json_decref(self.options.heights);
     free(self.repeats);
     statement_file_close(&self.input);
     status = job_leave(&self, status, &error);
     exit_guard_lower();
     /* This may go on compiling for the next run, so it comes when nobody waits for a result or a rank. */
     cubesum_context_destroy(self.context);
+    options_close(&self.options);
     return (int)status;
 }

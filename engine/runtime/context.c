@@ -171,7 +171,11 @@ rank_usage context_take_usage(cubesum_context *context) {
 
 void context_free_spares(cubesum_context *context) { context->main->ops->free_spares(context->main); }
 
+void context_limit_spares(cubesum_context *context, size_t bytes) { context->main->memory_limit = bytes; }
+
 void context_count_as_held(cubesum_context *context, size_t bytes) { usage_hold(&context->usage, bytes); }
+
+void context_count_as_freed(cubesum_context *context, size_t bytes) { usage_release(&context->usage, bytes); }
 
 const char *const activity_names[ACTIVITIES] = {"commit",   "grinding", "leaves", "trees",  "gkr",
                                                 "sumcheck", "opening",  "host",   "waiting"};

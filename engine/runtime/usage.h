@@ -42,5 +42,9 @@ cubesum_status context_join_ranks(cubesum_context *context, cubesum_comm *ranks,
 /* Between jobs: the back end gives back the blocks that it keeps for later. */
 void context_free_spares(cubesum_context *context);
 
+/* From now on those never take it past so many bytes, in place of the memory limit; 0 for no bound. */
+void context_limit_spares(cubesum_context *context, size_t bytes);
+
 /* For memory of the caller's that the limit covers too. */
 void context_count_as_held(cubesum_context *context, size_t bytes);
+void context_count_as_freed(cubesum_context *context, size_t bytes);

@@ -21,6 +21,10 @@ void error_put_place(const place *where, cubesum_error *error) {
     error->shared = cause.shared;
 }
 
+bool error_names_file(const cubesum_error *error, const char *path) {
+    return path && strncmp(error->message, path, strlen(path)) == 0 && error->message[strlen(path)] == ':';
+}
+
 void error_print(const cubesum_error *error) {
     fprintf(stderr, "cubesum: %s\n", printable_from(error->message).text);
 }

@@ -28,5 +28,8 @@ static inline cubesum_status at_place(const place *where, cubesum_status status,
 
 #define BAD_AT(where, error, ...) at_place(where, BAD_INPUT(error, __VA_ARGS__), error)
 
+/* Whether the message begins with this place. `path` may be NULL. */
+bool error_names_file(const cubesum_error *error, const char *path);
+
 /* One printable line on standard error. */
 void error_print(const cubesum_error *error);

@@ -1,12 +1,18 @@
 #include "commands.h"
 #include "engine/base/errors.h"
+#include "launch/job/by_rank.h"
 #include "launch/read/compare.h"
 #include "trial.h"
 
-static json_t *result_as_json(const bench_result *result) {
-    return json_pack("{sfsfsIsIso*}", "ms", result->ms, "read_ms", result->read_ms, "input_bytes",
-                     (json_int_t)result->input_bytes, "workspace_bytes", (json_int_t)result->workspace_bytes,
-                     "phases_ms", result->is_proof ? activities_to_json(&result->parts) : NULL);
+/* Collective. The caller frees `*report`, even if this fails. */
+static cubesum_status result_as_json(const job *self, json_t **report, const bench_result *result,
+                                     cubesum_error *error) {
+    *report =
+        json_pack("{sfsfsIsIso*}", "ms", result->ms, "read_ms", result->read_ms, "input_bytes",
+                  (json_int_t)result->input_bytes, "workspace_bytes", (json_int_t)result->workspace_bytes,
+                  "phases_ms", result->is_proof ? activities_to_json(&result->parts) : NULL);
+    double waiting_ms = result->parts.ms[ACTIVITY_WAITING];
+    return by_rank_gather(self->comm, *report, result->ms - waiting_ms, waiting_ms, error);
 }
 
 /* A run that fails its check is an error, so a result is always checked. */
@@ -70,9 +76,10 @@ static cubesum_status sweep(job *self, json_t *sizes, cubesum_error *error) {
         if (status == CUBESUM_FAILED && self->context)
             error_prefix(status, error, "at 2^%u rows", vars);
         CUBESUM_TRY(status);
-        json_t *size = result_as_json(&result);
+        json_auto_t *size = NULL;
+        CUBESUM_TRY(result_as_json(self, &size, &result, error));
         json_object_set_new(size, "vars", json_integer(vars));
-        json_array_append_new(sizes, size);
+        json_array_append(sizes, size);
         if (self->rank == 0 && !self->options.json)
             CUBESUM_TRY(print_row(self, vars, &result, error));
     }
@@ -90,10 +97,11 @@ cubesum_status command_bench(job *self, cubesum_error *error) {
     }
     bench_result result;
     CUBESUM_TRY(measure(self, &result, self->options.vars.first, error));
+    json_auto_t *report = NULL;
+    CUBESUM_TRY(result_as_json(self, &report, &result, error));
     if (self->rank == 0 && self->options.json) {
-        json_t *report = result_as_json(&result);
         json_object_set_new(report, "usage", usage_to_json(result.usage));
-        print_json(self, report);
+        print_json(self, json_incref(report));
     } else if (self->rank == 0)
         print_result(self, &result);
     return CUBESUM_OK;

@@ -3,27 +3,26 @@
 #include "launch/base/output.h"
 
 #include <inttypes.h>
-#include <string.h>
+
+cubesum_status claims_set_floor(const statement_file *input, const options *chosen, cubesum_error *error) {
+    return chosen->min_bits == NOT_GIVEN
+               ? CUBESUM_OK
+               : cubesum_statement_set_min_bits(input->statement, (unsigned)chosen->min_bits, error);
+}
 
 cubesum_status claims_read(job *self, double *soundness_bits, cubesum_error *error) {
     CUBESUM_TRY(job_read_statement(self, error));
-    if (self->options.min_bits != NOT_GIVEN)
-        CUBESUM_TRY(
-            cubesum_statement_set_min_bits(self->input.statement, (unsigned)self->options.min_bits, error));
+    CUBESUM_TRY(claims_set_floor(&self->input, &self->options, error));
     return cubesum_statement_soundness(self->input.statement, soundness_bits, error);
-}
-
-static bool names_file(const cubesum_error *error, const char *path) {
-    return path && strncmp(error->message, path, strlen(path)) == 0 && error->message[strlen(path)] == ':';
 }
 
 cubesum_status claims_blame_statement(const statement_file *input, cubesum_status status,
                                       cubesum_error *error) {
     if (status != CUBESUM_REJECTED && status != CUBESUM_INVALID)
         return status;
-    bool is_named = names_file(error, input->path);
+    bool is_named = error_names_file(error, input->path);
     for (size_t i = 0; i < input->reader_count; i++)
-        is_named |= names_file(error, input->readers[i].file.path);
+        is_named |= error_names_file(error, input->readers[i].file.path);
     return is_named ? status : at_place(AT_FILE(input->path), status, error);
 }
 

@@ -5,7 +5,10 @@
 
 static inline bool is_committed(const cubesum_proof *proof) { return proof->table_count > 0; }
 
-/* Reads the statement, with the floor of soundness that the options ask for, and gives its soundness. */
+/* The floor of soundness that the options ask for. */
+cubesum_status claims_set_floor(const statement_file *input, const options *chosen, cubesum_error *error);
+
+/* Reads the statement, with that floor, and gives its soundness. */
 cubesum_status claims_read(job *self, double *soundness_bits, cubesum_error *error);
 
 /* Puts the statement's name before a false claim, or before bad input that names no file of its own. */

@@ -12,7 +12,7 @@ typedef struct rank_times {
     char host[72];
 } rank_times;
 
-cubesum_status by_rank_gather(cubesum_comm *comm, json_t **by_rank, double work_ms, double waiting_ms,
+cubesum_status by_rank_gather(cubesum_comm *comm, json_t *report, double work_ms, double waiting_ms,
                               cubesum_error *error) {
     size_t ranks = comm ? (size_t)comm->ranks : 1;
     rank_times *all = MEMORY_ARRAY(rank_times, ranks), *own = &all[comm ? comm->rank : 0];
@@ -21,10 +21,11 @@ cubesum_status by_rank_gather(cubesum_comm *comm, json_t **by_rank, double work_
     cubesum_status status = cubesum_comm_agree(comm, CUBESUM_OK, error);
     if (status == CUBESUM_OK && comm)
         status = comm_sum(comm, (uint64_t *)all, ranks * sizeof *all / sizeof(uint64_t), error);
-    *by_rank = json_array();
+    json_t *by_rank = json_array();
+    json_object_set_new(report, "by_rank", by_rank);
     for (const rank_times *each = all; status == CUBESUM_OK && each < all + ranks; each++)
-        json_array_append_new(*by_rank, json_pack("{sosfsf}", "host", output_name(each->host), "work_ms",
-                                                  each->work_ms, "waiting_ms", each->waiting_ms));
+        json_array_append_new(by_rank, json_pack("{sosfsf}", "host", output_name(each->host), "work_ms",
+                                                 each->work_ms, "waiting_ms", each->waiting_ms));
     free(all);
     return status;
 }

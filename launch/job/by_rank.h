@@ -5,6 +5,6 @@
 
 #include <jansson.h>
 
-/* Collective. Gives every rank an array with an object for each. `comm` is NULL for a single process. */
-cubesum_status by_rank_gather(cubesum_comm *comm, json_t **by_rank, double work_ms, double waiting_ms,
+/* Collective. Adds `by_rank` to the report, on every rank. `comm` is NULL for a single process. */
+cubesum_status by_rank_gather(cubesum_comm *comm, json_t *report, double work_ms, double waiting_ms,
                               cubesum_error *error);

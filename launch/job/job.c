@@ -86,6 +86,14 @@ cubesum_status job_join(job *self, cubesum_error *error) {
     return CUBESUM_OK;
 }
 
+double job_take_waited_ms(job *self) {
+    if (!self->comm)
+        return 0;
+    double waited_ms = self->comm->waited_ms;
+    self->comm->waited_ms = 0;
+    return waited_ms;
+}
+
 void job_abort(job *self, const cubesum_error *error) {
     staged_file_finish(&self->output, error->status, NULL);
     if (!self->runs_mpi)

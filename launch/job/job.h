@@ -17,8 +17,9 @@ typedef struct job {
     cubesum_proof *proof;
     cubesum_key *key, *derived_key; /* from a file, and from the statement */
     staged_file output;
-    double started;      /* as milliseconds_now gives it */
-    size_t joined_bytes; /* resident before any input was read */
+    double started;       /* as milliseconds_now gives it */
+    size_t joined_bytes;  /* resident before any input was read */
+    size_t counted_bytes; /* of the input, as the context has been told */
     int rank;
     bool is_crowded; /* the threads of its host's ranks outnumber their cores */
     bool runs_mpi;
@@ -34,10 +35,24 @@ cubesum_status job_open_context(job *self, cubesum_error *error);
 /* The same, without saying so. */
 cubesum_status job_open_quiet_context(job *self, cubesum_error *error);
 
-/* Reads the statement that the first operand names, into `input`. With a memory limit, this begins with the
- * collective part of opening the context: only the back end tells whether the limit is one on the host's
- * memory. */
+/* Before any input is read. With a memory limit, this does the collective part of opening the context: only
+ * the back end tells whether the limit is one on the host's memory. */
+cubesum_status job_begin_limit(job *self, cubesum_error *error);
+
+static inline bool job_limits_resident(const job *self) {
+    return self->options.memory_limit && self->info->backend == CUBESUM_BACKEND_CPU;
+}
+
+/* Under such a limit, a large statement or a table from a pipe has used some of it already. The first gives
+ * how much, and the second tells the context, as opening it does. */
+size_t job_input_bytes(const job *self);
+void job_count_input(job *self);
+
+/* Begins the limit, and reads the statement that the first operand names into `input`. */
 cubesum_status job_read_statement(job *self, cubesum_error *error);
+
+/* For other ranks, since it was last taken from the job or its context. */
+double job_take_waited_ms(job *self);
 
 /* On rank 0, checks that `output` can be written, and is none of the inputs that have been read. */
 cubesum_status job_plan_output(job *self, cubesum_error *error);

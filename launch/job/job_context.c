@@ -1,4 +1,5 @@
 /* The context that the options ask for. */
+#include "engine/runtime/machine.h"
 #include "engine/runtime/usage.h"
 #include "job.h"
 #include "progress.h"
@@ -20,24 +21,34 @@ static cubesum_status create_context(job *self, cubesum_error *error) {
     return agreed == CUBESUM_OK ? status : agreed;
 }
 
-cubesum_status job_read_statement(job *self, cubesum_error *error) {
-    if (self->options.memory_limit) {
+cubesum_status job_begin_limit(job *self, cubesum_error *error) {
+    if (self->options.memory_limit)
         CUBESUM_TRY(create_context(self, error));
-        if (self->info->backend == CUBESUM_BACKEND_CPU)
-            resident_keep_to(self->options.memory_limit, self->info->threads);
-    }
+    if (job_limits_resident(self))
+        resident_keep_to(self->options.memory_limit, self->info->threads);
+    return CUBESUM_OK;
+}
+
+size_t job_input_bytes(const job *self) {
+    return job_limits_resident(self) ? bytes_left(resident_bytes(), self->joined_bytes + FREE_INPUT_BYTES)
+                                     : 0;
+}
+
+void job_count_input(job *self) {
+    context_count_as_freed(self->context, self->counted_bytes);
+    self->counted_bytes = job_input_bytes(self);
+    context_count_as_held(self->context, self->counted_bytes);
+}
+
+cubesum_status job_read_statement(job *self, cubesum_error *error) {
+    CUBESUM_TRY(job_begin_limit(self, error));
     return statement_file_read(&self->input, self->options.operands[0], error);
 }
 
 cubesum_status job_open_quiet_context(job *self, cubesum_error *error) {
     if (!self->context)
         CUBESUM_TRY(create_context(self, error));
-    if (!self->options.memory_limit || self->info->backend != CUBESUM_BACKEND_CPU)
-        return CUBESUM_OK;
-    /* A large statement, or a table from a pipe, has used some of the limit already. */
-    size_t resident = resident_bytes(), free_up_to = self->joined_bytes + FREE_INPUT_BYTES;
-    if (resident > free_up_to)
-        context_count_as_held(self->context, resident - free_up_to);
+    job_count_input(self);
     return CUBESUM_OK;
 }
 

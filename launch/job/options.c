@@ -3,6 +3,7 @@
 
 #include "comm/comm.h"
 #include "launch/base/choices.h"
+#include "launch/base/memory.h"
 
 #include <getopt.h>
 
@@ -17,7 +18,9 @@ static const struct {
 } commands[COMMANDS] = {
     [HELP] = {.name = "help"},
     [VERSION] = {.name = "version", .usage = ""},
-    [PROVE] = {"prove", " STATEMENT -o PROOF", 1, "Prove every claim of a statement.", STATEMENT},
+    [PROVE] = {"prove", " STATEMENT... -o PROOF|FOLDER", 1, "Prove every claim of each statement.",
+               STATEMENT "  FOLDER     gets a proof for each of several statements, named after its path;\n"
+                         "             a second run keeps those whose inputs have not changed\n"},
     [KEYGEN] = {"keygen", " STATEMENT -o KEY", 1, "Make a statement's verifying key.", STATEMENT},
     [VERIFY] = {"verify", " (--key KEY | STATEMENT) PROOF", 2, "Check a proof, without its witness.",
                 STATEMENT PROOF},
@@ -65,8 +68,8 @@ typedef struct option_row {
 #define MOST_ROWS ((uint64_t)1 << CUBESUM_MAX_VARIABLES)
 
 static const option_row rows[] = {
-    {"--output", "FILE", 1 << PROVE | 1 << KEYGEN, "where to write the proof or the key", INTO(output, TEXT),
-     .letter = 'o'},
+    {"--output", "FILE", 1 << PROVE | 1 << KEYGEN, "where to write the proof, the proofs or the key",
+     INTO(output, TEXT), .letter = 'o'},
     {"--key", "KEY", 1 << PROVE | 1 << VERIFY, "the statement's verifying key, from keygen", INTO(key, TEXT)},
     {"--publics", "FILE", 1 << VERIFY, "a JSON object with the value of each public of the key",
      INTO(publics, TEXT)},
@@ -204,16 +207,12 @@ static cubesum_status find_row(const option_row **found, int code, const char *t
 }
 
 typedef struct line {
-    const char *words[3]; /* the command and its operands */
+    const char **words;
     size_t word_count;
     bool is_given[ROWS];
 } line;
 
-static void add_word(line *seen, const char *word) {
-    if (seen->word_count < sizeof seen->words / sizeof *seen->words)
-        seen->words[seen->word_count] = word;
-    seen->word_count++;
-}
+static void add_word(line *seen, const char *word) { seen->words[seen->word_count++] = word; }
 
 /* An option that not every command accepts belongs to one or two. */
 static cubesum_status refuse_for_command(const option_row *row, cubesum_error *error) {
@@ -233,16 +232,22 @@ static cubesum_status check_line(options *parsed, const line *seen, cubesum_erro
         return BAD_INPUT(error, "this version has no command \"%.200s\"; see cubesum --help%s", near.typed,
                          near.text);
     parsed->command = id;
-    parsed->operands[0] = seen->words[1];
-    parsed->operands[1] = seen->words[2];
+    parsed->operand_count = seen->word_count - 1;
     if (id == HELP)
         return CUBESUM_OK;
     for (size_t i = 0; i < ROWS; i++)
         if (seen->is_given[i] && rows[i].commands != JOBS && !(rows[i].commands >> id & 1))
             return refuse_for_command(&rows[i], error);
-    if (seen->word_count - 1 != commands[id].operand_count - options_have_key_alone(parsed) ||
+    size_t wanted = commands[id].operand_count - options_have_key_alone(parsed);
+    if (parsed->operand_count < wanted || (parsed->operand_count > wanted && id != PROVE) ||
         ((id == PROVE || id == KEYGEN) && !parsed->output) || (id == ROUNDS && !parsed->challenges))
         return BAD_INPUT(error, "usage: cubesum %s%s", commands[id].name, commands[id].usage);
+    const char *ending = parsed->output ? strrchr(parsed->output, '.') : NULL;
+    if (options_have_many_proofs(parsed) && ending && strcmp(ending, ".proof") == 0)
+        return BAD_INPUT(error,
+                         "usage: several statements need -o FOLDER, and %.200s looks like one proof; if it "
+                         "is a folder, end it with /",
+                         parsed->output);
     if (parsed->publics && !options_have_key_alone(parsed))
         return BAD_INPUT(error,
                          "--publics goes with verify --key KEY PROOF; a statement has its own publics");
@@ -262,7 +267,7 @@ static int next_code(int argument_count, char **arguments, const struct option *
 
 static cubesum_status read_line(options *parsed, int argument_count, char **arguments,
                                 const struct option *long_options, cubesum_error *error) {
-    line seen = {0};
+    line seen = {.words = parsed->words};
     for (int at = optind, code; (code = next_code(argument_count, arguments, long_options)) != -1;
          at = optind) {
         if (code == OPERAND) {
@@ -289,6 +294,8 @@ static cubesum_status read_line(options *parsed, int argument_count, char **argu
 cubesum_status options_parse(options *parsed, int argument_count, char **arguments, cubesum_error *error) {
     *parsed = (options){
         .heights = json_object(), .min_bits = NOT_GIVEN, .skip = NOT_GIVEN, .network = DEFAULT_NETWORK};
+    parsed->words = MEMORY_ARRAY(const char *, (size_t)argument_count + 2);
+    parsed->operands = parsed->words + 1;
     struct option long_options[ROWS + 1] = {0};
     for (int i = 0; i < ROWS; i++)
         long_options[i] = (struct option){rows[i].name + 2, rows[i].value ? required_argument : no_argument,
@@ -300,4 +307,9 @@ cubesum_status options_parse(options *parsed, int argument_count, char **argumen
          at = optind)
         parsed->json |= strcmp(arguments[at], "--json") == 0;
     return status;
+}
+
+void options_close(options *parsed) {
+    json_decref(parsed->heights);
+    free(parsed->words);
 }

@@ -6,6 +6,7 @@
 #include "option_values.h"
 
 #include <jansson.h>
+#include <string.h>
 
 typedef enum command_id {
     HELP,
@@ -33,21 +34,32 @@ enum { MAX_REPLAYED_RANKS = 512 };
 
 typedef struct options {
     command_id command;
-    const char *operands[2]; /* of HELP, the command to describe, if any */
+    const char **words;    /* the command and its operands, and then at least two NULLs */
+    const char **operands; /* of HELP, the command to describe, if any */
+    size_t operand_count;
     const char *output, *key, *publics, *challenges, *field, *order;
     bool json;
     cubesum_backend backend;
     unsigned comm, origin; /* the latter as --from lists them */
     uint64_t threads, ranks, replayed_ranks, rows, period;
     network network;
-    json_t *heights;         /* an object, from each --rows TABLE=N; for json_decref */
+    json_t *heights;         /* an object, from each --rows TABLE=N */
     uint64_t min_bits, skip; /* or NOT_GIVEN */
     double timeout_seconds;
     size_t memory_limit;
     size_range vars;
 } options;
 
+/* Close them even if this fails. `json` is then still right. */
 cubesum_status options_parse(options *parsed, int argument_count, char **arguments, cubesum_error *error);
+void options_close(options *parsed);
+
+/* `prove` into a folder. A closing slash asks for that even with one statement, as a pattern may match only
+ * one. */
+static inline bool options_have_many_proofs(const options *parsed) {
+    return parsed->command == PROVE && parsed->output &&
+           (parsed->operand_count > 1 || parsed->output[strlen(parsed->output) - 1] == '/');
+}
 
 /* `verify --key KEY PROOF`, which has no statement and needs no back end. */
 static inline bool options_have_key_alone(const options *parsed) {

@@ -57,7 +57,7 @@ void progress_start(bool is_under_launcher) {
 }
 
 void progress_stop(void) {
-    progress_show(NULL, "", 1);
+    progress_clear();
     if (!shown.has_logger)
         return;
     sem_post(&shown.is_over);

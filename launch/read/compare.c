@@ -42,15 +42,7 @@ static uint64_t description_of(const data_source *source) {
     return XXH3_64bits(marks, sizeof marks);
 }
 
-/* The same on all hosts that see this very file, whose device numbers may differ. What is held in memory is
- * known by its bytes. */
-static uint64_t identity_of(const data_source *source) {
-    const input_file *file = &source->file;
-    const struct stat *seen = &file->identity;
-    const uint64_t marks[] = {seen->st_ino,          file->size,           seen->st_mtim.tv_sec,
-                              seen->st_mtim.tv_nsec, seen->st_ctim.tv_sec, seen->st_ctim.tv_nsec};
-    return file->bytes ? XXH3_64bits(file->bytes, file->size) : XXH3_64bits(marks, sizeof marks);
-}
+static uint64_t identity_of(const data_source *source) { return input_identity(&source->file); }
 
 /* Leaves this rank's marks in `own`. In `summed`, those that differ from rank 0's are 1, and the others 0. */
 static cubesum_status compare_marks(comparison *self, uint64_t (*mark_of)(const data_source *),

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 /* A pipe is held in memory, and may never end. */
 enum { MAX_HELD_BYTES = 1 << 30 };
@@ -34,14 +35,18 @@ static cubesum_status read_to_end(input_file *file, size_t most_bytes, cubesum_e
     return CUBESUM_OK;
 }
 
-static cubesum_status open_descriptor(input_file *file, const char *beside, const char *path,
-                                      size_t most_bytes, cubesum_error *error) {
-    static uint64_t openings;
-    *file = (input_file){.serial = ++openings};
+char *input_path_beside(const char *beside, const char *path) {
     const char *slash = beside && path[0] != '/' ? strrchr(beside, '/') : NULL;
     int folder_length = slash ? (int)(slash + 1 - beside) : 0;
-    if (asprintf(&file->path, "%.*s%s", folder_length, slash ? beside : "", path) < 0)
-        memory_require(NULL);
+    char *joined;
+    return memory_require(asprintf(&joined, "%.*s%s", folder_length, slash ? beside : "", path) < 0 ? NULL
+                                                                                                    : joined);
+}
+
+static cubesum_status open_descriptor(input_file *file, const char *beside, const char *path,
+                                      size_t most_bytes, cubesum_error *error) {
+    static _Atomic uint64_t openings;
+    *file = (input_file){input_path_beside(beside, path), .serial = ++openings};
     file->descriptor = open(file->path, O_RDONLY | O_CLOEXEC);
     file->keeps_descriptor = file->descriptor >= 0;
     if (!file->keeps_descriptor || fstat(file->descriptor, &file->identity) != 0)
@@ -119,6 +124,13 @@ cubesum_status input_check_unchanged(const input_file *file, cubesum_error *erro
                         now.st_mtim.tv_sec == then->st_mtim.tv_sec &&
                         now.st_mtim.tv_nsec == then->st_mtim.tv_nsec;
     return is_unchanged ? CUBESUM_OK : FILE_CHANGED(file, error);
+}
+
+uint64_t input_identity(const input_file *file) {
+    const struct stat *seen = &file->identity;
+    const uint64_t marks[] = {seen->st_ino,          file->size,           seen->st_mtim.tv_sec,
+                              seen->st_mtim.tv_nsec, seen->st_ctim.tv_sec, seen->st_ctim.tv_nsec};
+    return file->bytes ? XXH3_64bits(file->bytes, file->size) : XXH3_64bits(marks, sizeof marks);
 }
 
 bool input_is_at(const input_file *file, const char *path) {

@@ -17,7 +17,10 @@ typedef struct input_file {
     uint64_t serial;      /* no other opening has the same */
 } input_file;
 
-/* `path` is relative to the folder of `beside`, if that is not NULL. Close the file even if this fails. A
+/* `path` is relative to the folder of `beside`, if that is not NULL. The caller frees the result. */
+char *input_path_beside(const char *beside, const char *path);
+
+/* Opens that path. Close the file even if this fails. A
  * pipe can be read only once, so it is held in `bytes`. */
 cubesum_status input_open(input_file *file, const char *beside, const char *path, cubesum_error *error);
 
@@ -50,6 +53,10 @@ cubesum_status input_check_unchanged(const input_file *file, cubesum_error *erro
 static inline bool input_is_same_file(const struct stat *a, const struct stat *b) {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
+
+/* A hash that any write changes. It is the same on all hosts that see this very file, whose device numbers
+ * may differ. What is held in memory is known by its bytes. */
+uint64_t input_identity(const input_file *file);
 
 /* Whether `path` names this same file. */
 bool input_is_at(const input_file *file, const char *path);

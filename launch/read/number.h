@@ -27,10 +27,10 @@ static inline integer integer_from_signed(int64_t number) {
 }
 
 /* Stores word `index` of a column that a cubesum_fill is writing. */
-static inline void store_word(const cubesum_field_info *field, char *column, uint64_t index, uint64_t word) {
+static inline void store_word(const cubesum_field_info *field, char *words, uint64_t index, uint64_t word) {
     uint32_t narrow = (uint32_t)word;
     if (field->word_bytes == sizeof narrow)
-        memcpy(column + index * sizeof narrow, &narrow, sizeof narrow);
+        memcpy(words + index * sizeof narrow, &narrow, sizeof narrow);
     else
-        memcpy(column + index * sizeof word, &word, sizeof word);
+        memcpy(words + index * sizeof word, &word, sizeof word);
 }

@@ -1,6 +1,8 @@
 /* Short reads, served from what their thread has read before. */
 #include "input.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 /* A system call costs about as much as copying this many bytes, so no longer gap is worth reading through. */
@@ -20,15 +22,34 @@ typedef struct thread_cache {
     char bytes[CACHE_BYTES];
 } thread_cache;
 
-/* Not itself thread-local: that would add to the stack of every thread, also of MPI's and the driver's. */
+/* Not themselves thread-local: that would add to the stack of every thread, also of MPI's and the driver's.
+ */
+static thread_cache caches[CACHES];
+static atomic_bool is_taken[CACHES];
+static pthread_key_t cache_key;
+static bool has_key;
+
+static void give_back(void *cache) { is_taken[(thread_cache *)cache - caches] = false; }
+
+static void make_key(void) { has_key = pthread_key_create(&cache_key, give_back) == 0; }
+
+/* A thread keeps its cache until it ends. */
+static thread_cache *take_cache(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_key);
+    for (size_t i = 0; has_key && i < CACHES; i++) {
+        if (!is_taken[i] && !atomic_exchange(&is_taken[i], true)) {
+            pthread_setspecific(cache_key, &caches[i]);
+            return &caches[i];
+        }
+    }
+    return NULL;
+}
+
 static thread_cache *own_cache(const input_file *file, size_t lanes) {
-    static thread_cache caches[CACHES];
-    static _Atomic unsigned threads;
-    static _Thread_local unsigned thread;
-    thread = thread ? thread : ++threads;
-    if (thread > CACHES)
+    static _Thread_local thread_cache *own;
+    if (!own && !(own = take_cache()))
         return NULL;
-    thread_cache *own = &caches[thread - 1];
     if (own->serial != file->serial)
         memset(own->windows, 0, lanes * sizeof *own->windows);
     own->serial = file->serial;

@@ -3,6 +3,7 @@
 CUBESUM_EVERY_ALLOCATION=1 tries them all also on two ranks, in committed proofs, and with sanitizers.
 """
 
+import json
 import os
 import re
 import subprocess
@@ -116,7 +117,9 @@ def check_allocations(starved: Starved, samples: int | None, seed: str) -> None:
         else:
             assert (result.status, len(result.messages)) == (3, 1), where
             assert "memory" in result.messages[0], where
-            assert outcome(result) == ("", untouched), where
+            printed, files = outcome(result)
+            assert printed == "" or json.loads(printed)["status"] == 3, where
+            assert files == untouched, where
             failures += 1
     assert failures > 0
 

@@ -42,6 +42,7 @@ class Result:
     status: int
     stdout: str
     stderr: str
+    is_json: bool = False  # as the line asked for
 
     @property
     def messages(self) -> list[str]:
@@ -55,9 +56,14 @@ class Result:
     def expect_failure(self, status: int, *words: str) -> None:
         """The run ended with this status, no results, and one message that has all these words."""
         assert self.status == status, self.stderr
-        assert self.stdout == ""
         assert len(self.messages) == 1, self.stderr
         assert [word for word in words if word not in self.messages[0]] == [], self.messages[0]
+        if not self.is_json:
+            assert self.stdout == ""
+            return
+        failure = json.loads(self.stdout)
+        assert failure.pop("verified", False) is False
+        assert failure == {"error": self.messages[0].removeprefix("cubesum: "), "status": status}
 
 
 def environment(line: Sequence[str]) -> dict[str, str]:
@@ -111,7 +117,7 @@ def finish(process: "subprocess.Popen[str]") -> Result:
     # Under mpirun another rank's status can hide the sanitizer's.
     assert "Sanitizer" not in stderr and "runtime error:" not in stderr, stderr
     assert process.returncode != SANITIZER_STATUS, stderr
-    return Result(process.returncode, stdout, stderr)
+    return Result(process.returncode, stdout, stderr, "--json" in str(process.args))
 
 
 def execute(

@@ -94,4 +94,5 @@ void block_pool_give(void *block) { ((block_header *)block - 1)->lent = 0; }
 void block_pool_free_spares(block_pool *pool) {
     free_spares(pool, false);
     free_spares(pool, true);
+    pool->most_lent_bytes = 0;
 }
