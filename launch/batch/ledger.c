@@ -11,8 +11,8 @@ static void show_progress(const ledger *self) {
     progress_show(NULL, text, (double)done / (double)count);
 }
 
-cubesum_status ledger_open(ledger *self, const options *chosen, cubesum_error *error) {
-    *self = (ledger){chosen, .earlier = MEMORY_ARRAY(proof_record, chosen->operand_count),
+cubesum_status ledger_open(ledger *self, const options *chosen, int ranks, cubesum_error *error) {
+    *self = (ledger){chosen, ranks, .earlier = MEMORY_ARRAY(proof_record, chosen->operand_count),
                      .entries = json_array(), .summed_ms = json_object()};
     CUBESUM_TRY(proof_folder_open(&self->folder, chosen, error));
     for (size_t i = 0; i < chosen->operand_count; i++) {
@@ -58,16 +58,14 @@ static void enter_failure(ledger *self, json_t *entry, const char *statement, cu
     self->failed++;
 }
 
-static void enter_proof(ledger *self, json_t *entry, size_t statement, int rank, const outcome *found) {
+static void enter_proof(ledger *self, json_t *entry, size_t statement, const outcome *found) {
     const char *path = self->folder.paths[statement];
     bool is_kept = found->verdict == KEPT;
     json_object_update_new(entry, json_pack("{sssiso}", "outcome", is_kept ? "kept" : "proved", "status",
                                             CUBESUM_OK, "proof", output_name(path)));
     json_object_update(entry, is_kept ? self->earlier[statement].summary : found->summary);
-    if (!is_kept) {
-        json_object_set_new(entry, "rank", rank == ALL_RANKS ? json_null() : json_integer(rank));
+    if (!is_kept)
         json_object_update(entry, found->costs);
-    }
     *(is_kept ? &self->kept : &self->proved) += 1;
     if (self->chosen->json)
         return;
@@ -78,15 +76,20 @@ static void enter_proof(ledger *self, json_t *entry, size_t statement, int rank,
 
 void ledger_enter(ledger *self, size_t statement, int rank, const outcome *found) {
     const char *path = self->chosen->operands[statement];
-    json_t *entry = json_pack("{so}", "statement", output_name(path));
+    json_t *entry = json_pack("{soso}", "statement", output_name(path), "rank",
+                              rank == ALL_RANKS ? json_null() : json_integer(rank));
     cubesum_error error = found->error;
+    /* A claim is false on any rank, while a file or a machine may fail on just this one. */
+    if (found->verdict == NOT_PROVED && error.status != CUBESUM_REJECTED && rank != ALL_RANKS &&
+        self->ranks > 1)
+        cubesum_error_set(&error, error.status, "%.1000s (on rank %d)", found->error.message, rank);
     bool has_failed = found->verdict == NOT_PROVED ||
                       (found->verdict == PROVED && store(self, statement, found, &error) != CUBESUM_OK);
     progress_clear();
     if (has_failed)
         enter_failure(self, entry, path, &error);
     else
-        enter_proof(self, entry, statement, rank, found);
+        enter_proof(self, entry, statement, found);
     json_array_set_new(self->entries, statement, entry);
     show_progress(self);
 }

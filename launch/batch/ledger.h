@@ -8,6 +8,7 @@
 /* Starts zeroed, and is closed whatever happened to it. */
 typedef struct ledger {
     const options *chosen;
+    int ranks;
     proof_folder folder;
     proof_record *earlier; /* for each statement */
     json_t *entries;       /* of the report, for each statement; null while it is open */
@@ -18,7 +19,7 @@ typedef struct ledger {
 
 enum { ALL_RANKS = -1 };
 
-cubesum_status ledger_open(ledger *self, const options *chosen, cubesum_error *error);
+cubesum_status ledger_open(ledger *self, const options *chosen, int ranks, cubesum_error *error);
 void ledger_close(ledger *self);
 
 /* The outcome is final, and comes from one rank or ALL_RANKS. */

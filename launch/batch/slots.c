@@ -32,7 +32,9 @@ void slots_free_spares(slots *self) {
     }
 }
 
+/* Side by side, so that they take one grace for compiling. */
 void slots_close(slots *self) {
+#pragma omp parallel for num_threads(MAX_SLOTS) if (self->rank.is_gpu)
     for (int i = 0; i < self->count; i++)
         cubesum_context_destroy(self->each[i].context);
 }

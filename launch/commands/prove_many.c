@@ -176,7 +176,7 @@ static cubesum_status open_batch(batch *all, cubesum_error *error) {
         CUBESUM_TRY(proof_file_read_key(&self->key, self->options.key, error));
     CUBESUM_TRY(compare_lines(self, error));
     if (self->rank == 0)
-        CUBESUM_TRY(ledger_open(&all->ledger, &self->options, error));
+        CUBESUM_TRY(ledger_open(&all->ledger, &self->options, self->info->ranks, error));
     for (size_t i = 0; self->rank == 0 && i < self->options.operand_count; i++)
         all->earlier_stamps[i] = all->ledger.earlier[i].stamp;
     return share_words(self, all->earlier_stamps, error);

@@ -81,7 +81,9 @@ def test_large_statements_are_split_and_failures_stop_no_other(ranks: int | None
     large, small = product(2**22), product(100)
     false_small = statement(KOALABEAR, table("t", generated(100, "a"), zero=["a"]))
     false_large = statement(KOALABEAR, table("t", generated(2**22, "a", "b"), {"of": "a * b", "equals": 1}))
-    paths = [put(f"{i}.json", each) for i, each in enumerate([false_large, large, false_small, small, [], large])]
+    paths = [
+        put(f"{i}.json", each) for i, each in enumerate([false_large, large, false_small, small, [], large])
+    ]
     result = prove_many(*paths, "absent.json", "--memory-limit", "32M", ranks=ranks)
     report = json.loads(result.stdout)
     entries = report["proofs"]

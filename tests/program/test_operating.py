@@ -104,9 +104,13 @@ def test_a_long_run_writes_lines_to_a_log() -> None:
 
 @pytest.mark.usefixtures("no_openmp_settings")
 @pytest.mark.parametrize(
-    ("threads", "given", "spins"), [(1, {}, True), (1024, {}, False), (1024, {"OMP_WAIT_POLICY": "active"}, True)]
+    ("threads", "given", "spins"),
+    [(1, {}, True), (1024, {}, False), (1024, {"OMP_WAIT_POLICY": "active"}, True)],
 )
-def test_threads_that_outnumber_the_cores_do_not_spin(threads: int, given: dict[str, str], spins: bool) -> None:
+def test_threads_that_outnumber_the_cores_do_not_spin(
+    threads: int, given: dict[str, str], spins: bool, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.delenv("OMP_WAIT_POLICY", raising=False)
     line = command("plan", "r1cs", "--vars", 1, *CPU, "--threads", threads, ranks=2)
     result = execute(line, {"OMP_DISPLAY_ENV": "verbose", **given})
     assert result.status == 0, result.stderr
