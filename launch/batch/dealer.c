@@ -126,14 +126,13 @@ static cubesum_status send_to_rank_0(cubesum_comm *comm, int sender, uint64_t *w
 static cubesum_status hand_in(dealer *self, int sender, cubesum_error *error) {
     const hand *shown = &self->hands[sender];
     int rank = self->comm->rank;
-    uint64_t *words = rank == sender ? self->result
-                      : rank == 0    ? MEMORY_ARRAY(uint64_t, shown->result_words)
-                                     : NULL;
+    uint64_t *received = rank == 0 && sender != 0 ? MEMORY_ARRAY(uint64_t, shown->result_words) : NULL;
+    uint64_t *words = rank == sender ? self->result : received;
     cubesum_status status =
         sender == 0 ? CUBESUM_OK : send_to_rank_0(self->comm, sender, words, shown->result_words, error);
     if (status == CUBESUM_OK && rank == 0)
         self->work->take(self->work->user, shown->result_item, sender, words);
-    free(words);
+    free(received);
     return status;
 }
 
@@ -152,6 +151,8 @@ static cubesum_status meet(dealer *self, size_t *held, size_t *results, cubesum_
         if (self->hands[rank].result_words > 0)
             CUBESUM_TRY(hand_in(self, rank, error));
     }
+    free(self->result);
+    self->result = NULL;
     return CUBESUM_OK;
 }
 

@@ -7,7 +7,7 @@
 
 #include "launch/job/job.h"
 
-enum { MAX_WORKERS = 4 };
+enum { MAX_WORKERS = 6 };
 
 /* Bytes from malloc, in whole words, and never none. */
 typedef struct dealt_result {

@@ -49,7 +49,7 @@ static cubesum_status make_folder(const char *path, int (*look)(const char *, st
 }
 
 cubesum_status proof_folder_open(proof_folder *self, const options *chosen, cubesum_error *error) {
-    *self = (proof_folder){MEMORY_ARRAY(char *, chosen->operand_count), .inputs = {chosen}};
+    *self = (proof_folder){MEMORY_ARRAY(char *, chosen->operand_count), .inputs = {.chosen = chosen}};
     char working_folder[PATH_MAX];
     if (!getcwd(working_folder, sizeof working_folder))
         return BAD_INPUT(error, "the working folder has no path: %s", strerror(errno));

@@ -14,6 +14,9 @@
 
 #include <malloc.h>
 
+/* What loading a GPU leaves to the threads that prove, check and read meanwhile. */
+enum { SPARED_CORES = 4 };
+
 typedef struct batch {
     job *job;
     ledger ledger; /* rank 0's */
@@ -128,10 +131,10 @@ static void take_outcome(void *user, size_t index, int rank, const uint64_t *wor
     outcome_close(&found);
 }
 
-/* A GPU is kept busy by a statement in each step: reading, loading, proving and checking. Only loading needs
- * more than one thread. A CPU's cores are all busy with a proof, so a second statement only fills the gaps.
- * And a limit on what is resident leaves no room for that, as reading a statement takes memory that is not
- * known ahead. */
+/* Gives the number of workers. A GPU is kept busy by a statement in each slot, and by more that are being
+ * read, which takes about as long as proving. A CPU's cores are all busy with a proof, so a second statement
+ * only fills the gaps. And a limit on what is resident leaves no room for that, as reading a statement takes
+ * memory that is not known ahead. */
 static int open_slots(batch *all) {
     const job *self = all->job;
     int threads = self->info->threads;
@@ -141,7 +144,7 @@ static int open_slots(batch *all) {
         slots_open(&all->slots, self->context, count, threads, shares_cores);
         return count;
     }
-    int loading_threads = threads > 2 * (MAX_WORKERS - 1) ? threads - (MAX_WORKERS - 1) : (threads + 1) / 2;
+    int loading_threads = threads > 2 * SPARED_CORES ? threads - SPARED_CORES : (threads + 1) / 2;
     slots_open(&all->slots, self->context, MAX_SLOTS, loading_threads,
                shares_cores || (self->comm && self->comm->cores == 1));
     return MAX_WORKERS;

@@ -61,7 +61,7 @@ static void *take_in_turn(void *unused) {
     for (size_t round = 0; round < 200; round++) {
         size_t bytes = (round * 37 % 90 + 1) * MIB;
         slot *taken = take(bytes);
-        size_t now = in_use += bytes;
+        size_t now = atomic_fetch_add(&in_use, bytes) + bytes;
         for (size_t most = most_in_use;
              now > most && !atomic_compare_exchange_weak(&most_in_use, &most, now);)
             continue;

@@ -27,8 +27,8 @@ OPTIONS = {
     "rounds": f"{SHARED} --challenges",
     "inspect": "",
     "compile": SHARED,
-    "bench": f"{SHARED} {SHAPES} --from",
-    "plan": f"{SHARED} {SHAPES} --ranks",
+    "bench": f"{SHARED} {SHAPES} --from --replay-ranks --latency --bandwidth",
+    "plan": f"{SHARED} {SHAPES} --ranks --latency --bandwidth",
     "doctor": SHARED,
 }
 
