@@ -36,9 +36,10 @@ typedef struct leaf_job {
     const leaf_form *forms;
     const element *powers;
     element gamma;
-    /* By as many bits as layers are merged: the rows that the columns hold, and all of the rank's. */
+    /* By as many bits as layers are merged: the rows that the columns hold, and those that the stores do. */
     subcube_split held, whole;
     uint64_t first_subcube; /* of the former among the latter */
+    row_map window;         /* from the latter to the rank's */
     /* Whatever is NULL is not stored, or not summed. The job of the counts needs no columns. */
     leaf_store leaves;
     fraction_store merged[MAX_FUSED_LAYERS];

@@ -1,4 +1,5 @@
 /* The calls of <cubesum/gkr.h> that prove, from leaves in a caller's sources. */
+#include "engine/base/fingerprint.h"
 #include "engine/trace/trace.h"
 #include "engine/verifier/gkr_call.h"
 #include "gkr.h"
@@ -71,7 +72,14 @@ static cubesum_status load(gkr_job *self, cubesum_context *context, gkr_call *ca
         CUBESUM_TRY(trace_load(context, call->memory, &pair[1], error));
         leaves[i] = (fraction_columns){trace_run(&pair[0]), trace_run(&pair[1]), pair->column_count};
     }
-    return gkr_open(&self->prover, call->memory, &self->trees, (layer_maker){0}, &call->channel, error);
+    return gkr_open(&self->prover, call->memory, &self->trees, NULL, &call->channel, error);
+}
+
+static uint64_t fingerprint_of(const forest *shapes) {
+    uint64_t print = fingerprint_number(shapes->field->id, shapes->config.order);
+    for (const tree_shape *tree = shapes->trees; tree < shapes->trees + shapes->tree_count; tree++)
+        print = fingerprint_number(fingerprint_number(print, tree->given.height), tree->given.columns);
+    return print;
 }
 
 cubesum_status cubesum_gkr_prove(cubesum_context *context, cubesum_tree_claim *claims, cubesum_value *proof,
@@ -83,7 +91,12 @@ cubesum_status cubesum_gkr_prove(cubesum_context *context, cubesum_tree_claim *c
     cubesum_status status = gkr_call_begin(&call, claims, proof, length, CUBESUM_INVALID, config, error);
     if (status == CUBESUM_OK)
         status = load(&job, context, &call, error);
-    CUBESUM_TRY(trees_build(&job.trees, context, status, error));
+    CUBESUM_TRY(
+        comm_agree(context->comm, status, status == CUBESUM_OK ? fingerprint_of(&call.forest) : 0, error));
+    CUBESUM_TRY(trees_build(&job.trees, error));
+    size_t flagged = trees_first_flagged(&job.trees);
+    if (flagged < call.forest.tree_count)
+        return error_bad_word("tree", flagged, error);
     CUBESUM_TRY(gkr_prove(&job.prover, error));
     gkr_call_give_claims(&call, claims);
     return CUBESUM_OK;

@@ -7,7 +7,7 @@
 #include <inttypes.h>
 
 size_t counts_bytes(const constraint_system *system) {
-    return workspace_aligned(system->lookup_count * (sizeof(magnitude_sums) + 2 * sizeof(uint64_t)));
+    return workspace_aligned(system->lookup_count * 2 * sizeof(uint64_t));
 }
 
 static bool looks_at(const count_check *self, const air_lookup *lookup) {
@@ -25,20 +25,24 @@ static uint64_t limit_of(const count_check *self, const air_lookup *lookup) {
 }
 
 cubesum_status counts_open(count_check *self, cubesum_context *context, arena *memory,
-                           const instance *claimed, count_totals *summed, cubesum_error *error) {
+                           const instance *claimed, count_totals *summed, result_buffer sums,
+                           cubesum_error *error) {
     const constraint_system *system = claimed->system;
     size_t count = system->lookup_count;
-    *self = (count_check){context, memory, claimed, .summed = summed};
+    *self = (count_check){context,
+                          memory,
+                          claimed,
+                          summed,
+                          (magnitude_sums *)sums.words,
+                          .totals = (magnitude_sums *)sums.totals};
     uint64_t *limits = ARENA_ARRAY(memory, uint64_t, count);
-    self->totals = ARENA_ARRAY(memory, magnitude_sums, count);
     ARENA_TRY(self->buses, memory, system->bus_count, error);
     for (const air_table *table = system->tables; table < system->tables + system->table_count; table++)
         for (size_t i = 0; i < table->lookups.count; i++)
             limits[table->lookups.first + i] = limit_of(self, &table->lookups.items[i]);
     char *block;
     CUBESUM_TRY(workspace_take(context, memory, &block, counts_bytes(system), error));
-    self->sums = (magnitude_sums *)block;
-    self->failures = (uint64_t *)(self->sums + count);
+    self->failures = (uint64_t *)block;
     self->limits = self->failures + count;
     context->main->ops->clear(context->main, block, counts_bytes(system));
     backend_upload(context->main, self->limits, limits, count * sizeof *limits);
@@ -57,11 +61,6 @@ magnitude_job counts_job(const count_check *self, const trace_view *table) {
                            .limits = self->limits + list->first,
                            .sums = self->sums + list->first,
                            .failure = self->failures + list->first};
-}
-
-static cubesum_status collect(count_check *self, size_t first, size_t count, cubesum_error *error) {
-    return context_collect(self->context, (uint64_t *)(self->totals + first),
-                           (uint64_t *)(self->sums + first), count * MAGNITUDE_WORDS, error);
 }
 
 static cubesum_status report_excess(count_check *self, reading *rows, size_t index, cubesum_error *error) {
@@ -120,7 +119,6 @@ static cubesum_status judge_table(count_check *self, reading *rows, size_t index
 }
 
 cubesum_status counts_judge_leaves(count_check *self, reading *rows, cubesum_error *error) {
-    CUBESUM_TRY(collect(self, 0, self->instance->system->lookup_count, error));
     for (size_t i = 0; i < rows->plan->table_count; i++)
         CUBESUM_TRY(judge_table(self, rows, i, error));
     return CUBESUM_OK;
@@ -133,10 +131,15 @@ static bool has_summed_count(const lookup_list *list) {
     return found;
 }
 
+static size_t sum_bytes(const constraint_system *system) {
+    return workspace_aligned(counts_words(system) * sizeof(uint64_t));
+}
+
 cubesum_status counts_plan_make(counts_plan *self, planner *total, const instance *claimed,
                                 const trace *traces, bool is_for_key, cubesum_error *error) {
     const constraint_system *system = claimed->system;
-    planner beside = {total->memory, .machine = machine_holding(total->machine, counts_bytes(system)),
+    planner beside = {total->memory,
+                      .machine = machine_holding(total->machine, counts_bytes(system) + sum_bytes(system)),
                       .cost = total->cost};
     ARENA_TRY(self->tables, total->memory, claimed->forest.tree_count, error);
     for (size_t i = 0; i < claimed->forest.tree_count; i++) {
@@ -179,7 +182,9 @@ static cubesum_status verify_table(count_check *self, const cells_plan *plan, cu
                         .user = &(table_sweep){self, &plan->table.view}};
     CUBESUM_TRY(cells_sweep(&cells, self->context, &memory, error));
     CUBESUM_TRY(reading_check_flags(&cells.reading, error));
-    CUBESUM_TRY(collect(self, list->first, list->count, error));
+    CUBESUM_TRY(context_collect(self->context, (uint64_t *)(self->totals + list->first),
+                                (uint64_t *)(self->sums + list->first), list->count * MAGNITUDE_WORDS,
+                                error));
     return judge_table(self, &cells.reading, 0, error);
 }
 
@@ -189,7 +194,13 @@ cubesum_status counts_verify(cubesum_context *context, const counts_plan *plan, 
         return CUBESUM_OK;
     SCOPED(arena_free) arena memory = {0};
     count_check self;
-    CUBESUM_TRY(counts_open(&self, context, &memory, claimed, summed, error));
+    char *block;
+    uint64_t *totals;
+    ARENA_TRY(totals, &memory, counts_words(claimed->system), error);
+    CUBESUM_TRY(workspace_take(context, &memory, &block, sum_bytes(claimed->system), error));
+    context->main->ops->clear(context->main, block, sum_bytes(claimed->system));
+    CUBESUM_TRY(counts_open(&self, context, &memory, claimed, summed,
+                            (result_buffer){(uint64_t *)block, totals}, error));
     for (size_t i = 0; i < plan->table_count; i++)
         CUBESUM_TRY(verify_table(&self, &plan->tables[i], error));
     return CUBESUM_OK;

@@ -17,16 +17,22 @@ typedef struct count_check {
     uint64_t (*buses)[2];
 } count_check;
 
+/* What it takes of the device's memory; and beside that the words of the sums, which the caller gives. */
 size_t counts_bytes(const constraint_system *system);
+
+static inline size_t counts_words(const constraint_system *system) {
+    return system->lookup_count * MAGNITUDE_WORDS;
+}
+
 cubesum_status counts_open(count_check *self, cubesum_context *context, arena *memory,
-                           const instance *claimed, count_totals *summed, cubesum_error *error);
+                           const instance *claimed, count_totals *summed, result_buffer sums,
+                           cubesum_error *error);
 
 /* For all of the rank's rows of a table, and still without its columns. */
 magnitude_job counts_job(const count_check *self, const trace_view *table);
 
-/* Collective, once the leaves' kernels have run those jobs; `rows` has a table for each tree.
- * CUBESUM_REJECTED for a row over its max_count, and CUBESUM_INVALID for a bus that could wrap.
- */
+/* Collective, once the leaves' kernels have run those jobs and the sums are collected; `rows` has a table for
+ * each tree. CUBESUM_REJECTED for a row over its max_count, and CUBESUM_INVALID for a bus that could wrap. */
 cubesum_status counts_judge_leaves(count_check *self, reading *rows, cubesum_error *error);
 
 /* The same check as a phase of verifying or of making a key. It works out some rows' counts at a time. */

@@ -23,12 +23,15 @@ typedef struct bus_search {
 static void tally_trees(const bus_search *self, const element *suspects) {
     backend *main = self->rows->context->main;
     for (size_t i = 0; i < self->rows->plan->table_count; i++) {
-        shard part = self->rows->readers[i].view->shard;
+        row_map map = self->rows->readers[i].view->shard.map;
         uint64_t *sums = self->rows->results.words + (suspects ? i : 0);
-        tally_job job = {
-            leaves_make_alone(self->leaves, i), part.rows, part.map, self->path, self->depth, sums, suspects};
-        if (part.rows > 0)
+        unsigned leaves = self->leaves->trees->plan->trees[i].depth;
+        for (node_chunk made = {0}; leaves_next_chunk(self->leaves, &made, i, leaves, 0);) {
+            tally_job job = {made.nodes, made.rows.rows, chunk_subcube_map(&made.piece, map),
+                             self->path, self->depth,    sums,
+                             suspects};
             backend_kernels(main, self->field)->tally_leaves(main, &job);
+        }
     }
 }
 
@@ -128,6 +131,7 @@ cubesum_status diagnose_buses(leaf_maker *leaves, cubesum_error *error) {
     reading *rows = &leaves->rows;
     bus_search self = {leaves->plan->instance->system->field, rows, .leaves = leaves};
     failure first;
+    leaves->flags = leaves->trees->results.words; /* as the reading's results are in use */
     CUBESUM_TRY(
         comm_agree(rows->context->comm, CUBESUM_OK, 0, error)); /* meets a rank that has failed alone */
     CUBESUM_TRY(find_suspect(&self, &first, error));

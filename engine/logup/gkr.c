@@ -1,94 +1,114 @@
 #include "gkr.h"
 
+#include "layer_stream.h"
+
 static const table_schedule *table_of(const gkr_prover *self, size_t table) {
     return &self->driver.schedule->tables[table];
 }
 
+static const layer_plan *plan_of(const gkr_prover *self, const table_schedule *table) {
+    const gkr_plan *plan = self->trees->plan;
+    unsigned children = self->channel->layer + 1;
+    return table->number == BUNDLE_NUMBER ? &plan->bundle[children].layer
+                                          : &plan->trees[table->number].layers[children];
+}
+
 /* Where the bundle's trees lie before its first fold. */
 static element *joined_bundle(const gkr_prover *self) {
-    return (element *)(self->trees->memory[ON_DEVICE] +
-                       self->trees->plan->bundle[self->channel->layer + 1].bundled_at);
+    const layer_plan *layer = &self->trees->plan->bundle[self->channel->layer + 1].layer;
+    return (element *)(self->trees->memory[ON_DEVICE] + layer->at[HELD_BUNDLED]);
 }
 
-static layer_job job_of(const gkr_prover *self, const round_job *job) {
-    const step *due = job->step;
-    const table_schedule *table = table_of(self, job->table);
-    shard folded = step_folded(due), rest = step_rest(due);
-    bool gathers = due->fold == FOLD_GATHERED, is_bundle = table->number == BUNDLE_NUMBER;
-    layer_job made = {.fold = shard_subcubes(due->input, due->fold_bits),
-                      .look = shard_subcubes(folded, due->rounds),
-                      .to = {job->out, 2 * (gathers ? folded.height : folded.rows)},
-                      .place = gathers ? folded.map : (row_map){0, 1, 1},
-                      .rest = rest.map,
-                      .rest_variables = rest.variables,
-                      .is_high = folded.order == CUBESUM_HIGH,
-                      .saw_bad_word = job->flag};
-    if (!is_bundle) {
-        made.numerator_weight = self->weights[FRACTION_VALUES * job->table];
-        made.half_denominator_weight = self->weights[FRACTION_VALUES * job->table + 1];
+/* NULL unless the table is streamed. */
+static const step *first_to_store(const gkr_prover *self, const table_schedule *table) {
+    const layer_plan *layer = plan_of(self, table);
+    return table == layer->split ? layer->first_to_store : NULL;
+}
+
+static layer_stream stream_of(const gkr_prover *self, const table_schedule *table) {
+    return (layer_stream){&self->driver, self->channel, self->leaves, table};
+}
+
+/* What a table's next step reads, and by how many variables that is still to be folded. A streamed table's
+ * rows are made here. */
+static parent_rows fetch_rows(const gkr_prover *self, size_t index, unsigned *fold_bits) {
+    const table_schedule *table = table_of(self, index);
+    const driver_table *state = &self->driver.tables[index];
+    const step *due = state->next;
+    *fold_bits = due->fold_bits;
+    if (due == first_to_store(self, table)) {
+        layer_stream stream = stream_of(self, table);
+        *fold_bits = 0;
+        return layer_stream_fold(&stream, due, state->buffers[ON_DEVICE][due->buffer]);
     }
-    if (job->stored || is_bundle) { /* a parent's children lie side by side */
-        fraction_store stored = {job->stored ? (element *)job->stored : joined_bundle(self),
-                                 2 * due->input.rows};
-        made.from = stored_fractions(stored, due->where == ON_DEVICE ? layer_columns(table) : 1);
-        made.children = (subcube_split){stored.rows, due->input.rows, 2, 1, 1};
-    } else {
-        unsigned children = self->channel->layer + 1;
-        made.from = trees_layer(self->trees, table->number, children, due->where);
-        made.children =
-            shard_subcubes(tree_nodes(&self->trees->plan->trees[table->number], children, due->where), 1);
-    }
-    return made;
+    if (state->stored || table->number == BUNDLE_NUMBER)
+        return parents_of_fold(state->stored ? state->stored : joined_bundle(self), due->input,
+                               due->where == ON_DEVICE ? layer_columns(table) : 1);
+    const tree_plan *tree = &self->trees->plan->trees[table->number];
+    unsigned children = self->channel->layer + 1;
+    holding how = tree_holding(self->trees->plan, tree, children);
+    return parents_of_layer(trees_layer(self->trees, table->number, children, how),
+                            tree_nodes(tree, children, how));
 }
 
-/* Runs what is queued, after these rounds of the layer. */
-static void run_pass(gkr_prover *self, location where, unsigned round) {
-    backend *runner = context_backend(self->driver.context, where);
-    layer_pass pass = self->queued;
-    element weights[1 << MAX_LAYER_ROUNDS];
-    driver_fold_weights(&self->driver, weights, self->order, round - pass.fold_bits, pass.fold_bits);
-    pass.jobs = self->trees->jobs;
-    pass.weights = weights;
-    pass.point = self->channel->point + round + pass.rounds;
-    pass.variables = self->channel->layer - round - pass.rounds;
-    pass.may_use_tensor_cores = context_machine(self->driver.context).has_tensor_cores;
-    backend_kernels(runner, self->driver.field)->run_layer_pass(runner, &pass);
-    self->queued = (layer_pass){0};
+static void run_queue(gkr_prover *self, job_queue *queue, location where, layer_pass pass) {
+    pass.jobs = queue->jobs;
+    pass.job_count = queue->count;
+    layer_jobs_run(&self->driver, self->channel, where, self->driver.round, pass);
+    queue->count = 0;
 }
 
-static void queue_job(gkr_prover *self, layer_job job, cubesum_order order) {
-    self->trees->jobs[self->queued.job_count++] = job;
-    self->queued.fold_bits = (unsigned)max_u64(self->queued.fold_bits, job.fold.bits);
-    self->queued.rounds = (unsigned)max_u64(self->queued.rounds, job.look.bits);
-    self->order = order;
-}
-
-/* The tables before the bundle are the trees, each at its end. */
+/* The tables just before the bundle are the trees, each at its end. */
 static void join_trees(gkr_prover *self, const round_job *first) {
     uint64_t nodes = 2 * first->step->input.rows;
-    for (size_t i = 0; i < first->table; i++) {
-        const driver_table *tree = &self->driver.tables[i];
-        layer_job job = job_of(self, &(round_job){i, tree->next, tree->stored, .flag = first->flag});
-        job.to = (fraction_store){joined_bundle(self) + FRACTION_VALUES * nodes * i, nodes};
-        queue_job(self, job, tree->next->input.order);
+    size_t count = self->channel->live_count;
+    for (size_t i = 0; i < count; i++) {
+        unsigned fold_bits;
+        parent_rows from = fetch_rows(self, first->table - count + i, &fold_bits);
+        layer_job *job = &self->others.jobs[self->others.count++];
+        *job = layer_job_make(from, fold_bits, 0, NULL, first->flag);
+        job->to = (fraction_store){joined_bundle(self) + FRACTION_VALUES * nodes * i, nodes};
     }
-    self->queued.joins_bundle = true;
-    run_pass(self, ON_DEVICE, first->step->round);
+    run_queue(self, &self->others, ON_DEVICE, (layer_pass){.joins_bundle = true});
+}
+
+/* A whole tree is on every rank, and must count once. */
+static const element *weights_of(const gkr_prover *self, size_t table) {
+    static const element nothing[FRACTION_VALUES];
+    size_t count = self->channel->live_count;
+    bool counts = table < count || self->driver.context->comm->rank == 0;
+    return counts ? self->weights + FRACTION_VALUES * (table % count) : nothing;
 }
 
 static void queue(void *client, const round_job *job) {
     gkr_prover *self = client;
     const table_schedule *table = table_of(self, job->table);
-    if (table->number == BUNDLE_NUMBER && job->table > 0 && job->step == table->steps)
+    const step *due = job->step, *streamed_to = first_to_store(self, table);
+    const element *weights = weights_of(self, job->table);
+    if (streamed_to && due < streamed_to) {
+        layer_stream stream = stream_of(self, table);
+        layer_stream_sum(&stream, due, weights, job->sums);
+        return;
+    }
+    if (table->number == BUNDLE_NUMBER && job->table > 0 && due == table->steps)
         join_trees(self, job);
-    queue_job(self, job_of(self, job), job->step->input.order);
-    self->queued.tree_weights = table->number == BUNDLE_NUMBER ? self->weights : NULL;
+    unsigned fold_bits;
+    parent_rows from = fetch_rows(self, job->table, &fold_bits);
+    layer_job made =
+        due->fold == FOLD_GATHERED
+            ? layer_job_gather(from, fold_bits, job->out, job->flag)
+            : layer_job_make(from, fold_bits, due->rounds, due == streamed_to ? NULL : job->out, job->flag);
+    made.numerator_weight = weights[0];
+    made.half_denominator_weight = weights[1];
+    job_queue *alike = fold_bits ? &self->folding : &self->others;
+    alike->jobs[alike->count++] = made;
 }
 
 static void launch(void *client, const round_pass *due, uint64_t *shared_sums) {
     gkr_prover *self = client;
-    self->queued.sums = shared_sums;
-    run_pass(self, due->where, due->round);
+    layer_pass pass = {.sums = shared_sums, .tree_weights = due->is_replicated ? self->weights : NULL};
+    run_queue(self, &self->folding, due->where, pass);
+    run_queue(self, &self->others, due->where, pass);
 }
 
 static void take_sums(void *client, size_t table, const step *done, const uint64_t *totals) {
@@ -110,42 +130,85 @@ static cubesum_status flagged_error(void *client, size_t table, cubesum_error *e
     return error_bad_word("tree", table_of(client, table)->number, error);
 }
 
-cubesum_status gkr_open(gkr_prover *self, arena *memory, const tree_set *trees, layer_maker maker,
+cubesum_status gkr_open(gkr_prover *self, arena *memory, const tree_set *trees, leaf_maker *leaves,
                         gkr_channel *to, cubesum_error *error) {
     static const round_ops ops = {queue, launch, take_sums, take_rows, flagged_error, ACTIVITY_GKR};
     const forest *shapes = trees->plan->forest;
-    *self = (gkr_prover){trees, to, .maker = maker,
-                         .grids = {{self->points[ON_DEVICE], 2, 0}, {self->points[ON_HOST], 2, 0}}};
+    *self = (gkr_prover){trees, leaves, to,
+                         .grids = {{self->points[ON_DEVICE], 2, 0}, {self->points[ON_HOST], 2, 0}},
+                         .others.jobs = trees->jobs};
     self->driver = (round_driver){trees->context, shapes->field, &ops, self, .results = trees->results};
-    ARENA_TRY(self->driver.tables, memory, shapes->tree_count + 1, error);
+    ARENA_TRY(self->driver.tables, memory, 2 * shapes->tree_count + 1, error);
     ARENA_TRY(self->weights, memory, FRACTION_VALUES * shapes->tree_count, error);
     ARENA_TRY(self->children, memory, CHILDREN_VALUES * shapes->tree_count, error);
+    ARENA_TRY(self->folding.jobs, memory, shapes->tree_count, error);
     to->written = (cubesum_value *)to->proof;
     return CUBESUM_OK;
 }
 
-static void give_buffers(gkr_prover *self, driver_table *table, size_t number, unsigned children) {
+/* Collective. Makes the trees whole whose split rows end in this round. Each rank gives zero for the rows of
+ * the others. */
+static cubesum_status gather_trees(gkr_prover *self, cubesum_error *error) {
+    const round_schedule *layer = self->driver.schedule;
+    unsigned round = self->driver.round;
+    size_t words = layer_gathered_words(layer, round, round + 1), count = layer_split_count(layer);
+    if (words == 0)
+        return CUBESUM_OK;
+    cubesum_context *context = self->driver.context;
+    SCOPED(activity_end) activity_span span = activity_begin(context, ACTIVITY_GKR);
+    uint64_t *first = self->gathered;
+    context->main->ops->clear(context->main, first, words * sizeof *first);
+    for (size_t i = 0; i < count; i++) {
+        const table_schedule *split = &layer->tables[i];
+        if (split->end->bound != round || layer_words_of_gather(split) == 0)
+            continue;
+        element *whole = (element *)self->gathered;
+        self->gathered += layer_words_of_gather(split);
+        self->driver.tables[count + i].stored = whole;
+        if (split->end->input.rows == 0)
+            continue;
+        unsigned fold_bits;
+        parent_rows from = fetch_rows(self, i, &fold_bits);
+        self->others.jobs[self->others.count++] =
+            layer_job_gather(from, fold_bits, whole, trees_unread_flag(self->trees));
+    }
+    run_queue(self, &self->others, ON_DEVICE, (layer_pass){0});
+    return context_collect_keeping(context, self->trees->staging, first, 0, words, error);
+}
+
+static cubesum_status advance(gkr_prover *self, cubesum_error *error) {
+    if (self->trees->plan->gathers_on_device)
+        CUBESUM_TRY(gather_trees(self, error));
+    return driver_advance(&self->driver, error);
+}
+
+static void give_buffers(gkr_prover *self, driver_table *state, const table_schedule *table) {
     const tree_set *trees = self->trees;
-    const tree_plan *tree = number == BUNDLE_NUMBER ? NULL : &trees->plan->trees[number];
-    const layer_plan *layer = (tree ? tree->layers : trees->plan->bundle) + children;
     for (unsigned k = 0; k < 2; k++) {
-        table->buffers[ON_DEVICE][k] = (element *)(trees->memory[ON_DEVICE] + layer->folds_at[k]);
-        table->buffers[ON_HOST][k] =
-            tree ? (element *)(trees->memory[ON_HOST] + tree->host_folds_at[k]) : self->children;
+        state->buffers[ON_DEVICE][k] =
+            (element *)(trees->memory[ON_DEVICE] + plan_of(self, table)->folds_at[k]);
+        state->buffers[ON_HOST][k] =
+            trees->plan->bundle
+                ? self->children
+                : (element *)(trees->memory[ON_HOST] + trees->plan->trees[table->number].host_folds_at[k]);
     }
 }
 
 static void begin_layer(gkr_prover *self, unsigned layer) {
     const field_ops *field = self->driver.field;
-    const round_schedule *schedule = &self->trees->plan->layers[layer];
+    const gkr_plan *plan = self->trees->plan;
+    const round_schedule *schedule = &plan->layers[layer];
     element half = field->from_integer(field->info.modulus / 2 + 1);
     for (size_t i = 0; i < FRACTION_VALUES * self->channel->live_count; i++)
         self->weights[i] = i % 2 ? field->mul(self->channel->weights[i], half) : self->channel->weights[i];
     for (size_t i = 0; i < schedule->table_count; i++)
-        give_buffers(self, &self->driver.tables[i], schedule->tables[i].number, layer + 1);
+        if (schedule->tables[i].steps->input.height > 0)
+            give_buffers(self, &self->driver.tables[i], &schedule->tables[i]);
+    if (plan->bundle)
+        self->gathered = (uint64_t *)(self->trees->memory[ON_DEVICE] + plan->bundle[layer + 1].gathered_at);
     driver_start(&self->driver, schedule);
-    if (self->maker.make)
-        self->maker.make(self->maker.user, layer + 1);
+    if (self->leaves)
+        leaves_make_layer(self->leaves, layer + 1);
     else
         trees_rebuild(self->trees, layer + 1);
 }
@@ -167,14 +230,14 @@ static cubesum_status prove_round(gkr_prover *self, cubesum_error *error) {
         if (sums->rounds > 0)
             grid_bind(sums, field, weights);
     driver_bind(&self->driver, challenge);
-    return driver_advance(&self->driver, error);
+    return advance(self, error);
 }
 
 static cubesum_status prove_layer(gkr_prover *self, cubesum_error *error) {
     gkr_channel *to = self->channel;
     CUBESUM_TRY(gkr_channel_weights(to, error));
     begin_layer(self, to->layer);
-    CUBESUM_TRY(driver_advance(&self->driver, error));
+    CUBESUM_TRY(advance(self, error));
     while (to->round < to->layer)
         CUBESUM_TRY(prove_round(self, error));
     for (size_t i = 0; i < to->live_count; i++) {

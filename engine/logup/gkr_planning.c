@@ -1,9 +1,10 @@
 #include "gkr_planning.h"
 
 #include "gkr_layout.h"
-#include "kernels/leaves.h"
 
 _Static_assert((int)MAX_TREES <= MAX_BUNDLE_TREES, "a bundle takes all trees");
+
+enum { NODE_WORDS = FRACTION_VALUES * ELEMENT_WORDS };
 
 static size_t trees_deeper_than(const gkr_plan *self, unsigned layer) {
     size_t count = 0;
@@ -15,7 +16,7 @@ static size_t trees_deeper_than(const gkr_plan *self, unsigned layer) {
 /* A tree's own columns merge only in the bundle. */
 static unsigned deepest_bundled(const gkr_plan *self, const machine *rank) {
     unsigned layer = 0;
-    while (layer < self->forest->depth && layer_suits_bundle(rank, trees_deeper_than(self, layer), layer))
+    while (layer < self->forest->depth && layer_starts_bundled(rank, trees_deeper_than(self, layer), layer))
         layer++;
     FOR_EACH_TREE(tree, self)
         layer = (unsigned)max_u64(layer, tree->depth - tree->leaves.variables);
@@ -46,84 +47,115 @@ static cubesum_status shape_trees(gkr_plan *self, const planner *for_rank, cubes
     if (layer_has_bundle(rank, shapes->tree_count, columns)) {
         ARENA_TRY(self->bundle, for_rank->memory, shapes->depth + 1, error);
         self->bundled = deepest_bundled(self, rank);
+        self->gathers_on_device = rank->ranks > 1;
     }
-    self->top_words = round_up(shapes->tree_count, FLAG_WORDS); /* a word a tree for bad words */
     FOR_EACH_TREE(tree, self) {
-        tree->top = self->bundle ? min_u32(tree->depth, self->bundled)
+        tree->joined = min_u32(tree->depth, self->bundled);
+        tree->top = self->bundle ? (unsigned)max_u64(tree->joined, tree->depth - tree->leaves.local_rounds)
                                  : top_for_host(tree, layer_tail_parents(rank, shapes->tree_count));
-        tree->given =
-            tree->depth - (self->makes_leaves ? min_u32(MAX_FUSED_LAYERS, tree->depth - tree->top) : 0);
-        tree->top_at = self->top_words;
-        uint64_t sent = self->bundle ? 1 : tree_nodes(tree, tree->top, ON_DEVICE).height * tree->columns;
-        self->top_words += sent * FRACTION_VALUES * ELEMENT_WORDS;
     }
     return CUBESUM_OK;
 }
 
-static void note_fold_bytes(gkr_plan *self, const table_schedule *steps, unsigned children) {
-    if (steps->number == BUNDLE_NUMBER) {
-        schedule_buffer_bytes(steps, ON_DEVICE, self->bundle[children].fold_bytes);
-        return;
+/* Gives a tree its tables, and starts the one that reads the children. */
+static void start_tree(gkr_plan *self, const machine *rank, tree_plan *tree, unsigned children,
+                       table_schedule *split, table_schedule *whole) {
+    holding how = tree_holding(self, tree, children);
+    tree->layers[children].split = split;
+    tree->layers[children].whole = whole;
+    layer_start(how == HELD_WHOLE ? whole : split, (size_t)(tree - self->trees),
+                tree_nodes(tree, children, how), location_of(how), tree->columns,
+                layer_tail_parents(rank, self->forest->tree_count));
+}
+
+static void note_host_folds(gkr_plan *self, const round_schedule *rounds) {
+    for (const table_schedule *each = rounds->tables; each < rounds->tables + rounds->table_count; each++) {
+        size_t *most = self->trees[each->number].host_fold_bytes, bytes[2];
+        schedule_buffer_bytes(each, ON_HOST, bytes);
+        for (unsigned i = 0; i < 2; i++)
+            most[i] = max_u64(most[i], bytes[i]);
     }
-    tree_plan *tree = &self->trees[steps->number];
-    size_t on_host[2];
-    schedule_buffer_bytes(steps, ON_DEVICE, tree->layers[children].fold_bytes);
-    schedule_buffer_bytes(steps, ON_HOST, on_host);
-    for (unsigned i = 0; i < 2; i++)
-        tree->host_fold_bytes[i] = max_u64(tree->host_fold_bytes[i], on_host[i]);
 }
 
 static cubesum_status schedule_layer(gkr_plan *self, const planner *for_rank, unsigned layer,
                                      cubesum_error *error) {
     round_schedule *rounds = &self->layers[layer];
     const machine *rank = &for_rank->machine;
-    size_t live = trees_deeper_than(self, layer),
-           most_steps = layer + 3; /* with a gather, a last fold and the end */
-    size_t apart = self->bundle && layer < self->bundled ? 0 : live, tables = apart + (self->bundle != NULL);
-    step *steps = ARENA_ARRAY(for_rank->memory, step, tables * most_steps);
-    ARENA_TRY(rounds->tables, for_rank->memory, tables, error);
-    for (const tree_plan *tree = self->trees; rounds->table_count < apart; tree++) {
+    size_t live = trees_deeper_than(self, layer), apart = self->bundle && layer < self->bundled ? 0 : live;
+    CUBESUM_TRY(layer_open(rounds, for_rank->memory,
+                           apart * (1 + self->gathers_on_device) + (self->bundle != NULL), layer, error));
+    table_schedule *split = rounds->tables;
+    for (tree_plan *tree = self->trees; split < rounds->tables + apart; tree++) {
         if (tree->depth <= layer)
             continue;
-        location where = tree_location(tree, layer + 1);
-        table_schedule *added = &rounds->tables[rounds->table_count];
-        added->number = (size_t)(tree - self->trees);
-        layer_start(added, steps + rounds->table_count++ * most_steps, tree_nodes(tree, layer + 1, where),
-                    where, tree->columns, layer_tail_parents(rank, self->forest->tree_count));
+        start_tree(self, rank, tree, layer + 1, split, self->gathers_on_device ? split + apart : NULL);
+        split++;
     }
-    if (self->bundle)
-        layer_schedule_bundle(rounds, rank, steps + apart * most_steps, live, layer);
-    else
+    if (self->bundle) {
+        layer_schedule_bundle(rounds, rank, live, layer);
+        self->bundle[layer + 1].layer.whole = &rounds->tables[rounds->table_count - 1];
+    } else {
         layer_schedule(rounds, rank);
-    for (size_t i = 0; i < tables; i++)
-        note_fold_bytes(self, &rounds->tables[i], layer + 1);
+        note_host_folds(self, rounds);
+    }
     return schedule_passes(rounds, for_rank->memory, error);
+}
+
+static size_t gathered_words(const gkr_plan *self, unsigned layer, unsigned round) {
+    return self->gathers_on_device ? layer_gathered_words(&self->layers[layer], round, round + 1) : 0;
+}
+
+static void lay_out_results(gkr_plan *self) {
+    size_t count = self->forest->tree_count;
+    self->riders_at = round_up(count, FLAG_WORDS);
+    self->roots_at = self->riders_at + round_up(self->rider_words, ELEMENT_WORDS);
+    self->roots_end = self->roots_at + (self->bundle ? count * NODE_WORDS : 0);
+    self->taken_words = self->roots_end;
+    for (unsigned layer = 0; layer < self->forest->depth; layer++) {
+        self->taken_words = max_u64(self->taken_words, self->layers[layer].result_words);
+        for (unsigned round = 0; round <= layer; round++)
+            self->most_gathered_words =
+                max_u64(self->most_gathered_words, gathered_words(self, layer, round));
+    }
+    self->tops_end = self->gathers_on_device ? self->taken_words : self->roots_end;
+    FOR_EACH_TREE(tree, self) {
+        tree->top_at = self->tops_end;
+        if (self->gathers_on_device || !self->bundle)
+            self->tops_end += tree_nodes(tree, tree->top, HELD_SPLIT).height * tree->columns * NODE_WORDS;
+    }
+    size_t *summed = self->gathers_on_device ? &self->most_gathered_words : &self->taken_words;
+    *summed = max_u64(*summed, self->tops_end);
+    self->result_words = max_u64(self->taken_words, self->tops_end) + 1; /* and a flag that nobody reads */
 }
 
 cubesum_status gkr_plan_make(gkr_plan *self, const planner *for_rank, cubesum_error *error) {
     CUBESUM_TRY(shape_trees(self, for_rank, error));
     ARENA_TRY(self->layers, for_rank->memory, self->forest->depth, error);
-    self->result_words = self->top_words;
     for (unsigned layer = 0; layer < self->forest->depth; layer++) {
         CUBESUM_TRY(schedule_layer(self, for_rank, layer, error));
-        self->result_words = max_u64(self->result_words, self->layers[layer].result_words);
         self->cells += schedule_cells(&self->layers[layer]);
     }
-    gkr_layout_make(self, &for_rank->machine);
+    lay_out_results(self);
+    gkr_layout_make(self, &for_rank->machine, SIZE_MAX);
     return CUBESUM_OK;
+}
+
+static void add_layer_cost(planner *total, const gkr_plan *self, unsigned layer) {
+    const round_schedule *rounds = &self->layers[layer];
+    schedule_add_cost(total, rounds);
+    for (unsigned round = 0; round <= layer; round++)
+        if (gathered_words(self, layer, round) > 0)
+            planner_add_collect(total, gathered_words(self, layer, round));
+    total->cost.work[WORK_MESSAGES] += self->bundle ? layer : (double)rounds->table_count * layer;
+    for (const table_schedule *tree = rounds->tables; tree < rounds->tables + rounds->table_count; tree++)
+        FOR_EACH_STEP(each, tree)
+            if (each->where == ON_DEVICE)
+                total->cost.work[WORK_FRACTIONS] += (double)step_folded(each).rows * layer_columns(tree);
 }
 
 void gkr_plan_add_cost(planner *total, const gkr_plan *self) {
     planner_add_memory(total, self->bytes[ON_DEVICE]);
-    planner_add_agreement(total);
-    planner_add_collect(total, self->top_words);
-    for (unsigned layer = 0; layer < self->forest->depth; layer++) {
-        const round_schedule *rounds = &self->layers[layer];
-        schedule_add_cost(total, rounds);
-        total->cost.work[WORK_MESSAGES] += self->bundle ? layer : (double)rounds->table_count * layer;
-        for (const table_schedule *tree = rounds->tables; tree < rounds->tables + rounds->table_count; tree++)
-            FOR_EACH_STEP(each, tree)
-                if (each->where == ON_DEVICE)
-                    total->cost.work[WORK_FRACTIONS] += (double)step_folded(each).rows * layer_columns(tree);
-    }
+    planner_add_collect(total, self->tops_end);
+    for (unsigned layer = 0; layer < self->forest->depth; layer++)
+        add_layer_cost(total, self, layer);
 }

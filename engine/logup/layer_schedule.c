@@ -6,6 +6,9 @@ enum { TAIL_PARENTS = 256, WIDE_PARENTS = 128, FOUR_ROUND_PARENTS = 1 << 16, THR
 /* A pass over trees that are apart has a job for each, and so waits longer. The least is for tests. */
 enum { MOST_HOST_TREES = 2, BUNDLE_PARENTS = 1 << 19, FEWEST_BUNDLE_PARENTS = 64 };
 
+/* So many parents take about as long to gather as two collectives do, or on a CPU to sum. */
+enum { GPU_GATHERED_PARENTS = 1 << 16, CPU_GATHERED_PARENTS = 1 << 12 };
+
 /* Stored folds fit in the place of dead layers, since a pass on the device takes at least two rounds. The
  * host's passes are too small to gain from more than one. */
 enum { FEWEST_ROUNDS = 2, HOST_ROUNDS = 1 };
@@ -14,20 +17,31 @@ uint64_t layer_tail_parents(const machine *rank, size_t tree_count) {
     return rank->tuning.avoids_host_tail ? 0 : TAIL_PARENTS / tree_count;
 }
 
-void layer_start(table_schedule *tree, step *steps, shard children, location where, uint32_t columns,
+cubesum_status layer_open(round_schedule *layer, arena *memory, size_t table_count, unsigned variables,
+                          cubesum_error *error) {
+    size_t most_steps = variables + 3; /* with a gather, a last fold and the end */
+    step *steps = ARENA_ARRAY(memory, step, table_count * most_steps);
+    ARENA_TRY(layer->tables, memory, table_count, error);
+    layer->table_count = table_count;
+    for (size_t i = 0; i < table_count; i++)
+        schedule_start(&layer->tables[i], steps + i * most_steps, (shard){0}, ON_DEVICE);
+    return CUBESUM_OK;
+}
+
+void layer_start(table_schedule *tree, size_t number, shard children, location where, uint32_t columns,
                  uint64_t tail_parents) {
+    tree->number = number;
     tree->row_elements[ON_DEVICE] = (uint64_t)CHILDREN_VALUES * columns;
     tree->row_elements[ON_HOST] = CHILDREN_VALUES;
     tree->tail_rows = power_of_two(variables_of(tail_parents / columns + 1)) / 2; /* a host pads them */
-    schedule_start(tree, steps, shard_folded(children, 1), where);
+    schedule_start(tree, tree->steps, shard_folded(children, 1), where);
 }
 
 /* A grid has (3/2)^rounds points for each parent. That costs nothing while a GPU's pass is mostly waiting,
- * and little on the tensor cores. */
+ * and little on the tensor cores. These are one rank's parents. */
 static unsigned rounds_for(const machine *rank, uint64_t parents) {
     if (rank->tuning.rounds_per_pass)
         return min_u32((unsigned)max_u64(rank->tuning.rounds_per_pass, FEWEST_ROUNDS), MAX_LAYER_ROUNDS);
-    parents /= (uint64_t)rank->ranks;
     if (!rank->is_gpu)
         return FEWEST_ROUNDS;
     if (parents <= FOUR_ROUND_PARENTS)
@@ -54,7 +68,7 @@ static unsigned choose_rounds(const round_schedule *layer, const machine *rank) 
             most_rounds = min_u32(most_rounds, rows.local_rounds);
         rounds = (unsigned)max_u64(rounds, rows.local_rounds);
     }
-    return min_u32(min_u32(rounds, most_rounds), rounds_for(rank, parents));
+    return min_u32(min_u32(rounds, most_rounds), rounds_for(rank, parents / (uint64_t)rank->ranks));
 }
 
 static void share_sums(round_schedule *layer) {
@@ -81,42 +95,102 @@ void layer_schedule(round_schedule *layer, const machine *rank) {
 }
 
 bool layer_has_bundle(const machine *rank, size_t tree_count, uint64_t columns) {
-    return rank->ranks == 1 && (rank->tuning.avoids_host_tail ||
-                                (rank->is_gpu && (tree_count > MOST_HOST_TREES || columns > TAIL_PARENTS)));
+    bool has_many = tree_count > MOST_HOST_TREES || columns > TAIL_PARENTS;
+    return rank->tuning.avoids_host_tail || (has_many && (rank->is_gpu || rank->ranks > 1));
 }
 
-bool layer_suits_bundle(const machine *rank, size_t tree_count, unsigned variables) {
-    return tree_count << variables <=
-           (rank->tuning.avoids_host_tail ? FEWEST_BUNDLE_PARENTS : BUNDLE_PARENTS);
+/* The trees join the bundle once they have no more than this. */
+static uint64_t bundle_parents(const machine *rank) {
+    if (rank->tuning.avoids_host_tail)
+        return FEWEST_BUNDLE_PARENTS;
+    return rank->ranks == 1 ? BUNDLE_PARENTS : rank->is_gpu ? GPU_GATHERED_PARENTS : CPU_GATHERED_PARENTS;
 }
 
-/* Of the next pass, in which the trees are still apart; 0 if they join the bundle. */
-static unsigned rounds_apart(const round_schedule *layer, const machine *rank, unsigned variables) {
-    uint64_t parents = 0;
-    unsigned rounds = MAX_LAYER_ROUNDS;
-    for (const table_schedule *tree = layer->tables; tree < layer->tables + layer->table_count; tree++) {
-        parents += schedule_rows(tree).height * layer_columns(tree);
-        rounds = min_u32(rounds, schedule_rows(tree).local_rounds);
+/* Such a layer saves all its collectives, and so is worth a larger gather. */
+bool layer_starts_bundled(const machine *rank, size_t tree_count, unsigned variables) {
+    return tree_count << variables <= bundle_parents(rank) * (rank->ranks > 1 ? 2 : 1);
+}
+
+/* A layer's trees until they join the bundle. */
+typedef struct trees_apart {
+    table_schedule *split, *whole; /* the latter is NULL on one rank */
+    size_t count;
+} trees_apart;
+
+static bool is_whole(const trees_apart *self, size_t tree) {
+    return self->whole && self->whole[tree].steps->input.height > 0;
+}
+
+static table_schedule *table_in_use(const trees_apart *self, size_t tree) {
+    return is_whole(self, tree) ? &self->whole[tree] : &self->split[tree];
+}
+
+/* Those that cannot take so many rounds while they are split. */
+static void gather_trees(const trees_apart *self, unsigned rounds) {
+    for (size_t i = 0; self->whole && i < self->count; i++) {
+        const table_schedule *split = &self->split[i];
+        table_schedule *whole = &self->whole[i];
+        if (is_whole(self, i) || schedule_rows(split).local_rounds >= rounds)
+            continue;
+        whole->number = split->number;
+        whole->row_elements[ON_DEVICE] = split->row_elements[ON_DEVICE];
+        schedule_start(whole, whole->steps, shard_gathered(schedule_rows(split)), ON_DEVICE);
+        whole->end->bound = split->end->bound;
     }
-    bool joins = rounds < FEWEST_ROUNDS || layer_suits_bundle(rank, layer->table_count, variables);
-    return joins ? 0 : min_u32(rounds, rounds_for(rank, parents));
 }
 
-void layer_schedule_bundle(round_schedule *layer, const machine *rank, step *steps, size_t tree_count,
-                           unsigned variables) {
-    table_schedule *bundle = layer->tables + layer->table_count;
-    unsigned left = variables;
-    for (unsigned rounds; (rounds = rounds_apart(layer, rank, left)) > 0; left -= rounds)
-        for (table_schedule *tree = layer->tables; tree < bundle; tree++)
-            schedule_add(tree, rounds, false);
-    *bundle = (table_schedule){BUNDLE_NUMBER, .row_elements = {CHILDREN_VALUES * tree_count}};
-    schedule_start(bundle, steps, shard_of_rank(CUBESUM_LOW, power_of_two(left), left, 0, 1), ON_DEVICE);
-    bundle->end->bound = variables - left;
+/* Of the next pass, in which the trees are still apart; 0 if they join the bundle. A tree that has no round
+ * left on its own rows is gathered ahead of the others, if those are still large. */
+static unsigned rounds_apart(const trees_apart *self, const machine *rank, unsigned variables) {
+    uint64_t parents = 0, padded_parents = self->count << variables;
+    unsigned of_rows = MAX_LAYER_ROUNDS, of_own_rows = MAX_LAYER_ROUNDS;
+    for (size_t i = 0; i < self->count; i++) {
+        const table_schedule *tree = table_in_use(self, i);
+        shard rows = schedule_rows(tree);
+        parents += rows.height * layer_columns(tree);
+        of_rows = min_u32(of_rows, rows.variables);
+        of_own_rows = min_u32(of_own_rows, rows.local_rounds);
+    }
+    bool is_stuck = of_own_rows < FEWEST_ROUNDS;
+    if (of_rows < FEWEST_ROUNDS || padded_parents <= bundle_parents(rank) * (is_stuck ? 2 : 1))
+        return 0;
+    return min_u32(is_stuck ? of_rows : of_own_rows, rounds_for(rank, parents / (uint64_t)rank->ranks));
+}
+
+static void schedule_bundle(table_schedule *bundle, const machine *rank, size_t tree_count, unsigned bound,
+                            unsigned left) {
+    bundle->number = BUNDLE_NUMBER;
+    bundle->row_elements[ON_DEVICE] = CHILDREN_VALUES * tree_count;
+    bundle->is_replicated = true;
+    schedule_start(bundle, bundle->steps, layer_in_bundle(left), ON_DEVICE);
+    bundle->end->bound = bound;
     for (unsigned rounds; left > 0; left -= rounds) {
         rounds = min_u32(left, rounds_for(rank, tree_count << left));
         schedule_add(bundle, rounds, false);
     }
     schedule_gather(bundle, schedule_rows(bundle), ON_HOST);
-    layer->table_count++;
+}
+
+void layer_schedule_bundle(round_schedule *layer, const machine *rank, size_t tree_count,
+                           unsigned variables) {
+    trees_apart trees = {layer->tables, .count = layer->table_count > 1 ? tree_count : 0};
+    trees.whole = rank->ranks > 1 ? trees.split + trees.count : NULL;
+    unsigned left = variables;
+    for (unsigned rounds; (rounds = rounds_apart(&trees, rank, left)) > 0; left -= rounds) {
+        gather_trees(&trees, rounds);
+        for (size_t i = 0; i < trees.count; i++)
+            schedule_add(table_in_use(&trees, i), rounds, false);
+    }
+    gather_trees(&trees, NEVER);
+    schedule_bundle(&layer->tables[layer->table_count - 1], rank, tree_count, variables - left, left);
     share_sums(layer);
+}
+
+size_t layer_gathered_words(const round_schedule *layer, unsigned first_round, unsigned end_round) {
+    size_t words = 0;
+    for (const table_schedule *split = layer->tables; split < layer->tables + layer_split_count(layer);
+         split++)
+        if (split->end->bound >= first_round && split->end->bound < end_round)
+            words += layer_words_of_gather(split);
+    return words;
 }

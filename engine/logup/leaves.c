@@ -1,5 +1,7 @@
 #include "leaves.h"
 
+#include "layer_jobs.h"
+
 static bool are_plain(const reader *table) {
     bool are_plain = true;
     for (const column *each = table->columns; each < table->columns + table->view->width; each++)
@@ -24,8 +26,8 @@ static void open_table(leaf_maker *self, size_t tree) {
                                     .terms = reading_preset(rows, table->terms_at),
                                     .forms = reading_preset(rows, table->forms_at),
                                     .powers = reading_preset(rows, table->powers_at),
-                                    .leaves.has_ext_numerators = !has_base_counts,
-                                    .saw_bad_word = reading_flag(rows, tree)};
+                                    .window = {0, 1, 1},
+                                    .leaves.has_ext_numerators = !has_base_counts};
 }
 
 cubesum_status leaves_open(leaf_maker *self, arena *memory, cubesum_error *error) {
@@ -67,73 +69,135 @@ static column_run queue_atoms(leaf_maker *self, size_t tree, const chunk *piece)
         self->programs[tree] = (claim_pass){program->code, reading_preset(rows, table->constants_at),
                                             .outputs = {atoms, 0, piece->rows.rows, !table->has_ext_atoms}};
         table_pass pass = reading_row_pass(rows, tree, piece, PASS_OUTPUTS, &self->programs[tree], 1);
+        pass.saw_bad_word = leaves_flag(self, tree);
         reading_queue(rows, &pass);
     }
     return source_dense_run(program->field, atoms, table->has_ext_atoms, piece->rows.rows);
 }
 
-/* `job` has its stores, and merges so many layers. Resident tables share their launches. */
-static void queue_table(leaf_maker *self, size_t tree, leaf_job job, unsigned layers) {
+static void queue_chunk(leaf_maker *self, size_t tree, leaf_job job, const chunk *piece) {
+    if (self->plan->tables[tree].list->computed_atoms)
+        job.computed = queue_atoms(self, tree, piece);
+    job.held = shard_subcubes(piece->rows, job.whole.bits);
+    job.saw_bad_word = leaves_flag(self, tree);
+    self->queued[self->queued_count++] = job;
+}
+
+/* Makes the layers from `first` to `last` in their places, all of which the leaves' kernel reaches. Resident
+ * tables share their launches. */
+static void make_in_place(leaf_maker *self, size_t tree, unsigned first, unsigned last) {
     const reader *source = &self->rows.readers[tree];
-    job.whole = shard_subcubes(source->view->shard, layers);
-    for (chunk piece = {0}; reader_next_chunk(source, &piece, layers, job.saw_bad_word);) {
-        if (self->plan->tables[tree].list->computed_atoms)
-            job.computed = queue_atoms(self, tree, &piece);
-        job.held = shard_subcubes(piece.rows, layers);
+    unsigned depth = self->trees->plan->trees[tree].depth;
+    leaf_job job = self->tables[tree];
+    job.whole = shard_subcubes(source->view->shard, depth - first);
+    for (unsigned layer = first; layer <= last; layer++) {
+        if (layer == depth)
+            job.leaves = trees_leaf_store(self->trees, tree);
+        else
+            job.merged[depth - 1 - layer] = trees_store(self->trees, tree, layer, HELD_SPLIT);
+    }
+    for (chunk piece = {0}; reader_next_chunk(source, &piece, depth - first, leaves_flag(self, tree));) {
         job.first_subcube = piece.first_subcube;
-        self->queued[self->queued_count++] = job;
+        queue_chunk(self, tree, job, &piece);
         if (reader_streams(source->plan))
             launch(self);
     }
 }
 
-static void store_layer(const leaf_maker *self, leaf_job *job, size_t tree, unsigned layer) {
-    const tree_plan *plan = &self->trees->plan->trees[tree];
-    if (layer == plan->depth)
-        job->leaves = trees_leaf_store(self->trees, tree, plan->layers[layer].at[ON_DEVICE]);
+static void find_buffers(const leaf_maker *self, node_chunk *made, size_t tree) {
+    const table_leaves *table = &self->plan->tables[tree];
+    made->used = 0;
+    for (unsigned i = 0; i < 2; i++)
+        made->buffers[i] = table->has_node_chunks ? reading_chunk_buffer(&self->rows, table->nodes_at[i])
+                                                  : (void *)self->trees->memory[ON_DEVICE];
+}
+
+static void make_chunk(leaf_maker *self, node_chunk *made, size_t tree, unsigned layers) {
+    leaf_job job = self->tables[tree];
+    job.whole = shard_subcubes(made->piece.rows, layers);
+    job.window = made->piece.window;
+    made->rows = shard_folded(made->piece.rows, layers);
+    fraction_store store = {made->buffers[made->used], made->rows.rows};
+    if (layers == 0) {
+        job.leaves = trees_leaves_at(self->trees, tree, store.first, store.rows);
+        made->nodes = trees_leaves_in(self->trees, tree, job.leaves);
+    } else {
+        job.merged[layers - 1] = store;
+        made->nodes = stored_fractions(store, job.lookup_count);
+    }
+    queue_chunk(self, tree, job, &made->piece);
+    launch(self);
+}
+
+static void merge_chunk(const leaf_maker *self, node_chunk *made, size_t tree, unsigned layers) {
+    backend *main = self->rows.context->main;
+    merge_job job = layer_job_merge(made->nodes, made->rows, layers, leaves_flag(self, tree));
+    job.to[layers - 1].first = node_chunk_next_buffer(made);
+    backend_kernels(main, self->plan->instance->system->field)->merge_fractions(main, &job, 1);
+    made->nodes = stored_fractions(job.to[layers - 1], made->nodes.count);
+    made->rows = shard_folded(made->rows, layers);
+}
+
+bool leaves_next_chunk(leaf_maker *self, node_chunk *made, size_t tree, unsigned layer, unsigned bits) {
+    unsigned below = self->trees->plan->trees[tree].depth - layer;
+    if (!reader_next_chunk(&self->rows.readers[tree], &made->piece, below + bits, leaves_flag(self, tree)))
+        return false;
+    find_buffers(self, made, tree);
+    make_chunk(self, made, tree, min_u32(below, MAX_FUSED_LAYERS));
+    for (unsigned done = MAX_FUSED_LAYERS; done < below; done += MAX_MERGED_LAYERS)
+        merge_chunk(self, made, tree, min_u32(below - done, MAX_MERGED_LAYERS));
+    return true;
+}
+
+/* The same as make_in_place, for one layer at any height. */
+static void make_by_chunks(leaf_maker *self, size_t tree, unsigned layer) {
+    for (node_chunk made = {0}; leaves_next_chunk(self, &made, tree, layer, 0);) {
+        layer_job copy = layer_job_make(parents_without_children(made.nodes, made.rows), 0, 0, NULL,
+                                        leaves_flag(self, tree));
+        copy.to = trees_store(self->trees, tree, layer, HELD_SPLIT);
+        copy.place.first = made.piece.first_subcube;
+        layer_jobs_copy(self->rows.context->main, self->plan->instance->system->field,
+                        (layer_pass){.jobs = &copy, .job_count = 1});
+    }
+}
+
+static void make_layers(leaf_maker *self, size_t tree, unsigned first, unsigned last) {
+    if (self->trees->plan->trees[tree].depth - first > MAX_FUSED_LAYERS)
+        make_by_chunks(self, tree, first);
     else
-        job->merged[plan->depth - 1 - layer] = trees_store(self->trees, tree, layer);
+        make_in_place(self, tree, first, last);
+}
+
+/* The wait is short beside the work, and keeps that apart from the time of what follows. */
+static void finish(leaf_maker *self) {
+    backend *main = self->rows.context->main;
+    launch(self);
+    (void)main->ops->finish(main, NULL);
 }
 
 void leaves_make_first(leaf_maker *self, const count_check *counts) {
+    self->flags = self->trees->results.words;
     for (size_t tree = 0; tree < self->plan->reading.table_count; tree++) {
         const tree_plan *plan = &self->trees->plan->trees[tree];
-        leaf_job job = self->tables[tree];
-        job.counts = counts_job(counts, self->rows.readers[tree].view);
-        for (unsigned layer = plan->given; layer <= plan->kept; layer++)
-            store_layer(self, &job, tree, layer);
-        queue_table(self, tree, job, plan->depth - plan->given);
+        self->tables[tree].counts = counts_job(counts, self->rows.readers[tree].view);
+        make_layers(self, tree, plan->given, plan->kept);
+        self->tables[tree].counts = (magnitude_job){0};
     }
-    launch(self);
+    finish(self);
+    self->flags = reading_flag(&self->rows, 0);
     self->has_atoms = true;
 }
 
-/* The wait is short beside the work, and keeps that apart from the GKR's time. */
-void leaves_make_layer(void *maker, unsigned layer) {
-    leaf_maker *self = maker;
-    backend *main = self->rows.context->main;
+void leaves_make_layer(leaf_maker *self, unsigned layer) {
     SCOPED(activity_end) activity_span span = activity_begin(self->rows.context, ACTIVITY_LEAVES);
     bool has_work = false;
     for (size_t tree = 0; tree < self->plan->reading.table_count; tree++) {
         const tree_plan *plan = &self->trees->plan->trees[tree];
-        if (layer <= plan->kept || layer > plan->depth)
+        if (layer <= plan->kept || layer > plan->depth || plan->layers[layer].first_to_store)
             continue;
-        leaf_job job = self->tables[tree];
-        store_layer(self, &job, tree, layer);
-        queue_table(self, tree, job, plan->depth - layer);
+        make_layers(self, tree, layer, layer);
         has_work = true;
     }
-    if (has_work) {
-        launch(self);
-        (void)main->ops->finish(main, NULL);
-    }
-}
-
-fraction_columns leaves_make_alone(leaf_maker *self, size_t tree) {
-    leaf_job job = self->tables[tree];
-    job.leaves = trees_leaf_store(self->trees, tree, 0);
-    job.saw_bad_word = self->trees->results.words; /* as the reading's results are in use */
-    queue_table(self, tree, job, 0);
-    launch(self);
-    return trees_leaves_in(self->trees, tree, job.leaves);
+    if (has_work)
+        finish(self);
 }

@@ -1,6 +1,7 @@
 #include "leaves_plan.h"
 
 #include "engine/verifier/lookups.h"
+#include "gkr_layout.h"
 
 typedef struct term_writer {
     table_leaves *table;
@@ -65,12 +66,23 @@ static cubesum_status write_terms(table_leaves *table, arena *memory, const air_
     return CUBESUM_OK;
 }
 
+/* Whatever is made of a chunk's first nodes has at most a quarter as many as it has leaves. */
+static void lay_out_nodes(const leaves_plan *self, table_needs *needs) {
+    const tree_plan *tree = &self->trees->trees[needs->table];
+    size_t *at = self->tables[needs->table].nodes_at;
+    uint64_t rows = needs->stream.chunk_rows;
+    at[0] = workspace_reserve(&needs->chunk, gkr_layout_leaf_bytes(self->trees, tree, rows), 1);
+    at[1] = workspace_reserve(&needs->chunk, rows / 4 * tree->columns, FRACTION_VALUES * sizeof(element));
+}
+
 static void lay_out(void *plan, table_needs *needs) {
     table_leaves *table = &((leaves_plan *)plan)->tables[needs->table];
     const cubesum_program *computed = table->list->computed_atoms;
     table->terms_at = workspace_reserve(needs->presets, table->term_count, sizeof(leaf_term));
     table->forms_at = workspace_reserve(needs->presets, table->list->count, sizeof(leaf_form));
     table->powers_at = workspace_reserve(needs->presets, table->power_count, sizeof(element));
+    if (table->has_node_chunks)
+        lay_out_nodes(plan, needs);
     if (!computed)
         return;
     uint64_t chunk_rows = needs->stream.chunk_rows;
@@ -81,15 +93,61 @@ static void lay_out(void *plan, table_needs *needs) {
                           field_value_bytes(computed->field, table->has_ext_atoms));
 }
 
-/* A table is swept once, and again for each layer that its tree does not keep. */
-static void add_cost(planner *total, const leaves_plan *self, const gkr_plan *trees) {
-    reading_plan_add_cost(total, &self->reading);
-    planner_add_collect(total, self->reading.table_count);
+cubesum_status leaves_plan_start(leaves_plan *self, const planner *for_rank, const instance *claimed,
+                                 const trace *traces, const gkr_plan *trees, cubesum_error *error) {
+    size_t count = claimed->forest.tree_count;
+    *self = (leaves_plan){claimed, trees,
+                          .reading = {ARENA_ARRAY(for_rank->memory, reader_plan, count), count,
+                                      .result_words = BUS_SEARCH_WORDS}};
+    ARENA_TRY(self->tables, for_rank->memory, count, error);
+    for (size_t i = 0; i < count; i++) {
+        const instance_table *table = lookups_table(claimed, i);
+        trace_view *view = &self->reading.tables[i].view;
+        CUBESUM_TRY(view_for_program(view, for_rank, &traces[table - claimed->tables],
+                                     table->air->lookups.program, error));
+        CUBESUM_TRY(write_terms(&self->tables[i], for_rank->memory, table->air, view, error));
+    }
+    return CUBESUM_OK;
+}
+
+/* How many of the rows' variables a chunk has to span. A streamed layer's spans the children's too. */
+static unsigned chunk_bits(const tree_plan *tree, bool *streams_layers) {
+    unsigned bits = tree->depth - tree->given;
+    for (unsigned layer = tree->kept + 1; layer <= tree->depth; layer++) {
+        const step *last = tree->layers[layer].first_to_store;
+        *streams_layers |= last != NULL;
+        bits = (unsigned)max_u64(bits, last ? tree->depth - layer + 1 + last->bound : 0);
+    }
+    return bits;
+}
+
+void leaves_plan_fit(leaves_plan *self, machine rank) {
     for (size_t i = 0; i < self->reading.table_count; i++) {
-        const tree_plan *tree = &trees->trees[i];
+        reader_plan *rows = &self->reading.tables[i];
+        bool streams_layers = false;
+        unsigned bits = chunk_bits(&self->trees->trees[i], &streams_layers);
+        self->tables[i].has_node_chunks = streams_layers || bits > MAX_FUSED_LAYERS;
+        *rows =
+            (reader_plan){rows->view, power_of_two(bits), .needs_chunks = self->tables[i].has_node_chunks};
+    }
+    reading_plan_fit(&self->reading, rank, lay_out, self);
+}
+
+/* One for each layer that the tree does not keep, or for each of its steps that is streamed. */
+static unsigned later_sweeps(const tree_plan *tree) {
+    unsigned sweeps = 0;
+    for (const layer_plan *layer = tree->layers + tree->depth; layer > tree->layers + tree->kept; layer--)
+        sweeps += 1 + (layer->first_to_store ? (unsigned)(layer->first_to_store - layer->split->steps) : 0);
+    return sweeps;
+}
+
+void leaves_plan_add_cost(planner *total, const leaves_plan *self) {
+    reading_plan_add_cost(total, &self->reading);
+    for (size_t i = 0; i < self->reading.table_count; i++) {
+        const tree_plan *tree = &self->trees->trees[i];
         const reader_plan *table = &self->reading.tables[i];
-        for (unsigned layer = tree->kept; layer <= tree->depth; layer++) {
-            bool computes = layer == tree->kept || reader_streams(table);
+        for (unsigned sweep = 0; sweep <= later_sweeps(tree); sweep++) {
+            bool computes = sweep == 0 || reader_streams(table);
             reading_plan_add_sweep(total, table, computes ? self->tables[i].list->computed_atoms : NULL);
             total->cost.work[WORK_INSTRUCTIONS] += (double)tree->leaves.rows * self->tables[i].term_count / 4;
             total->cost.work[WORK_SWEPT_BYTES] += (double)tree->leaves.rows * tree->columns * sizeof(element);
@@ -97,24 +155,11 @@ static void add_cost(planner *total, const leaves_plan *self, const gkr_plan *tr
     }
 }
 
-cubesum_status leaves_plan_make(leaves_plan *self, planner *total, const instance *claimed,
-                                const trace *traces, const gkr_plan *trees, size_t bytes_beside,
-                                cubesum_error *error) {
-    size_t count = claimed->forest.tree_count;
-    self->instance = claimed;
-    self->reading = (reading_plan){ARENA_ARRAY(total->memory, reader_plan, count), count,
-                                   .result_words = BUS_SEARCH_WORDS};
-    ARENA_TRY(self->tables, total->memory, count, error);
-    for (size_t i = 0; i < count; i++) {
-        const instance_table *table = lookups_table(claimed, i);
-        reader_plan *rows = &self->reading.tables[i];
-        rows->depths = power_of_two(trees->trees[i].depth - trees->trees[i].given);
-        CUBESUM_TRY(view_for_program(&rows->view, total, &traces[table - claimed->tables],
-                                     table->air->lookups.program, error));
-        CUBESUM_TRY(write_terms(&self->tables[i], total->memory, table->air, &rows->view, error));
+double leaves_plan_later_cells(const leaves_plan *self) {
+    double cells = 0;
+    for (size_t i = 0; i < self->reading.table_count; i++) {
+        const trace_view *view = &self->reading.tables[i].view;
+        cells += (double)view->shard.rows * view->width * later_sweeps(&self->trees->trees[i]);
     }
-    reading_plan_fit(&self->reading, machine_holding(total->machine, bytes_beside), lay_out, self);
-    planner_add_memory(total, add_bytes(self->reading.bytes, bytes_beside));
-    add_cost(total, self, trees);
-    return CUBESUM_OK;
+    return cells;
 }

@@ -20,18 +20,30 @@ typedef struct table_leaves {
     leaf_form *forms;
     uint32_t term_count;
     size_t power_count;
-    bool has_ext_atoms; /* among those that are computed, which are then all so */
+    bool has_ext_atoms;   /* among those that are computed, which are then all so */
+    bool has_node_chunks; /* as a layer of its tree is streamed, or made above the reach of the leaves' kernel
+                           */
     size_t terms_at, forms_at, powers_at, constants_at; /* presets */
     size_t atoms_at;                                    /* a buffer, or a chunk's */
+    size_t nodes_at[2];                                 /* a chunk's */
 } table_leaves;
 
 typedef struct leaves_plan {
     const instance *instance;
+    const gkr_plan *trees;
     reading_plan reading; /* a table for each tree */
     table_leaves *tables;
 } leaves_plan;
 
-/* For these trees, beside which the rank holds so many bytes. */
-cubesum_status leaves_plan_make(leaves_plan *self, planner *total, const instance *claimed,
-                                const trace *traces, const gkr_plan *trees, size_t bytes_beside,
-                                cubesum_error *error);
+/* All that does not depend on how the trees are laid out. */
+cubesum_status leaves_plan_start(leaves_plan *self, const planner *for_rank, const instance *claimed,
+                                 const trace *traces, const gkr_plan *trees, cubesum_error *error);
+
+/* The rest, for their present layout, and for a machine that holds them. */
+void leaves_plan_fit(leaves_plan *self, machine rank);
+
+/* But for its memory. */
+void leaves_plan_add_cost(planner *total, const leaves_plan *self);
+
+/* Those that it reads after the trees are built, by which the GKR reports its progress too. */
+double leaves_plan_later_cells(const leaves_plan *self);

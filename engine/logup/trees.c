@@ -1,8 +1,8 @@
 #include "trees.h"
 
-#include "engine/base/fingerprint.h"
 #include "engine/trace/source.h"
 #include "gkr_layout.h"
+#include "layer_jobs.h"
 
 cubesum_status trees_open(tree_set *self, cubesum_context *context, arena *memory, const gkr_plan *plan,
                           const fraction_columns *leaves, cubesum_error *error) {
@@ -10,7 +10,9 @@ cubesum_status trees_open(tree_set *self, cubesum_context *context, arena *memor
     CUBESUM_TRY(workspace_take(context, memory, &self->memory[ON_DEVICE], plan->bytes[ON_DEVICE], error));
     self->memory[ON_HOST] = arena_take(memory, plan->bytes[ON_HOST], 1);
     self->results = (result_buffer){(uint64_t *)(self->memory[ON_DEVICE] + plan->results_at),
-                                    ARENA_ARRAY(memory, uint64_t, plan->result_words)};
+                                    ARENA_ARRAY(memory, uint64_t, plan->taken_words)};
+    self->staging =
+        ARENA_ARRAY(memory, uint64_t, context->comm->sum_on_device ? 0 : plan->most_gathered_words);
     self->merges = ARENA_ARRAY(memory, merge_job, plan->forest->tree_count);
     self->roots = ARENA_ARRAY(memory, element, FRACTION_VALUES * plan->forest->tree_count);
     ARENA_TRY(self->jobs, memory, plan->forest->tree_count, error);
@@ -18,26 +20,22 @@ cubesum_status trees_open(tree_set *self, cubesum_context *context, arena *memor
     return backend_status(context->main, error);
 }
 
-static fraction_store store_of(const tree_set *self, const tree_plan *tree, unsigned layer, location where) {
-    return (fraction_store){(element *)(self->memory[where] + tree->layers[layer].at[where]),
-                            tree_nodes(tree, layer, where).rows};
-}
-
-static fraction_store store_in_bundle(const tree_set *self, const tree_plan *tree, unsigned layer) {
-    return (fraction_store){layer ? (element *)(self->memory[ON_DEVICE] + tree->layers[layer].bundled_at)
-                                  : (element *)(self->results.words + tree->top_at),
-                            power_of_two(layer)};
-}
-
-fraction_store trees_store(const tree_set *self, size_t tree, unsigned layer) {
-    return store_of(self, &self->plan->trees[tree], layer, ON_DEVICE);
-}
-
-leaf_store trees_leaf_store(const tree_set *self, size_t tree, size_t offset) {
+fraction_store trees_store(const tree_set *self, size_t tree, unsigned layer, holding how) {
     const tree_plan *plan = &self->plan->trees[tree];
-    char *numerators = self->memory[ON_DEVICE] + offset;
-    return (leaf_store){numerators, (element *)(numerators + gkr_layout_numerator_bytes(self->plan, plan)),
-                        plan->leaves.rows, !plan->has_base_leaves};
+    return (fraction_store){(element *)(self->memory[location_of(how)] + plan->layers[layer].at[how]),
+                            tree_nodes(plan, layer, how).rows};
+}
+
+leaf_store trees_leaves_at(const tree_set *self, size_t tree, void *place, uint64_t rows) {
+    const tree_plan *plan = &self->plan->trees[tree];
+    return (leaf_store){place,
+                        (element *)((char *)place + gkr_layout_numerator_bytes(self->plan, plan, rows)), rows,
+                        !plan->has_base_leaves};
+}
+
+leaf_store trees_leaf_store(const tree_set *self, size_t tree) {
+    fraction_store place = trees_store(self, tree, self->plan->trees[tree].depth, HELD_SPLIT);
+    return trees_leaves_at(self, tree, place.first, place.rows);
 }
 
 fraction_columns trees_leaves_in(const tree_set *self, size_t tree, leaf_store store) {
@@ -47,22 +45,26 @@ fraction_columns trees_leaves_in(const tree_set *self, size_t tree, leaf_store s
                               self->plan->trees[tree].columns};
 }
 
-fraction_columns trees_layer(const tree_set *self, size_t tree, unsigned layer, location where) {
+fraction_columns trees_layer(const tree_set *self, size_t tree, unsigned layer, holding how) {
     const tree_plan *plan = &self->plan->trees[tree];
-    if (where == ON_HOST || layer < plan->depth)
-        return stored_fractions(store_of(self, plan, layer, where), where == ON_DEVICE ? plan->columns : 1);
-    return self->leaves
-               ? self->leaves[tree]
-               : trees_leaves_in(self, tree, trees_leaf_store(self, tree, plan->layers[layer].at[ON_DEVICE]));
+    if (how != HELD_SPLIT || layer < plan->depth)
+        return stored_fractions(trees_store(self, tree, layer, how), tree_columns(plan, how));
+    return self->leaves ? self->leaves[tree] : trees_leaves_in(self, tree, trees_leaf_store(self, tree));
 }
 
-static merge_job merge_from(const tree_set *self, size_t tree, unsigned layer, unsigned layers,
-                            location where, uint64_t *flag) {
-    const tree_plan *plan = &self->plan->trees[tree];
-    merge_job job = {trees_layer(self, tree, layer, where),
-                     shard_subcubes(tree_nodes(plan, layer, where), layers), .saw_bad_word = flag};
+/* Only split rows can have a bad word of the caller's. */
+static uint64_t *flag_of(const tree_set *self, size_t tree, holding how) {
+    if (how == HELD_SPLIT)
+        return self->results.words + tree;
+    return how == HELD_ON_HOST ? self->results.totals + tree : trees_unread_flag(self);
+}
+
+static merge_job merge_from(const tree_set *self, size_t tree, unsigned layer, unsigned layers, holding how) {
+    merge_job job =
+        layer_job_merge(trees_layer(self, tree, layer, how), tree_nodes(&self->plan->trees[tree], layer, how),
+                        layers, flag_of(self, tree, how));
     for (unsigned i = 0; i < layers; i++)
-        job.to[i] = store_of(self, plan, layer - 1 - i, where);
+        job.to[i] = trees_store(self, tree, layer - 1 - i, how);
     return job;
 }
 
@@ -72,21 +74,22 @@ static void merge(const tree_set *self, location where, size_t count) {
         backend_kernels(runner, self->plan->forest->field)->merge_fractions(runner, self->merges, count);
 }
 
-/* Launch after launch, for all trees at once. */
-static void merge_on_device(const tree_set *self) {
+/* All layers that are held that way, launch after launch, for all trees at once. */
+static void merge_layers(const tree_set *self, holding how) {
     for (unsigned done = 0, count = 1; count > 0; done += MAX_MERGED_LAYERS) {
         count = 0;
         for (size_t i = 0; i < self->plan->forest->tree_count; i++) {
             const tree_plan *tree = &self->plan->trees[i];
-            if (tree->given <= tree->top + done || tree->leaves.rows == 0)
+            const unsigned deepest[HOLDINGS] = {tree->given, tree->top, tree->joined, tree->top},
+                           highest[HOLDINGS] = {tree->top, tree->joined, 0, 0};
+            if (deepest[how] <= highest[how] + done || (how == HELD_SPLIT && tree->leaves.rows == 0))
                 continue;
-            unsigned layer = tree->given - done;
+            unsigned layer = deepest[how] - done;
             merge_job *job = &self->merges[count++];
-            *job = merge_from(self, i, layer, min_u32(layer - tree->top, MAX_MERGED_LAYERS), ON_DEVICE,
-                              self->results.words + i);
+            *job = merge_from(self, i, layer, min_u32(layer - highest[how], MAX_MERGED_LAYERS), how);
             job->to[0].first = layer - 1 > tree->kept ? NULL : job->to[0].first;
         }
-        merge(self, ON_DEVICE, count);
+        merge(self, location_of(how), count);
     }
 }
 
@@ -96,28 +99,9 @@ void trees_rebuild(const tree_set *self, unsigned layer) {
     for (size_t i = 0; i < self->plan->forest->tree_count; i++) {
         const tree_plan *tree = &self->plan->trees[i];
         if (layer > tree->kept && layer + 1 == tree->depth && tree->leaves.rows > 0)
-            self->merges[count++] = merge_from(self, i, tree->depth, 1, ON_DEVICE, self->results.words);
+            self->merges[count++] = merge_from(self, i, tree->depth, 1, HELD_SPLIT);
     }
     merge(self, ON_DEVICE, count);
-}
-
-static void merge_in_bundle(const tree_set *self) {
-    for (unsigned done = 0; done < self->plan->bundled; done += MAX_MERGED_LAYERS) {
-        size_t count = 0;
-        FOR_EACH_TREE(tree, self->plan) {
-            if (tree->top <= done)
-                continue;
-            unsigned layer = tree->top - done, layers = min_u32(layer, MAX_MERGED_LAYERS);
-            merge_job *job = &self->merges[count++];
-            *job = (merge_job){
-                stored_fractions(store_in_bundle(self, tree, layer), 1),
-                {power_of_two(layer), power_of_two(layer - layers), power_of_two(layers), 1, layers},
-                .saw_bad_word = self->results.words};
-            for (unsigned i = 0; i < layers; i++)
-                job->to[i] = store_in_bundle(self, tree, layer - 1 - i);
-        }
-        merge(self, ON_DEVICE, count);
-    }
 }
 
 /* The row after `row` when bits count from the top. */
@@ -144,69 +128,81 @@ void trees_take_nodes(const field_ops *field, element *to, const element *gather
     }
 }
 
-/* To the bundle, or to the results. */
+static parent_rows nodes_to_copy(const tree_set *self, size_t tree, unsigned layer, holding how) {
+    return parents_without_children(trees_layer(self, tree, layer, how),
+                                    tree_nodes(&self->plan->trees[tree], layer, how));
+}
+
+/* To their places in the results. */
 static void send_tops(const tree_set *self) {
-    backend *main = self->context->main;
-    layer_pass pass = {
-        .jobs = self->jobs, .point = &self->plan->forest->field->one, .joins_bundle = self->plan->bundle};
+    layer_pass pass = {.jobs = self->jobs};
     for (size_t i = 0; i < self->plan->forest->tree_count; i++) {
         const tree_plan *tree = &self->plan->trees[i];
-        shard top = tree_nodes(tree, tree->top, ON_DEVICE);
-        subcube_split rows = shard_subcubes(top, 0);
-        fraction_store to = {(element *)(self->results.words + tree->top_at), top.height};
-        self->jobs[pass.job_count] =
-            (layer_job){trees_layer(self, i, tree->top, ON_DEVICE),
-                        rows,
-                        rows,
-                        rows,
-                        pass.joins_bundle ? store_in_bundle(self, tree, tree->top) : to,
-                        top.map,
-                        .rest_variables = top.variables,
-                        .is_high = top.order == CUBESUM_HIGH,
-                        .saw_bad_word = self->results.words + i};
-        pass.job_count += top.rows > 0;
+        if (tree->leaves.rows > 0)
+            self->jobs[pass.job_count++] = layer_job_gather(nodes_to_copy(self, i, tree->top, HELD_SPLIT), 0,
+                                                            (element *)(self->results.words + tree->top_at),
+                                                            flag_of(self, i, HELD_SPLIT));
     }
-    backend_kernels(main, self->plan->forest->field)->run_layer_pass(main, &pass);
+    layer_jobs_copy(self->context->main, self->plan->forest->field, pass);
 }
 
-/* Gives the root. */
-static const element *merge_on_host(const tree_set *self, size_t index) {
-    const tree_plan *tree = &self->plan->trees[index];
-    uint64_t flag;
-    trees_take_nodes(self->plan->forest->field, store_of(self, tree, tree->top, ON_HOST).first,
-                     (const element *)(self->results.totals + tree->top_at),
-                     tree_nodes(tree, tree->top, ON_DEVICE), tree->columns, 0);
-    for (unsigned layer = tree->top; layer > 0; layer--) {
-        *self->merges = merge_from(self, index, layer, 1, ON_HOST, &flag);
-        merge(self, ON_HOST, 1);
+static void join_tops(const tree_set *self, holding how) {
+    size_t count = self->plan->forest->tree_count;
+    for (size_t i = 0; i < count; i++) {
+        unsigned layer = self->plan->trees[i].joined;
+        self->jobs[i] = layer_job_make(nodes_to_copy(self, i, layer, how), 0, 0, NULL, flag_of(self, i, how));
+        self->jobs[i].to = trees_store(self, i, layer, HELD_BUNDLED);
     }
-    return store_of(self, tree, 0, ON_HOST).first;
+    layer_jobs_copy(self->context->main, self->plan->forest->field,
+                    (layer_pass){.jobs = self->jobs, .job_count = count, .joins_bundle = true});
 }
 
-static uint64_t fingerprint_of(const forest *shapes) {
-    uint64_t print = fingerprint_number(shapes->field->id, shapes->config.order);
-    for (const tree_shape *tree = shapes->trees; tree < shapes->trees + shapes->tree_count; tree++)
-        print = fingerprint_number(fingerprint_number(print, tree->given.height), tree->given.columns);
-    return print;
+static cubesum_status end_in_bundle(const tree_set *self, cubesum_error *error) {
+    const gkr_plan *plan = self->plan;
+    if (plan->gathers_on_device) {
+        send_tops(self);
+        CUBESUM_TRY(context_collect_keeping(self->context, self->staging, self->results.words, 0,
+                                            plan->tops_end, error));
+        merge_layers(self, HELD_WHOLE);
+    }
+    join_tops(self, plan->gathers_on_device ? HELD_WHOLE : HELD_SPLIT);
+    merge_layers(self, HELD_BUNDLED);
+    CUBESUM_TRY(
+        context_take(self->context, self->results.totals, self->results.words, plan->roots_end, error));
+    memcpy(self->roots, self->results.totals + plan->roots_at,
+           (plan->roots_end - plan->roots_at) * sizeof(uint64_t));
+    return CUBESUM_OK;
 }
 
-cubesum_status trees_build(tree_set *self, cubesum_context *context, cubesum_status status,
-                           cubesum_error *error) {
-    CUBESUM_TRY(comm_agree(context->comm, status,
-                           status == CUBESUM_OK ? fingerprint_of(self->plan->forest) : 0, error));
-    activity_span span = activity_begin(context, ACTIVITY_TREES);
-    merge_on_device(self);
+static cubesum_status end_on_hosts(const tree_set *self, cubesum_error *error) {
+    const gkr_plan *plan = self->plan;
     send_tops(self);
-    merge_in_bundle(self);
-    status =
-        context_collect(context, self->results.totals, self->results.words, self->plan->top_words, error);
-    activity_end(&span);
-    for (size_t i = 0; status == CUBESUM_OK && i < self->plan->forest->tree_count; i++) {
-        if (self->results.totals[i])
-            return error_bad_word("tree", i, error);
-        const void *sent = self->results.totals + self->plan->trees[i].top_at;
-        memcpy(self->roots + FRACTION_VALUES * i, self->plan->bundle ? sent : merge_on_host(self, i),
-               FRACTION_VALUES * sizeof(element));
+    CUBESUM_TRY(
+        context_collect(self->context, self->results.totals, self->results.words, plan->tops_end, error));
+    if (trees_first_flagged(self) < plan->forest->tree_count)
+        return CUBESUM_OK;
+    for (size_t i = 0; i < plan->forest->tree_count; i++) {
+        const tree_plan *tree = &plan->trees[i];
+        trees_take_nodes(plan->forest->field, trees_store(self, i, tree->top, HELD_ON_HOST).first,
+                         (const element *)(self->results.totals + tree->top_at),
+                         tree_nodes(tree, tree->top, HELD_SPLIT), tree->columns, 0);
     }
-    return status;
+    merge_layers(self, HELD_ON_HOST);
+    for (size_t i = 0; i < plan->forest->tree_count; i++)
+        memcpy(self->roots + FRACTION_VALUES * i, trees_store(self, i, 0, HELD_ON_HOST).first,
+               FRACTION_VALUES * sizeof(element));
+    return CUBESUM_OK;
+}
+
+cubesum_status trees_build(const tree_set *self, cubesum_error *error) {
+    SCOPED(activity_end) activity_span span = activity_begin(self->context, ACTIVITY_TREES);
+    merge_layers(self, HELD_SPLIT);
+    return self->plan->bundle ? end_in_bundle(self, error) : end_on_hosts(self, error);
+}
+
+size_t trees_first_flagged(const tree_set *self) {
+    size_t tree = 0;
+    while (tree < self->plan->forest->tree_count && !self->results.totals[tree])
+        tree++;
+    return tree;
 }

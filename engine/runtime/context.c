@@ -289,6 +289,13 @@ cubesum_status context_collect(cubesum_context *context, uint64_t *host_totals, 
     return context_collect_keeping(context, host_totals, words, count, 0, error);
 }
 
+cubesum_status context_take(cubesum_context *context, uint64_t *host_totals, uint64_t *words, size_t count,
+                            cubesum_error *error) {
+    CUBESUM_TRY(comm_check(context->comm, error));
+    return comm_break_on(context->comm,
+                         context->main->ops->take(context->main, host_totals, words, count, error));
+}
+
 cubesum_status context_conclude(cubesum_context *context, cubesum_status status, cubesum_error *cause,
                                 cubesum_error *error) {
     status = comm_agree(context->comm, status, 0, cause);

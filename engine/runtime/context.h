@@ -93,6 +93,10 @@ cubesum_status context_collect(cubesum_context *context, uint64_t *host_totals, 
 cubesum_status context_collect_keeping(cubesum_context *context, uint64_t *host_totals, uint64_t *words,
                                        size_t count, size_t kept, cubesum_error *error);
 
+/* In place of context_collect for words that are alike on all ranks, and so no collective. */
+cubesum_status context_take(cubesum_context *context, uint64_t *host_totals, uint64_t *words, size_t count,
+                            cubesum_error *error);
+
 /* Collective. Ends a call: all ranks get the outcome that they agree on. A rank that has failed alone and
  * returned early meets here the agreement that begins the others' next step. */
 cubesum_status context_conclude(cubesum_context *context, cubesum_status status, cubesum_error *cause,

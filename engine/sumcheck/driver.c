@@ -66,9 +66,10 @@ static cubesum_status run_pass(round_driver *self, const round_pass *pass, cubes
     if (pass->where == ON_HOST)
         memset(results.words = results.totals, 0, pass->words * sizeof *results.words);
     launch_steps(self, pass, results.words);
-    cubesum_status status = pass->where == ON_HOST ? backend_status(runner, error)
-                                                   : context_collect(self->context, results.totals,
-                                                                     results.words, pass->words, error);
+    cubesum_status status = pass->where == ON_HOST
+                                ? backend_status(runner, error)
+                                : (pass->is_replicated ? context_take : context_collect)(
+                                      self->context, results.totals, results.words, pass->words, error);
     activity_end(&span);
     return status == CUBESUM_OK ? take_results(self, pass, error) : status;
 }
@@ -78,6 +79,19 @@ cubesum_status driver_advance(round_driver *self, cubesum_error *error) {
     while (self->next_pass < end && self->next_pass->round == self->round)
         CUBESUM_TRY(run_pass(self, self->next_pass++, error));
     return CUBESUM_OK;
+}
+
+void driver_reduce_sums(const round_driver *self, uint64_t *sums, size_t words) {
+    backend *main = self->context->main;
+    uint64_t *taken = self->results.totals;
+    if (words == 0 || main->ops->take(main, taken, sums, words, NULL) != CUBESUM_OK)
+        return;
+    for (uint64_t *limbs = taken; limbs < taken + words; limbs += ELEMENT_LIMBS) {
+        element sum = self->field->from_limb_sums(limbs);
+        for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++)
+            limbs[limb] = sum.limbs[limb];
+    }
+    backend_upload(main, sums, taken, words * sizeof *sums);
 }
 
 void driver_bind(round_driver *self, element challenge) {

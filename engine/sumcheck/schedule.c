@@ -105,12 +105,14 @@ cubesum_status schedule_passes(round_schedule *self, arena *memory, cubesum_erro
     ARENA_TRY(self->passes, memory, min_u64(step_count, (size_t)(CUBESUM_MAX_VARIABLES + 1) * EXTRA_STEPS),
               error);
     for (round_pass pass; (pass = first_due(self, next)).round != NEVER;) {
+        pass.is_replicated = true;
         for (size_t i = 0; i < self->table_count; i++) {
             if (!step_is_in(next[i], &pass))
                 continue;
             size_t given = next[i]->batched_words ? next[i]->batched_words : next[i]->sum_words;
             pass.shared_words = self->shares_sums ? max_u64(pass.shared_words, given) : 0;
             pass.words += step_result_words(self, &self->tables[i], next[i]);
+            pass.is_replicated &= self->tables[i].is_replicated;
             next[i]++;
         }
         pass.words += pass.shared_words;
@@ -130,6 +132,8 @@ double schedule_cells(const round_schedule *self) {
 
 void schedule_add_cost(planner *total, const round_schedule *self) {
     for (const round_pass *pass = self->passes; pass < self->passes + self->pass_count; pass++)
-        if (pass->where == ON_DEVICE)
+        if (pass->is_replicated)
+            total->cost.work[WORK_PASSES]++;
+        else if (pass->where == ON_DEVICE)
             planner_add_collect(total, pass->words);
 }

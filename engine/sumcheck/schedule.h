@@ -31,6 +31,7 @@ typedef struct table_schedule {
     unsigned first_round;
     uint64_t row_elements[LOCATIONS]; /* of a folded row */
     uint64_t tail_rows;               /* so many take a host no longer than one more pass would */
+    bool is_replicated;               /* every rank's device has all its rows, so its sums are whole */
     /* After the last step comes the end, which is due NEVER and reads the final values. Until the schedule is
      * finished, that is the next step, as far as it is known. */
     step *steps, *end;
@@ -95,6 +96,7 @@ typedef struct round_pass {
     unsigned round;
     location where;
     size_t shared_words, words;
+    bool is_replicated; /* as all its tables are, and then it takes no collective */
 } round_pass;
 
 typedef struct round_schedule {

@@ -112,5 +112,5 @@ void skip_passes_run(skip_turns *tables, extension_job *jobs, size_t count) {
     bool meets_other_ranks = rows->context->comm->ranks > 1 && !tables->table->tools->claims.is_batched;
     for (const skip_turns *each = tables; meets_other_ranks && each < tables + count; each++)
         if (each->turns > 1)
-            table_reduce_sums(each->table, each->sums, each->table->plan->skip->sum_words);
+            driver_reduce_sums(&each->table->tools->driver, each->sums, each->table->plan->skip->sum_words);
 }

@@ -3,9 +3,6 @@
 #include "pass_rules.h"
 #include "skip_passes.h"
 
-/* A chunk adds no more limbs to a word than a rank's pass may, which leaves space for 2^13 of them. */
-enum { CHUNKS_BEFORE_REDUCING = 1 << 12 };
-
 /* Folds as many variables a sweep as the kernels can. It ends with `last`, for its sums or its place. */
 static void sweep_chunk(const table_prover *table, shard rows, const table_pass *last) {
     const table_tools *tools = table->tools;
@@ -46,10 +43,10 @@ static void run_chunks(table_prover *table, const table_pass *whole, const round
         else
             sweep_chunk(table, piece.rows, &pass);
         if (job && ++count % CHUNKS_BEFORE_REDUCING == 0)
-            table_reduce_sums(table, job->sums, job->step->sum_words);
+            driver_reduce_sums(&table->tools->driver, job->sums, job->step->sum_words);
     }
     if (job)
-        table_reduce_sums(table, job->sums, job->step->sum_words);
+        driver_reduce_sums(&table->tools->driver, job->sums, job->step->sum_words);
 }
 
 void streamed_fold(table_prover *table, const table_pass *pass) {

@@ -103,19 +103,6 @@ void table_take_sums(table_prover *self, const step *done, const uint64_t *total
         totals = done->is_skip ? skip_take_sums(claim, totals) : claim_take_sums(claim, done->rounds, totals);
 }
 
-void table_reduce_sums(const table_prover *self, uint64_t *sums, size_t words) {
-    backend *main = self->tools->reading.context->main;
-    uint64_t *taken = self->tools->reading.results.totals;
-    if (words == 0 || main->ops->take(main, taken, sums, words, NULL) != CUBESUM_OK)
-        return;
-    for (uint64_t *limbs = taken; limbs < taken + words; limbs += ELEMENT_LIMBS) {
-        element sum = self->cube.field->from_limb_sums(limbs);
-        for (unsigned limb = 0; limb < ELEMENT_LIMBS; limb++)
-            limbs[limb] = sum.limbs[limb];
-    }
-    backend_upload(main, sums, taken, words * sizeof *sums);
-}
-
 static bool is_in_skip(const table_prover *self) { return self->plan->skip && self->cube.bound == 0; }
 
 bool table_open_round(table_prover *self, const element *stored) {

@@ -56,9 +56,6 @@ claim_pass table_claim_job(const table_prover *self, const claim_prover *claim, 
 
 void table_take_sums(table_prover *self, const step *done, const uint64_t *totals);
 
-/* Leaves one limb in each of some words of the device's sums. */
-void table_reduce_sums(const table_prover *self, uint64_t *sums, size_t words);
-
 /* False if a zerocheck's sum is not what it must be. */
 bool table_open_round(table_prover *self, const element *stored);
 

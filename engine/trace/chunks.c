@@ -21,6 +21,12 @@ chunk chunk_at(shard part, unsigned bits, uint64_t first_subcube, uint64_t most_
     return piece;
 }
 
+row_map chunk_subcube_map(const chunk *piece, row_map of_rank) {
+    uint64_t first = row_map_at(of_rank, piece->first_subcube);
+    return piece->subcubes <= of_rank.run ? (row_map){first, 1, 1}
+                                          : (row_map){first, of_rank.run, of_rank.stride};
+}
+
 /* How many of its rows come before one of the rank's. */
 static uint64_t rows_below(const chunk *piece, uint64_t row) {
     return min_u64(row_map_below(piece->window, row), piece->rows.rows);

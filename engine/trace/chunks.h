@@ -14,6 +14,9 @@ typedef struct chunk {
  */
 chunk chunk_at(shard part, unsigned bits, uint64_t first_subcube, uint64_t most_subcubes);
 
+/* From the chunk's subcubes to the table's, if `of_rank` leads there from the rank's. */
+row_map chunk_subcube_map(const chunk *piece, row_map of_rank);
+
 /* From the rank's rows to the chunk's. */
 void chunk_narrow_selectors(const chunk *piece, selector_set *selectors);
 

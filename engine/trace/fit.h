@@ -6,7 +6,7 @@
 typedef stream_needs (*stream_measure)(void *user, size_t table, stream_plan how);
 
 static inline bool fit_must_stream(const reader_plan *table) {
-    return table->is_read_once && table->view.trace->copy_bytes > 0;
+    return table->needs_chunks || (table->is_read_once && table->view.trace->copy_bytes > 0);
 }
 
 /* Chooses streams that keep to the machine's budget, or else those that need least. */

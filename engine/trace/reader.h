@@ -20,6 +20,7 @@ typedef struct reader_plan {
     trace_view view;
     uint64_t depths;   /* at which its job can stream it, a bit for each */
     bool is_read_once; /* so that loading it would gain nothing */
+    bool needs_chunks; /* even if it is loaded, as the job cannot hold what it makes of all rows */
     /* Planned. The list of columns and the next places are presets. */
     stream_plan stream;
     stream_needs needs;

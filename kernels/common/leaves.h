@@ -70,7 +70,8 @@ INLINE magnitudes join_counts(magnitudes total, magnitudes count, bool is_ext) {
 }
 
 INLINE void report_excess(const leaf_job *job, uint32_t lookup, uint64_t row) {
-    raise_word(job->counts.failure, failure_key(row_map_at(job->counts.map, row), lookup));
+    uint64_t in_table = row_map_at(job->counts.map, row_map_at(job->window, row));
+    raise_word(job->counts.failure, failure_key(in_table, lookup));
 }
 
 INLINE void store_numerator(const leaf_store *leaves, uint64_t cell, ext numerator) {

@@ -33,6 +33,7 @@ static cubesum_status plan(void *schedule, planner *total, const proof_inputs *i
                           table->sources[0].type == CUBESUM_BASE || table->sources[1].type == CUBESUM_BASE};
     gkr_plan planned = {&shapes, .trees = &tree};
     CUBESUM_TRY(gkr_plan_make(&planned, total, error));
+    planner_add_agreement(total);
     gkr_plan_add_cost(total, &planned);
     planner_add_memory(total, add_bytes(planned.bytes[ON_DEVICE], table->copy_bytes));
     return CUBESUM_OK;

@@ -100,7 +100,9 @@ static cubesum_status verify(cubesum_context *context, void *argument, cubesum_e
 
 static cubesum_status run(account *self, rank_work work) {
     team *ranks = shared_team(1 + (int)random_below(4));
-    team_tune(ranks, (tuning){.streamed_folds = (unsigned)random_below(2), .chunk_bytes = 1 << 16});
+    team_tune(ranks, (tuning){.drops_layers = true,
+                              .streamed_folds = 4 * (unsigned)random_below(2),
+                              .chunk_bytes = 1 << 16});
     return team_run(ranks, work, self);
 }
 

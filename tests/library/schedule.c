@@ -1,4 +1,5 @@
 /* The passes that are planned for each shape. Planning needs no GPU, as a machine is a plain value. */
+#include "engine/logup/gkr_planning.h"
 #include "engine/sumcheck/session_plan.h"
 #include "tests/support/pair.h"
 
@@ -79,12 +80,49 @@ static void a_product_needs_little_workspace(void **state) {
     assert_true(plan(CUBESUM_KOALABEAR, "bb", "a * b", false, ALL_NEW).workspace < 0.15);
 }
 
+/* Trees like a segment's: a few tall ones, many middling ones, and some that are short and wide. */
+static cost cost_of_trees(int ranks, int rank, uint64_t scale) {
+    enum { TREES = 24 };
+
+    cubesum_tree trees[TREES];
+    for (unsigned i = 0; i < TREES; i++)
+        trees[i] = i % 6 == 5 ? (cubesum_tree){sizeof *trees, 512 * scale, .columns = 500}
+                              : (cubesum_tree){sizeof *trees, (1 << 22 >> i / 2) * scale, .columns = 17};
+    cubesum_gkr_config config = {sizeof config, CUBESUM_BABYBEAR, CUBESUM_LOW, trees, .tree_count = TREES};
+    SCOPED(arena_free) arena memory = {0};
+    planner total = {
+        &memory,
+        .machine = {.is_gpu = true, .has_tensor_cores = true, .rank = rank, .ranks = ranks, .slabs = 16}};
+    forest shapes;
+    EXPECT_OK(forest_read(&shapes, &memory, &config, &test_error));
+    gkr_plan made = {&shapes, .trees = ARENA_ARRAY(&memory, tree_plan, TREES)};
+    EXPECT_OK(gkr_plan_make(&made, &total, &test_error));
+    gkr_plan_add_cost(&total, &made);
+    assert_int_equal(made.bytes[ON_HOST], 0);
+    return total.cost;
+}
+
+/* At the larger scale the wide trees are split too, and are gathered ahead of the others. */
+static void the_small_end_of_many_trees_takes_no_traffic(void **state) {
+    (void)state;
+    for (uint64_t scale = 1; scale <= 8; scale *= 8) {
+        cost alone = cost_of_trees(1, 0, scale), eight = cost_of_trees(8, 0, scale);
+        cost last_of_eight = cost_of_trees(8, 7, scale), many = cost_of_trees(64, 0, scale);
+        assert_memory_equal(&eight.sent, &last_of_eight.sent, sizeof eight.sent);
+        assert_in_range(eight.sent.collectives, 1, scale == 1 ? 52 : 80);
+        assert_in_range(eight.sent.bytes, 1, (scale == 1 ? 30 : 60) << 20);
+        assert_in_range(many.sent.collectives, 1, eight.sent.collectives);
+        assert_true(many.work[WORK_MESSAGES] == alone.work[WORK_MESSAGES]);
+    }
+}
+
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rounds_follow_the_shape),
         cmocka_unit_test(one_old_card_keeps_all_ranks_on_ordinary_cores),
         cmocka_unit_test(a_product_needs_little_workspace),
+        cmocka_unit_test(the_small_end_of_many_trees_takes_no_traffic),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

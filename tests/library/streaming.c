@@ -48,9 +48,10 @@ static void brief_sample(void **state) {
     (void)state;
     for (unsigned i = 0; i < 2; i++) {
         ragged *job = ragged_create(ragged_case(i, WITH_EVERYTHING, 1500));
-        EXPECT_OK(
-            team_run(ranks_with(1 + (int)i, (tuning){.streamed_folds = 3, .chunk_bytes = 1 << 16}, SIZE_MAX),
-                     ragged_prove, job));
+        EXPECT_OK(team_run(
+            ranks_with(1 + (int)i,
+                       (tuning){.drops_layers = true, .streamed_folds = 3, .chunk_bytes = 1 << 16}, SIZE_MAX),
+            ragged_prove, job));
         ragged_destroy(job);
     }
 }
@@ -85,7 +86,7 @@ static void every_limit_from_the_least_on_gives_the_same_proof(void **state) {
         for (int ranks = 1; ranks <= 3; ranks += 2) {
             plan_report plan = ragged_plan(job, ranks_with(ranks, (tuning){0}, SIZE_MAX));
             size_t least = plan.least_memory_bytes, resident = plan.total.usage.memory_bytes;
-            assert_true(least < (ranks == 1 && !(claims[i / 2] & WITH_LOOKUPS) ? resident / 10 : resident));
+            assert_true(least < (ranks == 1 ? resident / 10 : resident));
             expect_within(job, ranks, least, true);
             expect_within(job, ranks, least + random_below(resident - least), true);
             expect_within(job, ranks, 2 * resident, false);
@@ -98,7 +99,7 @@ static void every_limit_from_the_least_on_gives_the_same_proof(void **state) {
 static void each_rank_may_have_its_own_limit(void **state) {
     (void)state;
     for (unsigned i = 0; i < 2; i++) {
-        ragged *job = ragged_create(ragged_case(i, WITH_PRODUCTS | WITH_CONSTRAINTS, 30000));
+        ragged *job = ragged_create(ragged_case(i, WITH_EVERYTHING, 30000));
         team *three = ranks_with(3, (tuning){0}, SIZE_MAX);
         three->members[1].context->memory_limit = ragged_plan(job, three).least_memory_bytes;
         EXPECT_OK(team_run(three, ragged_prove, job));
@@ -107,20 +108,35 @@ static void each_rank_may_have_its_own_limit(void **state) {
     }
 }
 
-static void a_tree_that_cannot_fit_is_refused_before_any_row_is_read(void **state) {
+/* Each halving of the trees' memory keeps fewer layers, and streams the others for more passes. */
+static void lookups_at_any_depth_and_chunk_size(void **state) {
+    (void)state;
+    for (unsigned i = 0; i < 6; i++) {
+        unsigned claims = WITH_LOOKUPS | (i % 3 == 2 ? WITH_WITNESS : 0);
+        ragged *job = ragged_create(ragged_case(i, claims, is_on_gpu() ? 40000 : 4000));
+        for (unsigned halvings = 1; halvings <= 10; halvings += 3) {
+            tuning forced = random_tuning();
+            forced.drops_layers = true;
+            forced.streamed_folds = halvings;
+            forced.chunk_bytes = (size_t)1 << (14 + random_below(7));
+            EXPECT_OK(team_run(ranks_with(halvings == 1 ? 1 : any_rank_count(), forced, SIZE_MAX),
+                               ragged_prove, job));
+        }
+        ragged_destroy(job);
+    }
+}
+
+static void a_job_that_cannot_fit_is_refused_before_any_row_is_read(void **state) {
     (void)state;
     ragged *job =
-        ragged_create((ragged_shape){CUBESUM_BABYBEAR, CUBESUM_LOW, WITH_LOOKUPS, {1 << 15, 1 << 15, 9}});
+        ragged_create((ragged_shape){CUBESUM_BABYBEAR, CUBESUM_LOW, WITH_LOOKUPS, {1 << 17, 1 << 17, 9}});
     size_t least = ragged_plan(job, ranks_with(1, (tuning){0}, SIZE_MAX)).least_memory_bytes;
     EXPECT_ERROR(team_run(ranks_with(1, (tuning){0}, least - 1), ragged_prove, job), CUBESUM_FAILED,
                  "2 ranks would fit");
-    EXPECT_ERROR(team_run(ranks_with(2, (tuning){0}, least / 5), ragged_prove, job), CUBESUM_FAILED,
-                 "8 ranks would fit");
     EXPECT_ERROR(team_run(ranks_with(2, (tuning){0}, 100), ragged_prove, job), CUBESUM_FAILED,
                  "more ranks would not fit");
     assert_int_equal(job->ranks[0].readers->calls + job->ranks[1].readers->calls, 0);
-    expect_within(job, 8, least / 5, true);
-    EXPECT_OK(team_run(ranks_with(1, (tuning){0}, least / 10), ragged_verify, job));
+    expect_within(job, 2, least - 1, true);
     ragged_destroy(job);
 }
 
@@ -151,7 +167,8 @@ static void a_diagnosis_is_the_same(void **state) {
         EXPECT_ERROR(team_run(ranks_with(1, (tuning){0}, SIZE_MAX), ragged_prove, job), CUBESUM_REJECTED,
                      ", row ");
         cubesum_error resident = test_error;
-        tuning forced = {.streamed_folds = 1 + (unsigned)random_below(4), .chunk_bytes = 1 << 14};
+        tuning forced = {
+            .drops_layers = true, .streamed_folds = 1 + (unsigned)random_below(4), .chunk_bytes = 1 << 14};
         EXPECT_ERROR(team_run(ranks_with(any_rank_count(), forced, SIZE_MAX), ragged_prove, job),
                      CUBESUM_REJECTED, resident.message);
         size_t least = ragged_plan(job, ranks_with(1, (tuning){0}, SIZE_MAX)).least_memory_bytes;
@@ -203,7 +220,8 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(sums_last_over_thousands_of_chunks),
         cmocka_unit_test(every_limit_from_the_least_on_gives_the_same_proof),
         cmocka_unit_test(each_rank_may_have_its_own_limit),
-        cmocka_unit_test(a_tree_that_cannot_fit_is_refused_before_any_row_is_read),
+        cmocka_unit_test(lookups_at_any_depth_and_chunk_size),
+        cmocka_unit_test(a_job_that_cannot_fit_is_refused_before_any_row_is_read),
         cmocka_unit_test(a_read_that_fails_anywhere_is_every_ranks_error),
         cmocka_unit_test(a_diagnosis_is_the_same),
         cmocka_unit_test(progress_rises_through_each_stage),

@@ -97,7 +97,7 @@ def test_rows_times_lookups(lookups: int, status: int, cause: str) -> None:
         "t", generated(2**37 + 1, "a"), lookups=[{"bus": "b", "values": [], "count": "a"}] * lookups
     )
     write(statement(KOALABEAR, entry))
-    try_prove("--memory-limit", "64M").expect_failure(status, cause)
+    try_prove("--memory-limit", "1M").expect_failure(status, cause)
 
 
 def test_tables_times_publics() -> None:

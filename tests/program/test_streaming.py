@@ -99,15 +99,15 @@ def test_bad_cell_on_one_rank() -> None:
 
 
 def test_lookups_are_refused_with_a_need_that_will_do() -> None:
+    """Their leaves alone are 2.5 MiB."""
     lookups = [{"bus": "b", "values": ["a"], "count": count} for count in ("1", "-1")]
     expected = prove(statement(KOALABEAR, table("t", generated(2**16, "a"), lookups=lookups)))
-    refused = try_prove("--memory-limit", "2M")
-    refused.expect_failure(3, "the memory limit is 2.00 MiB", "4 ranks would fit")
-    need = re.search(r"at least ([0-9.]+) MiB", refused.stderr)
-    assert need
-    for limit, ranks in ((f"{need[1]}M", None), ("2M", 4)):
-        assert try_prove("--memory-limit", limit, ranks=ranks).status == 0
-        assert Path(PROOF).read_bytes() == expected
+    refused = try_prove("--memory-limit", "64K")
+    refused.expect_failure(3, "the memory limit is 64.00 KiB")
+    need = re.search(r"at least ([0-9.]+) KiB", refused.stderr)
+    assert need and float(need[1]) < 256
+    assert try_prove("--memory-limit", f"{need[1]}K").status == 0
+    assert Path(PROOF).read_bytes() == expected
 
 
 def peak_resident_bytes(*arguments: object, refusal: str = "") -> int:
