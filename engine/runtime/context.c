@@ -95,6 +95,11 @@ cubesum_status cubesum_context_create(cubesum_context **context, const cubesum_c
     return CUBESUM_OK;
 }
 
+static void free_bookkeeping(cubesum_context *context) {
+    for (spare_id kind = 0; kind < SPARE_COUNT; kind++)
+        arena_free(&context->spare_memory[kind]);
+}
+
 void cubesum_context_destroy(cubesum_context *context) {
     if (!context)
         return;
@@ -103,8 +108,7 @@ void cubesum_context_destroy(cubesum_context *context) {
         context->main->ops->destroy(context->main);
     if (context->host)
         context->host->ops->destroy(context->host);
-    for (spare_id kind = 0; kind < SPARE_COUNT; kind++)
-        arena_free(&context->spare_memory[kind]);
+    free_bookkeeping(context);
     free(context->post);
     free(context);
 }
@@ -169,7 +173,10 @@ rank_usage context_take_usage(cubesum_context *context) {
     return (rank_usage){meter.most_held_bytes, meter.streamed_bytes, sent.collectives, sent.bytes};
 }
 
-void context_free_spares(cubesum_context *context) { context->main->ops->free_spares(context->main); }
+void context_free_spares(cubesum_context *context) {
+    free_bookkeeping(context);
+    context->main->ops->free_spares(context->main);
+}
 
 void context_limit_spares(cubesum_context *context, size_t bytes) { context->main->memory_limit = bytes; }
 

@@ -39,7 +39,7 @@ void context_rejoin_ranks(cubesum_context *context, cubesum_comm *ranks);
 /* The same with ranks that it has not been one of. */
 cubesum_status context_join_ranks(cubesum_context *context, cubesum_comm *ranks, cubesum_error *error);
 
-/* Between jobs: the back end gives back the blocks that it keeps for later. */
+/* Between jobs: gives back the memory that the context and its back end keep for the next. */
 void context_free_spares(cubesum_context *context);
 
 /* From now on those never take it past so many bytes, in place of the memory limit; 0 for no bound. */
