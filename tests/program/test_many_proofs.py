@@ -77,14 +77,18 @@ def test_a_gpu_gives_the_same_bytes(ranks: int | None) -> None:
 
 
 @pytest.mark.parametrize("ranks", [None, 2])
-def test_large_statements_are_split_and_failures_stop_no_other(ranks: int | None) -> None:
-    large, small = product(2**20), product(100)
+def test_large_statements_are_split_and_failures_stop_no_other(
+    ranks: int | None, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    # The sanitizer would keep what earlier statements have freed, and that counts against the limit.
+    monkeypatch.setenv("ASAN_OPTIONS", f"{os.environ.get('ASAN_OPTIONS', '')}:quarantine_size_mb=0")
+    large, small = product(2**21), product(100)
     false_small = statement(KOALABEAR, table("t", generated(100, "a"), zero=["a"]))
-    false_large = statement(KOALABEAR, table("t", generated(2**20, "a", "b"), {"of": "a * b", "equals": 1}))
+    false_large = statement(KOALABEAR, table("t", generated(2**21, "a", "b"), {"of": "a * b", "equals": 1}))
     paths = [
         put(f"{i}.json", each) for i, each in enumerate([false_large, large, false_small, small, [], large])
     ]
-    result = prove_many(*paths, "absent.json", "--memory-limit", "8M", ranks=ranks)
+    result = prove_many(*paths, "absent.json", "--memory-limit", "16M", "--threads", 2, ranks=ranks)
     report = json.loads(result.stdout)
     entries = report["proofs"]
     assert [entry["status"] for entry in entries] == [1, 0, 1, 0, 2, 0, 2]
@@ -94,7 +98,7 @@ def test_large_statements_are_split_and_failures_stop_no_other(ranks: int | None
     assert sorted(result.messages) == sorted(f"cubesum: {error}" for error in [*errors, report["error"]])
     assert entries[1]["rank"] is None and entries[3]["rank"] is not None
     assert (entries[1]["usage"]["collectives"] > 0) == (ranks is not None)
-    assert entries[1]["usage"]["memory_bytes"] <= 8 << 20
+    assert entries[1]["usage"]["memory_bytes"] <= 16 << 20
     assert sorted(path.name for path in Path(FOLDER).glob("*.proof")) == ["1.proof", "3.proof", "5.proof"]
     assert proof_of("1.json") == proof_of("5.json") == prove(large)
     assert proof_of("3.json") == prove(small)
