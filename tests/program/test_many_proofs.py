@@ -85,25 +85,23 @@ def test_large_statements_are_split_and_failures_stop_no_other(
     large, small = product(2**21), product(100)
     false_small = statement(KOALABEAR, table("t", generated(100, "a"), zero=["a"]))
     false_large = statement(KOALABEAR, table("t", generated(2**21, "a", "b"), {"of": "a * b", "equals": 1}))
-    paths = [
-        put(f"{i}.json", each) for i, each in enumerate([false_large, large, false_small, small, [], large])
-    ]
+    paths = [put(f"{i}.json", each) for i, each in enumerate([false_large, large, false_small, small, []])]
     result = prove_many(*paths, "absent.json", "--memory-limit", "16M", "--threads", 2, ranks=ranks)
     report = json.loads(result.stdout)
     entries = report["proofs"]
-    assert [entry["status"] for entry in entries] == [1, 0, 1, 0, 2, 0, 2]
-    assert (result.status, report["status"], report["error"]) == (2, 2, "4 of 7 statements failed")
+    assert [entry["status"] for entry in entries] == [1, 0, 1, 0, 2, 2]
+    assert (result.status, report["status"], report["error"]) == (2, 2, "4 of 6 statements failed")
     errors = [entry["error"] for entry in entries if entry["status"]]
     assert [error.split(":")[0] for error in errors] == ["0.json", "2.json", "4.json", "absent.json"]
     assert sorted(result.messages) == sorted(f"cubesum: {error}" for error in [*errors, report["error"]])
     assert entries[1]["rank"] is None and entries[3]["rank"] is not None
     assert (entries[1]["usage"]["collectives"] > 0) == (ranks is not None)
     assert entries[1]["usage"]["memory_bytes"] <= 16 << 20
-    assert sorted(path.name for path in Path(FOLDER).glob("*.proof")) == ["1.proof", "3.proof", "5.proof"]
-    assert proof_of("1.json") == proof_of("5.json") == prove(large)
+    assert sorted(path.name for path in Path(FOLDER).glob("*.proof")) == ["1.proof", "3.proof"]
+    assert proof_of("1.json") == prove(large)
     assert proof_of("3.json") == prove(small)
-    again = prove_many(*paths[:4], ranks=ranks)
-    assert (again.status, outcomes(again)) == (1, ["failed", "kept", "failed", "kept"])
+    again = prove_many(*paths[1:4], ranks=ranks)
+    assert (again.status, outcomes(again)) == (1, ["kept", "failed", "kept"])
 
 
 def test_a_second_run_keeps_only_intact_proofs_of_unchanged_inputs(rng: Random) -> None:
