@@ -25,6 +25,7 @@ static cubesum_status describe_leaves(gkr_job *self, size_t tree, trace *rows, c
     if (rows->column_count != shape->given.columns)
         return INVALID(error, "the source has %u columns, and the tree %zu", rows->column_count,
                        shape->given.columns);
+    self->plan.trees[tree].leaves = part;
     self->plan.trees[tree].has_base_leaves |= rows->sources->type == CUBESUM_BASE;
     self->bytes = add_bytes(self->bytes, rows->copy_bytes);
     return CUBESUM_OK;

@@ -27,9 +27,9 @@ typedef struct layer_plan {
 } layer_plan;
 
 typedef struct tree_plan {
+    shard leaves;
     bool has_base_leaves; /* in their numerators or denominators */
     /* Planned. */
-    shard leaves;
     uint32_t columns;
     unsigned depth;
     unsigned given;     /* the layer that merging starts from */

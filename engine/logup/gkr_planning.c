@@ -39,7 +39,6 @@ static cubesum_status shape_trees(gkr_plan *self, const planner *for_rank, cubes
     for (size_t i = 0; i < shapes->tree_count; i++) {
         const tree_shape *shape = &shapes->trees[i];
         tree_plan *tree = &self->trees[i];
-        tree->leaves = machine_shard(rank, shapes->config.order, shape->given.height, shape->row_variables);
         columns += tree->columns = (uint32_t)shape->given.columns;
         tree->depth = shape->depth;
         ARENA_TRY(tree->layers, for_rank->memory, tree->depth + 1, error);

@@ -52,8 +52,11 @@ cubesum_status logup_plan_make(logup_plan *self, planner *total, const instance 
     self->gkr =
         (gkr_plan){&claimed->forest, .makes_leaves = true, .rider_words = counts_words(claimed->system)};
     ARENA_TRY(self->gkr.trees, total->memory, count, error);
-    for (size_t i = 0; i < count; i++)
-        self->gkr.trees[i].has_base_leaves = !lookups_table(claimed, i)->has_ext_counts;
+    for (size_t i = 0; i < count; i++) {
+        const instance_table *table = lookups_table(claimed, i);
+        self->gkr.trees[i] =
+            (tree_plan){traces[table - claimed->tables].shard, .has_base_leaves = !table->has_ext_counts};
+    }
     CUBESUM_TRY(gkr_plan_make(&self->gkr, total, error));
     CUBESUM_TRY(leaves_plan_start(&self->leaves, total, claimed, traces, &self->gkr, error));
     fit_in_memory(self, &total->machine);

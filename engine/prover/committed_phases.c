@@ -57,7 +57,7 @@ static cubesum_status commit(proof_state *state, const void *schedule, cubesum_e
 
 static cubesum_status plan_key(void *schedule, planner *total, const proof_inputs *inputs,
                                cubesum_error *error) {
-    return counts_plan_make(schedule, total, inputs->instance, inputs->traces, true, error);
+    return counts_plan_make(schedule, total, inputs->instance, inputs->placed, true, error);
 }
 
 static cubesum_status finish_key(proof_state *state, const void *schedule, cubesum_error *error) {

@@ -13,7 +13,8 @@ typedef struct proof_inputs {
     const instance *instance;
     const proof_layout *layout; /* the prover's, unless a verifier puts its proof's here */
     cubesum_data data;
-    trace *traces;
+    trace *traces; /* as the caller holds them, and as they are bound */
+    trace *placed; /* in a plan: as they are proved */
     /* Unless they are plain. */
     lane_layout commitments[COMMITMENTS];
     key_writer key_start; /* all of the key that needs no row */

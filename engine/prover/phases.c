@@ -33,7 +33,7 @@ static bool has_lookups(const proof_inputs *inputs) { return inputs->instance->s
 
 static cubesum_status plan_lookups(void *schedule, planner *total, const proof_inputs *inputs,
                                    cubesum_error *error) {
-    return logup_plan_make(schedule, total, inputs->instance, inputs->traces, error);
+    return logup_plan_make(schedule, total, inputs->instance, inputs->placed, error);
 }
 
 static cubesum_status prove_lookups(proof_state *state, const void *schedule, cubesum_error *error) {
@@ -59,7 +59,7 @@ static cubesum_status check_own_proof(proof_state *state, const void *schedule, 
 
 static cubesum_status plan_counts(void *schedule, planner *total, const proof_inputs *inputs,
                                   cubesum_error *error) {
-    return counts_plan_make(schedule, total, inputs->instance, inputs->traces, false, error);
+    return counts_plan_make(schedule, total, inputs->instance, inputs->placed, false, error);
 }
 
 static cubesum_status check_counts(proof_state *state, const void *schedule, cubesum_error *error) {

@@ -19,7 +19,6 @@ static void plan_loading(proof_plan *self, planner *total, size_t bytes) {
     }
     planner_add_memory(total, 0);
     planner_add_agreement(total); /* before it */
-    planner_add_agreement(total); /* and after */
 }
 
 cubesum_status proof_plan_make(proof_plan *self, proof_job job, machine rank, size_t load_bytes,
@@ -39,6 +38,7 @@ cubesum_status proof_plan_make(proof_plan *self, proof_job job, machine rank, si
         CUBESUM_TRY(digits_describe(&self->inputs.traces[i], &total, &job.inputs->instance->system->tables[i],
                                     error));
     plan_loading(self, &total, job.inputs->use == INPUTS_FOR_KEY ? 0 : load_bytes);
+    CUBESUM_TRY(placement_plan(&self->placing, &total, &self->inputs, error));
     self->costs[STAGE_LOAD] = total.cost;
     self->peak_bytes = total.cost.peak_bytes;
     for (size_t i = 0; i < phase_count; i++) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "phase.h"
+#include "placement.h"
 
 typedef struct proof_job {
     const proof_inputs *inputs;
@@ -14,6 +15,7 @@ typedef struct proof_plan {
     const phase *const *phases;
     proof_inputs inputs; /* with that rank's traces */
     bool *loads;         /* for each table, whether it is loaded first, so that the phases share one copy */
+    placement placing;
     void **schedules;
     cost costs[STAGES];
     size_t peak_bytes;

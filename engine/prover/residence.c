@@ -43,10 +43,12 @@ static int fullest_rank(const proof_inputs *inputs, int ranks) {
 
 /* Of a committed proof, any rank with slabs may have most lanes, or most positions. */
 int residence_next_heavy_rank(const proof_inputs *inputs, int rank, int ranks) {
-    if (inputs->use != INPUTS_PLAIN)
-        return rank + 1 < (int)inputs->instance->system->slabs ? rank + 1 : ranks;
-    int fullest = rank == 0 ? fullest_rank(inputs, ranks) : 0;
-    return fullest > 0 ? fullest : ranks;
+    int first_owner = shard_first_owner(ranks);
+    if (rank + 1 >= first_owner ||
+        (inputs->use != INPUTS_PLAIN && rank + 1 < (int)inputs->instance->system->slabs))
+        return rank + 1;
+    int fullest = rank == 0 && inputs->use == INPUTS_PLAIN ? fullest_rank(inputs, ranks) : 0;
+    return fullest > 0 && fullest < first_owner ? fullest : first_owner;
 }
 
 cubesum_status residence_least_memory(size_t *bytes, proof_job job, machine any_rank, cubesum_error *error) {
@@ -113,7 +115,8 @@ cubesum_status residence_load(cubesum_context *context, proof_plan *plan, proof_
     context_expect_code(context, plan->code, false);
     CUBESUM_TRY(inputs_agree(context, job.inputs, purpose, error));
     context->main->ops->open_span("load");
-    cubesum_status status = comm_agree(context->comm, load_tables(context, plan, error), 0, error);
+    cubesum_status status = placement_move(&plan->placing, context, &plan->memory, &plan->inputs,
+                                           load_tables(context, plan, error), error);
     context->main->ops->close_span();
     return status;
 }

@@ -11,7 +11,7 @@ cubesum_status residence_plan(proof_plan *plan, proof_job job, machine rank, cub
 cubesum_status residence_load(cubesum_context *context, proof_plan *plan, proof_job job, uint64_t purpose,
                               cubesum_error *error);
 
-/* The ranks that may need most: rank 0, which ends some tables alone, and those that hold most rows. */
+/* The ranks that may need most: rank 0, those that hold most rows, and those that may get whole tables. */
 int residence_next_heavy_rank(const proof_inputs *inputs, int rank, int ranks);
 
 #define FOR_EACH_HEAVY_RANK(machine, inputs)                                                                 \

@@ -6,7 +6,7 @@ static cubesum_status describe_table(table_plan *table, const planner *for_rank,
     const constraint_system *system = inputs->instance->system;
     const sumcheck_table *given = &part->tables[index];
     ARENA_TRY(table->claims, for_rank->memory, proves ? given->claim_count : 0, error);
-    CUBESUM_TRY(view_start(&table->view, for_rank, &inputs->traces[given->number], given->variables, error));
+    CUBESUM_TRY(view_start(&table->view, for_rank, &inputs->placed[given->number], given->variables, error));
     for (size_t i = given->first_claim; i < given->first_claim + given->claim_count; i++) {
         const air_claim *claim = &system->claims[part->claims[i]];
         CUBESUM_TRY(view_add_program(&table->view, claim->program, error));
@@ -27,7 +27,8 @@ static cubesum_status make_plan(sessions_plan *self, planner *total, const proof
         *plan = (session_plan){.table_count = part->table_count,
                                .skip = part->skip,
                                .is_batched = proves && sessions_batch(inputs->instance->system),
-                               .has_skip_eq = part->polynomial_count > 0};
+                               .has_skip_eq = part->polynomial_count > 0,
+                               .is_sealed = true};
         ARENA_TRY(plan->tables, total->memory, part->table_count, error);
         for (size_t i = 0; i < part->table_count; i++)
             CUBESUM_TRY(describe_table(&plan->tables[i], total, inputs, part, i, proves, error));

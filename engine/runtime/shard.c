@@ -5,6 +5,9 @@
 /* Up to 2^WHOLE_BITS rows, a table stays whole on rank 0. */
 enum { WHOLE_BITS = 8 };
 
+/* One period of rows is gathered in the end. For balance it may grow to this part of the table. */
+enum { GATHERED_PART_BITS = 8 };
+
 /* Whether partitioning into `units` of `unit_rows` leaves no rank more than 1/16 over its part of `rows`. */
 static bool is_balanced(uint64_t units, uint64_t unit_rows, uint64_t rows, uint64_t ranks) {
     return divide_up(units, ranks) * unit_rows * ranks <= rows + rows / 16;
@@ -25,7 +28,9 @@ static void partition_ranges(shard *part, uint64_t rank, uint64_t ranks) {
 /* One range of every period of rows a rank, with the shortest period that is balanced. */
 static void partition_periods(shard *part, uint64_t rank, uint64_t ranks) {
     unsigned bits = WHOLE_BITS;
-    while (bits < variables_of(part->height) &&
+    while (bits < variables_of(part->height) && power_of_two(bits - RUN_BITS) < ranks)
+        bits++;
+    while (bits + GATHERED_PART_BITS < variables_of(part->height) &&
            !is_balanced(power_of_two(bits - RUN_BITS), RUN_ROWS, power_of_two(bits), ranks))
         bits++;
     uint64_t period = power_of_two(bits), runs = period / RUN_ROWS;
@@ -46,13 +51,16 @@ static void partition_slabs(shard *part, int rank, int ranks) {
         part->map = (row_map){first * RUN_ROWS, (end - first) * RUN_ROWS, (uint64_t)part->slabs * RUN_ROWS};
         part->rows = row_map_below(part->map, part->height);
     } else {
-        part->local_rounds = (unsigned)__builtin_ctzll(rows);
+        unsigned even_share = part->slabs % (unsigned)ranks ? 1 : part->slabs / (unsigned)ranks;
+        part->local_rounds = (unsigned)__builtin_ctzll(rows * even_share);
         part->map.first = min_u64(first, divide_up(part->height, rows)) * rows;
         part->rows = min_u64(part->height, end * rows) - min_u64(part->height, first * rows);
     }
 }
 
 bool shard_is_split(shard part, int ranks) {
+    if (part.is_placed)
+        return false;
     if (part.slabs)
         return ranks > 1 && part.slabs > 1 && slabs_split(part.height, part.slabs);
     return ranks > 1 && part.height > power_of_two(WHOLE_BITS);
@@ -63,20 +71,51 @@ uint64_t shard_rows_below(shard part, uint64_t row) {
 }
 
 shard shard_on_rank(shard part, int rank, int ranks) {
-    part = (shard){part.order,
-                   part.height,
-                   part.variables,
-                   part.variables,
-                   false,
-                   {0, 1, 1},
-                   rank == 0 ? part.height : 0,
-                   part.slabs};
-    if (part.slabs && shard_is_split(part, ranks))
+    part.is_split = shard_is_split(part, ranks);
+    part.local_rounds = part.variables;
+    part.is_interleaved = false;
+    part.map = (row_map){0, 1, 1};
+    part.rows = rank == part.owner ? part.height : 0;
+    if (part.is_split && part.slabs)
         partition_slabs(&part, rank, ranks);
-    else if (shard_is_split(part, ranks))
+    else if (part.is_split)
         (part.order == CUBESUM_LOW ? partition_ranges : partition_periods)(&part, (uint64_t)rank,
                                                                            (uint64_t)ranks);
     return part;
+}
+
+shard shard_placed(shard part, int owner, int rank) {
+    part.is_placed = true;
+    part.owner = owner;
+    return shard_on_rank(part, rank, 1);
+}
+
+/* The last rank whose rows begin no later. One without rows begins where the next does, or after all. */
+int shard_holder(shard part, uint64_t row, int ranks) {
+    if (!part.is_split)
+        return part.owner;
+    uint64_t place = part.is_interleaved ? row % part.map.stride : row;
+    int low = 0;
+    for (int high = ranks; high - low > 1;) {
+        int middle = (low + high) / 2;
+        *(shard_on_rank(part, middle, ranks).map.first <= place ? &low : &high) = middle;
+    }
+    return low;
+}
+
+uint64_t shard_most_rows(shard part, unsigned folded_bits, int ranks) {
+    uint64_t most = 0;
+    for (int rank = 0; rank < ranks; rank++)
+        most = max_u64(most, shard_folded(shard_on_rank(part, rank, ranks), folded_bits).rows);
+    return most;
+}
+
+int shard_choose_owner(owner_loads *loads, double work) {
+    int first = shard_first_owner(loads->ranks), least = 0;
+    for (int i = 1; i < loads->ranks - first; i++)
+        least = loads->work[i] < loads->work[least] ? i : least;
+    loads->work[least] += work;
+    return first + least;
 }
 
 shard shard_of_slabs(cubesum_order order, uint64_t height, unsigned variables, unsigned slabs, int rank,
@@ -119,4 +158,4 @@ cubesum_rows shard_public_rows(shard part) {
                : (cubesum_rows){part.map.first, one_run, one_run, part.rows};
 }
 
-shard shard_gathered(shard part) { return shard_on_rank(part, 0, 1); }
+shard shard_gathered(shard part) { return shard_placed(part, 0, 0); }

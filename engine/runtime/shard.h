@@ -14,6 +14,9 @@ typedef struct shard {
     row_map map;
     uint64_t rows;
     unsigned slabs; /* 0 unless the ranks hold whole slabs of a commitment */
+    bool is_placed; /* whole, however tall it is */
+    bool is_split;
+    int owner; /* of a table that is not split, and else 0 */
 } shard;
 
 shard shard_of_rank(cubesum_order order, uint64_t height, unsigned variables, int rank, int ranks);
@@ -30,8 +33,29 @@ static inline unsigned shard_first_slab(unsigned slabs, int rank, int ranks) {
 /* The same table's shard of another rank, of any number. */
 shard shard_on_rank(shard part, int rank, int ranks);
 
-/* False if rank 0 holds the whole table. */
+/* False if its owner holds the whole table. */
 bool shard_is_split(shard part, int ranks);
+
+/* The same table, whole on `owner`. */
+shard shard_placed(shard part, int owner, int rank);
+
+/* These two are for a table that has not been folded. */
+int shard_holder(shard part, uint64_t row, int ranks);
+uint64_t shard_most_rows(shard part, unsigned folded_bits, int ranks);
+
+/* Whole tables go to the last few ranks, which are the first to be left without a slab. */
+enum { MOST_OWNERS = 16 };
+
+static inline int shard_first_owner(int ranks) { return ranks > MOST_OWNERS ? ranks - MOST_OWNERS : 0; }
+
+/* The work that each of those has been given, in any unit. */
+typedef struct owner_loads {
+    int ranks;
+    double work[MOST_OWNERS];
+} owner_loads;
+
+/* Gives some work to the one that has least. */
+int shard_choose_owner(owner_loads *loads, double work);
 
 /* How many of the rank's rows come before a row of the whole table. */
 uint64_t shard_rows_below(shard part, uint64_t row);

@@ -76,8 +76,17 @@ static batching_job claim_job(const step_batcher *self, const claim_prover *clai
                           keeps ? reading_buffer(&tools->reading, claim->plan->kept_at) : NULL,
                           self->total,
                           claim->plan->program->code.degree,
-                          .has_left_out = (is_on_host || tools->reading.context->comm->rank == 0) &&
-                                          !element_equal(claim->at_zero, element_zero())};
+                          .has_left_out =
+                              (is_on_host || tools->reading.context->comm->rank == self->due->input.owner) &&
+                              !element_equal(claim->at_zero, element_zero())};
+}
+
+/* Every rank needs this, as every host may end the table. */
+static void weigh_skipped(const step_batcher *self, const claim_prover *claim) {
+    unsigned skip = self->due->rounds;
+    if (self->batch->plan->has_skip_eq)
+        weights_of_fold(field_of(self->batch), skip_eq_of(self->batch, claim), CUBESUM_LOW,
+                        hypercube_skipped(claim->cube, claim->eq, skip), skip);
 }
 
 static void add_skip(step_batcher *self, const claim_prover *claim) {
@@ -87,8 +96,6 @@ static void add_skip(step_batcher *self, const claim_prover *claim) {
                              .first_coset = claim->plan->first_coset, .coset_shift = claim->plan->coset_shift,
                              .has_eq = self->batch->plan->has_skip_eq};
     memcpy(added->eq, hypercube_skipped(claim->cube, claim->eq, skip), skip * sizeof(element));
-    if (added->has_eq)
-        weights_of_fold(field_of(self->batch), skip_eq_of(self->batch, claim), CUBESUM_LOW, added->eq, skip);
     if (added->job.has_left_out)
         skip_left_out(claim, added->left_out);
     self->sums += skip_words(claim->plan->cosets, skip);
@@ -176,7 +183,12 @@ void batching_launch(batching *self, const round_pass *pass, uint64_t *results) 
         for (claim_prover *claim = table->claims; claim < table->claims + table->plan->claim_count; claim++) {
             if (each.before)
                 scale_by_eq(&each, claim);
-            (due->is_skip ? add_skip : claim->plan->is_expanded ? add_products : add_program)(&each, claim);
+            if (due->is_skip)
+                weigh_skipped(&each, claim);
+            if (due->input.is_split || due->input.rows > 0)
+                (due->is_skip               ? add_skip
+                 : claim->plan->is_expanded ? add_products
+                                            : add_program)(&each, claim);
         }
         self->summed[i] = due;
     }

@@ -21,7 +21,7 @@ typedef struct round_ops {
     void (*launch)(void *client, const round_pass *pass, uint64_t *shared_sums);
     /* A step's sums over all ranks. Shared ones come once, with the first step that has any. */
     void (*take_sums)(void *client, size_t table, const step *done, const uint64_t *totals);
-    /* Brings gathered rows from the host to the buffer that the next step reads. */
+    /* Brings rows that were gathered for the host to the buffer that the next step reads. */
     void (*take_rows)(void *client, size_t table, const step *done, element *buffer, const element *rows);
     /* Collective. The error for a table whose flag was raised. */
     cubesum_status (*flagged_error)(void *client, size_t table, cubesum_error *error);
@@ -42,6 +42,7 @@ typedef struct round_driver {
     result_buffer results;
     driver_table *tables;
     unsigned skip;
+    char *mail; /* of the schedule's mail_bytes */
     /* The driver's own. */
     const round_schedule *schedule;
     const round_pass *next_pass;
@@ -51,6 +52,9 @@ typedef struct round_driver {
 } round_driver;
 
 void driver_start(round_driver *self, const round_schedule *schedule);
+
+/* hand_over.c. Collective. A pass that sends. */
+cubesum_status driver_hand_over(const round_driver *self, const round_pass *pass, cubesum_error *error);
 
 /* Collective. Runs the passes that this round needs. */
 cubesum_status driver_advance(round_driver *self, cubesum_error *error);

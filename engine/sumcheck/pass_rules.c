@@ -140,41 +140,42 @@ static void add_device_steps(const rules *self) {
     }
 }
 
-/* To every rank's host, or to the device of rank 0. */
-static void add_gather(const rules *self, location where) {
-    shard all = shard_gathered(schedule_rows(self->schedule));
-    all.rows = where == ON_HOST || self->rank->rank == 0 ? all.rows : 0;
-    schedule_gather(self->schedule, all, where);
+/* A caller finds a gathered table on rank 0. */
+static void hand_over(const rules *self, owner_loads *tails) {
+    double work =
+        (double)schedule_rows(self->schedule).height * (double)(self->view->width + self->row_operations);
+    bool is_sealed = self->all->is_sealed;
+    schedule_hand_over(self->schedule, is_sealed ? shard_choose_owner(tails, work) : 0, self->rank->rank,
+                       is_sealed);
 }
 
 /* A table that ends between two passes of the others leaves its last fold to the second. */
 static void put_off_end(const rules *self) {
     step *last = self->schedule->end - 1;
-    if (self->all->reads_ends_last && last->fold == FOLD_GATHERED && last->fold_bits == 1 &&
+    if (self->all->reads_ends_last && step_gathers_for(last, ON_HOST) && last->fold_bits == 1 &&
         last->round < self->all->round_count && last->round > self->all->first_small_round &&
         self->rank->is_gpu)
         last->round = (unsigned)round_up(last->round, MAX_INTERPRETED_ROUNDS);
 }
 
-/* A program on a GPU costs next to nothing in the launches that a taller table needs anyway. */
 static uint64_t tail_rows(const rules *self) {
-    shard rows = self->view->shard;
-    bool rides_along = self->rank->is_gpu && self->interpreted_degree > 0 &&
-                       !shard_is_split(rows, self->rank->ranks) &&
-                       self->schedule->first_round + rows.variables < self->all->round_count;
-    if (self->rank->tuning.avoids_host_tail || rides_along)
+    if (self->rank->tuning.avoids_host_tail)
         return 0;
     return rows_within(self, (uint64_t)TAIL_OPERATIONS << (self->rank->ranks > 1));
 }
 
-/* In high order the subcubes of a short table can cross ranks, and it is gathered first. Where a rank's rows
- * are not adjacent, that is a copy of extension values, which a step of its own makes. */
-static void add_skip(const rules *self, unsigned skip) {
-    unsigned local_rounds = self->view->shard.local_rounds;
-    if (local_rounds < skip && local_rounds > 0)
-        schedule_add_copy(self->schedule);
-    if (local_rounds < skip)
-        add_gather(self, ON_DEVICE);
+/* A program on a GPU costs next to nothing in the launches that a taller table needs anyway. */
+static bool rides_along(const rules *self) {
+    shard rows = self->view->shard;
+    return self->rank->is_gpu && self->interpreted_degree > 0 &&
+           (!rows.is_split || (self->all->is_sealed && !rows.is_interleaved)) &&
+           self->schedule->first_round + rows.variables < self->all->round_count;
+}
+
+/* In high order the subcubes of a short table can cross ranks. */
+static void add_skip(const rules *self, owner_loads *tails, unsigned skip) {
+    if (self->view->shard.local_rounds < skip)
+        hand_over(self, tails);
     schedule_add(self->schedule, skip, true)->is_skip = true;
 }
 
@@ -185,20 +186,20 @@ static size_t sum_words(const step *each, const claim_plan *claim) {
     return words;
 }
 
-void pass_rules_schedule(const table_plan *table, const company *all) {
+void pass_rules_schedule(const table_plan *table, company *all) {
     table_schedule *schedule = table->schedule;
     rules self = rules_of(table, all);
-    schedule->tail_rows = tail_rows(&self);
+    schedule->tail_rows = rides_along(&self) ? 0 : tail_rows(&self);
     if (all->skip)
-        add_skip(&self, all->skip);
+        add_skip(&self, &all->tails, all->skip);
     add_device_steps(&self);
-    /* A program's rest is still too much for a host once it can no longer be split, so rank 0 goes on. */
+    /* A program's rest is still too much for a host once it can no longer be split, so one rank goes on. */
     if (self.interpreted_degree > 0 && schedule_rows(schedule).variables > 0 &&
         !schedule_suits_host(schedule)) {
-        add_gather(&self, ON_DEVICE);
+        hand_over(&self, &all->tails);
         add_device_steps(&self);
     }
-    add_gather(&self, ON_HOST);
+    schedule_gather(schedule, shard_gathered(schedule_rows(schedule)), ON_HOST);
     schedule_finish(schedule, most_rounds(&self));
     put_off_end(&self);
     FOR_EACH_STEP(each, schedule)

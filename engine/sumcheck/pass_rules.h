@@ -16,6 +16,8 @@ typedef struct company {
     size_t table_count;
     unsigned skip, round_count;
     bool reads_ends_last; /* no table's final values are read before the last round is over */
+    bool is_sealed;
+    owner_loads tails;
     /* Surveyed. From this round on, all programs together take a GPU less time than waiting for it does. */
     unsigned first_small_round;
 } company;
@@ -24,4 +26,4 @@ typedef struct company {
 void pass_rules_survey(company *all, const table_plan *tables);
 
 /* Fills in such a schedule. */
-void pass_rules_schedule(const table_plan *table, const company *all);
+void pass_rules_schedule(const table_plan *table, company *all);

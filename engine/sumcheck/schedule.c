@@ -1,5 +1,7 @@
 #include "schedule.h"
 
+#include "engine/runtime/gather.h"
+
 void schedule_start(table_schedule *self, step *steps, shard rows, location where) {
     self->steps = self->end = steps;
     *steps = (step){.input = rows, .where = where, .round = NEVER};
@@ -8,7 +10,7 @@ void schedule_start(table_schedule *self, step *steps, shard rows, location wher
 static step *add_step(table_schedule *self, unsigned rounds, fold_storage fold) {
     step *added = self->end++, *next = self->end;
     added->round = added->bound ? self->first_round + added->bound : 0;
-    added->buffer = fold == FOLD_GATHERED ? 0 : added->buffer;
+    added->buffer = fold >= FOLD_GATHERED ? 0 : added->buffer;
     *next = *added;
     added->rounds = rounds;
     added->fold = fold;
@@ -27,19 +29,33 @@ step *schedule_add(table_schedule *self, unsigned rounds, bool recomputes) {
     return add_step(self, rounds, recomputes || self->end->fold_bits == 0 ? FOLD_RECOMPUTED : FOLD_STORED);
 }
 
-void schedule_add_copy(table_schedule *self) { add_step(self, 0, FOLD_STORED); }
-
 void schedule_gather(table_schedule *self, shard gathered, location where) {
     add_step(self, 0, FOLD_GATHERED);
     self->end->input = gathered;
     self->end->where = where;
 }
 
+bool schedule_can_ride(const table_schedule *self) {
+    if (self->end == self->steps)
+        return false;
+    const step *last = self->end - 1;
+    return last->fold == FOLD_STORED && !last->input.is_interleaved &&
+           step_gathered_words(self, last) * sizeof(uint64_t) <= RIDING_GATHER_BYTES;
+}
+
+void schedule_hand_over(table_schedule *self, int owner, int rank, bool may_ride) {
+    if (may_ride && schedule_can_ride(self))
+        self->end[-1].fold = FOLD_GATHERED;
+    else
+        add_step(self, 0, FOLD_SENT);
+    self->end->input = shard_placed(self->end->input, owner, rank);
+}
+
 void schedule_finish(table_schedule *self, unsigned rounds_per_step) {
     for (unsigned left; (left = self->end->input.variables - self->end->fold_bits) > 0;)
         schedule_add(self, min_u32(rounds_per_step, left), false);
     if (self->end->fold_bits > 0 || self->end == self->steps)
-        schedule_add_copy(self);
+        add_step(self, 0, FOLD_STORED);
 }
 
 double step_cells(const table_schedule *table, const step *self) {
@@ -59,12 +75,11 @@ void schedule_buffer_bytes(const table_schedule *self, location where, size_t by
 
 uint64_t schedule_stream_depths(const table_schedule *self) {
     uint64_t depths = 0;
-    for (const step *each = self->steps; !step_spreads_rows(each); each++) {
+    for (const step *each = self->steps;; each++) {
         depths |= each->fold == FOLD_RECOMPUTED ? 0 : power_of_two(each->bound);
-        if (each->fold == FOLD_GATHERED)
-            break;
+        if (step_joins_ranks(each))
+            return depths;
     }
-    return depths;
 }
 
 void schedule_stream(table_schedule *self, unsigned depth) {
@@ -78,23 +93,41 @@ void schedule_stream(table_schedule *self, unsigned depth) {
     }
 }
 
-size_t step_result_words(const round_schedule *all, const table_schedule *table, const step *self) {
-    if (self->fold == FOLD_GATHERED)
-        return FLAG_WORDS + step_folded(self).height * table->row_elements[ON_DEVICE] * ELEMENT_WORDS;
-    return FLAG_WORDS + (all->shares_sums ? 0 : self->sum_words);
+/* In a round, sending comes first, and then the device, as each may hand tables to the next. */
+static unsigned place_in_round(const step *self) { return self->fold == FOLD_SENT ? 0 : 1 + self->where; }
+
+static round_pass first_due(const round_schedule *self, step *const *next) {
+    const step *first = next[0];
+    for (size_t i = 1; i < self->table_count; i++)
+        if (next[i]->round < first->round ||
+            (next[i]->round == first->round && place_in_round(next[i]) < place_in_round(first)))
+            first = next[i];
+    return (round_pass){first->round, first->where, .sends = first->fold == FOLD_SENT, .is_replicated = true};
 }
 
-/* In a round the device comes first, as it may hand tables to the host. */
-static round_pass first_due(const round_schedule *self, const step *const *next) {
-    round_pass first = {.round = NEVER};
-    for (size_t i = 0; i < self->table_count; i++)
-        if (next[i]->round < first.round || (next[i]->round == first.round && next[i]->where < first.where))
-            first = (round_pass){.round = next[i]->round, .where = next[i]->where};
-    return first;
+static void add_results(const round_schedule *self, round_pass *pass, const table_schedule *table,
+                        step *due) {
+    size_t given = due->batched_words ? due->batched_words : due->sum_words;
+    pass->shared_words = self->shares_sums ? max_u64(pass->shared_words, given) : 0;
+    pass->is_replicated &= table->is_replicated;
+    due->results_at = pass->words;
+    pass->words += FLAG_WORDS + (self->shares_sums ? 0 : due->sum_words);
+    if (due->fold == FOLD_GATHERED)
+        *(due[1].where == ON_HOST ? &pass->words : &pass->kept_words) += step_gathered_words(table, due);
+}
+
+/* Gives the bytes that the rank sends and receives. */
+static size_t add_mail(const round_schedule *self, round_pass *pass, const table_schedule *table,
+                       const step *due) {
+    size_t row_bytes = schedule_row_bytes(table), own = step_folded(due).rows * row_bytes;
+    pass->bounds.longest += shard_most_rows(table->steps->input, due->bound, self->ranks) * row_bytes;
+    pass->bounds.peers = self->ranks - 1;
+    pass->sent_bytes += due[1].input.rows > 0 ? 0 : own;
+    return own + due[1].input.rows * row_bytes;
 }
 
 cubesum_status schedule_passes(round_schedule *self, arena *memory, cubesum_error *error) {
-    const step **next = ARENA_ARRAY(memory, const step *, self->table_count);
+    step **next = ARENA_ARRAY(memory, step *, self->table_count);
     if (!next)
         return OUT_OF_MEMORY(error);
     size_t step_count = 0;
@@ -104,19 +137,20 @@ cubesum_status schedule_passes(round_schedule *self, arena *memory, cubesum_erro
     }
     ARENA_TRY(self->passes, memory, min_u64(step_count, (size_t)(CUBESUM_MAX_VARIABLES + 1) * EXTRA_STEPS),
               error);
-    for (round_pass pass; (pass = first_due(self, next)).round != NEVER;) {
-        pass.is_replicated = true;
+    for (round_pass pass; step_count > 0 && (pass = first_due(self, next)).round != NEVER;) {
+        size_t mail_bytes = 0;
         for (size_t i = 0; i < self->table_count; i++) {
             if (!step_is_in(next[i], &pass))
                 continue;
-            size_t given = next[i]->batched_words ? next[i]->batched_words : next[i]->sum_words;
-            pass.shared_words = self->shares_sums ? max_u64(pass.shared_words, given) : 0;
-            pass.words += step_result_words(self, &self->tables[i], next[i]);
-            pass.is_replicated &= self->tables[i].is_replicated;
+            if (pass.sends)
+                mail_bytes += add_mail(self, &pass, &self->tables[i], next[i]);
+            else
+                add_results(self, &pass, &self->tables[i], next[i]);
             next[i]++;
         }
         pass.words += pass.shared_words;
-        self->result_words = max_u64(self->result_words, pass.words);
+        self->result_words = max_u64(self->result_words, pass.words + pass.kept_words);
+        self->mail_bytes = max_u64(self->mail_bytes, mail_bytes);
         self->passes[self->pass_count++] = pass;
     }
     return CUBESUM_OK;
@@ -132,8 +166,10 @@ double schedule_cells(const round_schedule *self) {
 
 void schedule_add_cost(planner *total, const round_schedule *self) {
     for (const round_pass *pass = self->passes; pass < self->passes + self->pass_count; pass++)
-        if (pass->is_replicated)
+        if (pass->sends)
+            planner_add_exchange(total, pass->sent_bytes);
+        else if (pass->is_replicated)
             total->cost.work[WORK_PASSES]++;
         else if (pass->where == ON_DEVICE)
-            planner_add_collect(total, pass->words);
+            planner_add_collect(total, pass->words + pass->kept_words);
 }

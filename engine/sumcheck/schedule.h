@@ -3,11 +3,12 @@
  * the same passes. The driver walks it, and a plan adds it up. */
 #pragma once
 
-#include "engine/runtime/planner.h"
+#include "engine/runtime/exchange.h"
 
 /* A fold that is not stored is recomputed by the next step. A gather sums the folded rows over the ranks,
- * each of which gives zero for those of the others. */
-typedef enum fold_storage { FOLD_RECOMPUTED, FOLD_STORED, FOLD_GATHERED } fold_storage;
+ * each of which gives zero for those of the others, and so rides in the collective of its pass. A fold that
+ * is sent goes to one rank only, in an exchange of its own. */
+typedef enum fold_storage { FOLD_RECOMPUTED, FOLD_STORED, FOLD_GATHERED, FOLD_SENT } fold_storage;
 
 /* A step folds a table by the challenges since its last stored fold, and sums a grid for the next rounds. */
 typedef struct step {
@@ -16,9 +17,10 @@ typedef struct step {
     unsigned round, bound; /* when it is due, and how many of the table's variables are bound by then */
     unsigned fold_bits, rounds;
     fold_storage fold;
-    unsigned buffer;  /* which of two takes the fold: one is read while the other is written */
-    bool is_skip;     /* its rounds are one, and the buffer holds its samples */
-    bool is_streamed; /* it reads the rank's unfolded rows, chunk by chunk */
+    unsigned buffer;   /* which of two takes the fold: one is read while the other is written */
+    bool is_skip;      /* its rounds are one, and the buffer holds its samples */
+    bool is_streamed;  /* it reads the rank's unfolded rows, chunk by chunk */
+    size_t results_at; /* in words, after the shared ones of its pass */
     size_t sum_words;
     size_t batched_words; /* if not 0, the client keeps the sums, and adds so many words to the shared ones */
 } step;
@@ -53,10 +55,16 @@ static inline bool schedule_suits_host(const table_schedule *self) {
 
 /* The fold is stored, if there is one and unless it is to be recomputed. */
 step *schedule_add(table_schedule *self, unsigned rounds, bool recomputes);
-void schedule_add_copy(table_schedule *self);
 
 /* The table goes on as `gathered`, at that location. */
 void schedule_gather(table_schedule *self, shard gathered, location where);
+
+/* The table goes on whole, on the device of `owner`. With `may_ride`, its last step gathers it if that is
+ * cheap. */
+void schedule_hand_over(table_schedule *self, int owner, int rank, bool may_ride);
+
+/* Whether that step would. */
+bool schedule_can_ride(const table_schedule *self);
 
 /* Adds the host's steps. */
 void schedule_finish(table_schedule *self, unsigned rounds_per_step);
@@ -68,10 +76,10 @@ static inline shard step_rest(const step *self) {
     return shard_folded(self->input, self->fold_bits + self->rounds);
 }
 
-/* A gather of rows that lie apart. It copies the fold that was stored before it. */
-static inline bool step_spreads_rows(const step *self) {
-    return self->fold == FOLD_GATHERED && self->input.is_interleaved &&
-           self->input.local_rounds > self->fold_bits;
+static inline bool step_joins_ranks(const step *self) { return self->fold >= FOLD_GATHERED; }
+
+static inline bool step_gathers_for(const step *self, location where) {
+    return self->fold == FOLD_GATHERED && self[1].where == where;
 }
 
 static inline bool step_has_work(const step *self) {
@@ -95,7 +103,11 @@ void schedule_stream(table_schedule *self, unsigned depth);
 typedef struct round_pass {
     unsigned round;
     location where;
+    bool sends; /* then it has only the steps that do, and their flags are those of the next pass */
     size_t shared_words, words;
+    size_t kept_words; /* after those: rows that are gathered for a device */
+    exchange_bounds bounds;
+    size_t sent_bytes;
     bool is_replicated; /* as all its tables are, and then it takes no collective */
 } round_pass;
 
@@ -103,15 +115,24 @@ typedef struct round_schedule {
     table_schedule *tables;
     size_t table_count;
     bool shares_sums; /* all steps of a pass add to one grid */
+    int ranks;        /* if any step sends */
     round_pass *passes;
-    size_t pass_count, result_words;
+    size_t pass_count, result_words, mail_bytes;
 } round_schedule;
 
 static inline bool step_is_in(const step *self, const round_pass *pass) {
-    return self->round == pass->round && self->where == pass->where;
+    return self->round == pass->round && self->where == pass->where &&
+           (self->fold == FOLD_SENT) == pass->sends;
 }
 
-size_t step_result_words(const round_schedule *all, const table_schedule *table, const step *self);
+static inline size_t schedule_row_bytes(const table_schedule *self) {
+    return self->row_elements[ON_DEVICE] * sizeof(element);
+}
+
+/* Of all the table's rows, after that step's fold. */
+static inline size_t step_gathered_words(const table_schedule *table, const step *self) {
+    return step_folded(self).height * table->row_elements[ON_DEVICE] * ELEMENT_WORDS;
+}
 
 /* Lists the passes of finished tables. */
 cubesum_status schedule_passes(round_schedule *self, arena *memory, cubesum_error *error);

@@ -3,22 +3,8 @@
 #include "engine/base/fingerprint.h"
 #include "streamed.h"
 
-static void spread_rows(const table_prover *table, const round_job *job) {
-    backend *main = table->tools->reading.context->main;
-    const field_ops *field = table->cube.field;
-    shard rows = job->step->input;
-    row_range to = {.run = source_dense_run(field, job->out, true, rows.height), .rows = rows.map};
-    row_range from = {.run = source_dense_run(field, job->stored, true, rows.rows), .rows = {0, 1, 1}};
-    row_copy copy = {to, from, rows.rows, table->plan->view.width, false};
-    backend_kernels(main, field)->copy_rows(main, &copy, 1);
-}
-
 static void queue_step(cubesum_session *self, const round_job *job) {
     table_prover *table = &self->tables[job->table];
-    if (step_spreads_rows(job->step)) {
-        spread_rows(table, job);
-        return;
-    }
     table_pass pass = table_step_pass(table, job);
     if (job->step->is_streamed && !streamed_run_step(table, job, &pass))
         return;
@@ -56,8 +42,7 @@ static void take_sums(void *client, size_t table, const step *done, const uint64
 
 static void take_rows(void *client, size_t table, const step *done, element *buffer, const element *rows) {
     const cubesum_session *self = client;
-    backend_upload(context_backend(self->context, done[1].where), buffer, rows,
-                   done[1].input.rows * self->plan->tables[table].view.width * sizeof *rows);
+    memcpy(buffer, rows, done[1].input.rows * self->plan->tables[table].view.width * sizeof *rows);
 }
 
 static cubesum_status flagged_error(void *client, size_t table, cubesum_error *error) {
@@ -95,8 +80,9 @@ static cubesum_status open_tools(cubesum_session *self, cubesum_error *error) {
                           reading_buffer(rows, plan->reading.scratch_at), plan->reading.scratch_bytes};
     tools->memory[ON_HOST] =
         (location_memory){host, rows->presets, host + plan->host_scratch_at, plan->host_scratch_bytes};
-    tools->driver =
-        (round_driver){self->context, field, &session_ops, self, rows->results, tables, .skip = plan->skip};
+    tools->driver = (round_driver){
+        self->context, field,  &session_ops, self,
+        rows->results, tables, plan->skip,   .mail = reading_buffer(rows, plan->reading.mail_at)};
     for (size_t i = 0; i < plan->table_count; i++)
         for (location where = 0; where < LOCATIONS; where++)
             for (unsigned k = 0; k < 2; k++)

@@ -29,8 +29,13 @@ static cubesum_status schedule_tables(session_plan *self, const planner *for_ran
         has_program |= table_plan_needs_program(&self->tables[i]);
     for (size_t i = 0; i < self->table_count; i++)
         CUBESUM_TRY(start_table(self, for_rank, i, has_program, error));
-    company all = {&for_rank->machine, self->table_count, self->skip, self->round_count,
-                   .reads_ends_last = self->is_batched};
+    company all = {&for_rank->machine,
+                   self->table_count,
+                   self->skip,
+                   self->round_count,
+                   self->is_batched,
+                   self->is_sealed,
+                   .tails.ranks = for_rank->machine.ranks};
     pass_rules_survey(&all, self->tables);
     for (size_t i = 0; i < self->table_count; i++) {
         table_plan *table = &self->tables[i];
@@ -93,8 +98,8 @@ static void lengthen_turns(session_plan *self, const planner *for_rank) {
 
 cubesum_status session_plan_make(session_plan *self, const planner *for_rank, cubesum_error *error) {
     size_t count = self->table_count;
-    self->rounds = (round_schedule){ARENA_ARRAY(for_rank->memory, table_schedule, count),
-                                    .table_count = count, .shares_sums = self->is_batched};
+    self->rounds = (round_schedule){ARENA_ARRAY(for_rank->memory, table_schedule, count), count,
+                                    self->is_batched, .ranks = for_rank->machine.ranks};
     self->reading = (reading_plan){ARENA_ARRAY(for_rank->memory, reader_plan, count), .table_count = count};
     for (size_t i = 0; i < count; i++) {
         self->claim_count += self->tables[i].claim_count;
@@ -108,6 +113,7 @@ cubesum_status session_plan_make(session_plan *self, const planner *for_rank, cu
     lay_out_host(self, &for_rank->machine, result_words);
     /* A diagnosis takes a word for each table and each claim. */
     self->reading.result_words = max_u64(result_words, count + self->claim_count);
+    self->reading.mail_bytes = self->rounds.mail_bytes;
     reading_plan_fit(&self->reading, machine_holding(for_rank->machine, self->counted_host_bytes),
                      lay_out_device, self);
     lengthen_turns(self, for_rank);

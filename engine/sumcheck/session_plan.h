@@ -11,6 +11,7 @@ typedef struct session_plan {
     cubesum_alignment alignment;
     bool is_batched;  /* as batching.h describes */
     bool has_skip_eq; /* its batching multiplies by eq of the skipped variables */
+    bool is_sealed;   /* no caller reads its folds, so they may lie on any rank */
     /* Planned. */
     size_t claim_count;
     unsigned round_count; /* in which a skip counts as one for each of its variables */

@@ -38,9 +38,11 @@ void table_set_fold(const table_prover *self, table_pass *pass, element *weights
         pass_rules_folds_on_tensor_cores(&self->plan->view, pass->columns.list != NULL, bits);
 }
 
-/* A batched claim's running sum stays on the device. */
+/* A batched claim's running sum stays on the device, and each rank has its own part of it. */
 known_points table_known_points(const table_prover *self, const claim_prover *claim, const step *due) {
-    bool sums_all = due->is_skip || (self->tools->claims.is_batched && due->where == ON_HOST);
+    bool has_moved =
+        due->where == ON_HOST || (due > self->plan->schedule->steps && step_joins_ranks(due - 1));
+    bool sums_all = due->is_skip || (self->tools->claims.is_batched && has_moved);
     return sums_all ? KNOWN_NONE : claim_known_points(claim, due->rounds);
 }
 

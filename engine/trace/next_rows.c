@@ -3,30 +3,61 @@
 /* A table's part of one exchange, unless a single period needs more. */
 enum { EXCHANGE_ELEMENTS = 1 << 18 };
 
-/* The runs' first rows travel in parts, as a matrix with a row for each rank in each period. */
-typedef struct exchange {
-    uint64_t first_period, end_period;
-    size_t words;
-    const reader *table;
-    element *matrix;
-} exchange;
+/* The first rows of some of a rank's runs. */
+typedef struct message {
+    int from, to;
+    uint64_t first_run, runs;
+} message;
 
-static exchange exchange_of(const trace_view *view, int ranks, uint64_t turn) {
-    if (view->next_count == 0 || !shard_is_split(view->shard, ranks))
-        return (exchange){0};
-    uint64_t periods = view->shard.is_interleaved ? divide_up(view->shard.height, view->shard.map.stride) : 1;
-    uint64_t period_elements = (uint64_t)ranks * view->next_count;
-    uint64_t at_once = max_u64(min_u64(periods, EXCHANGE_ELEMENTS / period_elements), 1),
-             first = turn * at_once;
-    return (exchange){first, min_u64(periods, first + at_once),
-                      .words = first < periods ? at_once * period_elements * ELEMENT_WORDS : 0};
+/* A rank's messages of one table in one turn. The holder of the last row gets row 0 in a message of its own.
+ */
+typedef struct neighbours {
+    message to_predecessor, from_follower, wrapping;
+    size_t row_bytes, most_bytes;
+} neighbours;
+
+static message starts_of(shard sender, int from, int to, uint64_t first_run, uint64_t most) {
+    return (message){from, to, first_run, min_u64(most, bytes_left(run_count(sender), first_run))};
 }
 
-size_t next_rows_words(const reader_plan *tables, size_t count, int ranks, uint64_t turn) {
-    size_t words = 0;
-    for (size_t i = 0; i < count; i++)
-        words += exchange_of(&tables[i].view, ranks, turn).words;
-    return words;
+static neighbours neighbours_of(const trace_view *view, int rank, int ranks, uint64_t turn) {
+    shard part = view->shard;
+    neighbours self = {.row_bytes = view->next_count * sizeof(element)};
+    if (view->next_count == 0 || !part.is_split)
+        return self;
+    uint64_t period = part.is_interleaved ? min_u64(part.map.stride, part.height) : part.height;
+    uint64_t at_once = max_u64(EXCHANGE_ELEMENTS / view->next_count, 1), first = turn * at_once;
+    uint64_t runs = min_u64(at_once, bytes_left(divide_up(part.height, period), first));
+    if (turn == 0 && view->trace->next == CUBESUM_NEXT_WRAP)
+        self.wrapping =
+            (message){shard_holder(part, 0, ranks), shard_holder(part, part.height - 1, ranks), .runs = 1};
+    self.most_bytes = (runs + self.wrapping.runs) * self.row_bytes;
+    if (part.rows == 0)
+        return self;
+    uint64_t end = part.map.first + run_rows(part);
+    int predecessor = shard_holder(part, (part.map.first + period - 1) % period, ranks);
+    int follower = shard_holder(part, end < period ? end : 0, ranks);
+    self.to_predecessor = starts_of(part, rank, predecessor, first, runs);
+    self.from_follower = starts_of(shard_on_rank(part, follower, ranks), follower, rank, first, runs);
+    return self;
+}
+
+next_rows_turn next_rows_plan(const reader_plan *tables, size_t count, int rank, int ranks, uint64_t turn) {
+    next_rows_turn self = {0};
+    for (const reader_plan *table = tables; table < tables + count; table++) {
+        neighbours own = neighbours_of(&table->view, rank, ranks, turn);
+        uint64_t wrapped_out = own.wrapping.runs && own.wrapping.from == rank,
+                 wrapped_in = own.wrapping.runs && own.wrapping.to == rank;
+        self.bounds.longest += own.most_bytes;
+        self.bounds.peers += own.most_bytes > 0 ? 2 : 0;
+        self.mail_bytes +=
+            (own.to_predecessor.runs + own.from_follower.runs + wrapped_out + wrapped_in) * own.row_bytes;
+        self.sent_bytes +=
+            ((own.to_predecessor.to == rank ? 0 : own.to_predecessor.runs) + (wrapped_out && !wrapped_in)) *
+            own.row_bytes;
+    }
+    self.bounds.peers = (int)min_u32((unsigned)self.bounds.peers, (unsigned)ranks - 1);
+    return self;
 }
 
 /* Where the values after the rank's runs go, from this one on; and the value after its last row. */
@@ -43,13 +74,6 @@ static row_range after_last_row(const reader *table) {
 }
 
 static bool holds_last_row(shard part) { return shard_rows_below(part, part.height - 1) < part.rows; }
-
-/* The first rank from `rank` on, and around, that has rows. */
-static int next_holder(shard part, int rank, int ranks) {
-    while (shard_on_rank(part, rank % ranks, ranks).rows == 0)
-        rank++;
-    return rank % ranks;
-}
 
 static void run_copies(const reader *table, const row_copy *jobs, const row_copy *end) {
     backend *main = table->context->main;
@@ -87,70 +111,81 @@ static row_copy *add_shift(row_copy *job, const reader *table) {
                         table->view->trace->next == CUBESUM_NEXT_WRAP ? 0 : rows - 1, 1, 1);
 }
 
-static row_range starts_of_rank(const exchange *self, int rank, uint64_t period) {
-    uint64_t ranks = (uint64_t)self->table->context->comm->ranks;
-    return matrix_rows(self->matrix, self->table->view->next_count,
-                       (row_map){(period - self->first_period) * ranks + (uint64_t)rank, 1, ranks});
+static neighbours neighbours_in(const reader *table, uint64_t turn) {
+    return neighbours_of(table->view, table->context->comm->rank, table->context->comm->ranks, turn);
 }
 
-static row_copy *add_sending(row_copy *job, const exchange *self) {
-    const reader *table = self->table;
-    uint64_t run = run_rows(table->view->shard), first = self->first_period;
-    uint64_t end = min_u64(self->end_period, run_count(table->view->shard));
-    if (first >= end)
+static void count_messages(mail post, neighbours own) {
+    post.parcels[own.to_predecessor.to].sent_bytes += own.to_predecessor.runs * own.row_bytes;
+    post.parcels[own.from_follower.from].received_bytes += own.from_follower.runs * own.row_bytes;
+    mail_count(post, own.wrapping.from, own.wrapping.to, own.wrapping.runs * own.row_bytes);
+}
+
+static row_copy *add_sending(row_copy *job, const reader *table, mail post, message sent, size_t row_bytes) {
+    if (sent.runs == 0 || sent.from != table->context->comm->rank)
         return job;
-    return add_own_rows(job, table, starts_of_rank(self, table->context->comm->rank, first), first * run, run,
-                        end - first);
+    uint64_t run = run_rows(table->view->shard);
+    row_range to = matrix_rows(mail_send(post, sent.to, sent.runs * row_bytes), table->view->next_count,
+                               (row_map){0, 1, 1});
+    return add_own_rows(job, table, to, sent.first_run * run, run, sent.runs);
 }
 
-static row_copy *add_receiving(row_copy *job, const exchange *self) {
-    const reader *table = self->table;
-    const trace_view *view = table->view;
-    const cubesum_comm *comm = table->context->comm;
-    shard part = view->shard;
-    int follower = next_holder(part, comm->rank + 1, comm->ranks);
-    uint64_t followed_runs = (part.rows - holds_last_row(part)) / run_rows(part);
-    uint64_t lead = follower <= comm->rank; /* the follower's run is in the next period */
-    uint64_t first = max_u64(self->first_period, lead), end = min_u64(self->end_period, followed_runs + lead);
-    if (first < end)
-        *job++ = (row_copy){after_runs(table, first - lead), starts_of_rank(self, follower, first),
-                            end - first, view->next_count, false};
-    if (self->first_period == 0 && view->trace->next == CUBESUM_NEXT_WRAP && holds_last_row(part))
-        *job++ = (row_copy){after_last_row(table), starts_of_rank(self, next_holder(part, 0, comm->ranks), 0),
-                            1, view->next_count, false};
+static row_copy *add_receiving(row_copy *job, const reader *table, mail post, neighbours own) {
+    shard part = table->view->shard;
+    uint32_t width = table->view->next_count;
+    int rank = table->context->comm->rank;
+    message starts = own.from_follower;
+    if (starts.runs > 0) {
+        const element *rows = mail_receive(post, starts.from, starts.runs * own.row_bytes);
+        uint64_t followed_runs = (part.rows - holds_last_row(part)) / run_rows(part);
+        uint64_t lead = starts.from <= rank; /* the follower's run is in the next period */
+        uint64_t first = max_u64(starts.first_run, lead),
+                 end = min_u64(starts.first_run + starts.runs, followed_runs + lead);
+        if (first < end)
+            *job++ = (row_copy){after_runs(table, first - lead),
+                                matrix_rows(rows, width, (row_map){first - starts.first_run, 1, 1}),
+                                end - first, width, false};
+    }
+    if (own.wrapping.runs > 0 && own.wrapping.to == rank)
+        *job++ = (row_copy){
+            after_last_row(table),
+            matrix_rows(mail_receive(post, own.wrapping.from, own.row_bytes), width, (row_map){0, 1, 1}), 1,
+            width, false};
     return job;
 }
 
-/* Runs one side's copies for all tables that have this turn, and gives the words that they take. */
-static size_t run_side(const reader *tables, size_t count, uint64_t *results, row_copy *jobs, uint64_t turn,
-                       row_copy *(*add_jobs)(row_copy *, const exchange *)) {
+static cubesum_status run_turn(const reader *tables, size_t count, char *buffer, row_copy *jobs,
+                               uint64_t turn, exchange_bounds bounds, cubesum_error *error) {
+    mail post = mail_open(tables->context);
+    for (const reader *table = tables; table < tables + count; table++)
+        count_messages(post, neighbours_in(table, turn));
+    mail_lay_out(post, buffer);
     row_copy *job = jobs;
-    size_t words = 0;
     for (const reader *table = tables; table < tables + count; table++) {
-        exchange part = exchange_of(table->view, table->context->comm->ranks, turn);
-        part.table = table;
-        part.matrix = (element *)(results + words);
-        if (part.words > 0 && table->view->shard.rows > 0)
-            job = add_jobs(job, &part);
-        words += part.words;
+        neighbours own = neighbours_in(table, turn);
+        job = add_sending(job, table, post, own.to_predecessor, own.row_bytes);
+        job = add_sending(job, table, post, own.wrapping, own.row_bytes);
     }
     run_copies(tables, jobs, job);
-    return words;
+    CUBESUM_TRY(context_exchange(tables->context, bounds, error));
+    job = jobs;
+    for (const reader *table = tables; table < tables + count; table++)
+        job = add_receiving(job, table, post, neighbours_in(table, turn));
+    run_copies(tables, jobs, job);
+    return CUBESUM_OK;
 }
 
-cubesum_status next_rows_copy(const reader *tables, size_t count, result_buffer results, row_copy *jobs,
+cubesum_status next_rows_copy(const reader *tables, size_t count, char *mail_buffer, row_copy *jobs,
                               cubesum_error *error) {
-    backend *main = tables->context->main;
+    const cubesum_comm *comm = tables->context->comm;
     row_copy *job = jobs;
     for (size_t i = 0; i < count; i++)
         job = add_shift(job, &tables[i]);
     run_copies(tables, jobs, job);
-    for (size_t turn = 0, words;
-         (words = run_side(tables, count, results.words, jobs, turn, add_sending)) > 0; turn++) {
-        CUBESUM_TRY(context_collect(tables->context, results.totals, results.words, words, error));
-        backend_upload(main, results.words, results.totals, words * sizeof *results.words);
-        run_side(tables, count, results.words, jobs, turn, add_receiving);
-        main->ops->clear(main, results.words, words * sizeof *results.words);
+    for (uint64_t turn = 0;; turn++) {
+        exchange_bounds bounds = next_rows_plan(tables->plan, count, comm->rank, comm->ranks, turn).bounds;
+        if (bounds.longest == 0)
+            return CUBESUM_OK;
+        CUBESUM_TRY(run_turn(tables, count, mail_buffer, jobs, turn, bounds, error));
     }
-    return CUBESUM_OK;
 }

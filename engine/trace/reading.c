@@ -76,7 +76,8 @@ cubesum_status reading_start(reading *self, cubesum_context *context, cubesum_st
 }
 
 cubesum_status reading_copy_next_rows(reading *self, cubesum_error *error) {
-    return next_rows_copy(self->readers, self->plan->table_count, self->results, self->copies, error);
+    return next_rows_copy(self->readers, self->plan->table_count, reading_buffer(self, self->plan->mail_at),
+                          self->copies, error);
 }
 
 table_pass reading_row_pass(const reading *self, size_t table, const chunk *piece, pass_kind kind,

@@ -56,6 +56,7 @@ static void lay_out_block(const layout_call *call) {
     self->chunk_at = workspace_reserve(&block, chunk_bytes, 1);
     self->scratch_at = workspace_reserve(&block, self->scratch_bytes, 1);
     self->results_at = workspace_reserve(&block, self->result_words, sizeof(uint64_t));
+    self->mail_at = workspace_reserve(&block, self->mail_bytes, 1);
     self->presets_at = workspace_reserve(&block, self->preset_bytes = presets, 1);
     self->idle_at = workspace_reserve(&block, self->borrowed_bytes = idle, 1);
     self->block_bytes = block;
@@ -64,9 +65,11 @@ static void lay_out_block(const layout_call *call) {
 
 void reading_plan_fit(reading_plan *self, machine rank, table_layout lay_out, void *job) {
     layout_call call = {self, &rank, lay_out, job};
-    /* The results also take a flag a table, the exchange of next rows, and a gathered row. */
-    self->result_words = max_u64(max_u64(self->result_words, self->table_count),
-                                 next_rows_words(self->tables, self->table_count, rank.ranks, 0));
+    /* The results also take a flag a table, and a gathered row. */
+    self->result_words = max_u64(self->result_words, self->table_count);
+    self->mail_bytes =
+        max_u64(self->mail_bytes,
+                next_rows_plan(self->tables, self->table_count, rank.rank, rank.ranks, 0).mail_bytes);
     bool is_forced = rank.tuning.streamed_folds > 0;
     for (const reader_plan *table = self->tables; table < self->tables + self->table_count; table++) {
         self->result_words = max_u64(self->result_words, (size_t)table->view.width * ELEMENT_WORDS);
@@ -75,7 +78,8 @@ void reading_plan_fit(reading_plan *self, machine rank, table_layout lay_out, vo
     lay_out_block(&call);
     if (!is_forced && self->bytes <= machine_budget(&rank).aim)
         return;
-    machine with_results = machine_holding(rank, workspace_aligned(self->result_words * sizeof(uint64_t)));
+    machine with_results = machine_holding(rank, workspace_aligned(self->result_words * sizeof(uint64_t)) +
+                                                     workspace_aligned(self->mail_bytes));
     fit_streams(&with_results, self->tables, self->table_count, measure, &call);
     lay_out_block(&call);
 }
@@ -100,9 +104,13 @@ void reading_plan_add_cost(planner *total, const reading_plan *self) {
     for (size_t i = 0; i < self->table_count; i++)
         if (!reader_streams(&self->tables[i]))
             trace_add_cost(total, self->tables[i].view.trace, false);
-    for (size_t turn = 0, words;
-         (words = next_rows_words(self->tables, self->table_count, total->machine.ranks, turn)); turn++)
-        planner_add_collect(total, words);
+    const machine *rank = &total->machine;
+    for (uint64_t turn = 0;; turn++) {
+        next_rows_turn each = next_rows_plan(self->tables, self->table_count, rank->rank, rank->ranks, turn);
+        if (each.bounds.longest == 0)
+            return;
+        planner_add_exchange(total, each.sent_bytes);
+    }
 }
 
 /* A value in the base field takes about a quarter of the time of one in the extension. */

@@ -21,12 +21,12 @@ typedef struct table_needs {
 /* It is called for each stream that is tried, and last for the one that is chosen. */
 typedef void (*table_layout)(void *job, table_needs *needs);
 
-/* The job fills in its tables' views and depths, and the words of results that it needs itself. */
+/* The job fills in its tables' views and depths, and the results and mail that it needs itself. */
 typedef struct reading_plan {
     reader_plan *tables;
-    size_t table_count, result_words;
+    size_t table_count, result_words, mail_bytes;
     /* Planned. */
-    size_t chunk_at, results_at, scratch_at, presets_at;
+    size_t chunk_at, results_at, mail_at, scratch_at, presets_at;
     size_t idle_at, borrowed_bytes; /* the idle buffers end the block, with any more that is lent */
     size_t scratch_bytes, preset_bytes, block_bytes;
     size_t bytes; /* with the copies of the tables that it loads */

@@ -138,15 +138,26 @@ cubesum_status trace_in_buffer(const cubesum_context *context, arena *memory, tr
     return CUBESUM_OK;
 }
 
-cubesum_status trace_read(cubesum_context *context, const trace *held, uint64_t first_held, const trace *self,
+void trace_in_planned_buffer(trace *self, cubesum_source *copies, bool is_gpu, const char *buffer) {
+    lay_out_copies(self, copies, buffer, self->shard.rows, source_origin_in_place(is_gpu), true);
+    self->sources = copies;
+    self->copy_bytes = 0;
+}
+
+cubesum_status trace_copy(cubesum_context *context, const trace *held, uint64_t first_held, const trace *self,
                           row_map window, uint64_t rows, cubesum_error *error) {
     for (size_t i = 0; rows > 0 && i < self->source_count; i++) {
         CUBESUM_TRY(source_check_address(context->main, &self->sources[i], error));
         CUBESUM_TRY(
             copy_rows(context, self, &held->sources[i], first_held, &self->sources[i], window, rows, error));
     }
-    usage_stream(&context->usage, rows * self->row_bytes);
     return backend_status(context->main, error);
+}
+
+cubesum_status trace_read(cubesum_context *context, const trace *held, uint64_t first_held, const trace *self,
+                          row_map window, uint64_t rows, cubesum_error *error) {
+    usage_stream(&context->usage, rows * self->row_bytes);
+    return trace_copy(context, held, first_held, self, window, rows, error);
 }
 
 void trace_add_cost(planner *total, const trace *self, bool is_streamed) {

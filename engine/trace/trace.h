@@ -38,7 +38,14 @@ cubesum_status trace_in_buffer(const cubesum_context *context, arena *memory, tr
 void trace_in_given_buffer(const cubesum_context *context, trace *held, cubesum_source *copies,
                            const trace *self, const char *buffer, uint64_t rows);
 
-/* Copies the rows that `window` picks from the rank's, to those from `first_held` on in such a buffer. */
+/* The same for all of its own rows. A plan, which has no buffer yet, gives NULL. `copies` may be its sources.
+ */
+void trace_in_planned_buffer(trace *self, cubesum_source *copies, bool is_gpu, const char *buffer);
+
+/* Copies the rows that `window` picks from the rank's, to those from `first_held` on in such a buffer.
+ * Reading counts them as streamed. */
+cubesum_status trace_copy(cubesum_context *context, const trace *held, uint64_t first_held, const trace *self,
+                          row_map window, uint64_t rows, cubesum_error *error);
 cubesum_status trace_read(cubesum_context *context, const trace *held, uint64_t first_held, const trace *self,
                           row_map window, uint64_t rows, cubesum_error *error);
 

@@ -9,6 +9,13 @@
 /* A GPU's short runs are noisy and cheap, so small statements get more of them. */
 enum { FEW_RUNS = 9, MANY_RUNS = 99, SMALL_STATEMENT_BYTES = 64 << 20 };
 
+static const subject *const subjects[] = {[BENCH_STATEMENT] = &statement_subject,
+                                          [BENCH_FRACTIONS] = &fractions_subject,
+                                          [BENCH_NTT] = &ntt_subject,
+                                          [BENCH_REDUCE] = &reduce_subject};
+
+const subject *bench_subject_of(bench_subject which) { return subjects[which]; }
+
 typedef struct timing {
     double ms;
     activity_times parts;
@@ -121,15 +128,16 @@ static cubesum_status time_runs(const bench_setup *job, const subject *timed, be
 static cubesum_status load_and_time(bench_setup *job, bench_result *result, const bench_job *wanted,
                                     cubesum_error *error) {
     cubesum_context *context = job->context;
-    CUBESUM_TRY(setup_open(job, wanted, error));
+    const subject *timed = subjects[wanted->subject];
+    CUBESUM_TRY(setup_open(job, wanted, timed->phases, error));
     setup_await_code(job, &result->unprepared);
     context_take_usage(context);
     SCOPED(bench_output_free) bench_output first = {0};
-    CUBESUM_TRY(job->timed->prove(job, &first, error));
+    CUBESUM_TRY(timed->prove(job, &first, error));
     result->usage = context_take_usage(context);
     result->input_bytes = job->input_bytes;
     result->workspace_bytes = result->usage.memory_bytes - context->usage.held_bytes;
-    return time_runs(job, job->timed, result, &first, error);
+    return time_runs(job, timed, result, &first, error);
 }
 
 cubesum_status bench_run(cubesum_context *context, bench_result *result, const bench_job *wanted,

@@ -29,8 +29,8 @@ static cubesum_status plan(void *schedule, planner *total, const proof_inputs *i
     forest shapes;
     begin_run(&run, table);
     CUBESUM_TRY(forest_read(&shapes, total->memory, &run.config, error));
-    tree_plan tree = {.has_base_leaves =
-                          table->sources[0].type == CUBESUM_BASE || table->sources[1].type == CUBESUM_BASE};
+    tree_plan tree = {table->shard, .has_base_leaves = table->sources[0].type == CUBESUM_BASE ||
+                                                       table->sources[1].type == CUBESUM_BASE};
     gkr_plan planned = {&shapes, .trees = &tree};
     CUBESUM_TRY(gkr_plan_make(&planned, total, error));
     planner_add_agreement(total);

@@ -10,6 +10,7 @@ enum { RUNS = 9 };
 
 typedef struct replay {
     const bench_job *wanted;
+    const subject *timed;
     tape recorded;
     size_t first, end; /* of the collectives that are timed; loading comes before them */
     bench_output checked;
@@ -19,11 +20,11 @@ typedef struct replay {
 static cubesum_status load_and_prove(bench_setup *job, replay *self, cubesum_error *error) {
     SCOPED(bench_output_free) bench_output of_other_rank = {0};
     bench_output *made = job->context->comm->rank == 0 ? &self->checked : &of_other_rank;
-    CUBESUM_TRY(setup_open(job, self->wanted, error));
+    CUBESUM_TRY(setup_open(job, self->wanted, self->timed->phases, error));
     self->first = tape_recorded_position(job->context);
-    CUBESUM_TRY(job->timed->prove(job, made, error));
+    CUBESUM_TRY(self->timed->prove(job, made, error));
     self->end = tape_recorded_position(job->context);
-    return job->timed->verify(job, made, error);
+    return self->timed->verify(job, made, error);
 }
 
 static cubesum_status record_rank(cubesum_context *context, void *self, cubesum_error *error) {
@@ -37,7 +38,7 @@ static cubesum_status play_once(const replay *self, const bench_setup *job, play
     activity_take_times(job->context, 0);
     playback_seek(rank, self->first);
     double start = rank->mark;
-    CUBESUM_TRY(job->timed->prove(job, &made, error));
+    CUBESUM_TRY(self->timed->prove(job, &made, error));
     playback_stop(rank);
     *parts = activity_take_times(job->context, rank->mark - start);
     return bench_output_compare(&made, &self->checked, error);
@@ -58,7 +59,7 @@ static cubesum_status time_rank(replay *self, bench_setup *job, playback *rank, 
                                 cubesum_error *error) {
     replayed_rank *own = &result->by_rank[rank->comm.rank];
     activity_times parts;
-    CUBESUM_TRY(setup_open(job, self->wanted, error));
+    CUBESUM_TRY(setup_open(job, self->wanted, self->timed->phases, error));
     setup_await_code(job, &result->unprepared);
     context_take_usage(job->context);
     CUBESUM_TRY(play_once(self, job, rank, &parts, error));
@@ -129,7 +130,7 @@ static cubesum_status record_and_replay(replay *self, cubesum_context *context, 
 
 cubesum_status replay_run(cubesum_context *context, replay_result *result, const bench_job *wanted, int ranks,
                           cubesum_error *error) {
-    replay self = {wanted, .recorded.ranks = ranks};
+    replay self = {wanted, bench_subject_of(wanted->subject), .recorded.ranks = ranks};
     *result = (replay_result){.runs = RUNS, .by_rank = result->by_rank};
     cubesum_status status = record_and_replay(&self, context, result, error);
     bench_output_free(&self.checked);

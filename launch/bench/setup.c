@@ -1,15 +1,7 @@
 #include "setup.h"
 
 #include "engine/prover/residence.h"
-#include "subjects.h"
 #include "tables.h"
-
-static const subject *const subjects[] = {[BENCH_STATEMENT] = &statement_subject,
-                                          [BENCH_FRACTIONS] = &fractions_subject,
-                                          [BENCH_NTT] = &ntt_subject,
-                                          [BENCH_REDUCE] = &reduce_subject};
-
-const phase *const *bench_phases(bench_subject which) { return subjects[which]->phases; }
 
 typedef struct pinned_block {
     backend *main;
@@ -38,9 +30,9 @@ static cubesum_status give_sources(backend *main, arena *memory, trace *table, c
     return CUBESUM_OK;
 }
 
-cubesum_status setup_open(bench_setup *self, const bench_job *wanted, cubesum_error *error) {
+cubesum_status setup_open(bench_setup *self, const bench_job *wanted, const phase *const *phases,
+                          cubesum_error *error) {
     proof_inputs inputs;
-    self->timed = subjects[wanted->subject];
     CUBESUM_TRY(inputs_read(&inputs, &(planner){&self->memory, .machine = context_machine(self->context)},
                             wanted->statement, wanted->data, error));
     if (wanted->subject == BENCH_NTT) /* before a column of that size is made */
@@ -50,7 +42,7 @@ cubesum_status setup_open(bench_setup *self, const bench_job *wanted, cubesum_er
         CUBESUM_TRY(give_sources(self->context->main, &self->memory, &inputs.traces[i],
                                  wanted->repeats ? &wanted->repeats[i] : NULL, wanted->origin, error));
     }
-    return residence_load(self->context, &self->plan, (proof_job){&inputs, self->timed->phases}, 'B', error);
+    return residence_load(self->context, &self->plan, (proof_job){&inputs, phases}, 'B', error);
 }
 
 void setup_close(bench_setup *self) {

@@ -1,21 +1,21 @@
 /* What every way of timing begins with: a plan whose tables are loaded as far as they fit. */
 #pragma once
 
-#include "bench.h"
+#include "bench_job.h"
 #include "cubesum/multilinear.h"
 #include "engine/prover/proof_plan.h"
 
 /* Starts zeroed but for its context. */
 typedef struct bench_setup {
     cubesum_context *context;
-    const struct subject *timed;
     arena memory;
     proof_plan plan;
     size_t input_bytes; /* of this rank */
 } bench_setup;
 
 /* Collective. It has to be closed in any case. */
-cubesum_status setup_open(bench_setup *self, const bench_job *wanted, cubesum_error *error);
+cubesum_status setup_open(bench_setup *self, const bench_job *wanted, const phase *const *phases,
+                          cubesum_error *error);
 void setup_close(bench_setup *self);
 
 /* Without machine code the proofs are only slower, so this merely says why there is none. */

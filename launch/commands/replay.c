@@ -17,15 +17,16 @@ static replayed_rank largest_figures(const replay_result *result, int ranks) {
 }
 
 static json_t *rank_as_json(const replayed_rank *rank) {
-    return json_pack("{sfsoso}", "ms", rank->ms, "usage", usage_to_json(rank->usage), "phases_ms",
-                     activities_to_json(&rank->parts));
+    return json_pack("{sfsfsoso}", "work_ms", rank->ms, "waiting_ms", rank->parts.ms[ACTIVITY_WAITING],
+                     "usage", usage_to_json(rank->usage), "phases_ms", activities_to_json(&rank->parts));
 }
 
 static json_t *as_json(const job *self, const replay_result *result, int ranks) {
     network assumed = self->options.network;
     replayed_rank most = largest_figures(result, ranks);
-    most.ms = result->ms;
-    json_t *report = rank_as_json(&most), *by_rank = json_array();
+    json_t *report = json_pack("{sfsoso}", "ms", result->ms, "usage", usage_to_json(most.usage), "phases_ms",
+                               activities_to_json(&most.parts));
+    json_t *by_rank = json_array();
     for (int rank = 0; rank < ranks; rank++)
         json_array_append_new(by_rank, rank_as_json(&result->by_rank[rank]));
     json_object_update_new(

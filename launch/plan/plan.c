@@ -1,39 +1,45 @@
 #include "plan.h"
 
 #include "engine/prover/residence.h"
+#include "launch/bench/subjects.h"
 #include "times.h"
 
 #include <math.h>
 
 enum { H200_MULTIPROCESSORS = 132, H200_FREE_GIB = 139 };
 
-static cubesum_status add_rank(stage_cost *stages, proof_job job, machine rank, cubesum_error *error) {
+static void raise_to(stage_cost *most, stage_cost own) {
+    *most = (stage_cost){usage_largest(most->usage, own.usage), fmax(most->ms, own.ms)};
+}
+
+static cubesum_status add_rank(stage_cost *stages, stage_cost *total, proof_job job, machine rank,
+                               cubesum_error *error) {
     SCOPED(proof_plan_close) proof_plan plan = {0};
     CUBESUM_TRY(residence_plan(&plan, job, rank, error));
     count_collective(&plan.costs[STAGE_CHECK].sent, rank.ranks, AGREEMENT_WORDS); /* on the outcome */
+    rank_usage all = {0};
     for (stage which = 0; which < STAGES; which++) {
         const cost *own = &plan.costs[which];
-        stages[which].usage =
-            usage_largest(stages[which].usage, (rank_usage){own->peak_bytes, own->streamed_bytes,
-                                                            own->sent.collectives, own->sent.bytes});
-        stages[which].ms = fmax(stages[which].ms, times_of_cost(own, &rank));
+        raise_to(&stages[which],
+                 (stage_cost){{own->peak_bytes, own->streamed_bytes, own->sent.collectives, own->sent.bytes},
+                              times_of_cost(own, &rank)});
+        all =
+            (rank_usage){max_u64(all.memory_bytes, own->peak_bytes), all.streamed_bytes + own->streamed_bytes,
+                         all.collectives + own->sent.collectives, all.collective_bytes + own->sent.bytes};
     }
+    total->usage = usage_largest(total->usage, all);
     return CUBESUM_OK;
 }
 
+/* Every stage lasts as long as its slowest rank takes. */
 static cubesum_status find_costs(stage_cost *stages, stage_cost *total, proof_job job, machine first,
                                  cubesum_error *error) {
     memset(stages, 0, STAGES * sizeof *stages);
-    FOR_EACH_HEAVY_RANK(first, job.inputs)
-        CUBESUM_TRY(add_rank(stages, job, first, error));
     *total = (stage_cost){0};
-    for (const stage_cost *each = stages; each < stages + STAGES; each++) {
-        total->usage.memory_bytes = max_u64(total->usage.memory_bytes, each->usage.memory_bytes);
-        total->usage.streamed_bytes += each->usage.streamed_bytes;
-        total->usage.collectives += each->usage.collectives;
-        total->usage.collective_bytes += each->usage.collective_bytes;
+    FOR_EACH_HEAVY_RANK(first, job.inputs)
+        CUBESUM_TRY(add_rank(stages, total, job, first, error));
+    for (const stage_cost *each = stages; each < stages + STAGES; each++)
         total->ms += each->ms;
-    }
     return CUBESUM_OK;
 }
 
@@ -75,5 +81,5 @@ cubesum_status plan_job(const cubesum_context *context, plan_report *plan, const
         inputs_read(&inputs, &(planner){&memory, .machine = first}, wanted->statement, wanted->data, error));
     first.rank = 0;
     first.ranks = ranks;
-    return make_report(plan, (proof_job){&inputs, bench_phases(wanted->subject)}, first, error);
+    return make_report(plan, (proof_job){&inputs, bench_subject_of(wanted->subject)->phases}, first, error);
 }

@@ -9,7 +9,8 @@ static rank_usage largest_usage(const ragged *job, int ranks) {
     rank_usage most = job->ranks->usage;
     for (int rank = 1; rank < ranks; rank++) {
         rank_usage own = job->ranks[rank].usage;
-        assert_true(own.collectives == most.collectives && own.collective_bytes == most.collective_bytes);
+        assert_int_equal(own.collectives, most.collectives);
+        most.collective_bytes = max_u64(most.collective_bytes, own.collective_bytes);
         most.memory_bytes = max_u64(most.memory_bytes, own.memory_bytes);
     }
     return most;
@@ -169,7 +170,7 @@ static burden heaviest_burden(ragged *job, int ranks) {
     return most;
 }
 
-/* Shards are up to a sixteenth over the mean, and at these heights the tails still show. */
+/* Shards are up to a sixteenth over the mean, and at these heights the small ends still show. */
 static void memory_and_work_fall_with_the_ranks(void **state) {
     (void)state;
     static const unsigned claims[] = {WITH_PRODUCTS, WITH_CONSTRAINTS, WITH_LOOKUPS};
@@ -179,9 +180,10 @@ static void memory_and_work_fall_with_the_ranks(void **state) {
         burden alone = heaviest_burden(job, 1);
         for (int ranks = 2; ranks <= MAX_TEAM; ranks *= 2) {
             burden own = heaviest_burden(job, ranks);
-            assert_true(own.rows_read * ranks <= 1.07 * alone.rows_read);
-            assert_true(own.cells_swept * ranks <= 1.2 * alone.cells_swept);
-            assert_true(own.memory * ranks <= 1.2 * alone.memory);
+            double part = 1.07 / ranks, on_every_rank = claims[i] == WITH_LOOKUPS ? 0.035 : 0.005;
+            assert_true(own.rows_read <= part * alone.rows_read);
+            assert_true(own.cells_swept <= (part + on_every_rank) * alone.cells_swept);
+            assert_true(own.memory <= (part + on_every_rank) * alone.memory);
         }
         ragged_destroy(job);
     }

@@ -96,6 +96,9 @@ static cost cost_of_trees(int ranks, int rank, uint64_t scale) {
     forest shapes;
     EXPECT_OK(forest_read(&shapes, &memory, &config, &test_error));
     gkr_plan made = {&shapes, .trees = ARENA_ARRAY(&memory, tree_plan, TREES)};
+    for (unsigned i = 0; i < TREES; i++)
+        made.trees[i].leaves =
+            machine_shard(&total.machine, CUBESUM_LOW, trees[i].height, shapes.trees[i].row_variables);
     EXPECT_OK(gkr_plan_make(&made, &total, &test_error));
     gkr_plan_add_cost(&total, &made);
     assert_int_equal(made.bytes[ON_HOST], 0);
@@ -111,7 +114,7 @@ static void the_small_end_of_many_trees_takes_no_traffic(void **state) {
         assert_memory_equal(&eight.sent, &last_of_eight.sent, sizeof eight.sent);
         assert_in_range(eight.sent.collectives, 1, scale == 1 ? 52 : 80);
         assert_in_range(eight.sent.bytes, 1, (scale == 1 ? 30 : 60) << 20);
-        assert_in_range(many.sent.collectives, 1, eight.sent.collectives);
+        assert_in_range(many.sent.collectives, 1, scale == 1 ? 52 : 80);
         assert_true(many.work[WORK_MESSAGES] == alone.work[WORK_MESSAGES]);
     }
 }

@@ -33,12 +33,7 @@ GOOD = statement(KOALABEAR, table("t", generated(2**19, "a"), "a * a"))
 FALSE = statement(
     KOALABEAR, table("t", {"values": [[2], [3]], "columns": ["a"]}, "a", {"of": "a", "equals": 6})
 )
-UNSTREAMABLE = statement(
-    KOALABEAR,
-    table(
-        "t", generated(2**19, "a"), lookups=[{"bus": "x", "values": ["a"], "count": n} for n in ("1", "-1")]
-    ),
-)
+LARGE = statement(KOALABEAR, table("t", generated(2**19, "a"), "a"))
 BAD_CELL = statement(KOALABEAR, table("t", {"file": "bad.csv"}, "a"))
 
 with_and_without_earlier = pytest.mark.parametrize(
@@ -58,7 +53,7 @@ def limit_file_size() -> None:
             FALSE, [], None, 1, [STATEMENT, '"t"', "sum 1", "false", "[5, 0, 0, 0]"], id="false claim"
         ),
         pytest.param(BAD_CELL, [], None, 2, ["bad.csv"], id="bad cell"),
-        pytest.param(UNSTREAMABLE, ["--memory-limit", "1M"], None, 3, ["memory limit"], id="memory"),
+        pytest.param(LARGE, ["--memory-limit", "4K"], None, 3, ["memory limit"], id="memory"),
         pytest.param(GOOD, [], limit_file_size, 3, [PROOF, "too large"], id="file size"),
     ],
 )

@@ -43,7 +43,7 @@ def same_as_alone(context):
 
 
 def committed_as_alone(context):
-    statement = with_witness(example(order="high", kind="sums", height=TALL))
+    statement = replace(with_witness(example(order="high", kind="sums", height=TALL)), slabs=8)
     key, expected = cubesum.create_key(statement), cubesum.prove(statement)
     assert cubesum.create_key(statement, context=context) == key
     assert cubesum.prove(statement, context=context) == expected
