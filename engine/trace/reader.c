@@ -5,6 +5,19 @@ uint64_t reader_buffer_rows(const trace_view *view, stream_plan how) {
     return how.chunk_rows + (view->next_count ? ranges : 0);
 }
 
+/* A copy from device memory takes the back end's descriptors, which the work beside it is using. */
+size_t reader_landing_bytes(const machine *rank, const trace_view *view, stream_plan how) {
+    bool comes_from_host = false;
+    FOR_EACH_SOURCE(source, view->trace) {
+        if (source->origin == CUBESUM_DEVICE)
+            return 0;
+        comes_from_host |= source->origin != CUBESUM_RANDOM;
+    }
+    bool lands =
+        rank->is_gpu && comes_from_host && view->trace->copy_bytes > 0 && how.chunk_rows < view->shard.rows;
+    return lands ? trace_buffer_bytes(view->trace, reader_buffer_rows(view, how)) : 0;
+}
+
 /* Next rows are copied as they are stored. */
 static void list_copies(const reader *self, column *copies, const char *buffer, uint64_t rows) {
     const trace_view *view = self->view;
@@ -38,10 +51,14 @@ void reader_list_columns(reader *self, const char *next_rows, const char *succes
 
 static bool can_read(const reader *self) { return self->failure->status == CUBESUM_OK; }
 
-void reader_read(const reader *self, uint64_t first_held, row_map window, uint64_t rows) {
+static void read_into(const reader *self, const trace *buffer, uint64_t first, row_map window,
+                      uint64_t rows) {
     if (can_read(self))
-        (void)trace_read(self->context, &self->held, first_held, self->view->trace, window, rows,
-                         self->failure);
+        (void)trace_read(self->context, buffer, first, self->view->trace, window, rows, self->failure);
+}
+
+void reader_read(const reader *self, uint64_t first_held, row_map window, uint64_t rows) {
+    read_into(self, &self->held, first_held, window, rows);
 }
 
 static void copy_next(const reader *self, row_map to, row_range from, uint64_t rows) {
@@ -54,6 +71,8 @@ static void copy_next(const reader *self, row_map to, row_range from, uint64_t r
 /* Each step mends some rows of the one before: the ends of the chunk's ranges, those of the rank's runs, and
  * its last row. */
 static void shift_chunk(const reader *self, const chunk *piece) {
+    if (self->view->next_count == 0)
+        return;
     shard part = self->view->shard;
     bool is_low = part.order == CUBESUM_LOW;
     uint64_t rows = piece->rows.rows, range = is_low ? rows : piece->subcubes;
@@ -79,8 +98,23 @@ static void shift_chunk(const reader *self, const chunk *piece) {
 
 void reader_load_chunk(const reader *self, const chunk *piece) {
     reader_read(self, 0, piece->window, piece->rows.rows);
-    if (self->view->next_count > 0)
-        shift_chunk(self, piece);
+    shift_chunk(self, piece);
+}
+
+/* Its uploads wait only until the chunk before has left the landing; the first one's for all work, as the
+ * tables take turns with that memory. The copy from there takes a few percent of their time, and lets the
+ * columns keep their addresses. */
+static void land_chunk(const reader *self, const chunk *piece) {
+    backend *main = self->context->main;
+    if (piece->first_subcube == 0)
+        main->ops->mark_detour(main);
+    main->ops->begin_detour(main);
+    read_into(self, &self->landing, 0, piece->window, piece->rows.rows);
+    main->ops->end_detour(main);
+    main->ops->copy(main, (void *)self->held.sources->data, self->landing.sources->data,
+                    self->plan->landing_bytes);
+    shift_chunk(self, piece);
+    main->ops->mark_detour(main);
 }
 
 bool reader_next_chunk(const reader *self, chunk *piece, unsigned bits, uint64_t *flag) {
@@ -91,7 +125,7 @@ bool reader_next_chunk(const reader *self, chunk *piece, unsigned bits, uint64_t
     if (reader_streams(self->plan)) {
         *piece = chunk_at(part, bits, first, self->plan->stream.chunk_rows >> bits);
         if (piece->rows.rows > 0)
-            reader_load_chunk(self, piece);
+            (self->plan->landing_bytes ? land_chunk : reader_load_chunk)(self, piece);
     } else {
         *piece = (chunk){first, shard_folded(part, bits).rows, part, {0, 1, 1}};
         piece->rows.rows = first ? 0 : part.rows;

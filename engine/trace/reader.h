@@ -26,6 +26,7 @@ typedef struct reader_plan {
     stream_needs needs;
     uint64_t untried; /* of the depths, while the search goes on */
     size_t list_at, places_at, next_rows_at, successors_at, spare_at;
+    size_t landing_at, landing_bytes; /* a second buffer for a chunk's own rows, if it has any bytes */
 } reader_plan;
 
 typedef struct reader {
@@ -33,7 +34,7 @@ typedef struct reader {
     const reader_plan *plan;
     const trace_view *view;
     cubesum_error *failure; /* which the readers of a job share. After one, nothing more is read */
-    trace held;
+    trace held, landing;
     /* The view's columns; then the one that each next-row column is copied from; and in a streamed table, for
      * each, its successors: the value after every run of the rank's rows. */
     column *columns;
@@ -70,6 +71,9 @@ static inline row_range matrix_rows(const element *matrix, size_t width, row_map
 
 /* The rows of a streamed table's buffer: a chunk's, and the one after each of its ranges. */
 uint64_t reader_buffer_rows(const trace_view *view, stream_plan how);
+
+/* A GPU's next chunk arrives from the host in such a buffer, while it works on the one before. */
+size_t reader_landing_bytes(const machine *rank, const trace_view *view, stream_plan how);
 
 /* Fills in `columns`, and all of `unfolded` but its list. */
 void reader_list_columns(reader *self, const char *next_rows, const char *successors);

@@ -10,6 +10,11 @@ static cubesum_status open_reader(reading *self, arena *memory, reader *table, c
     CUBESUM_TRY(streams ? trace_in_buffer(self->context, memory, &table->held, reading_chunk_buffer(self, 0),
                                           reader_buffer_rows(view, plan->stream), error)
                         : trace_load(self->context, memory, &table->held, error));
+    table->landing = *view->trace;
+    if (plan->landing_bytes > 0)
+        CUBESUM_TRY(trace_in_buffer(self->context, memory, &table->landing,
+                                    reading_chunk_buffer(self, plan->landing_at),
+                                    reader_buffer_rows(view, plan->stream), error));
     table->columns = (column *)(self->presets + plan->list_at);
     reader_list_columns(table,
                         streams ? reading_chunk_buffer(self, plan->next_rows_at)

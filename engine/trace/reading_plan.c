@@ -21,8 +21,10 @@ static stream_needs lay_out_table(const layout_call *call, size_t index, stream_
     const trace_view *view = &table->view;
     table_needs needs = {call->rank, index, view, how, .buffers = buffers, .presets = presets, .idle = idle};
     bool streams = how.chunk_rows > 0;
+    table->landing_bytes = streams ? reader_landing_bytes(call->rank, view, how) : 0;
     if (streams) {
         needs.chunk = trace_buffer_bytes(view->trace, reader_buffer_rows(view, how));
+        table->landing_at = workspace_reserve(&needs.chunk, table->landing_bytes, 1);
         table->next_rows_at = workspace_reserve(&needs.chunk, next_row_bytes(view, how.chunk_rows), 1);
         table->successors_at = workspace_reserve(buffers, next_row_bytes(view, run_count(view->shard)), 1);
     }

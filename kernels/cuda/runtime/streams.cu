@@ -62,18 +62,22 @@ void cuda_mark_detour(backend *self) {
     cuda_check(self, cudaEventRecord(sides->marked, own), "to order its streams");
 }
 
-/* On a narrow stream, whose kernels get multiprocessors as soon as any are free. */
+/* A narrow stream's kernels get multiprocessors as soon as any are free, and the last one is seldom in use.
+ */
+enum { DETOUR_STREAM = NARROW_STREAMS - 1 };
+
 void cuda_begin_detour(backend *self) {
     side_streams *sides = &cuda_of(self)->sides;
     sides->left = cuda_enter(self);
-    self->stream = sides->streams[0];
-    cuda_check(self, cudaStreamWaitEvent(sides->streams[0], sides->marked), "to order its streams");
+    self->stream = sides->streams[DETOUR_STREAM];
+    cuda_check(self, cudaStreamWaitEvent(sides->streams[DETOUR_STREAM], sides->marked),
+               "to order its streams");
 }
 
 void cuda_end_detour(backend *self) {
     side_streams *sides = &cuda_of(self)->sides;
     self->stream = sides->left;
-    await_stream(self, sides->streams[0]);
+    await_stream(self, sides->streams[DETOUR_STREAM]);
 }
 
 void cuda_close_streams(backend *self) {
