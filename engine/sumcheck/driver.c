@@ -1,5 +1,7 @@
 #include "driver.h"
 
+#include "hand_over.h"
+
 #include "engine/math/weights.h"
 
 void driver_start(round_driver *self, const round_schedule *schedule) {
@@ -111,7 +113,7 @@ cubesum_status driver_advance(round_driver *self, cubesum_error *error) {
     const round_pass *end = self->schedule->passes + self->schedule->pass_count;
     while (self->next_pass < end && self->next_pass->round == self->round) {
         const round_pass *pass = self->next_pass++;
-        CUBESUM_TRY(pass->sends ? driver_hand_over(self, pass, error) : run_pass(self, pass, error));
+        CUBESUM_TRY(pass->sends ? hand_over_run(self, pass, error) : run_pass(self, pass, error));
     }
     return CUBESUM_OK;
 }

@@ -1,5 +1,5 @@
-/* The pass in which the ranks fold their rows of some tables, and send them to each table's owner. */
-#include "driver.h"
+#include "hand_over.h"
+
 #include "engine/runtime/mail.h"
 #include "engine/trace/source.h"
 
@@ -54,7 +54,7 @@ static void join_rows(const round_driver *self, mail post, size_t table, element
     }
 }
 
-cubesum_status driver_hand_over(const round_driver *self, const round_pass *pass, cubesum_error *error) {
+cubesum_status hand_over_run(const round_driver *self, const round_pass *pass, cubesum_error *error) {
     SCOPED(activity_end) activity_span span = activity_begin(self->context, self->ops->on_device);
     size_t count = self->schedule->table_count;
     mail post = mail_open(self->context);

@@ -12,7 +12,7 @@ static cubesum_status result_as_json(const job *self, json_t **report, const ben
                   (json_int_t)result->input_bytes, "workspace_bytes", (json_int_t)result->workspace_bytes,
                   "phases_ms", result->is_proof ? activities_to_json(&result->parts) : NULL);
     double waiting_ms = result->parts.ms[ACTIVITY_WAITING];
-    return by_rank_gather(self->comm, *report, result->ms - waiting_ms, waiting_ms, error);
+    return by_rank_gather(self->comm, *report, result->ms - waiting_ms, waiting_ms, &result->usage, error);
 }
 
 /* A run that fails its check is an error, so a result is always checked. */

@@ -3,8 +3,8 @@
 #pragma once
 
 #include "engine/runtime/activity.h"
-#include "engine/runtime/usage.h"
 #include "launch/base/output.h"
+#include "launch/job/by_rank.h"
 #include "launch/job/job.h"
 
 #include <inttypes.h>
@@ -22,12 +22,6 @@ static inline json_t *with_machine(json_t *report, const cubesum_context_info *i
 }
 
 /* What a rank has taken or will take, in the same words for `prove`, `bench` and `plan`. */
-static inline json_t *usage_to_json(rank_usage usage) {
-    return json_pack("{sIsIsIsI}", "memory_bytes", (json_int_t)usage.memory_bytes, "streamed_bytes",
-                     (json_int_t)usage.streamed_bytes, "collectives", (json_int_t)usage.collectives,
-                     "collective_bytes", (json_int_t)usage.collective_bytes);
-}
-
 static inline json_t *activities_to_json(const activity_times *times) {
     json_t *object = json_object();
     for (activity kind = 0; kind < ACTIVITIES; kind++)

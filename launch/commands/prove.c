@@ -48,7 +48,7 @@ static cubesum_status prove(job *self, single_proof *made, cubesum_error *error)
     CUBESUM_TRY(proving_run_split(&made->run, self, error));
     double waiting_ms = made->run.times.waited_ms + job_take_waited_ms(self);
     CUBESUM_TRY(by_rank_gather(self->comm, made->of_ranks, milliseconds_now() - made->joined - waiting_ms,
-                               waiting_ms, error));
+                               waiting_ms, &made->run.usage, error));
     CUBESUM_TRY(job_leave_and_write(self, self->proof->bytes, self->proof->byte_count, error));
     if (self->rank != 0)
         return CUBESUM_OK;

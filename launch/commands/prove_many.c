@@ -235,7 +235,7 @@ static cubesum_status prove_all(batch *all, cubesum_error *error) {
     }
     all->proved = milliseconds_now();
     return by_rank_gather(self->comm, all->of_ranks, all->proved - all->joined - all->waiting_ms,
-                          all->waiting_ms, error);
+                          all->waiting_ms, NULL, error);
 }
 
 static cubesum_status report(const batch *all, cubesum_error *error) {

@@ -12,9 +12,14 @@ def plan(*arguments: object) -> Json:
     return run("plan", *arguments, "--json").json()
 
 
+def largest_usage(report: Json) -> Json:
+    assert report["usage"] == report["by_rank"][0]["usage"]
+    return {name: max(rank["usage"][name] for rank in report["by_rank"]) for name in report["usage"]}
+
+
 def expect_bench_as_planned(workload: str, ranks: int, *options: object) -> None:
     planned = plan(workload, *options, "--ranks", ranks)["phases"]["prove"]["usage"]
-    assert run("bench", workload, *options, "--json", ranks=ranks).json()["usage"] == planned
+    assert largest_usage(run("bench", workload, *options, "--json", ranks=ranks).json()) == planned
 
 
 @pytest.mark.parametrize(("workload", "ranks"), list(zip(WORKLOADS, (4, 2, 2, 1, 2), strict=True)))
@@ -48,7 +53,7 @@ def test_statement(limit: str) -> None:
     write(statement(KOALABEAR, tall, table("t", generated(2**12, "a"), lookups=lookups), order="high"))
     options = (*CPU, "--memory-limit", limit, "--threads", 1)
     planned = plan(STATEMENT, *options, "--ranks", 2)
-    used = run("prove", STATEMENT, "-o", PROOF, *options, "--json", ranks=2).json()["usage"]
+    used = largest_usage(run("prove", STATEMENT, "-o", PROOF, *options, "--json", ranks=2).json())
     # A stream also reads the row after each chunk.
     streamed = pytest.approx(used["streamed_bytes"], rel=0.01)
     assert planned["fits"] and planned["phases"]["total"]["usage"] == {**used, "streamed_bytes": streamed}
