@@ -39,7 +39,7 @@ typedef struct hash_job {
     bool is_poseidon2, joins;
     const char *from;
     uint64_t pitch; /* in bytes */
-    uint32_t step;  /* from a row's digest to the next's; words are adjacent, and their rows whole runs */
+    uint32_t step;  /* from a row's digest to the next's; words are adjacent, and their rows come in 16s */
     uint32_t count, earlier_count;
     bool is_last;
     uint64_t rows;

@@ -17,22 +17,22 @@ static void free_blocks(arena_block **list) {
     }
 }
 
-static arena_block *zeroed_block(arena *memory, size_t bytes) {
+static arena_block *new_block(arena *memory, size_t bytes, bool zeroes) {
     arena_block *block = memory->spare;
     if (block && block->bytes == bytes) {
         memory->spare = block->next;
-        memset(block->items, 0, bytes);
+        memset(block->items, 0, zeroes ? bytes : 0);
         return block;
     }
     free_blocks(&memory->spare);
-    return calloc(1, sizeof *block + bytes);
+    return zeroes ? calloc(1, sizeof *block + bytes) : malloc(sizeof *block + bytes);
 }
 
-void *arena_take(arena *memory, size_t count, size_t size) {
+static void *take(arena *memory, size_t count, size_t size, bool zeroes) {
     size_t bytes;
     arena_block *block = NULL;
     if (!memory->is_exhausted && !__builtin_mul_overflow(count, size, &bytes) && bytes < PTRDIFF_MAX / 2)
-        block = zeroed_block(memory, bytes);
+        block = new_block(memory, bytes, zeroes);
     if (!block) {
         memory->is_exhausted = true;
         return NULL;
@@ -42,6 +42,10 @@ void *arena_take(arena *memory, size_t count, size_t size) {
     return block->items;
 }
 
+void *arena_take(arena *memory, size_t count, size_t size) { return take(memory, count, size, true); }
+
+void *arena_take_unset(arena *memory, size_t count, size_t size) { return take(memory, count, size, false); }
+
 void *arena_take_owner(arena *memory, size_t size, void (*release)(void *owner)) {
     void *owner = arena_take(memory, 1, size);
     if (owner)
@@ -50,7 +54,7 @@ void *arena_take_owner(arena *memory, size_t size, void (*release)(void *owner))
 }
 
 void *arena_copy(arena *memory, const void *items, size_t count, size_t size) {
-    void *copy = arena_take(memory, count, size);
+    void *copy = arena_take_unset(memory, count, size);
     return copy && count ? memcpy(copy, items, count * size) : copy;
 }
 

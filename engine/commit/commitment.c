@@ -1,6 +1,7 @@
 #include "commitment.h"
 
 #include "engine/runtime/exchange.h"
+#include "engine/trace/source.h"
 
 /* A rank that is alone joins its parts' digests as they come, so many at a time. */
 enum { JOINED_AT_ONCE = HASHED_BYTES_AT_ONCE / sizeof(digest) };
@@ -33,6 +34,21 @@ static bool find_sent(const lane_layout *layout, unsigned *place, unsigned excha
     return *place < shard_first_slab(layout->slabs, rank + 1, ranks);
 }
 
+/* What rank 0 sends of the common part at each position: its words while those are fewer bytes than their
+ * digest, as they mostly are. */
+static size_t common_bytes(const lane_layout *layout) {
+    size_t words = lanes_of_part(layout, layout->slabs) * layout->field->info.word_bytes;
+    return layout->lane_bits + 1 >= TOP_BITS + RUN_BITS ? min_u64(words, sizeof(digest)) : sizeof(digest);
+}
+
+static size_t sent_bytes(const lane_layout *layout, unsigned exchange, int ranks) {
+    return exchange == slab_exchanges(layout, ranks) ? common_bytes(layout) : sizeof(digest);
+}
+
+static bool sends_words(const lane_layout *layout, int ranks) {
+    return ranks > 1 && lanes_of_part(layout, layout->slabs) > 0 && common_bytes(layout) < sizeof(digest);
+}
+
 static void add_cost(planner *total, const commitment_plan *self, uint64_t own_positions) {
     const lane_plan *lanes = &self->lanes;
     const lane_layout *layout = lanes->source.layout;
@@ -45,8 +61,10 @@ static void add_cost(planner *total, const commitment_plan *self, uint64_t own_p
     for (unsigned exchange = 0, place; exchange < exchange_count(layout, rank->ranks); exchange++) {
         bool sends = find_sent(layout, &place, exchange, rank->rank, rank->ranks);
         uint64_t words = lanes_of_part(layout, place < slab_parts(layout) ? place : layout->slabs);
-        tree_add_hashes(total, layout, sends ? positions : 0, words * layout->field->info.word_bytes, false);
-        planner_add_exchange(total, sends ? (positions - own_positions) * sizeof(digest) : 0);
+        size_t bytes = sent_bytes(layout, exchange, rank->ranks);
+        uint64_t hashed = bytes < sizeof(digest) && rank->ranks > 1 ? own_positions : sends ? positions : 0;
+        tree_add_hashes(total, layout, hashed, words * layout->field->info.word_bytes, false);
+        planner_add_exchange(total, sends ? (positions - own_positions) * bytes : 0);
     }
     tree_add_hashes(total, layout, own_positions, part_count(layout) * sizeof(digest), true);
     tree_add_hashes(total, layout, own_positions, 2 * sizeof(digest), true);
@@ -70,6 +88,8 @@ void commitment_plan_make(commitment_plan *self, planner *total, lane_source sou
     self->digests_at = workspace_reserve(
         &block, own_positions * min_u32(part_count(layout), is_alone ? JOINED_AT_ONCE : UINT32_MAX),
         sizeof(digest));
+    self->words_at =
+        workspace_reserve(&block, sends_words(layout, rank->ranks) ? own_positions : 0, common_bytes(layout));
     self->staged_at = block;
     self->staging =
         staging_plan_make(&self->lanes, rank, bytes_left(machine_budget(rank).aim, self->held_bytes + block));
@@ -83,6 +103,7 @@ typedef struct committer {
     const lane_layout *layout;
     position_tree *tree;
     digest *sent, *digests; /* of a few parts at all positions, and of the parts at the rank's own */
+    char *words;            /* of the common part, likewise */
     uint64_t *results, *totals;
     unsigned exchanges_done;
     lane_reader lanes;
@@ -110,26 +131,59 @@ static digest *sent_in(const committer *self, unsigned exchange) {
 static cubesum_status exchange_up_to(committer *self, unsigned end, cubesum_error *error) {
     const cubesum_comm *comm = self->context->comm;
     uint64_t most_positions = divide_up(TOP_NODES, (uint64_t)comm->ranks) << (self->tree->bits - TOP_BITS);
-    exchange_bounds bounds = {most_positions * sizeof(digest),
-                              (int)min_u32(TOP_NODES, (unsigned)comm->ranks)};
     for (unsigned place; self->exchanges_done < end; self->exchanges_done++) {
         parcel *parcels = context_parcels(self->context);
         bool sends = find_sent(self->layout, &place, self->exchanges_done, comm->rank, comm->ranks);
+        size_t bytes = sent_bytes(self->layout, self->exchanges_done, comm->ranks);
         for (int peer = 0; peer < comm->ranks; peer++) {
             uint64_t first = tree_first_position(self->tree->bits, peer, comm->ranks);
             uint64_t count = tree_first_position(self->tree->bits, peer + 1, comm->ranks) - first;
             parcel *each = &parcels[peer];
             if (sends)
-                *each = (parcel){sent_in(self, self->exchanges_done) + first,
-                                 .sent_bytes = count * sizeof(digest)};
+                *each = (parcel){(char *)sent_in(self, self->exchanges_done) + first * bytes,
+                                 .sent_bytes = count * bytes};
             if (!find_sent(self->layout, &place, self->exchanges_done, peer, comm->ranks))
                 continue;
-            each->received = self->digests + place * self->tree->count;
-            each->received_bytes = self->tree->count * sizeof(digest);
+            each->received =
+                bytes < sizeof(digest) ? (void *)self->words : self->digests + place * self->tree->count;
+            each->received_bytes = self->tree->count * bytes;
         }
+        exchange_bounds bounds = {most_positions * bytes, (int)min_u32(TOP_NODES, (unsigned)comm->ranks)};
         CUBESUM_TRY(context_exchange_beside(self->context, bounds, error));
     }
     return CUBESUM_OK;
+}
+
+/* A rank's parcel has its range of each codeword in turn. So few lanes are one stretch. */
+static void pack_words(const committer *self, const lane_stretch *stretch, char *sent) {
+    const field_ops *field = self->layout->field;
+    int ranks = self->context->comm->ranks;
+    row_copy jobs[TOP_NODES];
+    size_t count = 0;
+    column_run codewords = source_dense_run(field, stretch->codewords, false, power_of_two(self->tree->bits));
+    for (int peer = 0; peer < ranks; peer++) {
+        uint64_t first = tree_first_position(self->tree->bits, peer, ranks);
+        uint64_t rows = tree_first_position(self->tree->bits, peer + 1, ranks) - first;
+        column_run packed = source_dense_run(field, sent + first * common_bytes(self->layout), false, rows);
+        if (rows > 0)
+            jobs[count++] = (row_copy){{NULL, packed, {0, 1, 1}},
+                                       {NULL, codewords, {first, 1, 1}},
+                                       rows,
+                                       .count = (uint32_t)stretch->count};
+    }
+    backend_kernels(self->context->main, field)->copy_rows(self->context->main, jobs, count);
+}
+
+static void hash_words(const committer *self) {
+    const lane_layout *layout = self->layout;
+    if (self->tree->count > 0)
+        tree_run_hashes(self->context, layout,
+                        (hash_job){.from = self->words,
+                                   .pitch = self->tree->count * layout->field->info.word_bytes,
+                                   .count = (uint32_t)lanes_of_part(layout, layout->slabs),
+                                   .is_last = true,
+                                   .rows = self->tree->count,
+                                   .out = self->digests + slab_parts(layout) * self->tree->count});
 }
 
 static cubesum_status hash_stretch(committer *self, const lane_stretch *stretch, cubesum_error *error) {
@@ -148,7 +202,10 @@ static cubesum_status hash_stretch(committer *self, const lane_stretch *stretch,
                     .rows = power_of_two(self->tree->bits),
                     .out = ranks > 1 ? sent_in(self, exchange)
                                      : self->digests + place % JOINED_AT_ONCE * self->tree->count};
-    tree_run_hashes(self->context, layout, job);
+    if (stretch->part == layout->slabs && sends_words(layout, ranks))
+        pack_words(self, stretch, (char *)job.out);
+    else
+        tree_run_hashes(self->context, layout, job);
     if (job.is_last && ranks > 1) {
         CUBESUM_TRY(exchange_up_to(self, exchange, error));
         context_mark_exchange(self->context);
@@ -168,6 +225,8 @@ static cubesum_status build_tree(committer *self, size_t result_words, cubesum_e
     }
     if (context->comm->ranks > 1) {
         CUBESUM_TRY(exchange_up_to(self, exchange_count(self->layout, context->comm->ranks), error));
+        if (sends_words(self->layout, context->comm->ranks))
+            hash_words(self);
         join_parts(self, 0, part_count(self->layout));
     }
     tree_build(self->tree, context, self->layout, (digest *)self->results);
@@ -196,6 +255,7 @@ static cubesum_status allocate(committer **made, held_commitment *self, cubesum_
                          &self->tree,
                          (digest *)(block + plan->sent_at),
                          (digest *)(block + plan->digests_at),
+                         block + plan->words_at,
                          results,
                          ARENA_ARRAY(scratch, uint64_t, plan->result_words),
                          .lanes = {context, &plan->lanes, plan->staging, self->kept, block + plan->staged_at,

@@ -10,7 +10,7 @@ typedef struct commitment_plan {
     size_t held_bytes; /* for as long as it can be opened: the tree, and any kept lanes */
     /* The block that only committing needs. */
     staging_plan staging;
-    size_t result_words, results_at, sent_at, digests_at, staged_at, block_bytes;
+    size_t result_words, results_at, sent_at, digests_at, words_at, staged_at, block_bytes;
 } commitment_plan;
 
 /* Adds its cost, and has the planner's machine hold it from then on. */

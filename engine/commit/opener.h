@@ -26,6 +26,13 @@ static inline size_t opener_words(size_t bytes) { return FLAG_WORDS + divide_up(
 /* Brings so many bytes of results to the totals. With `is_shared` it is collective, and sums them. */
 cubesum_status opener_collect(opener *self, size_t bytes, bool is_shared, cubesum_error *error);
 
+static inline void opener_add_collect(planner *total, size_t bytes, bool is_shared) {
+    if (is_shared)
+        planner_add_collect(total, opener_words(bytes));
+    else
+        total->cost.work[WORK_PASSES]++;
+}
+
 /* Copies values on the device to the results, from place `first` of those on. */
 void opener_give_values(const opener *self, uint64_t first, const element *values, uint64_t count);
 

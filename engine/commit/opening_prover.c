@@ -43,7 +43,7 @@ cubesum_status opening_plan_make(opening_plan *self, planner *total, const lane_
     planner_add_memory(total, self->block_bytes);
     planner_add_agreement(total);
     reduction_plan_add_cost(total, &self->reduction, lanes);
-    whir_plan_add_cost(total, lanes);
+    whir_plan_add_cost(total, &self->whir, lanes);
     return CUBESUM_OK;
 }
 
@@ -66,7 +66,7 @@ static cubesum_status begin(opening_prover *self, arena *memory, const opening_p
     opener *shared = &self->shared;
     cubesum_context *context = shared->context;
     CUBESUM_TRY(workspace_take(context, memory, &shared->block, plan->block_bytes, error));
-    ARENA_TRY(shared->results.totals, memory, plan->result_words, error);
+    shared->results.totals = arena_take_unset(memory, plan->result_words, sizeof(uint64_t));
     CUBESUM_TRY(reduction_take_memory(&self->reduction, memory, &plan->reduction, error));
     CUBESUM_TRY(whir_take_memory(&self->whir, memory, shared->layout, error));
     shared->lanes.flags = shared->results.words = (uint64_t *)(shared->block + plan->results_at);

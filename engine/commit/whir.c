@@ -31,14 +31,17 @@ void whir_plan_lay_out(whir_plan *self, size_t *block, const lane_layout *layout
     self->result_bytes = max_u64(TOP_NODES * sizeof(digest), sizeof(element) << WHIR_FINAL_BITS);
     for (unsigned i = 0; i <= whir_last_level(layout); i++) {
         whir_level level = whir_level_of(layout, i);
-        uint64_t positions = i ? power_of_two(level.position_bits) : 0;
-        self->codewords_at[i] = workspace_reserve(block, positions, WHIR_LANES * sizeof(element));
-        self->trees_at[i] = workspace_reserve(block, tree_bytes(positions), 1);
+        if (i > 0)
+            self->levels[i] = later_level_plan(block, layout, i, rank);
         self->result_bytes = max_u64(self->result_bytes, query_result_bytes(layout, &level));
     }
 }
 
-void whir_plan_add_cost(planner *total, const lane_plan *lanes) {
+static bool shares_queries(const whir_plan *self, unsigned level) {
+    return level == 0 || later_level_is_split(&self->levels[level]);
+}
+
+void whir_plan_add_cost(planner *total, const whir_plan *self, const lane_plan *lanes) {
     const lane_layout *layout = lanes->source.layout;
     int ranks = total->machine.ranks;
     size_t slice_bytes = slice_rows(layout, ranks) * sizeof(element);
@@ -51,16 +54,12 @@ void whir_plan_add_cost(planner *total, const lane_plan *lanes) {
     }
     for (unsigned i = 0; i <= whir_last_level(layout); i++) {
         whir_level level = whir_level_of(layout, i);
-        uint64_t positions = power_of_two(level.position_bits);
         total->cost.work[WORK_PERMUTATIONS] += (double)power_of_two(level.work_bits);
-        if (i == 0) {
-            planner_add_collect(total, opener_words(query_result_bytes(layout, &level)));
+        opener_add_collect(total, query_result_bytes(layout, &level), shares_queries(self, i));
+        if (i == 0)
             continue;
-        }
-        total->cost.work[WORK_PASSES] += 3 + (double)WHIR_ROUNDS / PRODUCT_PASS_ROUNDS;
-        total->cost.work[WORK_ENCODED_BYTES] += (double)(positions * WHIR_LANES * sizeof(element));
-        tree_add_hashes(total, layout, positions, WHIR_LANES * sizeof(element), false);
-        tree_add_hashes(total, layout, positions, 2 * sizeof(digest), true);
+        total->cost.work[WORK_PASSES] += 1 + (double)WHIR_ROUNDS / PRODUCT_PASS_ROUNDS;
+        later_level_add_cost(total, &self->levels[i], layout);
     }
 }
 
@@ -137,84 +136,46 @@ static cubesum_status combine_lanes(whir_prover *self, cubesum_error *error) {
     return CUBESUM_OK;
 }
 
-static void transform_in_place(const whir_prover *self, char *columns, uint32_t count, unsigned bits,
-                               bool is_ext) {
-    const field_ops *field = self->layout->field;
-    size_t bytes = field_value_bytes(field, is_ext);
-    ntt_job job = {{columns, columns, bytes << bits, bytes << bits, count, bits, (unsigned)bytes},
-                   .shift = field->one,
-                   .scale = field->one,
-                   .ratio = field->one};
-    self->shared->kernels->transform(self->main, &job);
-}
-
-/* Each coefficient of each lane is a codeword of base words. */
-static cubesum_status commit_vector(const whir_prover *self, unsigned number, cubesum_error *error) {
-    opener *shared = self->shared;
-    const cubesum_field_info *field = &self->layout->field->info;
-    whir_level level = whir_level_of(self->layout, number);
-    char *codewords = buffer_at(self, self->plan->codewords_at[number]);
-    size_t pitch = (size_t)field->word_bytes << level.position_bits;
-    row_copy jobs[CUBESUM_MAX_COEFFICIENTS];
-    for (size_t k = 0; k < field->degree; k++)
-        jobs[k] = (row_copy){
-            {.run = {{codewords + k * pitch, .stride = field->word_bytes}, field->degree * pitch},
-             .rows = {0, 1, 1}},
-            {.run = {{(const char *)self->vector.values + k * field->word_bytes, .stride = sizeof(element)},
-                     sizeof(element) << level.lane_bits},
-             .rows = {0, 1, 1}},
-            power_of_two(level.lane_bits),
-            .count = WHIR_LANES};
-    self->main->ops->clear(self->main, codewords, level.row_words * pitch);
-    shared->kernels->copy_rows(self->main, jobs, field->degree);
-    transform_in_place(self, codewords, (uint32_t)level.row_words, level.position_bits, false);
-
-    position_tree *tree = &self->host.trees[number];
-    *tree = tree_of_rank(level.position_bits, 0, 1);
-    tree->nodes = buffer_at(self, self->plan->trees_at[number]);
-    tree_run_hashes(shared->context, self->layout,
-                    (hash_job){.from = codewords,
-                               .pitch = pitch,
-                               .count = (uint32_t)level.row_words,
-                               .is_last = true,
-                               .rows = tree->count,
-                               .out = tree->nodes});
-    tree_build(tree, shared->context, self->layout, opener_results(shared));
-    CUBESUM_TRY(opener_collect(shared, TOP_NODES * sizeof(digest), false, error));
-    tree_finish(tree, &shared->channel.hasher, opener_totals(shared));
-    digest root = *tree_root(tree);
-    return opening_pass_root(&shared->channel, &root, error);
-}
-
 static cubesum_status send_vector(const whir_prover *self, cubesum_error *error) {
     opener_give_values(self->shared, 0, self->vector.values, self->vector.rows);
     CUBESUM_TRY(opener_collect(self->shared, self->vector.rows * sizeof(element), false, error));
     return opening_pass_values(&self->shared->channel, opener_totals(self->shared), self->vector.rows, error);
 }
 
-static void pick_rows(const whir_prover *self, unsigned number, const whir_level *level) {
+/* The caller adds the columns. */
+static pick_job rows_at(const whir_prover *self, const uint32_t *indices, const whir_level *level) {
+    size_t word = self->layout->field->info.word_bytes, count = self->positions.count;
+    return (pick_job){.picks = opener_results(self->shared),
+                      .pick_pitch = level->row_words * word,
+                      .indices = upload(self, self->plan->indices_at, indices, count * sizeof *indices),
+                      .count = (uint32_t)count,
+                      .column_count = (uint32_t)level->row_words,
+                      .item_bytes = (uint32_t)word,
+                      .makes_canonical = true};
+}
+
+static void pick_first_rows(const whir_prover *self, const whir_level *level) {
     opener *shared = self->shared;
-    size_t word = self->layout->field->info.word_bytes;
-    pick_job job = {buffer_at(self, self->plan->codewords_at[number]),
-                    opener_results(shared),
-                    word << level->position_bits,
-                    level->row_words * word,
-                    upload(self, self->plan->indices_at, self->positions.items, sizeof self->positions.items),
-                    (uint32_t)self->positions.count,
-                    (uint32_t)level->row_words,
-                    (uint32_t)word,
-                    .makes_canonical = true};
-    if (number > 0)
-        shared->kernels->pick(self->main, &job);
-    for (lane_stretch stretch = {0}; number == 0 && lane_reader_next(&shared->lanes, &stretch);) {
+    pick_job job = rows_at(self, self->positions.items, level);
+    job.column_pitch = (uint64_t)job.item_bytes << level->position_bits;
+    for (lane_stretch stretch = {0}; lane_reader_next(&shared->lanes, &stretch);) {
         if (!shared->lanes.plan->is_kept)
             lane_reader_encode(&shared->lanes, &stretch);
         job.columns = stretch.codewords;
         job.column_count = (uint32_t)stretch.count;
         job.picks = (char *)opener_results(shared) +
-                    (lanes_before_part(self->layout, stretch.part) + stretch.first) * word;
+                    (lanes_before_part(self->layout, stretch.part) + stretch.first) * job.item_bytes;
         shared->kernels->pick(self->main, &job);
     }
+}
+
+static void pick_later_rows(const whir_prover *self, const later_level *level, const position_tree *tree) {
+    uint32_t places[MAX_QUERIES];
+    later_level_find_rows(level, tree, places, &self->positions);
+    pick_job job = rows_at(self, places, &level->shape);
+    job.columns = buffer_at(self, level->codewords_at);
+    job.column_pitch = level->made * job.item_bytes;
+    self->shared->kernels->pick(self->main, &job);
 }
 
 static cubesum_status answer_queries(whir_prover *self, unsigned number, cubesum_error *error) {
@@ -224,7 +185,10 @@ static cubesum_status answer_queries(whir_prover *self, unsigned number, cubesum
     const sibling_list *siblings = self->host.siblings;
     size_t siblings_at = row_result_bytes(self->layout, &level);
     CUBESUM_TRY(opening_draw_positions(&shared->channel, &self->positions, &level, error));
-    pick_rows(self, number, &level);
+    if (number == 0)
+        pick_first_rows(self, &level);
+    else
+        pick_later_rows(self, &self->plan->levels[number], tree);
     tree_find_siblings(tree, self->host.siblings, &self->positions);
     pick_job job = {
         (char *)tree->nodes,
@@ -236,7 +200,8 @@ static cubesum_status answer_queries(whir_prover *self, unsigned number, cubesum
         1,
         .item_bytes = sizeof(digest)};
     shared->kernels->pick(self->main, &job);
-    CUBESUM_TRY(opener_collect(shared, query_result_bytes(self->layout, &level), number == 0, error));
+    CUBESUM_TRY(opener_collect(shared, query_result_bytes(self->layout, &level),
+                               shares_queries(self->plan, number), error));
 
     const uint8_t *rows = opener_totals(shared);
     digest *below_top = (digest *)((char *)opener_totals(shared) + siblings_at);
@@ -267,7 +232,13 @@ static void weigh_queries(const whir_prover *self, unsigned position_bits) {
                     .scatters = true};
     self->main->ops->clear(self->main, sparse, sizeof(element) << position_bits);
     self->shared->kernels->pick(self->main, &job);
-    transform_in_place(self, (char *)sparse, 1, position_bits, true);
+    element one = self->layout->field->one;
+    size_t bytes = sizeof(element) << position_bits;
+    ntt_job transform = {{(char *)sparse, (char *)sparse, bytes, bytes, 1, position_bits, sizeof(element)},
+                         .shift = one,
+                         .scale = one,
+                         .ratio = one};
+    self->shared->kernels->transform(self->main, &transform);
     reversed_sum sum = {sparse, position_bits, self->vector.values + self->vector.rows, self->vector.rows};
     self->shared->kernels->add_reversed(self->main, &sum);
 }
@@ -300,7 +271,8 @@ cubesum_status whir_prove(opener *shared, const whir_plan *plan, whir_memory mem
     unsigned last = whir_last_level(layout);
     for (unsigned number = 0; number < last; number++) {
         whir_level next = whir_level_of(layout, number + 1);
-        CUBESUM_TRY(commit_vector(&self, number + 1, error));
+        CUBESUM_TRY(later_level_commit(&plan->levels[number + 1], shared, &memory.trees[number + 1],
+                                       self.vector.values, error));
         CUBESUM_TRY(answer_queries(&self, number, error));
         weigh_queries(&self, whir_level_of(layout, number).position_bits);
         CUBESUM_TRY(fold_vector(&self, &next, error));

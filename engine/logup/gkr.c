@@ -208,9 +208,15 @@ static void begin_layer(gkr_prover *self, unsigned layer) {
         self->gathered = (uint64_t *)(self->trees->memory[ON_DEVICE] + plan->bundle[layer + 1].gathered_at);
     driver_start(&self->driver, schedule);
     if (self->leaves)
-        leaves_make_layer(self->leaves, layer + 1);
+        leaves_await_layer(self->leaves);
     else
         trees_rebuild(self->trees, layer + 1);
+}
+
+/* A layer that is not kept needs no challenge, so the device makes it while the host is at the transcript. */
+static void queue_children(const gkr_prover *self, unsigned layer) {
+    if (self->leaves)
+        leaves_queue_layer(self->leaves, layer + 1);
 }
 
 /* The constant coefficient is not sent, so the grids' unknown constant drops out. */
@@ -247,6 +253,7 @@ static cubesum_status prove_layer(gkr_prover *self, cubesum_error *error) {
         memcpy(to->message + CHILDREN_VALUES * i, (element[]){last[0], last[2], last[1], last[3]},
                CHILDREN_VALUES * sizeof *last);
     }
+    queue_children(self, to->layer + 1);
     return gkr_channel_children(to, error);
 }
 
@@ -256,6 +263,7 @@ cubesum_status gkr_prove(gkr_prover *self, cubesum_error *error) {
         memcpy(self->channel->message + FRACTION_VALUES * i, trees_root(self->trees, i),
                FRACTION_VALUES * sizeof(element));
     context_begin_work(self->driver.context, "adding fractions", plan->cells);
+    queue_children(self, 0);
     cubesum_status status = gkr_channel_roots(self->channel, error);
     while (status == CUBESUM_OK && self->channel->layer < plan->forest->depth)
         status = prove_layer(self, error);

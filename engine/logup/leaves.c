@@ -14,7 +14,7 @@ static void open_table(leaf_maker *self, size_t tree) {
     reading *rows = &self->rows;
     const reader *source = &rows->readers[tree];
     memcpy(rows->presets + table->terms_at, table->terms, table->term_count * sizeof *table->terms);
-    memcpy(rows->presets + table->forms_at, table->forms, table->list->count * sizeof *table->forms);
+    memcpy(rows->presets + table->forms_at, table->forms, table->form_count * sizeof *table->forms);
     if (table->list->computed_atoms)
         program_constants(table->list->computed_atoms, (element *)(rows->presets + table->constants_at),
                           self->plan->instance->publics);
@@ -171,7 +171,7 @@ static void make_layers(leaf_maker *self, size_t tree, unsigned first, unsigned 
 /* The wait is short beside the work, and keeps that apart from the time of what follows. */
 static void finish(leaf_maker *self) {
     backend *main = self->rows.context->main;
-    launch(self);
+    self->is_at_work = false;
     (void)main->ops->finish(main, NULL);
 }
 
@@ -183,21 +183,27 @@ void leaves_make_first(leaf_maker *self, const count_check *counts) {
         make_layers(self, tree, plan->given, plan->kept);
         self->tables[tree].counts = (magnitude_job){0};
     }
+    launch(self);
     finish(self);
     self->flags = reading_flag(&self->rows, 0);
     self->has_atoms = true;
 }
 
-void leaves_make_layer(leaf_maker *self, unsigned layer) {
+void leaves_queue_layer(leaf_maker *self, unsigned layer) {
     SCOPED(activity_end) activity_span span = activity_begin(self->rows.context, ACTIVITY_LEAVES);
-    bool has_work = false;
     for (size_t tree = 0; tree < self->plan->reading.table_count; tree++) {
         const tree_plan *plan = &self->trees->plan->trees[tree];
         if (layer <= plan->kept || layer > plan->depth || plan->layers[layer].first_to_store)
             continue;
         make_layers(self, tree, layer, layer);
-        has_work = true;
+        self->is_at_work = true;
     }
-    if (has_work)
+    if (self->is_at_work)
+        launch(self);
+}
+
+void leaves_await_layer(leaf_maker *self) {
+    SCOPED(activity_end) activity_span span = activity_begin(self->rows.context, ACTIVITY_LEAVES);
+    if (self->is_at_work)
         finish(self);
 }

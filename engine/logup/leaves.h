@@ -18,7 +18,8 @@ typedef struct leaf_maker {
     leaf_job *queued;
     size_t queued_count;
     claim_pass *programs;
-    bool has_atoms; /* the resident tables' are computed */
+    bool is_at_work; /* on a layer that has not been awaited */
+    bool has_atoms;  /* the resident tables' are computed */
 } leaf_maker;
 
 /* Starts zeroed but for its first two members. Once the weights are drawn, it takes them, and the reading
@@ -33,7 +34,8 @@ static inline uint64_t *leaves_flag(const leaf_maker *self, size_t tree) { retur
 void leaves_make_first(leaf_maker *self, const count_check *counts);
 
 /* In the trees that neither keep nor stream it. */
-void leaves_make_layer(leaf_maker *self, unsigned layer);
+void leaves_queue_layer(leaf_maker *self, unsigned layer);
+void leaves_await_layer(leaf_maker *self);
 
 /* Some rows of a layer, in one of two buffers. The other has space for a quarter of the chunk's leaves. */
 typedef struct node_chunk {

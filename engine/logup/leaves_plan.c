@@ -59,7 +59,8 @@ static cubesum_status write_terms(table_leaves *table, arena *memory, const air_
                         : read->kind == NODE_NEXT                     ? view->next_places[read->number]
                                                                       : (uint32_t)read->number;
     }
-    for (size_t i = 0; i < list->count; i++)
+    table->form_count = view->shard.rows > 0 ? (uint32_t)list->count : 0;
+    for (size_t i = 0; i < table->form_count; i++)
         table->forms[i] = add_form(&(term_writer){table, columns}, view->trace->field, &list->items[i]);
     table->power_count = lookups_power_count(list);
     table->has_ext_atoms = list->computed_atoms && list->computed_atoms->code.level == BASE_NEVER;
@@ -79,7 +80,7 @@ static void lay_out(void *plan, table_needs *needs) {
     table_leaves *table = &((leaves_plan *)plan)->tables[needs->table];
     const cubesum_program *computed = table->list->computed_atoms;
     table->terms_at = workspace_reserve(needs->presets, table->term_count, sizeof(leaf_term));
-    table->forms_at = workspace_reserve(needs->presets, table->list->count, sizeof(leaf_form));
+    table->forms_at = workspace_reserve(needs->presets, table->form_count, sizeof(leaf_form));
     table->powers_at = workspace_reserve(needs->presets, table->power_count, sizeof(element));
     if (table->has_node_chunks)
         lay_out_nodes(plan, needs);

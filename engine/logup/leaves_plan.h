@@ -18,7 +18,7 @@ typedef struct table_leaves {
     const lookup_list *list;
     leaf_term *terms;
     leaf_form *forms;
-    uint32_t term_count;
+    uint32_t form_count, term_count;
     size_t power_count;
     bool has_ext_atoms;   /* among those that are computed, which are then all so */
     bool has_node_chunks; /* as a layer of its tree is streamed, or made above the reach of the leaves' kernel

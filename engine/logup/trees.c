@@ -11,8 +11,8 @@ cubesum_status trees_open(tree_set *self, cubesum_context *context, arena *memor
     self->memory[ON_HOST] = arena_take(memory, plan->bytes[ON_HOST], 1);
     self->results = (result_buffer){(uint64_t *)(self->memory[ON_DEVICE] + plan->results_at),
                                     ARENA_ARRAY(memory, uint64_t, plan->taken_words)};
-    self->staging =
-        ARENA_ARRAY(memory, uint64_t, context->comm->sum_on_device ? 0 : plan->most_gathered_words);
+    self->staging = arena_take_unset(memory, context->comm->sum_on_device ? 0 : plan->most_gathered_words,
+                                     sizeof(uint64_t));
     self->merges = ARENA_ARRAY(memory, merge_job, plan->forest->tree_count);
     self->roots = ARENA_ARRAY(memory, element, FRACTION_VALUES * plan->forest->tree_count);
     ARENA_TRY(self->jobs, memory, plan->forest->tree_count, error);

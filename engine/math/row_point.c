@@ -22,10 +22,8 @@ void row_point_tabulate(const row_point *self, element *weights, unsigned first,
     for (unsigned bit = first, bits; bit < end; bit += bits) {
         bits = row_point_digit_bits(self, bit);
         uint64_t known = power_of_two(bit - first);
-        for (uint64_t digit = power_of_two(bits); digit-- > 0;) {
-            element factor = row_point_digit_weight(self, bit, digit);
-            for (uint64_t i = 0; i < known; i++)
-                weights[digit * known + i] = self->field->mul(weights[i], factor);
-        }
+        for (uint64_t digit = power_of_two(bits); digit-- > 0;)
+            self->field->scale(weights + digit * known, weights, row_point_digit_weight(self, bit, digit),
+                               known);
     }
 }

@@ -13,10 +13,9 @@ void weights_of_fold(const field_ops *field, element *weights, cubesum_order ord
     weights[0] = field->one;
     for (unsigned bit = 0; bit < bits; bit++) {
         element challenge = challenges[bit_of_round(order, bits, bit)];
-        for (uint64_t row = 0; row < power_of_two(bit); row++) {
-            weights[row + power_of_two(bit)] = field->mul(weights[row], challenge);
+        field->scale(weights + power_of_two(bit), weights, challenge, power_of_two(bit));
+        for (uint64_t row = 0; row < power_of_two(bit); row++)
             weights[row] = field->sub(weights[row], weights[row + power_of_two(bit)]);
-        }
     }
 }
 
@@ -24,8 +23,7 @@ void weights_of_fold(const field_ops *field, element *weights, cubesum_order ord
 void weights_of_powers(const field_ops *field, element *powers, element base, size_t count) {
     powers[0] = field->one;
     for (size_t known = 1; known < count; known *= 2, base = field->mul(base, base))
-        for (size_t i = known; i < min_u64(2 * known, count); i++)
-            powers[i] = field->mul(powers[i - known], base);
+        field->scale(powers + known, powers, base, min_u64(known, count - known));
 }
 
 /* Over the low bits seen so far, `all` weighs every index and `below` those under the height's low bits. */

@@ -77,7 +77,7 @@ static owned_proof *allocate(const instance *claimed, const proof_layout *layout
     if (opening_space)
         add_instance(proof, claimed);
     proof->view.bytes = proof->bytes =
-        ARENA_ARRAY(&proof->memory, uint8_t, proof->view.byte_count + opening_space);
+        arena_take_unset(&proof->memory, proof->view.byte_count + opening_space, 1);
     if (!proof->bytes) {
         cubesum_proof_destroy(&proof->view);
         return NULL;

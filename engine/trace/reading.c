@@ -36,7 +36,7 @@ cubesum_status reading_open(reading *self, cubesum_context *context, arena *memo
     CUBESUM_TRY(workspace_take(context, memory, &self->block, plan->block_bytes, error));
     self->presets = arena_take(memory, plan->preset_bytes, 1);
     self->results = (result_buffer){reading_buffer(self, plan->results_at),
-                                    ARENA_ARRAY(memory, uint64_t, plan->result_words)};
+                                    arena_take_unset(memory, plan->result_words, sizeof(uint64_t))};
     self->queued = ARENA_ARRAY(memory, table_pass, plan->table_count);
     self->copies = ARENA_ARRAY(memory, row_copy, 2 * plan->table_count);
     ARENA_TRY(self->readers, memory, plan->table_count, error);

@@ -47,14 +47,15 @@ static cubesum_status draw_claim(channel *self, size_t tree, const tuple_weights
     size_t claim = self->instance->tree_claims[tree];
     unsigned lookup_bits = variables_of(list->count);
     element *weights;
-    ARENA_TRY(weights, self->memory, list->forms.atom_count + power_of_two(lookup_bits), error);
-    element *eq = weights + list->forms.atom_count, offsets = element_zero();
+    ARENA_TRY(weights, self->memory,
+              list->forms.atom_count + power_of_two(lookup_bits) + lookups_power_count(list), error);
+    element *eq = weights + list->forms.atom_count, *of_values = eq + power_of_two(lookup_bits),
+            offsets = element_zero();
     weights_of_fold(field, eq, CUBESUM_LOW, end->point + table->variables, lookup_bits);
     for (const air_lookup *lookup = list->items; lookup < list->items + list->count; lookup++, eq++) {
-        element scale = field->mul(*eq, delta);
+        field->scale(of_values, drawn->powers + 1, field->mul(*eq, delta), lookup->value_count);
         for (uint32_t k = 0; k < lookup->value_count; k++)
-            weigh_atoms(field, weights, &list->forms, lookup->first_output + k,
-                        field->mul(drawn->powers[k + 1], scale));
+            weigh_atoms(field, weights, &list->forms, lookup->first_output + k, of_values[k]);
         weigh_atoms(field, weights, &list->forms, lookup->first_output + lookup->value_count, *eq);
         offsets = field->add(offsets,
                              field->mul(*eq, field->sub(lookups_offset(field, drawn, lookup), field->one)));
@@ -63,8 +64,8 @@ static cubesum_status draw_claim(channel *self, size_t tree, const tuple_weights
     for (unsigned round = 0; round < table->variables; round++)
         bits[bit_of_round(system->order, table->variables, round)] = weights_of_bit(field, end->point[round]);
     offsets = field->mul(offsets, weights_below(field, bits, table->variables, table->height));
-    element of_values = field->sub(field->sub(end->leaves[1], field->one), offsets);
-    self->sums[claim] = field->add(end->leaves[0], field->mul(delta, of_values));
+    element claimed = field->sub(field->sub(end->leaves[1], field->one), offsets);
+    self->sums[claim] = field->add(end->leaves[0], field->mul(delta, claimed));
     return channel_set_claim(self, claim, weights, end->point, error);
 }
 

@@ -44,6 +44,12 @@ static element mul(element a, element b) {
     return mul_portably(a, b);
 }
 
+static void scale(element *products, const element *elements, element factor, size_t count) {
+    IF_AVX2(scale_avx2(products, elements, factor, count); return )
+    for (size_t i = 0; i < count; i++)
+        products[i] = mul_portably(elements[i], factor);
+}
+
 static element interpolate(element low, element high, element t) {
     return ext_add(low, mul(ext_sub(high, low), t));
 }
@@ -65,6 +71,7 @@ const field_ops PER_FIELD(field_ops) = {
     .add = ext_add,
     .sub = ext_sub,
     .mul = mul,
+    .scale = scale,
     .dot = dot,
     .interpolate = interpolate,
     .inverse = ext_inverse,

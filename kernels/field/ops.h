@@ -11,6 +11,7 @@ typedef struct field_ops {
     element (*add)(element a, element b);
     element (*sub)(element a, element b);
     element (*mul)(element a, element b);
+    void (*scale)(element *products, const element *elements, element factor, size_t count);
     element (*dot)(const element *a, const element *b, size_t count);
     element (*interpolate)(element low, element high, element t);
     element (*inverse)(element a); /* zero gives zero */

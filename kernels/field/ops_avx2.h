@@ -34,6 +34,11 @@ AVX2 quad quad_reduce(quad trim_sums) {
     return (quad)_mm256_min_epu32((__m256i)high, (__m256i)(high + ((uint64_t)FP_MODULUS << 32)));
 }
 
+AVX2 __m128i high_halves(quad words) {
+    return _mm256_castsi256_si128(
+        _mm256_permutevar8x32_epi32((__m256i)words, _mm256_setr_epi32(1, 3, 5, 7, 0, 0, 0, 0)));
+}
+
 /* A product modulo x^4 - 1, and the part of it that has wrapped around. Both are trim. */
 typedef struct cyclic_product {
     quad all, wrapped;
@@ -55,12 +60,27 @@ AVX2 cyclic_product multiply_cyclically(quad a, quad b) {
 AVX2 ext reduce_cyclic(cyclic_product product) {
     quad rest = quad_scale(product.wrapped >> 32, FP_CONSTANT(EXT_NONRESIDUE - 1)) +
                 quad_scale(product.wrapped, EXT_NONRESIDUE - 1);
-    __m128i words = _mm256_castsi256_si128(_mm256_permutevar8x32_epi32(
-        (__m256i)quad_reduce(quad_trim(product.all + rest)), _mm256_setr_epi32(1, 3, 5, 7, 0, 0, 0, 0)));
+    __m128i words = high_halves(quad_reduce(quad_trim(product.all + rest)));
     return (ext){.pairs = {(uint64_t)_mm_cvtsi128_si64(words), (uint64_t)_mm_extract_epi64(words, 1)}};
 }
 
 AVX2 ext mul_avx2(ext a, ext b) { return reduce_cyclic(multiply_cyclically(quad_of(a), quad_of(b))); }
+
+/* Row k of the matrix is the factor times x^k, so a product is one sum of four rows. */
+AVX2 void scale_avx2(ext *products, const ext *elements, ext factor, size_t count) {
+    quad rows[EXT_DEGREE];
+    for (int k = 0; k < EXT_DEGREE; k++) {
+        rows[k] = quad_of(factor);
+        factor = (ext){.FP_COEFFICIENTS = {fp_mul_nonresidue(ext_get(factor, 3)), ext_get(factor, 0),
+                                           ext_get(factor, 1), ext_get(factor, 2)}};
+    }
+    for (size_t i = 0; i < count; i++) {
+        quad sum = {0};
+        for (int k = 0; k < EXT_DEGREE; k++)
+            sum += quad_mul(rows[k], (quad)_mm256_set1_epi32((int)ext_get(elements[i], k)));
+        _mm_storeu_si128((void *)&products[i], high_halves(quad_reduce(quad_trim(sum))));
+    }
+}
 
 AVX2 ext dot_avx2(const ext *a, const ext *b, size_t count) {
     cyclic_product sum = {{0}, {0}};

@@ -197,7 +197,7 @@ static void compare_teams(sample *self) {
     uint64_t sets = self->expected->byte_count < 50000 ? instruction_set_best() + 1 : 1;
     for (unsigned streamed_folds = 0; streamed_folds < 4; streamed_folds += 1 + (unsigned)random_below(3)) {
         team *all = shared_team(random_below(3) ? 1 + (int)random_below(MAX_TEAM) : 1);
-        team_tune(all, (tuning){.streamed_folds = streamed_folds});
+        team_tune(all, (tuning){.avoids_host_tail = random_below(2), .streamed_folds = streamed_folds});
         for (int rank = 0; !is_on_gpu() && rank < all->ranks; rank++)
             cpu_backend_of(all->members[rank].context->main)->instructions =
                 (instruction_set)(instruction_set_best() - random_below(sets));

@@ -78,6 +78,9 @@ static void the_hosts_products_match_big_integers(void **state) {
                 sum = naive_add(field, sum, product);
                 assert_value_equal(ops->to_value(ops->mul(all[i], all[k])), product);
                 assert_value_equal(ops->to_value(ops->dot(repeated, all, k + 1)), sum);
+                element scaled;
+                ops->scale(&scaled, &all[k], repeated[0], 1);
+                assert_true(element_equal(scaled, ops->mul(all[k], repeated[0])));
             }
         }
     }

@@ -1,11 +1,12 @@
-/* Trying a range of proof-of-work nonces, one a lane. */
+/* Trying a range of proof-of-work nonces, one a lane, up to the least that is found so far. */
 #pragma once
 
 #include "kernels/common/column.h"
 #include "kernels/hash/poseidon2/grind.h"
 
 static void grind(const grind_job *job) {
-    for (uint64_t first = job->first; first < job->end; first += LANES) {
+    for (uint64_t first = job->first;
+         first < min_u64(job->end, ~__atomic_load_n(job->found, __ATOMIC_RELAXED)); first += LANES) {
         fp lanes[LANES];
         for (unsigned lane = 0; lane < LANES; lane++)
             lanes[lane] = (fp)min_u64(first + lane, job->end - 1);
