@@ -7,7 +7,7 @@
 typedef struct binding_plan {
     const cubesum_data *data;
     merkle_plan *tables;
-    size_t table_count;
+    size_t table_count, gathered_words;
 } binding_plan;
 
 cubesum_status binding_plan_make(binding_plan *self, planner *total, const cubesum_data *data,

@@ -1,6 +1,6 @@
 #include "merkle.h"
 
-/* What the ranks add up: each writes its own nodes, and the rest stay zero. */
+/* Each rank writes its own nodes, and the rest stay zero. */
 typedef struct gathered_nodes {
     uint64_t saw_bad_word;
     digest nodes[];
@@ -28,10 +28,10 @@ cubesum_status merkle_plan_make(merkle_plan *self, planner *total, const trace *
     self->reading = (reading_plan){&self->table, 1, .result_words = self->gathered_words};
     CUBESUM_TRY(view_for_program(&self->table.view, total, table, NULL, error));
     reading_plan_fit(&self->reading, total->machine, lay_out_levels, self);
-    reading_plan_add_cost(total, &self->reading);
+    reading_plan_add_own_cost(total, &self->reading);
     if (reader_streams(&self->table))
         trace_add_cost(total, table, true);
-    planner_add_collect(total, self->gathered_words);
+    total->cost.work[WORK_PASSES]++;
     total->cost.work[WORK_HASHED_BYTES] += (double)table->shard.rows * (double)table->row_bytes;
     return CUBESUM_OK;
 }
@@ -45,7 +45,6 @@ typedef struct level {
 typedef struct merkle_trees {
     const merkle_plan *plan;
     reading rows;
-    gathered_nodes *own; /* on the host, to compare with what comes back from the ranks */
 } merkle_trees;
 
 static void merge(backend *hasher, level parents, level children, shard child_rows, uint64_t trees) {
@@ -95,56 +94,41 @@ static void hash_own_rows(const merkle_trees *self) {
               plan->trees);
 }
 
-static cubesum_status make_own_nodes(merkle_trees *self, cubesum_context *context, arena *memory,
+cubesum_status merkle_make_own_nodes(cubesum_context *context, const merkle_plan *plan, uint64_t *own,
                                      cubesum_error *error) {
-    size_t words = self->plan->gathered_words;
-    if (!(self->own = arena_take(memory, words, sizeof(uint64_t))))
-        return OUT_OF_MEMORY(error);
-    CUBESUM_TRY(reading_open(&self->rows, context, memory, &self->plan->reading, error));
-    reading_upload_presets(&self->rows);
-    if (self->plan->runs.rows > 0 && self->plan->trees > 0)
-        hash_own_rows(self);
-    CUBESUM_TRY(reading_status(&self->rows, error));
-    CUBESUM_TRY(context->main->ops->take(context->main, (uint64_t *)self->own, self->rows.results.words,
-                                         words, error));
-    backend_upload(context->main, self->rows.results.words, self->own, words * sizeof(uint64_t));
-    return CUBESUM_OK;
+    SCOPED(arena_free) arena memory = {0};
+    merkle_trees self = {.plan = plan};
+    CUBESUM_TRY(reading_open(&self.rows, context, &memory, &plan->reading, error));
+    reading_upload_presets(&self.rows);
+    if (plan->runs.rows > 0 && plan->trees > 0)
+        hash_own_rows(&self);
+    CUBESUM_TRY(reading_status(&self.rows, error));
+    return context->main->ops->take(context->main, own, self.rows.results.words, plan->gathered_words, error);
 }
 
 /* Nothing later would show a wrong root. */
-static bool are_own_nodes_intact(const merkle_trees *self, const gathered_nodes *all) {
-    shard top = self->plan->top;
+static bool are_own_nodes_intact(const merkle_plan *plan, const digest *own, const digest *all) {
+    shard top = plan->top;
     bool are_intact = true;
-    for (uint64_t tree = 0, at = top.map.first; top.rows > 0 && tree < self->plan->trees;
-         tree++, at += top.height)
-        are_intact &= memcmp(self->own->nodes + at, all->nodes + at, top.rows * sizeof(digest)) == 0;
+    for (uint64_t tree = 0, at = top.map.first; top.rows > 0 && tree < plan->trees; tree++, at += top.height)
+        are_intact &= memcmp(own + at, all + at, top.rows * sizeof(digest)) == 0;
     return are_intact;
 }
 
-static const digest *finish_trees(const merkle_trees *self, digest *children) {
-    digest *parents = self->own->nodes;
-    for (shard rows = shard_gathered(self->plan->top); rows.variables > 0; rows = shard_folded(rows, 1)) {
-        merge(self->rows.context->host, (level){parents, shard_folded(rows, 1).rows},
-              (level){children, rows.rows}, rows, self->plan->trees);
+cubesum_status merkle_hash_roots(backend *host, const merkle_plan *plan, sha256 *hasher, uint64_t *own,
+                                 uint64_t *all, cubesum_error *error) {
+    digest *parents = ((gathered_nodes *)own)->nodes, *children = ((gathered_nodes *)all)->nodes;
+    if (((gathered_nodes *)all)->saw_bad_word)
+        return error_bad_word("table", plan->table.view.trace->number, error);
+    if (!are_own_nodes_intact(plan, parents, children))
+        return CUBESUM_FAIL(error, CUBESUM_FAILED, "a hash changed between the ranks: the machine is faulty");
+    for (shard rows = shard_gathered(plan->top); rows.variables > 0; rows = shard_folded(rows, 1)) {
+        merge(host, (level){parents, shard_folded(rows, 1).rows}, (level){children, rows.rows}, rows,
+              plan->trees);
         digest *merged = parents;
         parents = children;
         children = merged;
     }
-    return children;
-}
-
-cubesum_status merkle_hash_roots(cubesum_context *context, const merkle_plan *plan, sha256 *hasher,
-                                 cubesum_error *error) {
-    SCOPED(arena_free) arena memory = {0};
-    merkle_trees self = {.plan = plan};
-    CUBESUM_TRY(comm_agree(context->comm, make_own_nodes(&self, context, &memory, error), 0, error));
-    result_buffer results = self.rows.results;
-    gathered_nodes *all = (gathered_nodes *)results.totals;
-    CUBESUM_TRY(context_collect(context, results.totals, results.words, plan->gathered_words, error));
-    if (all->saw_bad_word)
-        return error_bad_word("table", plan->table.view.trace->number, error);
-    if (!are_own_nodes_intact(&self, all))
-        return CUBESUM_FAIL(error, CUBESUM_FAILED, "a hash changed between the ranks: the machine is faulty");
-    sha256_add(hasher, finish_trees(&self, all->nodes), plan->trees * sizeof(digest));
-    return backend_status(context->host, error);
+    sha256_add(hasher, children, plan->trees * sizeof(digest));
+    return backend_status(host, error);
 }

@@ -16,9 +16,13 @@ typedef struct merkle_plan {
     size_t gathered_words, levels_at[2], chunk_levels_at[2];
 } merkle_plan;
 
-/* Adds its cost.  */
+/* Adds the cost of the rank's own nodes. */
 cubesum_status merkle_plan_make(merkle_plan *self, planner *total, const trace *table, cubesum_error *error);
 
-/* Collective. Adds the roots to the hasher. */
-cubesum_status merkle_hash_roots(cubesum_context *context, const merkle_plan *plan, sha256 *hasher,
-                                 cubesum_error *error);
+/* Brings the plan's gathered_words to the host, for the caller to sum over the ranks. */
+cubesum_status merkle_make_own_nodes(cubesum_context *context, const merkle_plan *plan, uint64_t *own,
+                                     cubesum_error *error);
+
+/* From those and their sum, both of which it overwrites. Adds the roots to the hasher. */
+cubesum_status merkle_hash_roots(backend *host, const merkle_plan *plan, sha256 *hasher, uint64_t *own,
+                                 uint64_t *all, cubesum_error *error);

@@ -100,12 +100,16 @@ size_t reading_plan_add_program(table_needs *needs, const cubesum_program *progr
     return workspace_reserve(needs->presets, program_constant_count(program), sizeof(element));
 }
 
-void reading_plan_add_cost(planner *total, const reading_plan *self) {
+void reading_plan_add_own_cost(planner *total, const reading_plan *self) {
     planner_add_memory(total, self->bytes);
-    planner_add_agreement(total);
     for (size_t i = 0; i < self->table_count; i++)
         if (!reader_streams(&self->tables[i]))
             trace_add_cost(total, self->tables[i].view.trace, false);
+}
+
+void reading_plan_add_cost(planner *total, const reading_plan *self) {
+    reading_plan_add_own_cost(total, self);
+    planner_add_agreement(total);
     const machine *rank = &total->machine;
     for (uint64_t turn = 0;; turn++) {
         next_rows_turn each = next_rows_plan(self->tables, self->table_count, rank->rank, rank->ranks, turn);

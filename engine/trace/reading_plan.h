@@ -41,7 +41,10 @@ void reading_plan_lend(reading_plan *self, size_t wanted, size_t most);
 /* For a program that runs on all rows: its scratch, and the preset for its constants, which this gives. */
 size_t reading_plan_add_program(table_needs *needs, const cubesum_program *program);
 
-/* Its memory, its loading and the exchange of next rows, with one agreement. */
+/* Its memory and its loading. */
+void reading_plan_add_own_cost(planner *total, const reading_plan *self);
+
+/* Those, and what reading_start sends. */
 void reading_plan_add_cost(planner *total, const reading_plan *self);
 
 /* One sweep over a table's rows, with a program or NULL. */

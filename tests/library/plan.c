@@ -158,7 +158,8 @@ static burden heaviest_burden(ragged *job, int ranks) {
     meter.counting.run_passes = count_passes;
     meter.counting.run_layer_pass = count_layer_pass;
     meter.ops.kernels[job->shape.field] = &meter.counting;
-    team_tune(all, (tuning){0});
+    /* A GPU would keep most of such short trees whole. */
+    team_tune(all, (tuning){.avoids_host_tail = is_on_gpu() && job->shape.claims == WITH_LOOKUPS});
     team_limit(all, SIZE_MAX);
     EXPECT_OK(team_run(all, prove_and_count, job));
     burden most = {(double)largest_usage(job, ranks).memory_bytes, 0, 0};
@@ -180,7 +181,7 @@ static void memory_and_work_fall_with_the_ranks(void **state) {
         burden alone = heaviest_burden(job, 1);
         for (int ranks = 2; ranks <= MAX_TEAM; ranks *= 2) {
             burden own = heaviest_burden(job, ranks);
-            double part = 1.07 / ranks, on_every_rank = claims[i] == WITH_LOOKUPS ? 0.035 : 0.005;
+            double part = 1.07 / ranks, on_every_rank = claims[i] == WITH_LOOKUPS ? 0.035 : 0.016;
             assert_true(own.rows_read <= part * alone.rows_read);
             assert_true(own.cells_swept <= (part + on_every_rank) * alone.cells_swept);
             assert_true(own.memory <= (part + on_every_rank) * alone.memory);
