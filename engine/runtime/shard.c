@@ -5,7 +5,8 @@
 /* Up to 2^WHOLE_BITS rows, a table stays whole on rank 0. */
 enum { WHOLE_BITS = 8 };
 
-/* One period of rows is gathered in the end. For balance it may grow to this part of the table. */
+/* A row of each unit, or a period of rows, is gathered in the end. For balance that may grow to 1 in 2^this
+ * of the table's rows. */
 enum { GATHERED_PART_BITS = 8 };
 
 /* Whether partitioning into `units` of `unit_rows` leaves no rank more than 1/16 over its part of `rows`. */
@@ -16,7 +17,9 @@ static bool is_balanced(uint64_t units, uint64_t unit_rows, uint64_t rows, uint6
 /* One range of rows a rank, in units that are as large as balance allows: that leaves least to gather. */
 static void partition_ranges(shard *part, uint64_t rank, uint64_t ranks) {
     unsigned bits = variables_of(part->height);
-    while (bits > RUN_BITS &&
+    while (bits > RUN_BITS && divide_up(part->height, power_of_two(bits)) < ranks)
+        bits--;
+    while (bits > GATHERED_PART_BITS &&
            !is_balanced(divide_up(part->height, power_of_two(bits)), power_of_two(bits), part->height, ranks))
         bits--;
     uint64_t units = divide_up(part->height, power_of_two(bits));

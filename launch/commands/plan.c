@@ -6,7 +6,8 @@
 static const char *const stage_names[STAGES] = {"load", "bind", "prove", "check"};
 
 static json_t *cost_as_json(stage_cost cost) {
-    return json_pack("{sosf}", "usage", usage_to_json(cost.usage), "ms", cost.ms);
+    return json_pack("{sosfsf}", "usage", usage_to_json(cost.usage), "ms", cost.ms, "network_ms",
+                     cost.network_ms);
 }
 
 static json_t *costs_as_json(const plan_report *plan) {
@@ -58,6 +59,9 @@ static void print_plan(const plan_report *plan, const char *name, int ranks) {
         printf("fewer %s would be faster: about %.2f ms on %d\n",
                plan->backend == CUBESUM_BACKEND_CUDA ? "GPUs" : "ranks", plan->fastest_ms,
                plan->fastest_ranks);
+    if (ranks > 1)
+        printf("the total has %.2f ms for a network of %g us and %g GB/s\n", plan->total.network_ms,
+               plan->assumed.latency_us, plan->assumed.gigabytes_per_second);
     puts("the times are projections, and leave out starting MPI, CUDA and NCCL");
 }
 
@@ -80,7 +84,7 @@ cubesum_status command_plan(job *self, cubesum_error *error) {
                 self->info->fallback);
     int ranks = chosen->ranks ? (int)chosen->ranks : self->info->ranks;
     plan_report plan;
-    CUBESUM_TRY(plan_job(self->context, &plan, &wanted, ranks, wants_gpu, error));
+    CUBESUM_TRY(plan_job(self->context, &plan, &wanted, ranks, wants_gpu, chosen->network, error));
     if (chosen->json)
         output_print_json(as_json(&plan, ranks));
     else

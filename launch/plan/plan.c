@@ -9,7 +9,7 @@
 enum { H200_MULTIPROCESSORS = 132, H200_FREE_GIB = 139 };
 
 static void raise_to(stage_cost *most, stage_cost own) {
-    *most = (stage_cost){usage_largest(most->usage, own.usage), fmax(most->ms, own.ms)};
+    *most = (stage_cost){usage_largest(most->usage, own.usage), .ms = fmax(most->ms, own.ms)};
 }
 
 static cubesum_status add_rank(stage_cost *stages, stage_cost *total, proof_job job, machine rank,
@@ -22,7 +22,7 @@ static cubesum_status add_rank(stage_cost *stages, stage_cost *total, proof_job 
         const cost *own = &plan.costs[which];
         raise_to(&stages[which],
                  (stage_cost){{own->peak_bytes, own->streamed_bytes, own->sent.collectives, own->sent.bytes},
-                              times_of_cost(own, &rank)});
+                              .ms = times_of_cost(own, &rank)});
         all =
             (rank_usage){max_u64(all.memory_bytes, own->peak_bytes), all.streamed_bytes + own->streamed_bytes,
                          all.collectives + own->sent.collectives, all.collective_bytes + own->sent.bytes};
@@ -33,13 +33,18 @@ static cubesum_status add_rank(stage_cost *stages, stage_cost *total, proof_job 
 
 /* Every stage lasts as long as its slowest rank takes. */
 static cubesum_status find_costs(stage_cost *stages, stage_cost *total, proof_job job, machine first,
-                                 cubesum_error *error) {
+                                 network assumed, cubesum_error *error) {
     memset(stages, 0, STAGES * sizeof *stages);
     *total = (stage_cost){0};
     FOR_EACH_HEAVY_RANK(first, job.inputs)
         CUBESUM_TRY(add_rank(stages, total, job, first, error));
-    for (const stage_cost *each = stages; each < stages + STAGES; each++)
+    for (stage_cost *each = stages; each < stages + STAGES; each++) {
+        each->network_ms =
+            network_ms(assumed, (traffic){each->usage.collectives, each->usage.collective_bytes});
+        each->ms += each->network_ms;
         total->ms += each->ms;
+        total->network_ms += each->network_ms;
+    }
     return CUBESUM_OK;
 }
 
@@ -49,12 +54,12 @@ static cubesum_status make_report(plan_report *plan, proof_job job, machine firs
     plan->least_memory_bytes = least;
     if (least > first.memory_limit)
         return residence_enough_ranks(&plan->enough_ranks, job, first, error);
-    CUBESUM_TRY(find_costs(plan->stages, &plan->total, job, first, error));
+    CUBESUM_TRY(find_costs(plan->stages, &plan->total, job, first, plan->assumed, error));
     plan->fastest_ranks = plan->enough_ranks = first.ranks;
     plan->fastest_ms = plan->total.ms;
     for (first.ranks = 1; first.ranks < plan->enough_ranks; first.ranks *= 2) {
         stage_cost stages[STAGES], total;
-        CUBESUM_TRY(find_costs(stages, &total, job, first, error));
+        CUBESUM_TRY(find_costs(stages, &total, job, first, plan->assumed, error));
         if (total.usage.memory_bytes <= plan->memory_limit && total.ms < plan->fastest_ms) {
             plan->fastest_ranks = first.ranks;
             plan->fastest_ms = total.ms;
@@ -64,7 +69,7 @@ static cubesum_status make_report(plan_report *plan, proof_job job, machine firs
 }
 
 cubesum_status plan_job(const cubesum_context *context, plan_report *plan, const bench_job *wanted, int ranks,
-                        bool wants_gpu, cubesum_error *error) {
+                        bool wants_gpu, network assumed, cubesum_error *error) {
     machine first = context_machine(context);
     const char *device = context->main->name;
     if (wants_gpu && !first.is_gpu) {
@@ -74,7 +79,7 @@ cubesum_status plan_job(const cubesum_context *context, plan_report *plan, const
         first.memory_limit = context->options.memory_limit ? first.memory_limit : (size_t)H200_FREE_GIB << 30;
     }
     *plan = (plan_report){first.is_gpu ? CUBESUM_BACKEND_CUDA : CUBESUM_BACKEND_CPU, device,
-                          .memory_limit = first.memory_limit};
+                          first.memory_limit, .assumed = assumed};
     SCOPED(arena_free) arena memory = {0};
     proof_inputs inputs;
     CUBESUM_TRY(

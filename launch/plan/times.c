@@ -1,7 +1,5 @@
 #include "times.h"
 
-#include <math.h>
-
 /* Nanoseconds for one unit, on an H200 and on one core of its host. */
 static const struct {
     double on_gpu, on_thread;
@@ -20,20 +18,11 @@ static const struct {
     [WORK_FETCHED_BYTES] = {1 / 22.0, 1.5, false},
 };
 
-enum { NODE_RANKS = 8, NODE_LATENCY_US = 34, DOUBLING_LATENCY_US = 13, BYTES_PER_US = 10000 };
-
-static double traffic_us(traffic sent, int ranks) {
-    double latency = ranks <= NODE_RANKS
-                         ? NODE_LATENCY_US * log2(ranks) / log2(NODE_RANKS)
-                         : NODE_LATENCY_US + DOUBLING_LATENCY_US * log2((double)ranks / NODE_RANKS);
-    return (double)sent.collectives * latency + (double)sent.bytes / BYTES_PER_US;
-}
-
 double times_of_cost(const cost *work, const machine *rank) {
     double ns = 0;
     for (work_kind kind = 0; kind < WORK_KINDS; kind++)
         ns += work->work[kind] * (rank->is_gpu
                                       ? costs[kind].on_gpu
                                       : costs[kind].on_thread / (costs[kind].is_serial ? 1 : rank->threads));
-    return ns / 1e6 + traffic_us(work->sent, rank->ranks) / 1e3;
+    return ns / 1e6;
 }

@@ -3,5 +3,5 @@
 
 #include "engine/runtime/planner.h"
 
-/* In milliseconds. */
+/* In milliseconds, without the network. */
 double times_of_cost(const cost *work, const machine *rank);

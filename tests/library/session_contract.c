@@ -423,7 +423,7 @@ static void a_row_count_binds_no_other_shard(void **state) {
     EXPECT_ERROR(cubesum_prove(cramped, &proof, statement, &data, &test_error), CUBESUM_FAILED,
                  "needs at least");
     cubesum_context_destroy(cramped);
-    EXPECT_OK(plan_job(self->context, &(plan_report){0}, &wanted, 4, false, &test_error));
+    EXPECT_OK(plan_job(self->context, &(plan_report){0}, &wanted, 4, false, DEFAULT_NETWORK, &test_error));
     source.origin = CUBESUM_RANDOM;
     wanted.repeats = &(table_repeat){100, 10};
     EXPECT_OK(bench_run(self->context, &(bench_result){0}, &wanted, &test_error));

@@ -137,6 +137,6 @@ plan_report ragged_plan(ragged *self, team *ranks) {
     cubesum_context *context = ranks->members[0].context;
     bench_job job = {BENCH_STATEMENT, .statement = self->statement, .data = ragged_data(self, context)};
     plan_report plan;
-    EXPECT_OK(plan_job(context, &plan, &job, ranks->ranks, false, &test_error));
+    EXPECT_OK(plan_job(context, &plan, &job, ranks->ranks, false, DEFAULT_NETWORK, &test_error));
     return plan;
 }
