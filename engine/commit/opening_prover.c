@@ -42,6 +42,7 @@ cubesum_status opening_plan_make(opening_plan *self, planner *total, const lane_
     fit_block(self, lanes, &total->machine);
     planner_add_memory(total, self->block_bytes);
     planner_add_agreement(total);
+    total->cost.work[WORK_COLUMNS] += (double)claims->evaluation_count;
     reduction_plan_add_cost(total, &self->reduction, lanes);
     whir_plan_add_cost(total, &self->whir, lanes);
     return CUBESUM_OK;

@@ -146,6 +146,7 @@ static void add_layer_cost(planner *total, const gkr_plan *self, unsigned layer)
         if (gathered_words(self, layer, round) > 0)
             planner_add_collect(total, gathered_words(self, layer, round));
     total->cost.work[WORK_MESSAGES] += self->bundle ? layer : (double)rounds->table_count * layer;
+    total->cost.work[WORK_MESSAGES] += (double)trees_deeper_than(self, layer) / 2; /* for the children */
     for (const table_schedule *tree = rounds->tables; tree < rounds->tables + rounds->table_count; tree++)
         FOR_EACH_STEP(each, tree)
             if (each->where == ON_DEVICE)

@@ -147,6 +147,7 @@ void leaves_plan_add_cost(planner *total, const leaves_plan *self) {
     for (size_t i = 0; i < self->reading.table_count; i++) {
         const tree_plan *tree = &self->trees->trees[i];
         const reader_plan *table = &self->reading.tables[i];
+        total->cost.work[WORK_COLUMNS] += table->view.width;
         for (unsigned sweep = 0; sweep <= later_sweeps(tree); sweep++) {
             bool computes = sweep == 0 || reader_streams(table);
             reading_plan_add_sweep(total, table, computes ? self->tables[i].list->computed_atoms : NULL);

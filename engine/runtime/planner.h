@@ -6,6 +6,7 @@
 typedef enum work_kind {
     WORK_PASSES,       /* waits for the main back end */
     WORK_MESSAGES,     /* a claim's or a tree's rounds on the host */
+    WORK_COLUMNS,      /* that the host describes, or weighs in a claim */
     WORK_SWEPT_BYTES,  /* of the back end's memory, read or written */
     WORK_FACTORS,      /* of products at points, on ordinary cores */
     WORK_INSTRUCTIONS, /* of programs at points, in the extension */

@@ -1,6 +1,9 @@
 /* The work in each step of a session's schedule. */
 #include "session_plan.h"
 
+/* The host batches so many claims in the time of one that it takes by itself. */
+enum { BATCHED_AT_ONCE = 8 };
+
 /* A value in the base field takes about a quarter of the time of one in the extension. */
 static void add_terms(double *work, const table_plan *table, const step *each) {
     for (const claim_plan *claim = table->claims; claim < table->claims + table->claim_count; claim++) {
@@ -46,7 +49,9 @@ void session_cost_add(planner *total, const session_plan *self) {
     reading_plan_add_cost(total, &self->reading);
     schedule_add_cost(total, &self->rounds);
     for (const table_plan *table = self->tables; table < self->tables + self->table_count; table++) {
-        total->cost.work[WORK_MESSAGES] += (double)table->claim_count * table->view.shard.variables;
+        double messages = (double)table->claim_count * table->view.shard.variables;
+        total->cost.work[WORK_MESSAGES] += self->is_batched ? messages / BATCHED_AT_ONCE : messages;
+        total->cost.work[WORK_COLUMNS] += table->view.width;
         FOR_EACH_STEP(each, table->schedule)
             if (each->where == ON_DEVICE && step_has_work(each))
                 add_step(total, table, each);

@@ -89,6 +89,7 @@ static cubesum_status replay_rank(replay *self, cubesum_context *context, replay
                                   cubesum_error *error) {
     SCOPED(arena_free) arena memory = {0};
     playback rank;
+    context_free_spares(context); /* as a new process has none; another rank's would have to be mapped anew */
     CUBESUM_TRY(playback_open(&rank, &memory, context, &self->recorded, self->end, number, error));
     bench_setup job = {.context = context};
     cubesum_comm *alone = context->comm;

@@ -238,6 +238,10 @@ static cubesum_status check_line(options *parsed, const line *seen, cubesum_erro
     for (size_t i = 0; i < ROWS; i++)
         if (seen->is_given[i] && rows[i].commands != JOBS && !(rows[i].commands >> id & 1))
             return refuse_for_command(&rows[i], error);
+    for (size_t i = 0; id == BENCH && !parsed->replayed_ranks && i < ROWS; i++)
+        if (seen->is_given[i] && (rows[i].kind == LATENCY || rows[i].kind == BANDWIDTH))
+            return BAD_INPUT(error, "%s goes with --replay-ranks; other runs have their real network",
+                             rows[i].name);
     size_t wanted = commands[id].operand_count - options_have_key_alone(parsed);
     if (parsed->operand_count < wanted || (parsed->operand_count > wanted && id != PROVE) ||
         ((id == PROVE || id == KEYGEN) && !parsed->output) || (id == ROUNDS && !parsed->challenges))

@@ -1,20 +1,22 @@
 #include "times.h"
 
-/* Nanoseconds for one unit, on an H200 and on one core of its host. */
+/* Nanoseconds for one unit, on an H200 and on one core of its host. The GPU's are fitted to whole proofs,
+ * so each includes what goes with it. */
 static const struct {
     double on_gpu, on_thread;
     bool is_serial; /* more threads do not help */
 } costs[WORK_KINDS] = {
-    [WORK_PASSES] = {20000, 5000, true},
-    [WORK_MESSAGES] = {3000, 3000, true},
+    [WORK_PASSES] = {33000, 5000, true},
+    [WORK_MESSAGES] = {700, 700, true},
+    [WORK_COLUMNS] = {190, 190, true},
     [WORK_SWEPT_BYTES] = {1 / 4200.0, 0.13, false},
-    [WORK_FACTORS] = {0.005, 1.2, false},
-    [WORK_INSTRUCTIONS] = {0.0011, 1.3, false},
-    [WORK_FRACTIONS] = {0.075, 80, false},
-    [WORK_HASHED_BYTES] = {1 / 600.0, 2, false},
-    [WORK_PERMUTATIONS] = {0.2, 70, false},
-    [WORK_ENCODED_BYTES] = {1 / 520.0, 1, false},
-    [WORK_GENERATED_BYTES] = {1 / 700.0, 2, false},
+    [WORK_FACTORS] = {0.0043, 1.2, false},
+    [WORK_INSTRUCTIONS] = {0.00085, 1.3, false},
+    [WORK_FRACTIONS] = {0.052, 80, false},
+    [WORK_HASHED_BYTES] = {1 / 520.0, 2, false},
+    [WORK_PERMUTATIONS] = {0.26, 70, false},
+    [WORK_ENCODED_BYTES] = {1 / 680.0, 1, false},
+    [WORK_GENERATED_BYTES] = {1 / 500.0, 2, false},
     [WORK_FETCHED_BYTES] = {1 / 22.0, 1.5, false},
 };
 

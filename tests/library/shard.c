@@ -24,6 +24,7 @@ static void every_row_has_one_owner(void **state) {
                 uint64_t index = row_map_at(part.map, row);
                 assert_true(index < height && index % RUN_ROWS == row % RUN_ROWS);
                 owners[index]++;
+                assert_true(row % RUN_ROWS > 0 || shard_holder(part, index, ranks) == rank);
             }
         }
         for (uint64_t row = 0; row < height; row++)

@@ -8,10 +8,14 @@ import pytest
 
 from sabotage import MIDDLE, NCCL_MIDDLE, sabotaged, usual_proof
 from samples import KOALABEAR, generated, statement, table
-from support import CUDA, prove
+from support import CUDA, prove, write
 
 NCCL_TIMEOUT_S = 3
 OVER_NCCL = (*CUDA, "--comm", "nccl", "--timeout", NCCL_TIMEOUT_S)
+
+
+# Its digests are exchanged, then its next rows, and then the opening's vector, which is also gathered.
+COMMITTED = statement(KOALABEAR, table("t", generated(2**14, "a", "b", witness=True), "a * b'"), slabs=2)
 
 
 def silence_of(rank: int) -> str:
@@ -50,6 +54,17 @@ def test_frozen_rank_at_any_stage() -> None:
             job.failure().expect_failure(3, message)
 
 
+def test_frozen_rank_in_an_exchange_or_a_gather() -> None:
+    write(COMMITTED)
+    with ExitStack() as stack:
+        jobs = []
+        for number in (1, 2, 4):
+            jobs.append(stack.enter_context(sabotaged({1: f"exchange {number} stop"})))
+            time.sleep(0.3)
+        for job in jobs:
+            job.failure().expect_failure(3, silence_of(1))
+
+
 def test_sum_that_never_finishes() -> None:
     usual_proof()
     with sabotaged({1: f"{MIDDLE} stall"}) as job:
@@ -81,6 +96,15 @@ def test_slow_rank_and_suspended_job() -> None:
 @pytest.mark.parametrize(("victim", "call"), [(1, "nccl_start 1"), (1, "nccl 1"), (0, NCCL_MIDDLE)])
 def test_frozen_rank_under_nccl(victim: int, call: str) -> None:
     usual_proof()
+    with sabotaged({victim: f"{call} stop"}, OVER_NCCL) as job:
+        job.failure().expect_failure(3, silence_of(victim))
+
+
+@pytest.mark.gpu
+@pytest.mark.usefixtures("gpu")
+@pytest.mark.parametrize(("victim", "call"), [(1, "nccl_send 1"), (0, "nccl_send 2"), (1, "nccl_gather 1")])
+def test_frozen_rank_in_an_exchange_or_a_gather_under_nccl(victim: int, call: str) -> None:
+    write(COMMITTED)
     with sabotaged({victim: f"{call} stop"}, OVER_NCCL) as job:
         job.failure().expect_failure(3, silence_of(victim))
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from samples import KOALABEAR, generated, statement, table
-from support import CPU, CUDA, PROOF, STATEMENT, Json, run, write
+from samples import KOALABEAR, both_orders, generated, statement, table
+from support import CPU, CUDA, PROOF, STATEMENT, Json, prove, run, write
 
 WORKLOADS = ("product-ext", "product-mixed", "product-base", "r1cs", "logup")
 
@@ -58,6 +58,31 @@ def test_statement(limit: str) -> None:
     streamed = pytest.approx(used["streamed_bytes"], rel=0.01)
     assert planned["fits"] and planned["phases"]["total"]["usage"] == {**used, "streamed_bytes": streamed}
     assert (used["streamed_bytes"] > 0) == (limit == "2M")
+
+
+@both_orders
+def test_six_ranks_hold_no_more_of_a_short_wide_table_than_one(order: str) -> None:
+    products = " + ".join(f"c[{i}] * c[{(i + 1) % 1000}]'" for i in range(1000))
+    write(statement(KOALABEAR, table("t", generated(4096, "c[1000]"), products), order=order))
+    one, six, eight = (plan(STATEMENT, *CUDA, "--ranks", n)["phases"]["total"]["usage"] for n in (1, 6, 8))
+    assert six["memory_bytes"] < 0.7 * one["memory_bytes"]
+    assert six["collective_bytes"] <= 2 * eight["collective_bytes"]
+
+
+@pytest.mark.parametrize("rows", [200, 1024])
+def test_small_tables_go_whole_to_different_ranks(rows: int) -> None:
+    """Rank 0 reads all of a table of 200 rows, and half of one of 1,024. Either way half of that moves."""
+    tables = [table(f"t{i}", generated(rows, "c[16]", seed=i), "c[0] * c[1]'") for i in range(40)]
+    document = statement(KOALABEAR, *tables)
+    assert prove(document, ranks=2) == prove(document)
+    read_bytes = 40 * 16 * 4 * (rows if rows == 200 else rows // 2)
+    moved = plan(STATEMENT, *CPU, "--ranks", 2)["phases"]["load"]["usage"]["collective_bytes"]
+    assert moved == pytest.approx(read_bytes / 2, rel=0.01)
+
+
+def test_hashing_takes_two_collectives_for_any_tables() -> None:
+    write(statement(KOALABEAR, *(table(f"t{i}", generated(300 << i, "a"), "a") for i in range(9))))
+    assert plan(STATEMENT, *CUDA, "--ranks", 8)["phases"]["bind"]["usage"]["collectives"] == 2
 
 
 def test_a_large_product_on_8_gpus_takes_8_collectives() -> None:

@@ -1,11 +1,15 @@
 /* Preloaded into the program, this strikes a rank at a chosen call. SABOTAGE_<rank> holds "CALL N ACTION",
  * for the N-th such call.
  *
- *   CALL    start (of MPI), sum (over MPI), nccl_start, nccl (a sum over NCCL),
- *           nccl_again (one that the main thread makes, as its size is not new), goodbye (of the heartbeat),
- * end (of MPI) ACTION  kill, stop hold     makes the file $SABOTAGE_FLAGS/<rank>, and blocks until the test
- * removes it stall    an MPI sum never finishes corrupt  an MPI sum gets a wrong word fail     NCCL gives an
- * error
+ * CALL is start or end (of MPI), sum or exchange (over MPI), goodbye (of the heartbeat), nccl_start,
+ * nccl_send, nccl_gather, nccl (a sum over NCCL), or nccl_again (one that the main thread makes, as its size
+ * is not new). ACTION is one of these:
+ *
+ * - kill, stop
+ * - hold: makes the file $SABOTAGE_FLAGS/<rank>, and blocks until the test removes it
+ * - stall: an MPI sum never finishes
+ * - corrupt: an MPI sum gets a wrong word
+ * - fail: NCCL gives an error
  *
  * With SABOTAGE_HOSTS set, each rank has a host name of its own. */
 #include "comm/transport/heartbeat.h"
@@ -64,6 +68,15 @@ INTERPOSED int MPI_Iallreduce(const void *in, void *out, int count, MPI_Datatype
     return PMPI_Iallreduce(in, out, count, type, operation, ranks, request);
 }
 
+INTERPOSED int MPI_Ialltoallv(const void *out, const int out_counts[], const int out_starts[],
+                              MPI_Datatype out_type, void *in, const int in_counts[], const int in_starts[],
+                              MPI_Datatype in_type, MPI_Comm ranks, MPI_Request *request) {
+    static int calls;
+    strike("exchange", &calls);
+    return PMPI_Ialltoallv(out, out_counts, out_starts, out_type, in, in_counts, in_starts, in_type, ranks,
+                           request);
+}
+
 INTERPOSED int MPI_Isend(const void *bytes, int count, MPI_Datatype type, int to, int tag, MPI_Comm ranks,
                          MPI_Request *request) {
     static int calls;
@@ -95,6 +108,10 @@ typedef struct nccl_id {
 typedef int nccl_start(void **ranks, int count, nccl_id id, int rank);
 typedef int nccl_allreduce(const void *in, void *out, size_t count, int type, int operation, void *ranks,
                            void *stream);
+typedef int nccl_send(const void *out, size_t count, int type, int peer, void *ranks, void *stream);
+typedef int nccl_gather(const void *in, void *out, size_t count, int type, void *ranks, void *stream);
+INTERPOSED nccl_send ncclSend;
+INTERPOSED nccl_gather ncclAllGather;
 INTERPOSED nccl_start ncclCommInitRank;
 INTERPOSED nccl_allreduce ncclAllReduce;
 
@@ -113,4 +130,16 @@ int ncclAllReduce(const void *in, void *out, size_t count, int type, int operati
         return NCCL_SYSTEM_ERROR;
     nccl_allreduce *real = (nccl_allreduce *)dlsym(RTLD_NEXT, "ncclAllReduce");
     return real(in, out, count, type, operation, ranks, stream);
+}
+
+int ncclSend(const void *out, size_t count, int type, int peer, void *ranks, void *stream) {
+    static int calls;
+    strike("nccl_send", &calls);
+    return ((nccl_send *)dlsym(RTLD_NEXT, "ncclSend"))(out, count, type, peer, ranks, stream);
+}
+
+int ncclAllGather(const void *in, void *out, size_t count, int type, void *ranks, void *stream) {
+    static int calls;
+    strike("nccl_gather", &calls);
+    return ((nccl_gather *)dlsym(RTLD_NEXT, "ncclAllGather"))(in, out, count, type, ranks, stream);
 }
