@@ -8,7 +8,7 @@ static const struct {
 } costs[WORK_KINDS] = {
     [WORK_PASSES] = {33000, 5000, true},
     [WORK_MESSAGES] = {700, 700, true},
-    [WORK_COLUMNS] = {190, 190, true},
+    [WORK_COLUMNS] = {260, 190, true},
     [WORK_SWEPT_BYTES] = {1 / 4200.0, 0.13, false},
     [WORK_FACTORS] = {0.0043, 1.2, false},
     [WORK_INSTRUCTIONS] = {0.00085, 1.3, false},
