@@ -106,8 +106,11 @@ void reader_load_chunk(const reader *self, const chunk *piece) {
  * columns keep their addresses. */
 static void land_chunk(const reader *self, const chunk *piece) {
     backend *main = self->context->main;
-    if (piece->first_subcube == 0)
+    if (piece->first_subcube == 0) {
+        /* Its gaps are copied too. */
+        main->ops->clear(main, (void *)self->landing.sources->data, self->plan->landing_bytes);
         main->ops->mark_detour(main);
+    }
     main->ops->begin_detour(main);
     read_into(self, &self->landing, 0, piece->window, piece->rows.rows);
     main->ops->end_detour(main);
