@@ -38,6 +38,7 @@ cubesum_status proof_plan_make(proof_plan *self, proof_job job, machine rank, si
         CUBESUM_TRY(digits_describe(&self->inputs.traces[i], &total, &job.inputs->instance->system->tables[i],
                                     error));
     plan_loading(self, &total, job.inputs->use == INPUTS_FOR_KEY ? 0 : load_bytes);
+    self->loaded_bytes = total.machine.held_bytes;
     CUBESUM_TRY(placement_plan(&self->placing, &total, &self->inputs, error));
     self->costs[STAGE_LOAD] = total.cost;
     self->peak_bytes = total.cost.peak_bytes;

@@ -18,7 +18,7 @@ typedef struct proof_plan {
     placement placing;
     void **schedules;
     cost costs[STAGES];
-    size_t peak_bytes;
+    size_t loaded_bytes, peak_bytes; /* the former before any table moves */
     code_list code;
 } proof_plan;
 

@@ -91,8 +91,8 @@ static cubesum_status refuse(const cubesum_context *context, proof_job job, size
 static cubesum_status load_tables(cubesum_context *context, proof_plan *plan, cubesum_error *error) {
     backend *main = context->main;
     bool grows = main->ops->begin_growing && !context->options.allocate;
-    if (grows)
-        main->ops->begin_growing(main, plan->peak_bytes - plan->costs[STAGE_LOAD].peak_bytes);
+    if (grows) /* the mail leaves a gap before the tables that it brings */
+        main->ops->begin_growing(main, plan->peak_bytes - plan->loaded_bytes + plan->placing.mail_bytes);
     cubesum_status status = CUBESUM_OK;
     const constraint_system *system = plan->inputs.instance->system;
     for (size_t i = 0; status == CUBESUM_OK && i < system->table_count; i++) {

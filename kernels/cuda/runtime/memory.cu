@@ -3,6 +3,7 @@
 #include "transfer.cuh"
 
 void cuda_free_spares(backend *self) {
+    cuda_of(self)->growth.bytes = 0;
     if (cuda_finish(self, NULL) == CUBESUM_OK)
         cuda_check(self, cudaMemPoolTrimTo(cuda_of(self)->pool, 0), "to free memory");
 }
