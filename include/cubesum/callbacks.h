@@ -29,10 +29,9 @@ typedef struct cubesum_comm_callbacks {
                                     cubesum_error *error);
     void (*release)(void *user); /* may be NULL; cubesum_comm_destroy calls it */
     void *user;
-    /* On all ranks or none. An all-to-all in host memory, for commitments; without it, sums do that work, and
-     * slowly. There is a parcel for each rank, and this rank's is empty. Sizes are multiples of 16, may be 0,
-     * and are the same at both ends. What is sent may overlap. A call sends at most 8 MiB, and receives at
-     * most as much. */
+    /* On all ranks or none. An all-to-all in host memory; without it, sums do that work, and slowly. There is
+     * a parcel for each rank, and this rank's is empty. Sizes are multiples of 16, may be 0, and are the same
+     * at both ends. What is sent may overlap. A call sends at most 8 MiB, and receives at most as much. */
     cubesum_status (*exchange)(void *user, const cubesum_parcel *parcels, cubesum_error *error);
     /* On all ranks or none. The same for up to 256 MiB of device memory, in the order of `stream`. It may
      * return early like `sum_on_device`, but not keep `parcels`. Without it, bytes go through the host. */

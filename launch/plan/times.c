@@ -1,5 +1,7 @@
 #include "times.h"
 
+#include <math.h>
+
 /* Nanoseconds for one unit, on an H200 and on one core of its host. The GPU's are fitted to whole proofs,
  * so each includes what goes with it. */
 static const struct {
@@ -20,11 +22,16 @@ static const struct {
     [WORK_FETCHED_BYTES] = {1 / 22.0, 1.5, false},
 };
 
+static const double LAG_OF_A_DOUBLING = 0.08;
+
 double times_of_cost(const cost *work, const machine *rank) {
     double ns = 0;
     for (work_kind kind = 0; kind < WORK_KINDS; kind++)
         ns += work->work[kind] * (rank->is_gpu
                                       ? costs[kind].on_gpu
                                       : costs[kind].on_thread / (costs[kind].is_serial ? 1 : rank->threads));
+    /* A pass lasts until the slowest rank has ended it. */
+    if (rank->is_gpu)
+        ns += work->work[WORK_PASSES] * costs[WORK_PASSES].on_gpu * LAG_OF_A_DOUBLING * log2(rank->ranks);
     return ns / 1e6;
 }
