@@ -117,7 +117,7 @@ def finish(process: "subprocess.Popen[str]") -> Result:
     # Under mpirun another rank's status can hide the sanitizer's.
     assert "Sanitizer" not in stderr and "runtime error:" not in stderr, stderr
     assert process.returncode != SANITIZER_STATUS, stderr
-    return Result(process.returncode, stdout, stderr, "--json" in str(process.args))
+    return Result(process.returncode, stdout, stderr, "--json" in " ".join(process.args).split())
 
 
 def execute(

@@ -27,8 +27,8 @@ pub unsafe trait Ranks: Send {
     /// After an error or a panic, the context can only be dropped.
     fn sum(&mut self, words: &mut [u64]) -> Result<()>;
 
-    /// Whether [`exchange`](Self::exchange) is implemented: on all ranks or none. Without it, commitments
-    /// move their digests by sums, which is slow.
+    /// Whether [`exchange`](Self::exchange) is implemented: on all ranks or none. Without it, rows and
+    /// digests move by sums, which is slow.
     fn has_exchange(&self) -> bool {
         false
     }
