@@ -131,6 +131,8 @@ static digest *sent_in(const committer *self, unsigned exchange) {
 static cubesum_status exchange_up_to(committer *self, unsigned end, cubesum_error *error) {
     const cubesum_comm *comm = self->context->comm;
     uint64_t most_positions = divide_up(TOP_NODES, (uint64_t)comm->ranks) << (self->tree->bits - TOP_BITS);
+    /* A rank sends to those that hold a top node, and receives from those that hold a slab. */
+    int peers = (int)min_u64(max_u64(TOP_NODES, self->layout->slabs), (uint64_t)comm->ranks);
     for (unsigned place; self->exchanges_done < end; self->exchanges_done++) {
         parcel *parcels = context_parcels(self->context);
         bool sends = find_sent(self->layout, &place, self->exchanges_done, comm->rank, comm->ranks);
@@ -148,7 +150,7 @@ static cubesum_status exchange_up_to(committer *self, unsigned end, cubesum_erro
                 bytes < sizeof(digest) ? (void *)self->words : self->digests + place * self->tree->count;
             each->received_bytes = self->tree->count * bytes;
         }
-        exchange_bounds bounds = {most_positions * bytes, (int)min_u32(TOP_NODES, (unsigned)comm->ranks)};
+        exchange_bounds bounds = {most_positions * bytes, peers};
         CUBESUM_TRY(context_exchange_beside(self->context, bounds, error));
     }
     return CUBESUM_OK;

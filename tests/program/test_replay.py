@@ -5,7 +5,7 @@ from random import Random
 import pytest
 
 from keyed import ragged_statement
-from samples import KOALABEAR, both_orders
+from samples import KOALABEAR, both_orders, generated, statement, table
 from support import CPU, CUDA, STATEMENT, Json, run, write
 
 SMALL = ("r1cs", "--vars", 12, *CPU)
@@ -23,6 +23,12 @@ def test_each_rank_does_what_a_real_one_does(rng: Random, order: str) -> None:
     assert [rank["usage"] for rank in replayed["by_rank"]] == [rank["usage"] for rank in real["by_rank"]]
     assert (replayed["checked"], replayed["comm"], replayed["ranks"]) == (True, "replay", 3)
     assert replayed["collectives"] == real["usage"]["collectives"]
+
+
+@pytest.mark.parametrize("ranks", [100, 130])
+def test_more_ranks_with_a_slab_than_with_a_part_of_the_tree(ranks: int) -> None:
+    write(statement(KOALABEAR, table("t", generated(2**14, "a", "b", witness=True), "a * b'"), slabs=128))
+    assert replay(ranks, STATEMENT, *CPU, "--threads", 1)["checked"]
 
 
 @pytest.mark.gpu
