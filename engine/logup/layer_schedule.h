@@ -51,7 +51,7 @@ void layer_schedule_bundle(round_schedule *layer, const machine *rank, size_t tr
 static inline size_t layer_split_count(const round_schedule *layer) { return layer->table_count / 2; }
 
 static inline size_t layer_words_of_gather(const table_schedule *split) {
-    return schedule_rows(split).height * split->row_elements[ON_DEVICE] * ELEMENT_WORDS;
+    return step_gathered_words(split, split->end);
 }
 
 /* The words of all those that end in these rounds. */

@@ -8,6 +8,8 @@
 #include "phases.h"
 #include "residence.h"
 
+const char *const stage_names[STAGES] = {"load", "bind", "prove", "check"};
+
 static void begin_stage(stage_gate gate, stage next, double *mark) {
     if (gate.pass)
         gate.pass(gate.user, next);

@@ -61,7 +61,7 @@ static void partition_slabs(shard *part, int rank, int ranks) {
     }
 }
 
-bool shard_is_split(shard part, int ranks) {
+static bool is_split(shard part, int ranks) {
     if (part.is_placed)
         return false;
     if (part.slabs)
@@ -74,7 +74,7 @@ uint64_t shard_rows_below(shard part, uint64_t row) {
 }
 
 shard shard_on_rank(shard part, int rank, int ranks) {
-    part.is_split = shard_is_split(part, ranks);
+    part.is_split = is_split(part, ranks);
     part.local_rounds = part.variables;
     part.is_interleaved = false;
     part.map = (row_map){0, 1, 1};

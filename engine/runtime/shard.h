@@ -15,8 +15,8 @@ typedef struct shard {
     uint64_t rows;
     unsigned slabs; /* 0 unless the ranks hold whole slabs of a commitment */
     bool is_placed; /* whole, however tall it is */
-    bool is_split;
-    int owner; /* of a table that is not split, and else 0 */
+    bool is_split;  /* false if its owner holds the whole table */
+    int owner;      /* of a table that is not split, and else 0 */
 } shard;
 
 shard shard_of_rank(cubesum_order order, uint64_t height, unsigned variables, int rank, int ranks);
@@ -32,9 +32,6 @@ static inline unsigned shard_first_slab(unsigned slabs, int rank, int ranks) {
 
 /* The same table's shard of another rank, of any number. */
 shard shard_on_rank(shard part, int rank, int ranks);
-
-/* False if its owner holds the whole table. */
-bool shard_is_split(shard part, int ranks);
 
 /* The same table, whole on `owner`. */
 shard shard_placed(shard part, int owner, int rank);

@@ -164,6 +164,22 @@ static void invert_eqs(const field_ops *field, grid_batching *jobs, size_t count
     }
 }
 
+static void add_claim(step_batcher *self, claim_prover *claim) {
+    const step *due = self->due;
+    if (self->before)
+        scale_by_eq(self, claim);
+    if (due->is_skip)
+        weigh_skipped(self, claim);
+    if (!due->input.is_split && due->input.rows == 0)
+        return;
+    if (due->is_skip)
+        add_skip(self, claim);
+    else if (claim->plan->is_expanded)
+        add_products(self, claim);
+    else
+        add_program(self, claim);
+}
+
 void batching_launch(batching *self, const round_pass *pass, uint64_t *results) {
     batching_pass jobs = {self->grids, self->skips, .skip = self->plan->skip,
                           .inverses = self->tools->claims.inverses};
@@ -180,16 +196,8 @@ void batching_launch(batching *self, const round_pass *pass, uint64_t *results) 
                              self->summed[i],
                              batching_sums(self, i, pass->where),
                              results + total_at(self, due->rounds, fate) * ELEMENT_LIMBS};
-        for (claim_prover *claim = table->claims; claim < table->claims + table->plan->claim_count; claim++) {
-            if (each.before)
-                scale_by_eq(&each, claim);
-            if (due->is_skip)
-                weigh_skipped(&each, claim);
-            if (due->input.is_split || due->input.rows > 0)
-                (due->is_skip               ? add_skip
-                 : claim->plan->is_expanded ? add_products
-                                            : add_program)(&each, claim);
-        }
+        for (claim_prover *claim = table->claims; claim < table->claims + table->plan->claim_count; claim++)
+            add_claim(&each, claim);
         self->summed[i] = due;
     }
     invert_eqs(field_of(self), self->grids, jobs.grid_count);

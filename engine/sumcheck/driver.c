@@ -14,10 +14,6 @@ void driver_start(round_driver *self, const round_schedule *schedule) {
     }
 }
 
-static size_t sum_words_of(const round_driver *self, const step *due) {
-    return self->schedule->shares_sums ? 0 : due->sum_words;
-}
-
 static void launch_steps(const round_driver *self, const round_pass *pass, uint64_t *results) {
     uint64_t *kept = results + pass->words;
     for (size_t i = 0; i < self->schedule->table_count; i++) {
@@ -31,7 +27,7 @@ static void launch_steps(const round_driver *self, const round_pass *pass, uint6
         if (due->fold == FOLD_STORED)
             job.out = table->buffers[due->where][due->buffer];
         if (step_gathers_for(due, ON_HOST))
-            job.out = (element *)(words + FLAG_WORDS + sum_words_of(self, due));
+            job.out = (element *)(words + FLAG_WORDS + step_own_sum_words(self->schedule, due));
         if (step_gathers_for(due, ON_DEVICE)) {
             job.out = (element *)kept;
             kept += step_gathered_words(&self->schedule->tables[i], due);
@@ -74,8 +70,9 @@ static cubesum_status take_results(round_driver *self, const round_pass *pass, c
         const step *next = ++table->next;
         element *buffer = table->buffers[next->where][done->buffer];
         if (step_gathers_for(done, ON_HOST))
-            self->ops->take_rows(self->client, i, done, buffer,
-                                 (const element *)(words + FLAG_WORDS + sum_words_of(self, done)));
+            self->ops->take_rows(
+                self->client, i, done, buffer,
+                (const element *)(words + FLAG_WORDS + step_own_sum_words(self->schedule, done)));
         if (done->fold != FOLD_RECOMPUTED)
             table->stored = buffer;
         if (done->rounds > 0 && shared) {

@@ -35,7 +35,7 @@ void schedule_gather(table_schedule *self, shard gathered, location where) {
     self->end->where = where;
 }
 
-bool schedule_can_ride(const table_schedule *self) {
+static bool can_ride(const table_schedule *self) {
     if (self->end == self->steps)
         return false;
     const step *last = self->end - 1;
@@ -44,7 +44,7 @@ bool schedule_can_ride(const table_schedule *self) {
 }
 
 void schedule_hand_over(table_schedule *self, int owner, int rank, bool may_ride) {
-    if (may_ride && schedule_can_ride(self))
+    if (may_ride && can_ride(self))
         self->end[-1].fold = FOLD_GATHERED;
     else
         add_step(self, 0, FOLD_SENT);
@@ -111,7 +111,7 @@ static void add_results(const round_schedule *self, round_pass *pass, const tabl
     pass->shared_words = self->shares_sums ? max_u64(pass->shared_words, given) : 0;
     pass->is_replicated &= table->is_replicated;
     due->results_at = pass->words;
-    pass->words += FLAG_WORDS + (self->shares_sums ? 0 : due->sum_words);
+    pass->words += FLAG_WORDS + step_own_sum_words(self, due);
     if (due->fold == FOLD_GATHERED)
         *(due[1].where == ON_HOST ? &pass->words : &pass->kept_words) += step_gathered_words(table, due);
 }

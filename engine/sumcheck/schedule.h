@@ -63,9 +63,6 @@ void schedule_gather(table_schedule *self, shard gathered, location where);
  * cheap. */
 void schedule_hand_over(table_schedule *self, int owner, int rank, bool may_ride);
 
-/* Whether that step would. */
-bool schedule_can_ride(const table_schedule *self);
-
 /* Adds the host's steps. */
 void schedule_finish(table_schedule *self, unsigned rounds_per_step);
 
@@ -123,6 +120,10 @@ typedef struct round_schedule {
 static inline bool step_is_in(const step *self, const round_pass *pass) {
     return self->round == pass->round && self->where == pass->where &&
            (self->fold == FOLD_SENT) == pass->sends;
+}
+
+static inline size_t step_own_sum_words(const round_schedule *schedule, const step *self) {
+    return schedule->shares_sums ? 0 : self->sum_words;
 }
 
 static inline size_t schedule_row_bytes(const table_schedule *self) {

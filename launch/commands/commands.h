@@ -21,7 +21,6 @@ static inline json_t *with_machine(json_t *report, const cubesum_context_info *i
     return report;
 }
 
-/* What a rank has taken or will take, in the same words for `prove`, `bench` and `plan`. */
 static inline json_t *activities_to_json(const activity_times *times) {
     json_t *object = json_object();
     for (activity kind = 0; kind < ACTIVITIES; kind++)

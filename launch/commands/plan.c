@@ -3,8 +3,6 @@
 #include "commands.h"
 #include "trial.h"
 
-static const char *const stage_names[STAGES] = {"load", "bind", "prove", "check"};
-
 static json_t *cost_as_json(stage_cost cost) {
     return json_pack("{sosfsf}", "usage", usage_to_json(cost.usage), "ms", cost.ms, "network_ms",
                      cost.network_ms);

@@ -31,10 +31,9 @@ cubesum_status proving_run_split(proving *run, job *self, cubesum_error *error) 
 }
 
 double proving_add_stages(json_t *timings, const proving *run) {
-    static const char *const names[STAGES] = {"load", "bind", "prove", "check"};
     double sum = 0;
     for (stage which = 0; which < STAGES; which++) {
-        json_object_set_new(timings, names[which], json_real(run->times.stage_ms[which]));
+        json_object_set_new(timings, stage_names[which], json_real(run->times.stage_ms[which]));
         sum += run->times.stage_ms[which];
     }
     return sum;

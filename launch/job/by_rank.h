@@ -6,6 +6,7 @@
 
 #include <jansson.h>
 
+/* What a rank has taken or will take, in the same words for `prove`, `bench` and `plan`. */
 static inline json_t *usage_to_json(rank_usage usage) {
     return json_pack("{sIsIsIsI}", "memory_bytes", (json_int_t)usage.memory_bytes, "streamed_bytes",
                      (json_int_t)usage.streamed_bytes, "collectives", (json_int_t)usage.collectives,

@@ -28,10 +28,10 @@ typedef enum command_id {
 /* --comm is a cubesum_transport, or this. */
 enum { COMM_NONE = CUBESUM_TRANSPORT_NCCL + 1 };
 
-/* Zero or NULL where an option was not given. */
 /* A replay's ranks are threads of one process, each with a context. */
 enum { MAX_REPLAYED_RANKS = 512 };
 
+/* Zero or NULL where an option was not given. */
 typedef struct options {
     command_id command;
     const char **words;    /* the command and its operands, and then at least two NULLs */

@@ -25,6 +25,12 @@ static bool has_all_arrived(const uint64_t *inbox, const parcel *parcels, const 
     return *inbox == 0;
 }
 
+static cubesum_status check_traffic(const planner *plan, const cubesum_comm *comm, cubesum_error *error) {
+    if (memcmp(&plan->cost.sent, &comm->sent, sizeof(traffic)) != 0)
+        return CUBESUM_FAIL(error, CUBESUM_REJECTED, "rank %d did not send what was planned", comm->rank);
+    return CUBESUM_OK;
+}
+
 cubesum_status exchange_ragged_parcels(cubesum_context *context, void *longest, cubesum_error *error) {
     cubesum_comm *comm = context->comm;
     backend *main = context->main;
@@ -53,8 +59,8 @@ cubesum_status exchange_ragged_parcels(cubesum_context *context, void *longest, 
         status = main->ops->take(main, on_host, inbox, received + 1, error);
     if (status == CUBESUM_OK && !has_all_arrived(on_host, parcels, comm))
         status = CUBESUM_FAIL(error, CUBESUM_REJECTED, "rank %d got a wrong word", comm->rank);
-    if (status == CUBESUM_OK && memcmp(&plan.cost.sent, &comm->sent, sizeof(traffic)) != 0)
-        status = CUBESUM_FAIL(error, CUBESUM_REJECTED, "rank %d did not send what was planned", comm->rank);
+    if (status == CUBESUM_OK)
+        status = check_traffic(&plan, comm, error);
     main->ops->release(main, outbox);
     free(on_host);
     return status;
@@ -78,8 +84,8 @@ cubesum_status gather_blocks(cubesum_context *context, void *block_bytes, cubesu
     for (size_t i = 0; status == CUBESUM_OK && i < all; i++)
         if (on_host[i] != word_of((int)(i / count), i % count))
             status = CUBESUM_FAIL(error, CUBESUM_REJECTED, "rank %d gathered a wrong word", comm->rank);
-    if (status == CUBESUM_OK && memcmp(&plan.cost.sent, &comm->sent, sizeof(traffic)) != 0)
-        status = CUBESUM_FAIL(error, CUBESUM_REJECTED, "rank %d did not send what was planned", comm->rank);
+    if (status == CUBESUM_OK)
+        status = check_traffic(&plan, comm, error);
     main->ops->release(main, blocks);
     free(on_host);
     return status;
