@@ -78,9 +78,9 @@ typedef struct backend_ops {
     void *(*allocate)(backend *self, size_t bytes); /* NULL without memory, which is not a fault */
     void (*release)(backend *self, void *block);
     void (*free_spares)(backend *self); /* the released blocks that it keeps for later */
-    /* Between these two calls, memory for later blocks is mapped in the background. Only a GPU has them. */
-    void (*begin_growing)(backend *self, size_t bytes);
-    void (*end_growing)(backend *self);
+    /* `allocate`, which maps the block in the background between the two calls. Only a GPU has them. */
+    void (*begin_allocating)(backend *self, size_t bytes);
+    void *(*end_allocating)(backend *self);
     bool (*can_read)(backend *self, const void *address);
     /* `count` pieces of `bytes` each. Pageable host memory is free again when this returns. */
     void (*upload)(backend *self, void *to, size_t to_pitch, const void *host, size_t host_pitch,

@@ -70,7 +70,7 @@ foreach(name affine compiler instance instruction_sets other_version shard trans
 endforeach()
 
 foreach(name batching commitment committed count_bounds diagnosis faults gkr gkr_contract grind lookups multiplicities
-    plan products streaming transfer warm_run zerocheck zerocheck_contract)
+    plan products region streaming transfer warm_run zerocheck zerocheck_contract)
   add_test_program(library ${name})
   register(${name} cpu test_${name})
   register(gpu_${name} gpu test_${name} cuda)

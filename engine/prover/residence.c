@@ -87,12 +87,36 @@ static cubesum_status refuse(const cubesum_context *context, proof_job job, size
                                 cause.message);
 }
 
+/* Less than this is mapped in no time. As much again is asked for, as blocks leave gaps. */
+enum { LEAST_REGION_BYTES = 64 << 20 };
+
+/* 0 if there is to be none. The mail leaves a gap before the tables that it brings. Under a limit, a GPU's
+ * pool holds no more than its blocks need. */
+static size_t region_bytes(const cubesum_context *context, const proof_plan *plan) {
+    size_t bytes = plan->peak_bytes - plan->loaded_bytes + plan->placing.mail_bytes;
+    const backend *main = context->main;
+    bool may_map = main->ops->begin_allocating && !main->memory_limit && !context->options.allocate;
+    return may_map && bytes > LEAST_REGION_BYTES ? bytes + LEAST_REGION_BYTES : 0;
+}
+
+/* A block that finds no gap comes from the pool, so there must be memory for all of them beside the region.
+ * Otherwise the pool gets its pages, which are at least mapped by now. */
+static void open_region(cubesum_context *context, proof_plan *plan, size_t bytes) {
+    backend *main = context->main;
+    machine here = context_machine(context);
+    char *block = main->ops->end_allocating(main);
+    if (block && 2 * bytes <= machine_budget(&here).aim)
+        region_open(&context->phase_memory, &plan->memory, main, block, bytes);
+    else if (block)
+        main->ops->release(main, block);
+}
+
 /* Meanwhile a GPU gets ready for the phases: it maps their memory, and loads their machine code. */
 static cubesum_status load_tables(cubesum_context *context, proof_plan *plan, cubesum_error *error) {
     backend *main = context->main;
-    bool grows = main->ops->begin_growing && !context->options.allocate;
-    if (grows) /* the mail leaves a gap before the tables that it brings */
-        main->ops->begin_growing(main, plan->peak_bytes - plan->loaded_bytes + plan->placing.mail_bytes);
+    size_t mapped_bytes = region_bytes(context, plan);
+    if (mapped_bytes)
+        main->ops->begin_allocating(main, mapped_bytes);
     cubesum_status status = CUBESUM_OK;
     const constraint_system *system = plan->inputs.instance->system;
     for (size_t i = 0; status == CUBESUM_OK && i < system->table_count; i++) {
@@ -100,8 +124,8 @@ static cubesum_status load_tables(cubesum_context *context, proof_plan *plan, cu
         if (status == CUBESUM_OK && plan->loads[i])
             status = trace_load(context, &plan->memory, &plan->inputs.traces[i], error);
     }
-    if (grows)
-        main->ops->end_growing(main);
+    if (mapped_bytes)
+        open_region(context, plan, mapped_bytes);
     if (main->ops->code)
         main->ops->code->await_cache(main);
     return status == CUBESUM_OK ? main->ops->finish(main, error) : status;

@@ -6,6 +6,7 @@
 #include "engine/base/arena.h"
 #include "kernels/backend.h"
 #include "machine.h"
+#include "region.h"
 #include "usage.h"
 
 /* Results travel as u64 words, and a flag among them takes a whole element, so that the rest stay aligned. */
@@ -22,7 +23,7 @@ typedef struct post_office {
     parcel parcels[MAX_RANKS], pieces[MAX_RANKS];           /* the caller's, and those of a round */
 } post_office;
 
-/* Only context.c writes it, but for the meter, which has its own calls. */
+/* Only context.c writes it, but for the meter and the region, which have their own calls. */
 struct cubesum_context {
     backend *main; /* the device, which holds the tables */
     backend *host; /* finishes small tails */
@@ -31,6 +32,7 @@ struct cubesum_context {
     cubesum_context_options options;
     size_t memory_limit; /* the option, or what that defaults to */
     usage_meter usage;
+    region phase_memory;
     activity_times spent;
 
     struct {

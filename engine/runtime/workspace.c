@@ -2,14 +2,12 @@
 
 #include <math.h>
 
-enum { PIECE_ALIGNMENT = 256 };
-
 size_t workspace_reserve(size_t *block, uint64_t count, uint64_t item_bytes) {
     size_t offset = *block, bytes;
     if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > SIZE_MAX / 2 || offset > SIZE_MAX / 2)
         *block = SIZE_MAX;
     else
-        *block += round_up(bytes, PIECE_ALIGNMENT);
+        *block += round_up(bytes, BLOCK_ALIGNMENT);
     return offset;
 }
 
@@ -45,10 +43,11 @@ typedef struct held_block {
     cubesum_context *context;
     char *bytes;
     size_t size;
+    region_piece piece;
 } held_block;
 
 static void release(void *owner) {
-    const held_block *block = owner;
+    held_block *block = owner;
     if (!block->bytes)
         return;
     cubesum_context *context = block->context;
@@ -56,15 +55,24 @@ static void release(void *owner) {
         if (!context->comm->is_broken)
             context->main->ops->finish(context->main, NULL);
         context->options.release(context->options.user, block->bytes, block->size);
+    } else if (block->piece.lender) {
+        region_give_back(&block->piece);
     } else {
         context->main->ops->release(context->main, block->bytes);
     }
     usage_release(&context->usage, block->size);
 }
 
+static char *allocate(held_block *block) {
+    cubesum_context *context = block->context;
+    if (context->options.allocate)
+        return context->options.allocate(context->options.user, block->size);
+    char *piece = region_take(&context->phase_memory, &block->piece, block->size);
+    return piece ? piece : context->main->ops->allocate(context->main, block->size);
+}
+
 cubesum_status workspace_take(cubesum_context *context, arena *memory, char **block, size_t bytes,
                               cubesum_error *error) {
-    const cubesum_context_options *options = &context->options;
     backend *main = context->main;
     *block = NULL;
     if (bytes == 0)
@@ -73,8 +81,8 @@ cubesum_status workspace_take(cubesum_context *context, arena *memory, char **bl
     held_block *held = arena_take_owner(memory, sizeof *held, release);
     if (!held)
         return OUT_OF_MEMORY(error);
-    *block = options->allocate ? options->allocate(options->user, bytes) : main->ops->allocate(main, bytes);
-    *held = (held_block){context, *block, bytes};
+    *held = (held_block){context, .size = bytes};
+    *block = held->bytes = allocate(held);
     if (!*block) {
         CUBESUM_TRY(backend_status(main, error));
         return CUBESUM_FAIL(error, CUBESUM_FAILED, "out of memory on %s: a rank needs at least %s",

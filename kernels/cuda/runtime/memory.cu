@@ -3,7 +3,6 @@
 #include "transfer.cuh"
 
 void cuda_free_spares(backend *self) {
-    cuda_of(self)->growth.bytes = 0;
     if (cuda_finish(self, NULL) == CUBESUM_OK)
         cuda_check(self, cudaMemPoolTrimTo(cuda_of(self)->pool, 0), "to free memory");
 }
@@ -33,38 +32,29 @@ void cuda_release(backend *self, void *block) {
     cuda_check(self, cudaFreeAsync(block, cuda_enter(self)), "to free memory");
 }
 
-/* The back end's own small blocks come out of the growth too, and a block that then lacks a byte is mapped
- * anew. */
-enum { GROWTH_SLACK_BYTES = 64 << 20 };
-
 /* A failure is left for the allocations that need the memory to report. */
-static void *grow_pool(void *argument) {
+static void *take_coming_block(void *argument) {
     cuda_backend *cuda = (cuda_backend *)argument;
-    pool_growth *growth = &cuda->growth;
+    coming_block *coming = &cuda->coming;
     if (cudaSetDevice(cuda->device) != cudaSuccess ||
-        cudaMallocFromPoolAsync(&growth->block, growth->bytes + GROWTH_SLACK_BYTES, cuda->pool,
-                                (cudaStream_t)cuda->base.stream) != cudaSuccess)
-        growth->block = NULL;
+        cudaMallocFromPoolAsync(&coming->block, coming->bytes, cuda->pool, (cudaStream_t)cuda->base.stream) !=
+            cudaSuccess)
+        coming->block = NULL;
     return NULL;
 }
 
-/* Mapping a gigabyte takes about a millisecond. Under a limit the pool would only give it back. */
-void cuda_begin_growing(backend *self, size_t bytes) {
-    cuda_backend *cuda = cuda_of(self);
-    if (self->memory_limit || bytes <= max_u64(cuda->growth.bytes, GROWTH_SLACK_BYTES / 4))
-        return;
-    cuda->growth.bytes = bytes;
-    cuda->growth.is_under_way = background_thread_start(&cuda->growth.thread, grow_pool, cuda);
+void cuda_begin_allocating(backend *self, size_t bytes) {
+    coming_block *coming = &cuda_of(self)->coming;
+    coming->bytes = bytes;
+    coming->is_under_way = background_thread_start(&coming->thread, take_coming_block, self);
 }
 
-void cuda_end_growing(backend *self) {
-    pool_growth *growth = &cuda_of(self)->growth;
-    if (!growth->is_under_way)
-        return;
-    pthread_join(growth->thread, NULL);
-    growth->is_under_way = false;
-    if (growth->block)
-        cuda_release(self, growth->block);
+void *cuda_end_allocating(backend *self) {
+    coming_block *coming = &cuda_of(self)->coming;
+    if (!coming->is_under_way)
+        return NULL;
+    pthread_join(coming->thread, NULL);
+    return coming->block;
 }
 
 bool cuda_can_read(backend *self, const void *address) {

@@ -6,8 +6,8 @@
 void *cuda_allocate(backend *self, size_t bytes);
 void cuda_release(backend *self, void *block);
 void cuda_free_spares(backend *self);
-void cuda_begin_growing(backend *self, size_t bytes);
-void cuda_end_growing(backend *self);
+void cuda_begin_allocating(backend *self, size_t bytes);
+void *cuda_end_allocating(backend *self);
 bool cuda_can_read(backend *self, const void *address);
 void cuda_copy(backend *self, void *to, const void *from, size_t bytes);
 void cuda_clear(backend *self, void *block, size_t bytes);

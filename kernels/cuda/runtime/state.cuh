@@ -48,8 +48,8 @@ struct program_store {
     bool has_ended_job;
 };
 
-/* A block that another thread takes from the memory pool, only so that the pool grows. */
-struct pool_growth {
+/* A block that another thread takes from the memory pool. */
+struct coming_block {
     pthread_t thread;
     bool is_under_way;
     size_t bytes;
@@ -62,7 +62,7 @@ struct cuda_backend {
     bool owns_stream;
     bool has_early_kernels; /* they were compiled for sm_90 or later */
     cudaMemPool_t pool;
-    pool_growth growth;
+    coming_block coming;
     upload_stage stages[UPLOAD_STAGES];
     unsigned lent_stage;
     struct result_buffer *results;
