@@ -1,4 +1,5 @@
 #include "base/failure.h"
+#include "comm/transport/wait.h"
 #include "commands/commands.h"
 #include "job/cores.h"
 #include "job/exit_guard.h"
@@ -80,5 +81,9 @@ int main(int argument_count, char **arguments) {
     /* This may go on compiling for the next run, so it comes when nobody waits for a result or a rank. */
     cubesum_context_destroy(self.context);
     options_close(&self.options);
+    if (wait_has_abandoned_thread()) { /* NCCL and CUDA would be torn down under it */
+        fflush(NULL);
+        _Exit((int)status);
+    }
     return (int)status;
 }

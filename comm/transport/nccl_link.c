@@ -55,7 +55,7 @@ cubesum_status nccl_link_call_aside(nccl_link *link, nccl_call *call, peer_wait 
         status = pause_for_peers(link, wait, error);
     link->is_stuck = !atomic_exchange(&link->aside.is_settled, true);
     if (link->is_stuck)
-        pthread_detach(thread);
+        wait_abandon_thread(thread);
     else
         pthread_join(thread, NULL);
     return status == CUBESUM_OK ? nccl_status(link->aside.result, wait->doing, error) : status;

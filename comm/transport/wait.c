@@ -88,3 +88,12 @@ cubesum_status wait_start_thread(pthread_t *thread, void *(*call)(void *), void 
     return result == 0 ? CUBESUM_OK
                        : CUBESUM_FAIL(error, CUBESUM_FAILED, "no thread could start: %s", strerror(result));
 }
+
+static atomic_bool has_abandoned_thread;
+
+void wait_abandon_thread(pthread_t thread) {
+    has_abandoned_thread = true;
+    pthread_detach(thread);
+}
+
+bool wait_has_abandoned_thread(void) { return has_abandoned_thread; }

@@ -48,6 +48,12 @@ cubesum_status wait_for_thread(peer_wait *wait, pthread_t thread, cubesum_error 
 /* Whether the semaphore was posted within so many seconds. */
 bool wait_for_post(sem_t *posted, double seconds);
 
+/* Detaches a thread whose call has outlasted its wait. */
+void wait_abandon_thread(pthread_t thread);
+
+/* Whether this process has ever done so. The libraries' exit handlers may then free what that call uses. */
+bool wait_has_abandoned_thread(void);
+
 /* The thread takes none of the host program's signals. */
 cubesum_status wait_start_thread(pthread_t *thread, void *(*call)(void *), void *argument,
                                  cubesum_error *error);

@@ -62,7 +62,10 @@ class TestNccl:
     def test_that_fails_on_one_rank(self, victim: int, call: str) -> None:
         expect_sums_over("mpi", {victim: f"{call} fail"})
 
+    def test_that_is_still_starting_when_the_job_ends(self) -> None:
+        expect_sums_over("mpi", {0: "nccl_start 1 linger", 1: "nccl_start 1 fail"})
+
     def test_that_was_asked_for(self) -> None:
         usual_proof()
-        with sabotaged({1: "nccl_start 1 fail"}, [*CUDA, "--comm", "nccl"]) as job:
+        with sabotaged({0: "nccl_start 1 linger", 1: "nccl_start 1 fail"}, [*CUDA, "--comm", "nccl"]) as job:
             job.failure().expect_failure(3, "starting NCCL", "rank 1")

@@ -9,6 +9,7 @@
  * - hold: makes the file $SABOTAGE_FLAGS/<rank>, and blocks until the test removes it
  * - stall: an MPI sum never finishes
  * - corrupt: an MPI sum gets a wrong word
+ * - linger: the call never returns, and the process crashes if it runs its exit handlers meanwhile
  * - fail: NCCL gives an error
  *
  * With SABOTAGE_HOSTS set, each rank has a host name of its own. */
@@ -35,6 +36,14 @@ static void hold(const char *rank) {
         usleep(10000);
 }
 
+static void crash(void) { raise(SIGKILL); }
+
+static void linger(void) {
+    atexit(crash);
+    for (;;)
+        pause();
+}
+
 /* Counts a call, and gives the action that is due there, or "". Those that suit any call are done here. */
 static const char *strike(const char *call, int *count) {
     const char *rank = getenv("OMPI_COMM_WORLD_RANK");
@@ -49,6 +58,8 @@ static const char *strike(const char *call, int *count) {
         raise(is(action, "kill") ? SIGKILL : SIGSTOP);
     if (is(action, "hold"))
         hold(rank);
+    if (is(action, "linger"))
+        linger();
     return action;
 }
 
