@@ -67,5 +67,6 @@ if(CUBESUM_SANITIZE)
   set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
   # A report needs only the line tables, and tracking optimized variables would take a third of the compiler's time.
   target_compile_options(cubesum_flags INTERFACE "$<$<COMPILE_LANGUAGE:C>:${sanitizers};$<IF:$<CONFIG:Debug>,-g,-g1>>")
-  target_link_options(cubesum_flags INTERFACE ${sanitizers})
+  # The tests start thousands of processes, and each would relocate 8 MB of the sanitizers' own data.
+  target_link_options(cubesum_flags INTERFACE ${sanitizers} $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-no-pie>)
 endif()

@@ -6,6 +6,7 @@ import pytest
 
 from keyed import ragged_statement
 from samples import KOALABEAR, both_orders, generated, statement, table
+from sanitizers import IS_SANITIZED
 from support import CPU, CUDA, STATEMENT, Json, run, write
 
 SMALL = ("r1cs", "--vars", 12, *CPU)
@@ -25,6 +26,7 @@ def test_each_rank_does_what_a_real_one_does(rng: Random, order: str) -> None:
     assert replayed["collectives"] == real["usage"]["collectives"]
 
 
+@pytest.mark.skipif(IS_SANITIZED, reason="a thousand proofs take the sanitizers too long")
 @pytest.mark.parametrize("ranks", [100, 130])
 def test_more_ranks_with_a_slab_than_with_a_part_of_the_tree(ranks: int) -> None:
     write(statement(KOALABEAR, table("t", generated(2**14, "a", "b", witness=True), "a * b'"), slabs=128))
