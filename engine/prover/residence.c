@@ -87,7 +87,7 @@ static cubesum_status refuse(const cubesum_context *context, proof_job job, size
                                 cause.message);
 }
 
-/* Less than this is mapped in no time. As much again is asked for, as blocks leave gaps. */
+/* Less than this is mapped in no time. A region also has this much to spare, as blocks leave gaps. */
 enum { LEAST_REGION_BYTES = 64 << 20 };
 
 /* 0 if there is to be none. The mail leaves a gap before the tables that it brings. Under a limit, a GPU's
