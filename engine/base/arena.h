@@ -19,7 +19,7 @@ void *arena_copy(arena *memory, const void *items, size_t count, size_t size);
 char *arena_copy_text(arena *memory, const char *text);
 void arena_free(arena *memory);
 
-/* The same but not zeroed, for a large buffer that is always written before it is read. */
+/* As arena_take but not zeroed, for a large buffer that is always written before it is read. */
 void *arena_take_unset(arena *memory, size_t count, size_t size);
 
 /* A block for the handle of something else. `release` gets it when its use ends, the newest first. */

@@ -93,13 +93,6 @@ static void choose_kept(const gkr_plan *self, const machine *rank, size_t allowe
         tree->given = self->makes_leaves ? min_u32(tree->kept, fused_layer(tree)) : tree->depth;
 }
 
-static void add_fold_bytes(size_t bytes[2], const table_schedule *steps) {
-    size_t more[2];
-    schedule_buffer_bytes(steps, ON_DEVICE, more);
-    for (unsigned i = 0; i < 2; i++)
-        bytes[i] = max_u64(bytes[i], more[i]);
-}
-
 /* A streamed layer's first fold is stored even if the step only passes it on. */
 static void reserve_folds(size_t *block, layer_plan *layer) {
     size_t bytes[2] = {0};
@@ -110,10 +103,10 @@ static void reserve_folds(size_t *block, layer_plan *layer) {
             workspace_reserve(&bytes[storing.steps->buffer], step_folded(storing.steps).rows,
                               storing.row_elements[ON_DEVICE] * sizeof(element));
         }
-        add_fold_bytes(bytes, &storing);
+        schedule_raise_buffer_bytes(&storing, ON_DEVICE, bytes);
     }
     if (layer->whole)
-        add_fold_bytes(bytes, layer->whole);
+        schedule_raise_buffer_bytes(layer->whole, ON_DEVICE, bytes);
     for (unsigned i = 0; i < 2; i++)
         layer->folds_at[i] = workspace_reserve(block, bytes[i], 1);
 }

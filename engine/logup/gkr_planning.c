@@ -68,12 +68,8 @@ static void start_tree(gkr_plan *self, const machine *rank, tree_plan *tree, uns
 }
 
 static void note_host_folds(gkr_plan *self, const round_schedule *rounds) {
-    for (const table_schedule *each = rounds->tables; each < rounds->tables + rounds->table_count; each++) {
-        size_t *most = self->trees[each->number].host_fold_bytes, bytes[2];
-        schedule_buffer_bytes(each, ON_HOST, bytes);
-        for (unsigned i = 0; i < 2; i++)
-            most[i] = max_u64(most[i], bytes[i]);
-    }
+    for (const table_schedule *each = rounds->tables; each < rounds->tables + rounds->table_count; each++)
+        schedule_raise_buffer_bytes(each, ON_HOST, self->trees[each->number].host_fold_bytes);
 }
 
 static cubesum_status schedule_layer(gkr_plan *self, const planner *for_rank, unsigned layer,

@@ -152,11 +152,11 @@ typedef struct mover {
 } mover;
 
 static void count_messages(const mover *self, const trace *held, int owner) {
-    const cubesum_comm *comm = self->post.context->comm;
-    for (int from = 0; from < comm->ranks; from++)
-        if (from == comm->rank || owner == comm->rank)
-            mail_count(self->post, from, owner,
-                       message_bytes(held, shard_on_rank(held->shard, from, comm->ranks).rows));
+    int ranks = self->post.context->comm->ranks;
+    rank_range senders = mail_senders(self->post, owner);
+    for (int from = senders.first; from < senders.end; from++)
+        mail_count(self->post, from, owner,
+                   message_bytes(held, shard_on_rank(held->shard, from, ranks).rows));
 }
 
 static cubesum_status send_table(const mover *self, arena *memory, const trace *held, trace *placed,

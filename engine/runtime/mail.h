@@ -18,6 +18,16 @@ static inline void mail_count(mail self, int from, int to, size_t bytes) {
     self.parcels[from].received_bytes += to == rank ? bytes : 0;
 }
 
+typedef struct rank_range {
+    int first, end;
+} rank_range;
+
+/* Where all ranks write to `owner`: those whose messages this rank sends or receives. */
+static inline rank_range mail_senders(mail self, int owner) {
+    const cubesum_comm *comm = self.context->comm;
+    return owner == comm->rank ? (rank_range){0, comm->ranks} : (rank_range){comm->rank, comm->rank + 1};
+}
+
 /* `buffer` is the main back end's, and has space for all that the rank sends and receives. */
 static inline void mail_lay_out(mail self, char *buffer) {
     for (parcel *each = self.parcels; each < self.parcels + self.context->comm->ranks; each++) {

@@ -1,6 +1,6 @@
 #include "region.h"
 
-#include "engine/runtime/machine.h"
+#include "machine.h"
 
 char *region_take(region *self, region_piece *piece, size_t bytes) {
     region_piece **link = &self->lowest;

@@ -1,8 +1,7 @@
 #include "driver.h"
 
-#include "hand_over.h"
-
 #include "engine/math/weights.h"
+#include "hand_over.h"
 
 void driver_start(round_driver *self, const round_schedule *schedule) {
     self->schedule = schedule;

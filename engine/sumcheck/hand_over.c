@@ -14,10 +14,9 @@ static size_t bytes_of(const round_driver *self, size_t table, shard rows) {
 }
 
 static void count_messages(const round_driver *self, mail post, size_t table) {
-    const step *due = self->tables[table].next;
-    int rank = self->context->comm->rank, owner = due[1].input.owner;
-    for (int from = owner == rank ? 0 : rank; from < (owner == rank ? self->schedule->ranks : rank + 1);
-         from++)
+    int owner = self->tables[table].next[1].input.owner;
+    rank_range senders = mail_senders(post, owner);
+    for (int from = senders.first; from < senders.end; from++)
         mail_count(post, from, owner, bytes_of(self, table, rows_of_rank(self, table, from)));
 }
 

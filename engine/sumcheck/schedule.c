@@ -63,14 +63,16 @@ double step_cells(const table_schedule *table, const step *self) {
     return counts ? (double)self->input.rows * (double)table->row_elements[ON_DEVICE] : 0;
 }
 
-void schedule_buffer_bytes(const table_schedule *self, location where, size_t bytes[2]) {
-    bytes[0] = bytes[1] = 0;
-    FOR_EACH_STEP(each, self)
-        if (each->fold != FOLD_RECOMPUTED && each[1].where == where)
-            bytes[each->buffer] = max_u64(bytes[each->buffer], each[1].input.rows);
-    for (unsigned i = 0; i < 2; i++)
-        if (__builtin_mul_overflow(bytes[i], self->row_elements[where] * sizeof(element), &bytes[i]))
-            bytes[i] = SIZE_MAX;
+void schedule_raise_buffer_bytes(const table_schedule *self, location where, size_t bytes[2]) {
+    size_t row_bytes = self->row_elements[where] * sizeof(element);
+    FOR_EACH_STEP(each, self) {
+        if (each->fold == FOLD_RECOMPUTED || each[1].where != where)
+            continue;
+        size_t fold_bytes;
+        if (__builtin_mul_overflow(each[1].input.rows, row_bytes, &fold_bytes))
+            fold_bytes = SIZE_MAX;
+        bytes[each->buffer] = max_u64(bytes[each->buffer], fold_bytes);
+    }
 }
 
 uint64_t schedule_stream_depths(const table_schedule *self) {

@@ -86,8 +86,8 @@ static inline bool step_has_work(const step *self) {
 /* By which a job reports its progress. */
 double step_cells(const table_schedule *table, const step *self);
 
-/* What a table's two buffers at a location must hold. */
-void schedule_buffer_bytes(const table_schedule *self, location where, size_t bytes[2]);
+/* Raises the sizes of two buffers at a location to what the table needs of them. */
+void schedule_raise_buffer_bytes(const table_schedule *self, location where, size_t bytes[2]);
 
 /* A streamed table stores no fold until one is small enough, and the rest of its schedule is as ever. So
  * streaming changes no collective, and each rank decides on it alone. A depth is the variables of that fold.

@@ -78,8 +78,8 @@ static uint64_t lay_out_claims(table_plan *self, const table_schedule *steps, co
 }
 
 uint64_t table_plan_lay_out_host(table_plan *self, const machine *rank, size_t *block) {
-    size_t bytes[2];
-    schedule_buffer_bytes(self->schedule, ON_HOST, bytes);
+    size_t bytes[2] = {0};
+    schedule_raise_buffer_bytes(self->schedule, ON_HOST, bytes);
     for (unsigned i = 0; i < 2; i++)
         self->buffers_at[ON_HOST][i] = workspace_reserve(block, bytes[i], 1);
     return lay_out_claims(self, self->schedule, rank, ON_HOST, block, 0);
@@ -118,8 +118,8 @@ void table_plan_lay_out_device(table_plan *self, table_needs *needs) {
         tried.end = steps + count;
         schedule_stream(&tried, needs->stream.depth);
     }
-    size_t bytes[2];
-    schedule_buffer_bytes(&tried, ON_DEVICE, bytes);
+    size_t bytes[2] = {0};
+    schedule_raise_buffer_bytes(&tried, ON_DEVICE, bytes);
     if (needs->stream.depth > 0)
         lay_out_chunk_folds(self, needs);
     if (self->skip)
