@@ -3,6 +3,7 @@ add_library(cubesum_kernels OBJECT base/instruction_set.c base/version.c hash/sh
 target_link_libraries(cubesum_kernels PUBLIC cubesum_flags OpenMP::OpenMP_C OpenSSL::Crypto)
 
 set(per_field field/ops.c hash/poseidon2/poseidon2.c cpu/kernels.c cpu/gkr/counting.c cpu/gkr/trees.c
+  cpu/gkr/tuples.c
   cpu/merkle/grind.c cpu/merkle/leaves.c cpu/merkle/rows.c cpu/ntt/transform.c cpu/sumcheck/batching.c
   cpu/sumcheck/pass.c cpu/vector/arithmetic.c cpu/vector/cells.c cpu/vector/columns.c)
 

@@ -16,6 +16,7 @@
 #include "multiplicities.h"
 #include "ntt.h"
 #include "pass.h"
+#include "tuples.h"
 #include "vector.h"
 
 CUBESUM_BEGIN_DECLARATIONS
@@ -32,7 +33,9 @@ typedef struct kernel_ops {
     void (*make_leaves)(backend *self, const leaf_job *jobs, size_t count);
     void (*merge_fractions)(backend *self, const merge_job *jobs, size_t count);
     void (*run_layer_pass)(backend *self, const layer_pass *pass);
-    void (*tally_leaves)(backend *self, const tally_job *job);
+    void (*sweep_tuples)(backend *self, const tuple_job *job);
+    void (*index_tuples)(backend *self, const tuple_index *index); /* whose slots are zeroed */
+    void (*write_counts)(backend *self, const counted_job *job);
     void (*sum_magnitudes)(backend *self, const magnitude_job *jobs, size_t count);
     void (*count_indices)(backend *self, const count_job *job);
     void (*grind)(backend *self, const grind_job *job);

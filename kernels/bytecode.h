@@ -9,7 +9,7 @@ typedef enum opcode {
     OP_CONSTANT, /* an index into the claim's constants */
     OP_COLUMN,   /* a column */
     OP_NEXT,     /* a column, whose next row is read */
-    OP_SELECTOR, /* a cubesum_selector */
+    OP_SELECTOR, /* a cubesum_selector, or SELECTOR_COUNT plus the number of a pattern */
     OP_ADD,      /* two slots, as for the next two */
     OP_SUB,
     OP_MUL,
@@ -29,6 +29,8 @@ typedef struct instruction {
 } instruction;
 
 INLINE bool reads_column(unsigned op) { return op == OP_COLUMN || op == OP_NEXT; }
+
+INLINE bool reads_pattern(instruction step) { return step.op == OP_SELECTOR && step.a >= SELECTOR_COUNT; }
 
 INLINE bool is_arithmetic(unsigned op) { return op >= OP_ADD && op <= OP_MUL; }
 

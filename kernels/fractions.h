@@ -93,25 +93,3 @@ typedef struct layer_pass {
 INLINE unsigned round_of_bit(const layer_job *job, unsigned bit) {
     return job->is_high && bit < job->rest_variables ? job->rest_variables - 1 - bit : bit;
 }
-
-/* Leaves are sorted into buckets by a hash of their denominators, and a bucket keeps the sums of p, p * q and
- * p * q^2. Leaves that cancel add nothing, and if those that do not all have one q, the sums give it away. */
-enum {
-    BUCKET_BITS = 10,
-    BUCKETS = 1 << BUCKET_BITS,
-    BUCKET_MOMENTS = 3,
-    MAX_BUCKET_DEPTH = 64 / BUCKET_BITS
-};
-
-typedef struct tally_job {
-    fraction_columns leaves;
-    uint64_t rows;
-    row_map map;
-    /* Only leaves whose hash begins with this path of buckets count. Its next bits pick the bucket. */
-    uint64_t path;
-    unsigned depth;
-    uint64_t *sums; /* ELEMENT_LIMBS words a moment, added to */
-    /* If not NULL, nothing is summed. `sums` is then raised to the failure_key of any row and column with a
-     * numerator, and the denominator that is listed for its bucket. */
-    const element *suspects;
-} tally_job;

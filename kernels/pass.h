@@ -5,9 +5,9 @@
 #include "bytecode.h"
 #include "field/element.h"
 #include "samples.h"
+#include "selectors.h"
 
 enum {
-    MAX_FOLD_BITS = 6,
     MAX_PASS_ROUNDS = 5,
     MAX_INTERPRETED_ROUNDS = 2,
     MAX_INTERPRETED_POINTS = 100,
@@ -19,33 +19,6 @@ enum {
 enum { TENSOR_SUBCUBE_BYTES = 128, FEWEST_TENSOR_BITS = 3 };
 
 #define TENSOR_BITS(value_bytes) ((value_bytes) == 4 ? 5u : (value_bytes) == 8 ? 4u : 3u)
-
-/* Row i of an array stands for index first + (i / run) * stride + i % run of the whole table. */
-typedef struct row_map {
-    uint64_t first, run, stride;
-} row_map;
-
-INLINE uint64_t row_map_at(row_map map, uint64_t row) {
-    return map.first + (map.run == map.stride ? row : row / map.run * map.stride + row % map.run);
-}
-
-/* How many rows of an endless array stand for indices below `index`. */
-INLINE uint64_t row_map_below(row_map map, uint64_t index) {
-    uint64_t past_first = index - min_u64(index, map.first);
-    return past_first / map.stride * map.run + min_u64(map.run, past_first % map.stride);
-}
-
-/* How `bits` variables split an array into subcubes of 2^bits vertices. Vertices at `rows` or beyond are
- * zero. */
-typedef struct subcube_split {
-    uint64_t rows, subcubes;
-    uint64_t subcube_step, vertex_step;
-    unsigned bits;
-} subcube_split;
-
-INLINE uint64_t vertex_row(const subcube_split *split, uint64_t subcube, unsigned vertex) {
-    return subcube * split->subcube_step + vertex * split->vertex_step;
-}
 
 /* A column as its owner stored it. Address and stride are multiples of 4 bytes. */
 typedef struct column {
@@ -101,28 +74,6 @@ INLINE column_access unfolded_access(const subcube_split *look, bool is_uniform)
     if (!is_uniform || look->bits < MAX_INTERPRETED_ROUNDS || (look->subcube_step == 1 && !is_apart))
         return ACCESS_STORED;
     return is_apart ? ACCESS_APART : ACCESS_QUADS;
-}
-
-/* A selector is never stored: once folded it still has one value before some row, and one after. */
-typedef struct selector_values {
-    element before, at, after;
-} selector_values;
-
-typedef struct selector_set {
-    selector_values values[SELECTOR_COUNT];
-    uint64_t rows_before[SELECTOR_COUNT],
-        rows_through[SELECTOR_COUNT]; /* equal if another rank has the row */
-} selector_set;
-
-INLINE const element *selector_address(const selector_set *set, unsigned selector, uint64_t row) {
-    const selector_values *values = &set->values[selector];
-    return row < set->rows_before[selector]    ? &values->before
-           : row < set->rows_through[selector] ? &values->at
-                                               : &values->after;
-}
-
-INLINE element selector_at(const selector_set *set, unsigned selector, uint64_t row) {
-    return *selector_address(set, selector, row);
 }
 
 /* Points of a program's grid that the host knows, and the kernels leave out. */
@@ -238,10 +189,6 @@ INLINE uint64_t first_subcube_of(const table_pass *pass, const claim_pass *claim
 
 INLINE uint64_t end_subcube_of(const table_pass *pass, const claim_pass *claim) {
     return pass->kind == PASS_OUTPUTS ? claim->outputs.first + claim->outputs.rows : pass->look.subcubes;
-}
-
-INLINE uint32_t sampled_selector(const sample_store *store, unsigned selector) {
-    return store->count - SELECTOR_COUNT + selector;
 }
 
 /* For up to two rounds. */

@@ -15,10 +15,15 @@ typedef struct sampled_column {
 typedef struct sample_store {
     char *data;
     const sampled_column *columns;
-    uint32_t count; /* of those; the selectors are the last, if there are any */
+    uint32_t count,
+        first_selector; /* among those; the selectors and patterns are the last, if there are any */
     unsigned points, tile_bits;
     unsigned word_bytes, value_bytes; /* the latter of the widest column */
 } sample_store;
+
+INLINE uint32_t sampled_selector(const sample_store *store, unsigned selector) {
+    return store->first_selector + selector;
+}
 
 /* A line takes at least the bytes of an element, so that it loads as those. */
 enum { FEWEST_TILE_BITS = 2, MOST_TILE_BITS = 5 };

@@ -3,7 +3,7 @@
 
 _cubesum() {
     local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} command='' choices='' each
-    local commands='prove keygen verify rounds inspect compile bench plan doctor'
+    local commands='prove check keygen verify rounds inspect compile bench plan doctor'
     local workloads='product-ext product-mixed product-base r1cs logup'
     local options='--json --help --backend --comm --threads --timeout --memory-limit'
     local shapes='--vars --field --order --skip --rows --period'

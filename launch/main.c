@@ -17,9 +17,10 @@ static void give_up(const cubesum_error *error) { job_abort(&self, error); }
 
 static cubesum_status run(cubesum_error *error) {
     static command *const commands[COMMANDS] = {
-        [PROVE] = command_prove,   [KEYGEN] = command_keygen,   [VERIFY] = command_verify,
-        [ROUNDS] = command_rounds, [INSPECT] = command_inspect, [COMPILE] = command_compile,
-        [BENCH] = command_bench,   [PLAN] = command_plan,       [DOCTOR] = command_doctor};
+        [PROVE] = command_prove,     [CHECK] = command_check,   [KEYGEN] = command_keygen,
+        [VERIFY] = command_verify,   [ROUNDS] = command_rounds, [INSPECT] = command_inspect,
+        [COMPILE] = command_compile, [BENCH] = command_bench,   [PLAN] = command_plan,
+        [DOCTOR] = command_doctor};
     if (self.options.command == HELP)
         options_print_help(self.options.operands[0]);
     else if (self.options.command == VERSION)

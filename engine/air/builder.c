@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* Keeps every index of a compiled program within an operand. */
-enum { MAX_NODES = 1 << 22 };
+enum { MAX_NODES = 1 << 22, MAX_PERIODIC_VALUES = 1 << 20 };
 
 static cubesum_expr run_out_of_memory(cubesum_builder *builder) {
     (void)OUT_OF_MEMORY(&builder->error);
@@ -91,7 +91,7 @@ static bool reserve_name(cubesum_builder *builder) {
 }
 
 static cubesum_expr declare(cubesum_builder *builder, node declared, const char *name) {
-    if (name_check(name, declared.kind == NODE_COLUMN, &builder->error) != CUBESUM_OK)
+    if (name_check(name, declared.kind != NODE_LET, &builder->error) != CUBESUM_OK)
         return 0;
     if (builder_find(builder, name))
         return BUILDER_FAIL(builder, "the name \"%s\" is declared twice", name);
@@ -113,6 +113,52 @@ cubesum_expr cubesum_expr_column(cubesum_builder *builder, const char *name, cub
         return BUILDER_FAIL(builder, "a table has at most %d columns", CUBESUM_MAX_COLUMNS);
     node column = {.kind = NODE_COLUMN, .number = builder->column_count++, .type = type};
     return name ? declare(builder, column, name) : append(builder, column);
+}
+
+/* Makes a node that has just been added, unless that failed, the next pattern. */
+static cubesum_expr add_pattern(cubesum_builder *builder, cubesum_expr added, pattern_spec spec) {
+    if (!added)
+        return 0;
+    if (!ARENA_GROW(&builder->memory, builder->patterns, builder->pattern_count))
+        return run_out_of_memory(builder);
+    spec.name = builder->nodes[added].name;
+    builder->nodes[added].pattern = builder->pattern_count;
+    builder->patterns[builder->pattern_count++] = spec;
+    return added;
+}
+
+static cubesum_status check_period(const cubesum_builder *builder, const uint64_t *values, size_t period,
+                                   cubesum_error *error) {
+    if (period == 0 || period > CUBESUM_MAX_PERIOD || (period & (period - 1)) != 0)
+        return INVALID(error, "a period is a power of two up to %d, and not %zu", CUBESUM_MAX_PERIOD, period);
+    if (period > MAX_PERIODIC_VALUES - builder->periodic_values)
+        return INVALID(error, "a table's periodic columns have at most %d values", MAX_PERIODIC_VALUES);
+    REQUIRE(values, error);
+    for (size_t i = 0; i < period; i++)
+        if (values[i] >= builder->field->info.modulus)
+            return INVALID(error, "the periodic value %" PRIu64 " is not below p", values[i]);
+    return CUBESUM_OK;
+}
+
+cubesum_expr cubesum_expr_periodic(cubesum_builder *builder, const char *name, const uint64_t *values,
+                                   size_t period) {
+    if (!is_working(builder) || check_period(builder, values, period, &builder->error) != CUBESUM_OK)
+        return 0;
+    pattern_spec spec = {.values = arena_copy(&builder->memory, values, period, sizeof *values),
+                         .period = (uint32_t)period};
+    builder->periodic_values += spec.period;
+    node column = {.kind = NODE_PERIODIC, .number = builder->periodic_count++};
+    return add_pattern(builder, name ? declare(builder, column, name) : append(builder, column), spec);
+}
+
+cubesum_expr cubesum_expr_row_index(cubesum_builder *builder) {
+    if (!is_working(builder))
+        return 0;
+    node index = {.kind = NODE_SELECTOR, .number = ROW_INDEX_SELECTOR, .name = ROW_INDEX_NAME};
+    if (!builder->row_index)
+        builder->row_index =
+            add_pattern(builder, append(builder, index), (pattern_spec){.is_row_index = true});
+    return builder->row_index;
 }
 
 cubesum_expr cubesum_expr_public(cubesum_builder *builder, const char *name) {
@@ -148,12 +194,21 @@ cubesum_expr cubesum_expr_next(cubesum_builder *builder, cubesum_expr column) {
     if (!takes(builder, column))
         return 0;
     node of = builder->nodes[column];
-    if (of.kind != NODE_COLUMN)
+    if (!node_has_next_row(&of))
         return BUILDER_FAIL(builder, "only a column has a next row");
-    if (!of.next)
-        of.next =
-            append(builder, (node){.kind = NODE_NEXT, .number = of.number, .name = of.name, .type = of.type});
-    return builder->nodes[column].next = of.next;
+    if (of.next)
+        return of.next;
+    bool is_periodic = of.kind == NODE_PERIODIC;
+    cubesum_expr next = append(builder, (node){.kind = is_periodic ? NODE_NEXT_PERIODIC : NODE_NEXT,
+                                               .number = of.number,
+                                               .name = of.name,
+                                               .type = of.type});
+    if (is_periodic) {
+        pattern_spec shifted = builder->patterns[of.pattern];
+        shifted.is_next = true;
+        next = add_pattern(builder, next, shifted);
+    }
+    return builder->nodes[column].next = next;
 }
 
 cubesum_expr cubesum_expr_selector(cubesum_builder *builder, cubesum_selector selector) {

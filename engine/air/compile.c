@@ -38,9 +38,20 @@ static void note_use(cubesum_program *program, input_use **uses, size_t *count, 
         (*uses)[(*count)++] = added;
 }
 
-static lowered lower(graph *values, const node *part, lowered a, lowered b) {
+/* Gives its number among the selectors. */
+static uint32_t note_pattern(cubesum_program *program, const cubesum_builder *builder, const node *part) {
+    pattern_spec spec = builder->patterns[part->pattern];
+    spec.name = spec.name ? arena_copy_text(&program->memory, spec.name) : NULL;
+    spec.values =
+        spec.values ? arena_copy(&program->memory, spec.values, spec.period, sizeof *spec.values) : NULL;
+    if (ARENA_GROW(&program->memory, program->patterns, program->pattern_uses))
+        program->patterns[program->pattern_uses++] = (pattern_use){part->pattern, spec};
+    return SELECTOR_COUNT + part->pattern;
+}
+
+static lowered lower(graph *values, const cubesum_builder *builder, const node *part, lowered a, lowered b) {
     cubesum_program *program = values->program;
-    uint32_t index = (uint32_t)part->number;
+    uint32_t index = node_is_pattern(part) ? note_pattern(program, builder, part) : (uint32_t)part->number;
     switch (part->kind) {
     case NODE_CONSTANT:
         return (lowered){graph_literal(values, part->number), 0};
@@ -53,6 +64,8 @@ static lowered lower(graph *values, const node *part, lowered a, lowered b) {
         return (lowered){
             graph_input(values, part->kind == NODE_NEXT ? OP_NEXT : OP_COLUMN, index, part->type), 1};
     case NODE_SELECTOR:
+    case NODE_PERIODIC:
+    case NODE_NEXT_PERIODIC:
         program->has_selectors = true;
         return (lowered){graph_input(values, OP_SELECTOR, index, CUBESUM_BASE), 1};
     case NODE_ADD:
@@ -81,7 +94,8 @@ static cubesum_status lower_outputs(graph *values, uint32_t *roots, cubesum_buil
     const node *nodes = builder->nodes;
     for (uint32_t i = 0; i < order.count; i++) {
         const node *part = &nodes[order.nodes[i]];
-        results[i] = lower(values, part, results[nodes[part->a].position], results[nodes[part->b].position]);
+        results[i] =
+            lower(values, builder, part, results[nodes[part->a].position], results[nodes[part->b].position]);
     }
     program->code.degree = 1;
     for (size_t i = 0; i < program->info.output_count; i++) {

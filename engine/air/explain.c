@@ -73,10 +73,23 @@ static int in_listing_order(const void *a, const void *b) {
     return x->kind != y->kind ? (int)x->kind - (int)y->kind : (x->index > y->index) - (x->index < y->index);
 }
 
-static const char *name_of(const cubesum_program *program, const input *read) {
-    if (read->kind == INPUT_SELECTOR)
+static const pattern_spec *pattern_of(const cubesum_program *program, uint32_t selector) {
+    const pattern_use *use = program->patterns;
+    while (use->index != selector - SELECTOR_COUNT)
+        use++;
+    return &use->spec;
+}
+
+/* NULL for a column without one. */
+static const char *name_of(const cubesum_program *program, const input *read, bool *is_next) {
+    *is_next = read->kind == INPUT_NEXT;
+    if (read->kind != INPUT_SELECTOR)
+        return read->public_name ? read->public_name : name_in(program->columns, read->index);
+    if (read->index < SELECTOR_COUNT)
         return names_of_selectors[read->index];
-    return read->public_name ? read->public_name : name_in(program->columns, read->index);
+    const pattern_spec *pattern = pattern_of(program, read->index);
+    *is_next = pattern->is_next;
+    return pattern->name ? pattern->name : "a periodic column";
 }
 
 /* A part that does not fit ends the message with an ellipsis. */
@@ -101,10 +114,10 @@ static void say_inputs(explanation *self) {
             continue;
         char number[32];
         snprintf(number, sizeof number, "column %u", read->index);
-        const char *name = name_of(self->program, read);
+        bool is_next;
+        const char *name = name_of(self->program, read, &is_next);
         fits = say(self, ", %s%s%s = %s", read == self->read ? "where " : "", name ? name : number,
-                   read->kind == INPUT_NEXT ? "'" : "",
-                   value_text_of_element(self->program->field, read->value).text);
+                   is_next ? "'" : "", value_text_of_element(self->program->field, read->value).text);
     }
 }
 
@@ -114,7 +127,8 @@ static void explain(explanation *self, element *slots, uint32_t output) {
     for (; step->op != OP_OUTPUT || step->b != output; step++)
         if (step->op != OP_OUTPUT)
             slots[step->slot] = program_step(program, *step, slots, self->constants, self->inputs);
-    say(self, "constraint %u is %s, not 0", output,
+    say(self, "constraint %u%s is %s, not 0", output,
+        name_quoted(program->names ? program->names[output] : NULL).text,
         value_text_of_element(program->field, slots[step->a]).text);
     const char *text = program->texts[output];
     if (text)

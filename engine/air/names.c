@@ -36,3 +36,12 @@ cubesum_status name_check(const char *name, bool may_have_index, cubesum_error *
         return INVALID(error, "the name \"%s\" is kept for the selector", name);
     return CUBESUM_OK;
 }
+
+quoted_name name_quoted(const char *name) {
+    quoted_name quoted = {""};
+    int most = (int)(sizeof quoted.text - sizeof " \"...\"");
+    if (name)
+        snprintf(quoted.text, sizeof quoted.text, " \"%.*s%s\"", most, name,
+                 strlen(name) > (size_t)most ? "..." : "");
+    return quoted;
+}

@@ -89,6 +89,7 @@ __attribute__((noinline)) static cubesum_expr refuse_name(parser *self, const ch
     suggestion near = {.typed = name};
     for (unsigned selector = 0; selector < SELECTOR_COUNT; selector++)
         spelling_consider(&near, names_of_selectors[selector]);
+    spelling_consider(&near, ROW_INDEX_NAME);
     for (cubesum_expr i = 1; i < builder->node_count; i++)
         if (builder->nodes[i].name)
             spelling_consider(&near, builder->nodes[i].name);
@@ -112,11 +113,13 @@ static cubesum_expr parse_name(parser *self) {
     cubesum_expr found = selector < SELECTOR_COUNT
                              ? cubesum_expr_selector(self->builder, (cubesum_selector)selector)
                              : builder_find(self->builder, name);
+    if (!found && strcmp(name, ROW_INDEX_NAME) == 0)
+        found = cubesum_expr_row_index(self->builder);
     if (!found)
         return refuse_name(self, start, name);
     if (!accept(self, '\''))
         return found;
-    if (self->builder->nodes[found].kind != NODE_COLUMN)
+    if (!node_has_next_row(&self->builder->nodes[found]))
         return FAIL_AT(self, start, "only a column has a next row, and \"%s\" is not one", name);
     return cubesum_expr_next(self->builder, found);
 }
@@ -187,7 +190,7 @@ cubesum_expr cubesum_expr_parse(cubesum_builder *builder, const char *text) {
     node *root = &builder->nodes[value];
     char name[MAX_NAME_BYTES + 2];
     if (root->name)
-        snprintf(name, sizeof name, "%s%s", root->name, root->kind == NODE_NEXT ? "'" : "");
+        snprintf(name, sizeof name, "%s%s", root->name, node_is_next_row(root) ? "'" : "");
     if (!root->text && !(root->text = arena_copy_text(&builder->memory, root->name ? name : text)))
         (void)OUT_OF_MEMORY(&builder->error);
     return root->text ? value : 0;

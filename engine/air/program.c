@@ -46,7 +46,7 @@ element program_step(const cubesum_program *program, instruction step, const ele
     if (!inputs)
         return element_zero();
     if (step.op == OP_SELECTOR)
-        return inputs->selectors[step.a];
+        return reads_pattern(step) ? inputs->patterns[step.a - SELECTOR_COUNT].at : inputs->selectors[step.a];
     return inputs->columns[step.op == OP_NEXT ? inputs->next_places[step.a] : step.a];
 }
 

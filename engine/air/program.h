@@ -3,8 +3,7 @@
 
 #include "cubesum/expression.h"
 #include "engine/base/arena.h"
-#include "kernels/bytecode.h"
-#include "kernels/field/ops.h"
+#include "engine/math/patterns.h"
 
 /* How a claim works out a value that is the same on all rows. With OP_CONSTANT, `a` is a public; otherwise
  * it is an instruction whose slots are the earlier constants. */
@@ -21,6 +20,11 @@ typedef struct input_use {
     const char *name; /* may be NULL */
 } input_use;
 
+typedef struct pattern_use {
+    uint32_t index;
+    pattern_spec spec;
+} pattern_use;
+
 struct cubesum_program {
     arena memory;
     const field_ops *field;
@@ -28,10 +32,12 @@ struct cubesum_program {
     bytecode code;
     recipe *recipes;
     input_use *columns, *publics;
-    const char **texts; /* of the outputs; NULL where one was not parsed */
-    size_t recipe_count, column_uses, public_uses;
+    pattern_use *patterns;
+    const char **texts;       /* of the outputs; NULL where one was not parsed */
+    const char *const *names; /* of the outputs, which their statement lends. The list or any may be NULL */
+    size_t recipe_count, column_uses, public_uses, pattern_uses;
     size_t product_count; /* as terms.h counts them */
-    bool has_selectors;
+    bool has_selectors;   /* or patterns */
 };
 
 /* cubesum_program_compile for the engine's own lists of outputs, which may be longer. */
@@ -61,6 +67,7 @@ void program_claim_constants(const cubesum_program *program, element *constants,
 typedef struct program_inputs {
     const element *columns, *selectors;
     const uint32_t *next_places;
+    const row_pattern *patterns; /* of which it reads `at` */
 } program_inputs;
 
 /* The weighted sum of the outputs. `inputs` NULL stands for all zero. `slots` is space for code.slots. */

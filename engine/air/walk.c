@@ -33,7 +33,9 @@ static cubesum_status enter(walker *self, cubesum_expr next, bool *is_new, cubes
     if (self->path.count == self->path_capacity &&
         !ARENA_GROW(self->memory, self->path.nodes, self->path_capacity++))
         return OUT_OF_MEMORY(error);
-    self->builder->revisits += entered->walk != 0;
+    if (entered->walk != 0) /* a program copies a periodic column's values */
+        self->builder->revisits +=
+            entered->kind >= NODE_PERIODIC ? self->builder->patterns[entered->pattern].period : 1;
     entered->walk = self->builder->walks;
     entered->position = ON_PATH;
     self->path.nodes[self->path.count++] = next;

@@ -5,11 +5,13 @@
 cubesum_status binding_plan_make(binding_plan *self, planner *total, const cubesum_data *data,
                                  const trace *tables, size_t count, cubesum_error *error) {
     count = data->commitment ? 0 : count;
-    *self = (binding_plan){data, .table_count = count};
+    *self = (binding_plan){.data = data};
     ARENA_TRY(self->tables, total->memory, count, error);
     for (size_t i = 0; i < count; i++) {
-        CUBESUM_TRY(merkle_plan_make(&self->tables[i], total, &tables[i], error));
-        self->gathered_words += self->tables[i].gathered_words;
+        if (tables[i].shard.height == 0)
+            continue;
+        CUBESUM_TRY(merkle_plan_make(&self->tables[self->table_count], total, &tables[i], error));
+        self->gathered_words += self->tables[self->table_count++].gathered_words;
     }
     if (count > 0) {
         planner_add_agreement(total);

@@ -81,8 +81,8 @@ static cubesum_status report_excess(count_check *self, reading *rows, size_t ind
         lookup->has_max_count
             ? REJECTED(error, "the count is %s, and its max_count %" PRIu64, count.text, lookup->max_count)
             : INVALID(error, "the count is %s, which is no integer; " FREE_COUNT_HINT, count.text);
-    error_prefix(status, error, "table \"%s\", row %" PRIu64 ", lookup %u", table->trace->name, first.row,
-                 first.output);
+    error_prefix(status, error, "table \"%s\", row %" PRIu64 ", lookup %u%s", table->trace->name, first.row,
+                 first.output, name_quoted(lookup->name).text);
     return status;
 }
 
@@ -92,14 +92,10 @@ static uint64_t join_limbs(const uint64_t limbs[2]) {
 
 /* A tuple's counts add up to between minus the negative total and the positive one. While both are below p,
  * only 0 is a multiple of p. */
-static cubesum_status judge_table(count_check *self, reading *rows, size_t index, cubesum_error *error) {
+static cubesum_status add_to_buses(count_check *self, const trace_view *table, cubesum_error *error) {
     const constraint_system *system = self->instance->system;
-    const trace_view *table = rows->readers[index].view;
     const lookup_list *list = lookups_of(self, table);
     const magnitude_sums *totals = self->totals + list->first;
-    for (size_t i = 0; i < list->count; i++)
-        if (totals[i].excesses)
-            return report_excess(self, rows, index, error);
     for (size_t i = 0; i < list->count; i++) {
         const air_lookup *lookup = &list->items[i];
         for (unsigned sign = 0; sign < 2 && !lookup->has_free_count && looks_at(self, lookup); sign++) {
@@ -108,13 +104,27 @@ static cubesum_status judge_table(count_check *self, reading *rows, size_t index
                 self->summed[list->first + i].by_sign[sign] = total;
             *bus = add_magnitudes(*bus, total);
             if (*bus >= system->field->info.modulus)
-                return INVALID(
-                    error,
-                    "bus \"%s\": its counts could wrap: with table \"%s\", lookup %zu, the %s ones "
-                    "add up to p or more in magnitude; " FREE_COUNT_HINT,
-                    system->buses[lookup->bus].name, table->trace->name, i, sign ? "negative" : "positive");
+                return INVALID(error,
+                               "bus \"%s\": its counts could wrap: with %s, lookup %zu, the %s ones "
+                               "add up to p or more in magnitude; " FREE_COUNT_HINT,
+                               system->buses[lookup->bus].name,
+                               air_label(&system->tables[table->trace->number]).text, i,
+                               sign ? "negative" : "positive");
         }
     }
+    return CUBESUM_OK;
+}
+
+static cubesum_status judge_table(count_check *self, reading *rows, size_t index, cubesum_error *error) {
+    const trace_view *table = rows->readers[index].view;
+    const lookup_list *list = lookups_of(self, table);
+    for (size_t i = 0; i < list->count; i++)
+        if (self->totals[list->first + i].excesses)
+            return report_excess(self, rows, index, error);
+    if (!self->could_wrap)
+        return add_to_buses(self, table, error);
+    if (self->could_wrap->status == CUBESUM_OK)
+        (void)add_to_buses(self, table, self->could_wrap);
     return CUBESUM_OK;
 }
 
@@ -189,7 +199,7 @@ static cubesum_status verify_table(count_check *self, const cells_plan *plan, cu
 }
 
 cubesum_status counts_verify(cubesum_context *context, const counts_plan *plan, const instance *claimed,
-                             count_totals *summed, cubesum_error *error) {
+                             count_totals *summed, cubesum_error *could_wrap, cubesum_error *error) {
     if (plan->table_count == 0)
         return CUBESUM_OK;
     SCOPED(arena_free) arena memory = {0};
@@ -201,6 +211,7 @@ cubesum_status counts_verify(cubesum_context *context, const counts_plan *plan, 
     context->main->ops->clear(context->main, block, sum_bytes(claimed->system));
     CUBESUM_TRY(counts_open(&self, context, &memory, claimed, summed,
                             (result_buffer){(uint64_t *)block, totals}, error));
+    self.could_wrap = could_wrap;
     for (size_t i = 0; i < plan->table_count; i++)
         CUBESUM_TRY(verify_table(&self, &plan->tables[i], error));
     return CUBESUM_OK;

@@ -2,54 +2,12 @@
 
 #include "engine/statement/count_bounds.h"
 
-static cubesum_source *digit_source(const trace *rows) {
-    return (cubesum_source *)&rows->sources[rows->source_count - 1];
-}
-
-static size_t digit_bytes(const trace *rows) {
-    return workspace_aligned(digit_source(rows)->columns * digit_source(rows)->column_stride);
-}
-
-/* In the form of the first source, so that the table's columns stay uniform if they are. */
-cubesum_status digits_describe(trace *rows, planner *total, const air_table *air, cubesum_error *error) {
-    size_t count = air->column_count - air->declared.columns, word = rows->field->info.word_bytes;
-    if (count == 0)
-        return CUBESUM_OK;
-    cubesum_source *sources;
-    ARENA_TRY(sources, total->memory, rows->source_count + 1, error);
-    memcpy(sources, rows->sources, rows->source_count * sizeof *sources);
-    sources[rows->source_count++] =
-        (cubesum_source){sizeof *sources,
-                         source_origin_in_place(total->machine.is_gpu),
-                         CUBESUM_BASE,
-                         sources->form,
-                         count,
-                         .row_stride = word,
-                         .column_stride = round_up(rows->shard.rows * word, sizeof(element))};
-    rows->sources = sources;
-    rows->column_count += (uint32_t)count;
-    rows->row_bytes += count * word;
-    total->machine = machine_holding(total->machine, digit_bytes(rows));
-    return CUBESUM_OK;
-}
-
-cubesum_status digits_allocate(cubesum_context *context, arena *memory, const trace *rows,
-                               const air_table *air, cubesum_error *error) {
-    if (rows->column_count <= air->declared.columns || rows->shard.rows == 0)
-        return CUBESUM_OK;
-    char *block;
-    CUBESUM_TRY(workspace_take(context, memory, &block, digit_bytes(rows), error));
-    context->main->ops->clear(context->main, block, digit_bytes(rows));
-    digit_source(rows)->data = block;
-    return CUBESUM_OK;
-}
-
 cubesum_status digits_plan_make(digits_plan *self, planner *total, const instance *claimed,
                                 const trace *traces, cubesum_error *error) {
     ARENA_TRY(self->tables, total->memory, claimed->forest.tree_count, error);
     for (size_t i = 0; i < claimed->system->table_count; i++) {
         const cubesum_program *values = claimed->system->tables[i].digits.values;
-        if (values)
+        if (values && claimed->tables[i].height > 0)
             CUBESUM_TRY(
                 cells_plan_make(&self->tables[self->table_count++], total, &traces[i], values, error));
     }
@@ -66,7 +24,9 @@ static void write_rows(void *user, const column_set *cells, uint64_t first, uint
                        uint64_t *saw_bad_word) {
     (void)saw_bad_word;
     const digit_writer *self = user;
-    digit_job job = {*cells, .rows = rows, .out = source_run(self->rows->field, digit_source(self->rows))};
+    digit_job job = {*cells, .rows = rows,
+                     .out =
+                         source_run(self->rows->field, &self->rows->sources[self->rows->source_count - 1])};
     job.out.first.data += first * job.out.first.stride;
     for (; job.index < self->list->count; job.index++, job.out.first.data += job.digits * job.out.pitch) {
         uint64_t bound = self->list->bounds[job.index];

@@ -1,16 +1,9 @@
-/* The columns of binary digits by which a committed proof bounds some counts. They are a table's last source,
- * and stay in the back end's memory. The bound on a bus keeps such a table short. */
+/* The columns of binary digits by which a committed proof bounds some counts. They are a table's last source.
+ * The bound on a bus keeps such a table short. */
 #pragma once
 
 #include "engine/statement/instance.h"
 #include "engine/toolkit/cells.h"
-
-/* Adds that source to a table's trace, still without its memory, which the planner's machine then holds. */
-cubesum_status digits_describe(trace *rows, planner *total, const air_table *air, cubesum_error *error);
-
-/* Before the table is loaded. The columns last as long as `memory`. */
-cubesum_status digits_allocate(cubesum_context *context, arena *memory, const trace *rows,
-                               const air_table *air, cubesum_error *error);
 
 typedef struct digits_plan {
     cells_plan *tables;

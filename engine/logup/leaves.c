@@ -15,14 +15,12 @@ static void open_table(leaf_maker *self, size_t tree) {
     const reader *source = &rows->readers[tree];
     memcpy(rows->presets + table->terms_at, table->terms, table->term_count * sizeof *table->terms);
     memcpy(rows->presets + table->forms_at, table->forms, table->form_count * sizeof *table->forms);
-    if (table->list->computed_atoms)
-        program_constants(table->list->computed_atoms, (element *)(rows->presets + table->constants_at),
-                          self->plan->instance->publics);
+    atoms_open(&table->atoms, rows, self->plan->instance->publics);
     bool has_base_counts = self->trees->plan->trees[tree].has_base_leaves;
     self->tables[tree] = (leaf_job){.columns = source->unfolded.list,
                                     .column_count = source->view->width,
                                     .lookup_count = (uint32_t)table->list->count,
-                                    .is_plain = are_plain(source) && !table->has_ext_atoms && has_base_counts,
+                                    .is_plain = are_plain(source) && !table->atoms.are_ext && has_base_counts,
                                     .terms = reading_preset(rows, table->terms_at),
                                     .forms = reading_preset(rows, table->forms_at),
                                     .powers = reading_preset(rows, table->powers_at),
@@ -60,19 +58,14 @@ static void launch(leaf_maker *self) {
 
 /* Gives the columns of a chunk's atoms. */
 static column_run queue_atoms(leaf_maker *self, size_t tree, const chunk *piece) {
-    const table_leaves *table = &self->plan->tables[tree];
-    const cubesum_program *program = table->list->computed_atoms;
+    const atoms_plan *atoms = &self->plan->tables[tree].atoms;
     reading *rows = &self->rows;
-    bool streams = reader_streams(rows->readers[tree].plan);
-    void *atoms = (streams ? reading_chunk_buffer : reading_buffer)(rows, table->atoms_at);
-    if (streams || !self->has_atoms) {
-        self->programs[tree] = (claim_pass){program->code, reading_preset(rows, table->constants_at),
-                                            .outputs = {atoms, 0, piece->rows.rows, !table->has_ext_atoms}};
-        table_pass pass = reading_row_pass(rows, tree, piece, PASS_OUTPUTS, &self->programs[tree], 1);
+    if (reader_streams(rows->readers[tree].plan) || !self->has_atoms) {
+        table_pass pass = atoms_pass(atoms, &self->programs[tree], rows, tree, piece);
         pass.saw_bad_word = leaves_flag(self, tree);
         reading_queue(rows, &pass);
     }
-    return source_dense_run(program->field, atoms, table->has_ext_atoms, piece->rows.rows);
+    return atoms_of_chunk(atoms, rows, tree, piece);
 }
 
 static void queue_chunk(leaf_maker *self, size_t tree, leaf_job job, const chunk *piece) {
@@ -108,8 +101,7 @@ static void find_buffers(const leaf_maker *self, node_chunk *made, size_t tree) 
     const table_leaves *table = &self->plan->tables[tree];
     made->used = 0;
     for (unsigned i = 0; i < 2; i++)
-        made->buffers[i] = table->has_node_chunks ? reading_chunk_buffer(&self->rows, table->nodes_at[i])
-                                                  : (void *)self->trees->memory[ON_DEVICE];
+        made->buffers[i] = reading_chunk_buffer(&self->rows, table->nodes_at[i]);
 }
 
 static void make_chunk(leaf_maker *self, node_chunk *made, size_t tree, unsigned layers) {

@@ -50,6 +50,5 @@ typedef struct node_chunk {
 static inline element *node_chunk_next_buffer(node_chunk *self) { return self->buffers[self->used ^= 1]; }
 
 /* for (node_chunk made = {0}; leaves_next_chunk(self, &made, tree, layer, bits);). Each holds whole subcubes
- * of the layer's next `bits` variables. A tree that has no buffers for chunks gives only its leaves, and in
- * the place of all trees, which are lost. */
+ * of the layer's next `bits` variables. The tree has buffers for chunks. */
 bool leaves_next_chunk(leaf_maker *self, node_chunk *made, size_t tree, unsigned layer, unsigned bits);

@@ -2,17 +2,10 @@
  * tables are read. */
 #pragma once
 
+#include "atoms.h"
 #include "engine/statement/instance.h"
-#include "engine/trace/reading_plan.h"
 #include "gkr_plan.h"
 #include "kernels/leaves.h"
-
-/* The search for an unbalanced bus works in the reading's results: on the buckets' sums, or a word for each
- * tree; and then the suspects. */
-enum {
-    TALLY_WORDS = BUCKETS * BUCKET_MOMENTS * ELEMENT_LIMBS,
-    BUS_SEARCH_WORDS = TALLY_WORDS + BUCKETS * ELEMENT_WORDS
-};
 
 typedef struct table_leaves {
     const lookup_list *list;
@@ -20,12 +13,11 @@ typedef struct table_leaves {
     leaf_form *forms;
     uint32_t form_count, term_count;
     size_t power_count;
-    bool has_ext_atoms;   /* among those that are computed, which are then all so */
+    atoms_plan atoms;
     bool has_node_chunks; /* as a layer of its tree is streamed, or made above the reach of the leaves' kernel
                            */
-    size_t terms_at, forms_at, powers_at, constants_at; /* presets */
-    size_t atoms_at;                                    /* a buffer, or a chunk's */
-    size_t nodes_at[2];                                 /* a chunk's */
+    size_t terms_at, forms_at, powers_at; /* presets */
+    size_t nodes_at[2];                   /* a chunk's */
 } table_leaves;
 
 typedef struct leaves_plan {

@@ -1,6 +1,5 @@
 #include "logup.h"
 
-#include "diagnose.h"
 #include "engine/base/fingerprint.h"
 #include "engine/runtime/grind.h"
 #include "gkr.h"
@@ -148,7 +147,7 @@ cubesum_status logup_prove(cubesum_context *context, const logup_plan *plan, cha
     /* A bus that is false says more than one that could be. */
     cubesum_status status = counts_judge_leaves(&self.counts, &self.leaves.rows, error);
     if ((status == CUBESUM_OK || status == CUBESUM_INVALID) && !do_roots_cancel(&self.trees))
-        return diagnose_buses(&self.leaves, error);
+        return error_shared(REJECTED(error, "a bus is not balanced"), error);
     CUBESUM_TRY(status);
     CUBESUM_TRY(prove_layers(&self, error));
     return lookups_draw_claims(to, &self.leaves.drawn, self.gkr_channel.claims, error);

@@ -63,12 +63,14 @@ static cubesum_status prove_with_sums(const batch_prover *self, cubesum_value *s
 cubesum_status batch_prove(proof_state *state, const void *schedule, cubesum_error *error) {
     const constraint_system *system = state->inputs->instance->system;
     const sumcheck_shape *part = layout_first_sumcheck(state->inputs->layout);
+    if (part->claim_count == 0)
+        return CUBESUM_OK;
     batch_prover self = {&state->channel, system->field, part,
                          .messages = proof_messages(state->proof, part)};
     CUBESUM_TRY(channel_draw_zerochecks(self.channel, error));
     session_inputs inputs = {self.channel->claims, {.weights = self.channel->batch_weights}};
     host_batch on_host = {self.channel, .part = part};
-    if (sessions_batch(system))
+    if (sessions_batch(state->inputs->instance))
         inputs.batch.sum = channel_begin_sumcheck(self.channel, part);
     else
         CUBESUM_TRY(host_batch_open(self.on_host = &on_host, error));

@@ -1,9 +1,23 @@
 #include "committed_phases.h"
 
 #include "engine/commit/opening_prover.h"
+#include "engine/logup/counting.h"
 #include "engine/logup/counts.h"
 #include "engine/logup/digits.h"
 #include "engine/verifier/keyed.h"
+
+static bool has_counted_columns(const proof_inputs *inputs) {
+    return inputs->instance->system->has_counted_columns;
+}
+
+static cubesum_status plan_counting(void *schedule, planner *total, const proof_inputs *inputs,
+                                    cubesum_error *error) {
+    return counting_plan_make(schedule, total, inputs->instance, inputs->placed, error);
+}
+
+static cubesum_status count_uses(proof_state *state, const void *schedule, cubesum_error *error) {
+    return counting_fill(state->context, schedule, error);
+}
 
 static cubesum_status plan_digits(void *schedule, planner *total, const proof_inputs *inputs,
                                   cubesum_error *error) {
@@ -29,7 +43,9 @@ static bool has_fixed(const proof_inputs *inputs) {
     return is_committed(inputs) && inputs->commitments[FIXED].lanes > 0;
 }
 
-static bool has_witness(const proof_inputs *inputs) { return inputs->instance->system->has_witness; }
+static bool has_witness(const proof_inputs *inputs) {
+    return is_committed(inputs) && inputs->commitments[WITNESS].lanes > 0;
+}
 
 static cubesum_status plan_fixed(void *schedule, planner *total, const proof_inputs *inputs,
                                  cubesum_error *error) {
@@ -66,7 +82,7 @@ static cubesum_status finish_key(proof_state *state, const void *schedule, cubes
     keyed->instance = inputs->instance;
     memcpy(keyed->commitments, inputs->commitments, sizeof keyed->commitments);
     ARENA_TRY(keyed->fixed.totals, &state->memory, inputs->instance->system->lookup_count, error);
-    CUBESUM_TRY(counts_verify(state->context, schedule, inputs->instance, keyed->fixed.totals, error));
+    CUBESUM_TRY(counts_verify(state->context, schedule, inputs->instance, keyed->fixed.totals, NULL, error));
     state->key = (key_writer){.memory = &state->memory};
     CUBESUM_TRY(key_write_whole(&state->key, keyed, &inputs->key_start, error));
     if (inputs->data.key && memcmp(inputs->data.key->digest, &keyed->key_digest, sizeof(digest)) != 0)
@@ -117,6 +133,8 @@ static cubesum_status open_commitments(proof_state *state, const void *schedule,
     return CUBESUM_OK;
 }
 
+const phase phase_of_counting = {"counted columns", STAGE_PROVE, sizeof(counting_plan),
+                                 plan_counting,     count_uses,  has_counted_columns};
 const phase phase_of_digits = {"digits",    STAGE_PROVE,  sizeof(digits_plan),
                                plan_digits, write_digits, has_witness};
 const phase phase_of_fixed_columns = {"fixed columns", STAGE_PROVE, sizeof(commitment_plan),

@@ -3,6 +3,7 @@
 
 #include "phase.h"
 
-extern const phase phase_of_digits, phase_of_fixed_columns, phase_of_key, phase_of_witness, phase_of_openings;
+extern const phase phase_of_counting, phase_of_digits, phase_of_fixed_columns, phase_of_key, phase_of_witness,
+    phase_of_openings;
 
 static inline bool is_committed(const proof_inputs *inputs) { return inputs->use != INPUTS_PLAIN; }

@@ -52,12 +52,12 @@ cubesum_status host_batch_take_sums(host_batch *self, cubesum_value *sums, const
     self->session = session;
     for (size_t i = 0; i < part->claim_count; i++) {
         size_t number = part->claims[i];
-        claim_kind kind = self->channel->instance->system->claims[number].kind;
+        const air_claim *claim = &self->channel->instance->system->claims[number];
         if (part->skip)
             find_skip_eq(self, i);
-        if (kind == CLAIM_SUM)
-            *sums++ = field_of(self)->to_value(claimed_sum(self, i));
-        if (kind == CLAIM_LEAVES && !element_equal(claimed_sum(self, i), self->channel->sums[number]))
+        if (claim->kind == CLAIM_SUM)
+            sums[claim->sum] = field_of(self)->to_value(claimed_sum(self, i));
+        if (claim->kind == CLAIM_LEAVES && !element_equal(claimed_sum(self, i), self->channel->sums[number]))
             return FAULTY_MACHINE(error, "the lookups' leaves do not match their table");
     }
     return CUBESUM_OK;

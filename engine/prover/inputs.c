@@ -12,6 +12,9 @@ static cubesum_status check_source(const cubesum_source *source, size_t number, 
     for (size_t index = first; index < first + source->columns; index++) {
         if (table->types[index] != source->type)
             return INVALID(error, "source %zu is not of the type of its column %zu", number, index);
+        if (table->is_counted[index])
+            return INVALID(error, "source %zu runs into column %zu, which is counted and has no source",
+                           number, index);
         if (table->is_witness[index] != table->is_witness[first])
             return INVALID(error, "source %zu has both fixed and witness columns", number);
     }
@@ -34,10 +37,21 @@ static cubesum_status check_all_taken(const cubesum_data *data, size_t taken, cu
     return CUBESUM_OK;
 }
 
+/* The first column from this one on that has a source, or the end. */
+static size_t given_column(const air_table *table, size_t index) {
+    while (index < table->declared.columns && table->is_counted[index])
+        index++;
+    return index;
+}
+
+#define FOR_EACH_GIVEN_RUN(first, table, width)                                                              \
+    for (size_t(first) = given_column(table, 0); (first) < (table)->declared.columns;                        \
+         (first) = given_column(table, (first) + (width)))
+
 static size_t like_columns(const air_table *table, size_t first) {
     size_t end = first;
     while (end < table->declared.columns && table->types[end] == table->types[first] &&
-           table->is_witness[end] == table->is_witness[first])
+           table->is_witness[end] == table->is_witness[first] && !table->is_counted[end])
         end++;
     return end - first;
 }
@@ -49,7 +63,7 @@ static cubesum_status stand_in_for_witness(cubesum_data *data, arena *memory, co
     cubesum_source *sources = NULL;
     size_t count = 0, taken = 0;
     for (const air_table *table = system->tables; table < system->tables + system->table_count; table++) {
-        for (size_t first = 0; first < table->declared.columns; first += sources[count++].columns) {
+        FOR_EACH_GIVEN_RUN(first, table, sources[count++].columns) {
             if (!ARENA_GROW(memory, sources, count))
                 return OUT_OF_MEMORY(error);
             bool is_read = given && !table->is_witness[first], is_given = is_read || has_witness;
@@ -99,8 +113,8 @@ static cubesum_status describe_traces(proof_inputs *self, const planner *for_ran
         const instance_table *table = &self->instance->tables[i];
         size_t first = taken;
         cubesum_source source;
-        for (size_t index = 0; index < table->air->declared.columns; index += source.columns)
-            CUBESUM_TRY(take_source(&source, &self->data, &taken, table->air, index, error));
+        FOR_EACH_GIVEN_RUN(index, table->air, source.columns)
+        CUBESUM_TRY(take_source(&source, &self->data, &taken, table->air, index, error));
         self->traces[i] =
             (trace){system->field, machine_shard(&rank, system->order, table->height, table->variables), i,
                     table->air->name, .next = table->air->next};

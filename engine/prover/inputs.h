@@ -32,6 +32,8 @@ cubesum_status inputs_read_for(proof_inputs *self, inputs_use use, const planner
                                const cubesum_statement *statement, const cubesum_data *data,
                                cubesum_error *error);
 
+static inline bool has_lookups(const proof_inputs *inputs) { return inputs->instance->forest.tree_count > 0; }
+
 /* The machine, as it deals the rows of these. */
 static inline machine inputs_machine(const proof_inputs *self, machine rank) {
     rank.slabs = self->use == INPUTS_PLAIN ? rank.slabs : self->instance->system->slabs;

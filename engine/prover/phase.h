@@ -19,6 +19,7 @@ typedef struct proof_state {
     keyed_instance keyed;
     key_writer key;
     held_commitment *commitments[COMMITMENTS]; /* NULL without such columns */
+    cubesum_error could_wrap;                  /* which a check reports only if all buses balance */
 } proof_state;
 
 typedef struct phase {

@@ -29,8 +29,6 @@ static cubesum_status open_proof(proof_state *state, const void *schedule, cubes
     return channel_open(&state->channel, &state->memory, inputs->instance, state->proof, error);
 }
 
-static bool has_lookups(const proof_inputs *inputs) { return inputs->instance->system->lookup_count > 0; }
-
 static cubesum_status plan_lookups(void *schedule, planner *total, const proof_inputs *inputs,
                                    cubesum_error *error) {
     return logup_plan_make(schedule, total, inputs->instance, inputs->placed, error);
@@ -63,7 +61,7 @@ static cubesum_status plan_counts(void *schedule, planner *total, const proof_in
 }
 
 static cubesum_status check_counts(proof_state *state, const void *schedule, cubesum_error *error) {
-    return counts_verify(state->context, schedule, state->inputs->instance, NULL, error);
+    return counts_verify(state->context, schedule, state->inputs->instance, NULL, NULL, error);
 }
 
 static bool is_plain(const proof_inputs *inputs) { return !is_committed(inputs); }
@@ -75,6 +73,7 @@ const phase phases_check = {"evaluations", STAGE_CHECK, sizeof(sessions_plan), s
 
 const phase *const phases_of_proving[] = {
     &phases_binding,
+    &phase_of_counting,
     &phase_of_digits,
     &phase_of_fixed_columns,
     &phase_of_key,

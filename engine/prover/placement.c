@@ -1,6 +1,7 @@
 #include "placement.h"
 
 #include "engine/runtime/mail.h"
+#include "filled.h"
 
 #include <stdlib.h>
 
@@ -42,7 +43,7 @@ static size_t message_bytes(const trace *table, uint64_t rows) {
 }
 
 /* The smallest first. A table whose skip would cross ranks has to be on one anyway, and would get there as
- * extension values. Digits are written where the rows are committed, so their tables stay. */
+ * extension values. Columns are filled where the rows are committed, so their tables stay. */
 static void choose_tables(candidate *all, const proof_inputs *inputs, double rank_work) {
     const constraint_system *system = inputs->instance->system;
     size_t spare = MOST_MOVED_BYTES;
@@ -53,7 +54,7 @@ static void choose_tables(candidate *all, const proof_inputs *inputs, double ran
         bool is_small =
             system->table_count > 1 && (!table->shard.is_split || each->work * SMALL_PART <= rank_work);
         bool fits = (double)table->shard.height * (double)table->row_bytes <= (double)spare;
-        each->is_placed = air->column_count == air->declared.columns && (crosses || (is_small && fits));
+        each->is_placed = table->shard.height > 0 && !filled_has_any(air) && (crosses || (is_small && fits));
         spare -= each->is_placed && fits ? table->shard.height * table->row_bytes : 0;
     }
 }

@@ -1,6 +1,6 @@
 #include "proof_plan.h"
 
-#include "engine/logup/digits.h"
+#include "filled.h"
 
 /* The smallest first, as each table that is left takes a sweep of its own in every pass. */
 static void plan_loading(proof_plan *self, planner *total, size_t bytes) {
@@ -31,12 +31,13 @@ cubesum_status proof_plan_make(proof_plan *self, proof_job job, machine rank, si
     self->schedules = ARENA_ARRAY(&self->memory, void *, phase_count);
     self->loads = ARENA_ARRAY(&self->memory, bool, table_count);
     ARENA_TRY(self->inputs.traces, &self->memory, table_count, error);
-    for (size_t i = 0; i < table_count; i++)
-        self->inputs.traces[i] = trace_on_machine(job.inputs->traces[i], &rank);
     planner total = {&self->memory, .machine = inputs_machine(job.inputs, rank)};
-    for (size_t i = 0; job.inputs->use == INPUTS_COMMITTED && i < table_count; i++)
-        CUBESUM_TRY(digits_describe(&self->inputs.traces[i], &total, &job.inputs->instance->system->tables[i],
-                                    error));
+    for (size_t i = 0; i < table_count; i++) {
+        trace *rows = &self->inputs.traces[i];
+        *rows = trace_on_machine(job.inputs->traces[i], &rank);
+        CUBESUM_TRY(filled_describe(rows, &total, &job.inputs->instance->system->tables[i],
+                                    job.inputs->use != INPUTS_FOR_KEY, error));
+    }
     plan_loading(self, &total, job.inputs->use == INPUTS_FOR_KEY ? 0 : load_bytes);
     self->loaded_bytes = total.machine.held_bytes;
     CUBESUM_TRY(placement_plan(&self->placing, &total, &self->inputs, error));

@@ -1,6 +1,6 @@
 #include "residence.h"
 
-#include "engine/logup/digits.h"
+#include "filled.h"
 
 static machine with_limit(machine rank, size_t memory_limit) {
     rank.memory_limit = memory_limit;
@@ -120,7 +120,9 @@ static cubesum_status load_tables(cubesum_context *context, proof_plan *plan, cu
     cubesum_status status = CUBESUM_OK;
     const constraint_system *system = plan->inputs.instance->system;
     for (size_t i = 0; status == CUBESUM_OK && i < system->table_count; i++) {
-        status = digits_allocate(context, &plan->memory, &plan->inputs.traces[i], &system->tables[i], error);
+        if (plan->inputs.use != INPUTS_FOR_KEY)
+            status =
+                filled_allocate(context, &plan->memory, &plan->inputs.traces[i], &system->tables[i], error);
         if (status == CUBESUM_OK && plan->loads[i])
             status = trace_load(context, &plan->memory, &plan->inputs.traces[i], error);
     }

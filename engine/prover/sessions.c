@@ -26,7 +26,7 @@ static cubesum_status make_plan(sessions_plan *self, planner *total, const proof
         session_plan *plan = &self->parts[index_of(part)];
         *plan = (session_plan){.table_count = part->table_count,
                                .skip = part->skip,
-                               .is_batched = proves && sessions_batch(inputs->instance->system),
+                               .is_batched = proves && sessions_batch(inputs->instance),
                                .has_skip_eq = part->polynomial_count > 0,
                                .is_sealed = true};
         ARENA_TRY(plan->tables, total->memory, part->table_count, error);

@@ -16,7 +16,7 @@ cubesum_status sessions_plan_evaluations(void *schedule, planner *total, const p
                                          cubesum_error *error);
 
 /* Whether the session batches the claims. The weights are drawn after the sums, which a first pass finds. */
-static inline bool sessions_batch(const constraint_system *system) { return system->sum_count == 0; }
+static inline bool sessions_batch(const instance *claimed) { return !claimed->has_sums; }
 
 /* Collective. The claims go by their numbers in the system. */
 cubesum_status sessions_open(cubesum_context *context, cubesum_session **session, const sessions_plan *plan,

@@ -18,9 +18,12 @@ static cubesum_status open_sums(cubesum_context *context, cubesum_session **sess
     for (size_t i = 0; i < system->sum_count; i++)
         claims[i] = (cubesum_claim){sizeof *claims, system->sums[i].program, inputs.instance->publics,
                                     .eq = inputs.instance->sums[i].eq};
-    for (size_t i = 0; i < system->table_count; i++) {
+    for (size_t i = 0; i < system_named_tables(system); i++) {
         const air_table *air = &system->tables[i];
         const trace *rows = &inputs.traces[i];
+        if (rows->shard.height == 0 || rows->column_count < air->declared.columns)
+            return INVALID(error, "table \"%s\" has %s, which only a whole proof can have", air->name,
+                           rows->shard.height ? "a counted column" : "no rows");
         tables[i] = (cubesum_table){.size = sizeof *tables,
                                     .height = rows->shard.height,
                                     .sources = rows->sources,
@@ -31,7 +34,7 @@ static cubesum_status open_sums(cubesum_context *context, cubesum_session **sess
                                     .next = air->next};
     }
     cubesum_session_config config = {sizeof config, system->field->id, system->order, .tables = tables,
-                                     .table_count = system->table_count};
+                                     .table_count = system_named_tables(system)};
     CUBESUM_TRY(inputs_agree(context, &inputs, 'S', error));
     CUBESUM_TRY(cubesum_session_create(context, session, &config, error));
     for (size_t i = 0; i < system->sum_count; i++)

@@ -4,6 +4,7 @@
 #include "cubesum/context.h"
 
 typedef enum activity {
+    ACTIVITY_COUNTING,
     ACTIVITY_COMMIT,
     ACTIVITY_GRINDING,
     ACTIVITY_LEAVES,

@@ -122,7 +122,7 @@ static cubesum_status find_rows(const cubesum_comm *comm, cubesum_rows *rows, cu
                                 cubesum_error *error) {
     REQUIRE(rows, error);
     CUBESUM_TRY(argument_order(order, error));
-    CUBESUM_TRY(argument_height(height, error));
+    CUBESUM_TRY(argument_height(max_u64(height, 1), error));
     CUBESUM_TRY(argument_variables(&variables, height, variables, error));
     shard whole = shard_of_slabs(order, height, variables, slabs, comm->rank, comm->ranks);
     *rows = shard_public_rows(shard_as_read(whole, min_u32(bound, variables), comm->rank));
@@ -184,8 +184,8 @@ void context_count_as_held(cubesum_context *context, size_t bytes) { usage_hold(
 
 void context_count_as_freed(cubesum_context *context, size_t bytes) { usage_release(&context->usage, bytes); }
 
-const char *const activity_names[ACTIVITIES] = {"commit",   "grinding", "leaves", "trees",  "gkr",
-                                                "sumcheck", "opening",  "host",   "waiting"};
+const char *const activity_names[ACTIVITIES] = {"counting", "commit",   "grinding", "leaves", "trees",
+                                                "gkr",      "sumcheck", "opening",  "host",   "waiting"};
 
 static double counted_ms(const cubesum_context *context) {
     double total = context->comm->waited_ms;

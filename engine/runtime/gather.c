@@ -10,6 +10,27 @@ static cubesum_status gather_by_exchange(cubesum_context *context, char *blocks,
     return context_exchange(context, (exchange_bounds){block_bytes, comm->ranks - 1}, error);
 }
 
+static cubesum_status sum_by_rounds(cubesum_context *context, uint64_t *words, size_t count,
+                                    cubesum_error *error) {
+    size_t round = (context->comm->sum_on_device ? DEVICE_ROUND_BYTES : HOST_ROUND_BYTES) / sizeof *words;
+    for (size_t done = 0; done < count; done += round)
+        CUBESUM_TRY(context_collect_keeping(context, context->post->scratch, words + done, 0,
+                                            min_u64(count - done, round), error));
+    return CUBESUM_OK;
+}
+
+cubesum_status context_sum_in_place(cubesum_context *context, uint64_t *words, size_t count,
+                                    cubesum_error *error) {
+    cubesum_comm *comm = context->comm;
+    if (comm->ranks == 1)
+        return CUBESUM_OK;
+    traffic counted = comm->sent;
+    count_collective(&counted, comm->ranks, count);
+    cubesum_status status = sum_by_rounds(context, words, count, error);
+    comm->sent = counted;
+    return status;
+}
+
 static cubesum_status gather_by_sums(cubesum_context *context, char *blocks, size_t block_bytes,
                                      cubesum_error *error) {
     backend *main = context->main;
@@ -17,11 +38,7 @@ static cubesum_status gather_by_sums(cubesum_context *context, char *blocks, siz
            bytes = (size_t)context->comm->ranks * block_bytes;
     main->ops->clear(main, blocks, own);
     main->ops->clear(main, blocks + own + block_bytes, bytes - own - block_bytes);
-    for (size_t done = 0; done < bytes; done += HOST_ROUND_BYTES)
-        CUBESUM_TRY(context_collect_keeping(context, context->post->scratch, (uint64_t *)(blocks + done), 0,
-                                            min_u64(bytes - done, HOST_ROUND_BYTES) / sizeof(uint64_t),
-                                            error));
-    return CUBESUM_OK;
+    return sum_by_rounds(context, (uint64_t *)blocks, bytes / sizeof(uint64_t), error);
 }
 
 /* A gather that is too long for one deadline goes in an exchange's rounds. */

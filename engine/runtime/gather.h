@@ -12,6 +12,10 @@ enum { RIDING_GATHER_BYTES = 2 << 20 };
 cubesum_status context_gather(cubesum_context *context, void *blocks, size_t block_bytes,
                               cubesum_error *error);
 
+/* Collective in the same way. Words of that memory become their sums over the ranks. */
+cubesum_status context_sum_in_place(cubesum_context *context, uint64_t *words, size_t count,
+                                    cubesum_error *error);
+
 static inline void planner_add_gather(planner *self, size_t block_bytes) {
     planner_add_exchange(self, block_bytes * (size_t)(self->machine.ranks - 1));
 }

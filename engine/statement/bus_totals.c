@@ -8,11 +8,11 @@ cubesum_status count_bounds_check_system(const constraint_system *system, cubesu
         for (size_t k = 0; k < list->count; k++)
             if (list->items[k].kind == COUNT_CONSTRAINED &&
                 (list->items[k].has_max_count || !list->items[k].has_free_count))
-                return INVALID(
-                    error,
-                    "table \"%s\", lookup %zu: its count reads a column and a public, so no key can "
-                    "bound it; make that column a witness, or give the lookup free_count alone",
-                    system->tables[i].name, k);
+                return INVALID(error,
+                               "table \"%s\", lookup %zu: its count reads a column and a public, or "
+                               "row_index, so no key can "
+                               "bound it; make a column a witness, or give the lookup free_count alone",
+                               system->tables[i].name, k);
     }
     return CUBESUM_OK;
 }
@@ -24,17 +24,23 @@ static void add_rows(count_totals *bus, bool is_negative, uint64_t magnitude, ui
         *total = UINT64_MAX;
 }
 
-/* The known counts of some rows on which the selectors are alike. */
-static cubesum_status add_known(const instance *claimed, const air_table *table, count_totals *buses,
-                                bool is_first, bool is_last, uint64_t rows, cubesum_error *error) {
+/* The known counts of so many rows, on all of which the selectors and periodic columns are as on `row`. */
+static cubesum_status add_known(const instance *claimed, const instance_table *given, count_totals *buses,
+                                uint64_t row, uint64_t rows, cubesum_error *error) {
+    const air_table *table = given->air;
+    bool is_first = row == 0, is_last = row == given->height - 1;
     const field_ops *field = claimed->system->field;
     const lookup_list *list = &table->lookups;
     SCOPED(arena_free) arena memory = {0};
     element selectors[SELECTOR_COUNT] = {[CUBESUM_IS_FIRST] = field->from_integer(is_first),
                                          [CUBESUM_IS_LAST] = field->from_integer(is_last),
                                          [CUBESUM_IS_TRANSITION] = field->from_integer(!is_last)};
+    table_patterns patterns = instance_patterns(claimed, given);
+    row_pattern *on_row;
+    ARENA_TRY(on_row, &memory, patterns.count, error);
+    patterns_on_row(&patterns, on_row, row);
     program_inputs inputs = {ARENA_ARRAY(&memory, element, table->column_count), selectors,
-                             ARENA_ARRAY(&memory, uint32_t, table->column_count)};
+                             ARENA_ARRAY(&memory, uint32_t, table->column_count), on_row};
     const element *counts =
         inputs.next_places ? program_run(list->counts, &memory, claimed->publics, &inputs) : NULL;
     if (!counts)
@@ -64,12 +70,14 @@ static cubesum_status add_table(const instance *claimed, const instance_table *t
         for (unsigned sign = 0; count_has_totals(lookup) && sign < 2; sign++)
             add_rows(&buses[lookup->bus], sign, summed[list->first + i].by_sign[sign], 1);
     }
-    uint64_t height = has_known ? table->height : 0;
+    uint64_t height = has_known ? table->height : 0, period = 1;
+    for (size_t i = 0; has_known && i < list->counts->pattern_uses; i++)
+        period = max_u64(period, list->counts->patterns[i].spec.period);
     if (height > 0)
-        CUBESUM_TRY(add_known(claimed, table->air, buses, true, height == 1, 1, error));
-    if (height > 1)
-        CUBESUM_TRY(add_known(claimed, table->air, buses, false, true, 1, error));
-    return height > 2 ? add_known(claimed, table->air, buses, false, false, height - 2, error) : CUBESUM_OK;
+        CUBESUM_TRY(add_known(claimed, table, buses, 0, 1, error));
+    for (uint64_t row = 1; row <= period && row + 1 < height; row++)
+        CUBESUM_TRY(add_known(claimed, table, buses, row, divide_up(height - 1 - row, period), error));
+    return height > 1 ? add_known(claimed, table, buses, height - 1, 1, error) : CUBESUM_OK;
 }
 
 cubesum_status count_bounds_check(const instance *claimed, const count_totals *summed, cubesum_error *error) {
@@ -78,8 +86,8 @@ cubesum_status count_bounds_check(const instance *claimed, const count_totals *s
     count_totals *buses;
     ARENA_TRY(buses, &memory, system->bus_count, error);
     for (size_t i = 0; i < system->table_count; i++)
-        TRY_AT(add_table(claimed, &claimed->tables[i], buses, summed, error), error, "table \"%s\"",
-               system->tables[i].name);
+        TRY_AT(add_table(claimed, &claimed->tables[i], buses, summed, error), error, "%s",
+               air_label(&system->tables[i]).text);
     for (size_t i = 0; i < system->bus_count; i++)
         for (unsigned sign = 0; sign < 2; sign++)
             if (buses[i].by_sign[sign] >= system->field->info.modulus)

@@ -77,12 +77,14 @@ cubesum_status cubesum_statement_add_lookup(cubesum_statement *statement, const 
     CUBESUM_TRY(statement_last_table(statement, &table, "a lookup", error));
     CUBESUM_TRY(READ_SIZED(cubesum_lookup_spec, &spec, lookup, 0, error));
     CUBESUM_TRY(check_lookup(table, &spec, error));
-    CUBESUM_TRY(forest_check_tree(statement_last_height(statement), table->lookups.count + 1, error));
+    CUBESUM_TRY(
+        forest_check_tree(max_u64(statement_last_height(statement), 1), table->lookups.count + 1, error));
     air_lookup added = {.first_output = (uint32_t)table->lookups.output_count,
                         .value_count = (uint32_t)spec.value_count,
                         .has_max_count = spec.max_count != NULL,
                         .has_free_count = spec.free_count,
                         .max_count = spec.max_count ? *spec.max_count : 0};
+    CUBESUM_TRY(statement_copy_name(statement, &added.name, spec.name, error));
     if (!statement->only_verifies)
         CUBESUM_TRY(compile_and_check_count(statement, &added, table->builder, spec.count, error));
     CUBESUM_TRY(find_or_add_bus(statement, &added.bus, spec.bus, error));

@@ -1,11 +1,12 @@
 #include "committed.h"
 
+/* A table without rows is laid out as one without columns. */
 static cubesum_status take_columns(laid_table *laid, arena *memory, const instance_table *table,
                                    bool of_witness, cubesum_error *error) {
     cubesum_type *types;
     ARENA_TRY(types, memory, table->air->column_count, error);
-    *laid = (laid_table){table->height, .types = types};
-    for (uint32_t i = 0; i < table->air->column_count; i++)
+    *laid = (laid_table){max_u64(table->height, 1), .types = types};
+    for (uint32_t i = 0; table->height > 0 && i < table->air->column_count; i++)
         if (table->air->is_witness[i] == of_witness)
             types[laid->column_count++] = table->air->types[i];
     return CUBESUM_OK;

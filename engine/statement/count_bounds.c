@@ -8,7 +8,7 @@
 /* A product of a higher degree would slow its table by more than columns of digits do. */
 enum { MOST_PRODUCT_DEGREE = 4 };
 
-enum { READS_FIXED = 1, READS_WITNESS = 2, READS_PUBLIC = 4, READS_SELECTOR = 8 };
+enum { READS_FIXED = 1, READS_WITNESS = 2, READS_PUBLIC = 4, READS_SELECTOR = 8, READS_ROW_INDEX = 16 };
 
 /* Of an expression as it is written. The degree sticks just above the most that a product may have. */
 typedef struct count_facts {
@@ -36,7 +36,10 @@ static count_facts facts_of(const air_table *table, const numbered_node *part, c
         return (count_facts){a.reads | b.reads, (unsigned)min_u64(a.degree + b.degree, most),
                              a.has_leading_minus};
     case NODE_SELECTOR:
-        return (count_facts){READS_SELECTOR, .degree = 1};
+    case NODE_PERIODIC:
+    case NODE_NEXT_PERIODIC:
+        return (count_facts){node_is_row_index(part->kind, part->number) ? READS_ROW_INDEX : READS_SELECTOR,
+                             .degree = 1};
     default:
         return (count_facts){0};
     }
@@ -45,7 +48,14 @@ static count_facts facts_of(const air_table *table, const numbered_node *part, c
 static count_kind kind_of(unsigned reads) {
     if (reads & READS_WITNESS || (reads & READS_FIXED && reads & READS_PUBLIC))
         return COUNT_CONSTRAINED;
-    return reads & READS_FIXED ? COUNT_SUMMED : COUNT_KNOWN;
+    return reads & READS_FIXED ? COUNT_SUMMED : reads & READS_ROW_INDEX ? COUNT_CONSTRAINED : COUNT_KNOWN;
+}
+
+/* What makes a count constrained. */
+static const char *cause_of(unsigned reads) {
+    return reads & READS_WITNESS ? "a witness column"
+           : reads & READS_FIXED ? "a column and a public"
+                                 : ROW_INDEX_NAME;
 }
 
 /* A count, without its sign, that must lie from 0 to a bound. */
@@ -91,7 +101,7 @@ static cubesum_status find_kinds(bounder *self, bool constrains, cubesum_error *
         if (!lookup->has_max_count)
             return INVALID(error,
                            "lookup %zu: its count reads %s, and so needs a max_count; " FREE_COUNT_HINT, i,
-                           found.reads & READS_WITNESS ? "a witness column" : "a column and a public");
+                           cause_of(found.reads));
         cubesum_expr value = top->kind == NODE_NEG     ? graph.nodes[top->a].source
                              : found.has_leading_minus ? cubesum_expr_neg(self->builder, roots[i])
                                                        : roots[i];
@@ -118,10 +128,9 @@ static cubesum_status add_constraint(const bounder *self, const bounded_count *c
              count->lookup, count->bound);
     CUBESUM_TRY(cubesum_builder_status(self->builder, error));
     self->builder->nodes[constraint].text = arena_copy_text(self->memory, text);
-    if (!ARENA_GROW(self->memory, table->constraints, table->constraint_count))
-        return OUT_OF_MEMORY(error);
-    table->constraints[table->constraint_count++] = constraint;
-    return CUBESUM_OK;
+    return air_add_constraint(table, self->memory, constraint, table->lookups.items[count->lookup].name)
+               ? CUBESUM_OK
+               : OUT_OF_MEMORY(error);
 }
 
 static cubesum_status bound_by_product(const bounder *self, const bounded_count *count,

@@ -56,7 +56,7 @@ static cubesum_status derive_lookups(instance *self, arena *memory, cubesum_erro
     cubesum_gkr_config config = {sizeof config, system->field->id, system->order, .trees = trees};
     for (size_t i = 0; i < system->claim_count; i++) {
         instance_table *table = &self->tables[system->claims[i].table];
-        if (system->claims[i].kind != CLAIM_LEAVES)
+        if (system->claims[i].kind != CLAIM_LEAVES || table->height == 0)
             continue;
         CUBESUM_TRY(bound_counts(self, memory, table, totals, error));
         table->has_ext_counts = reads_extension(table->air->lookups.counts, self->publics);
@@ -70,7 +70,7 @@ static cubesum_status derive_lookups(instance *self, arena *memory, cubesum_erro
                            "bus \"%s\": its counts could wrap: their bounds, times their tables' heights, "
                            "add up to p or more; " FREE_COUNT_HINT,
                            system->buses[i].name);
-    return forest_read(&self->forest, memory, &config, error);
+    return config.tree_count > 0 ? forest_read(&self->forest, memory, &config, error) : CUBESUM_OK;
 }
 
 static cubesum_status derive_constants(instance *self, arena *memory, cubesum_error *error) {
@@ -83,9 +83,15 @@ static cubesum_status derive_constants(instance *self, arena *memory, cubesum_er
 }
 
 cubesum_status derive_instance(instance *self, arena *memory, cubesum_error *error) {
+    self->most_constraints = 0;
+    self->has_sums = false;
     for (size_t i = 0; i < self->system->table_count; i++) {
-        self->tables[i].air = &self->system->tables[i];
-        self->tables[i].variables = variables_of(self->tables[i].height);
+        instance_table *table = &self->tables[i];
+        table->air = &self->system->tables[i];
+        table->variables = variables_of(table->height);
+        self->most_constraints =
+            max_u64(self->most_constraints, table->height ? table->air->constraint_count : 0);
+        self->has_sums |= table->height > 0 && table->air->sum_count > 0;
     }
     CUBESUM_TRY(sumchecks_lay_out(self, memory, error));
     CUBESUM_TRY(derive_constants(self, memory, error));

@@ -33,8 +33,7 @@ static void hash_optional_values(digester *self, const cubesum_value *values, si
 }
 
 static bool has_hashed_number(node_kind kind) {
-    return kind == NODE_CONSTANT || kind == NODE_COLUMN || kind == NODE_POW || kind == NODE_NEXT ||
-           kind == NODE_SELECTOR;
+    return kind == NODE_CONSTANT || kind == NODE_COLUMN || kind >= NODE_POW;
 }
 
 /* A digest a node, from its operands' digests, so that shared parts cost nothing. A let is only its name. */
@@ -130,6 +129,28 @@ static void hash_lookups(digester *self, const digest *const *digests) {
     }
 }
 
+static void hash_periodic_columns(digester *self, const cubesum_builder *builder) {
+    hash_number(&self->whole, builder->periodic_count);
+    FOR_EACH_PERIODIC(periodic, builder) {
+        digest_text(&self->whole, periodic->name ? periodic->name : "");
+        hash_number(&self->whole, periodic->period);
+        for (uint32_t i = 0; i < periodic->period; i++)
+            hash_number(&self->whole, periodic->values[i]);
+    }
+}
+
+static void hash_periodic(digester *self) {
+    const constraint_system *system = self->system;
+    bool has_any = false;
+    for (size_t i = 0; i < system->table_count; i++)
+        has_any |= system->tables[i].builder->periodic_count > 0;
+    if (!has_any)
+        return;
+    digest_text(&self->whole, "periodic");
+    for (size_t i = 0; i < system->table_count; i++)
+        hash_periodic_columns(self, system->tables[i].builder);
+}
+
 static void hash_tables(digester *self) {
     const constraint_system *system = self->system;
     const digest **digests = ARENA_ARRAY(&self->scratch, const digest *, system->table_count);
@@ -143,6 +164,7 @@ static void hash_tables(digester *self) {
         hash_constraints(self, digests);
     if (system->bus_count > 0)
         hash_lookups(self, digests);
+    hash_periodic(self);
 }
 
 /* The skip comes last, so all skips share the hash of the rest. */
@@ -172,7 +194,7 @@ cubesum_status digest_layouts(instance *claimed, cubesum_error *error) {
     }
     hash_tables(&self);
     for (unsigned skip = 0; skip <= CUBESUM_MAX_SKIP; skip++)
-        if (skip_is_allowed(system, skip, false))
+        if (skip_is_allowed(claimed, skip, false))
             claimed->digests[skip] = finish_with_skip(&self.whole, skip);
     self.whole.works &= sha256_close(&self.part);
     cubesum_status status = close_hasher(&self.whole, error);

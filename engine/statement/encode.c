@@ -51,14 +51,15 @@ static void add_instance(owned_proof *proof, const instance *claimed) {
     const constraint_system *system = claimed->system;
     cubesum_proof *view = &proof->view;
     cubesum_value *publics = add_section(proof, system->field, view->public_count = system->public_count);
-    uint64_t *heights = ARENA_ARRAY(&proof->memory, uint64_t, view->table_count = system->table_count);
+    uint64_t *heights =
+        ARENA_ARRAY(&proof->memory, uint64_t, view->table_count = system_named_tables(system));
     for (size_t i = 0; heights && i < system->public_count; i++)
         publics[i] = claimed->publics[system->sorted_publics[i]];
-    for (size_t i = 0; heights && i < system->table_count; i++)
+    for (size_t i = 0; heights && i < view->table_count; i++)
         heights[i] = claimed->tables[i].height;
     view->publics = publics;
     view->heights = heights;
-    view->byte_count += (size_t)2 * SECTION_HEADER_BYTES + system->table_count * sizeof *heights;
+    view->byte_count += (size_t)2 * SECTION_HEADER_BYTES + view->table_count * sizeof *heights;
 }
 
 /* Only a committed proof has space for openings. */

@@ -1,5 +1,6 @@
 /* Finishing a statement: its tables' programs, and its list of claims. */
 #include "count_bounds.h"
+#include "counted.h"
 #include "engine/base/arguments.h"
 #include "statement.h"
 
@@ -49,21 +50,31 @@ static cubesum_status compile_lookups(air_table *table, arena *memory, bool only
     return only_verifies ? CUBESUM_OK : compile_computed_atoms(table->builder, list, memory, error);
 }
 
+static cubesum_status check_table(cubesum_statement *statement, air_table *table, cubesum_error *error) {
+    cubesum_builder *builder = table->builder;
+    CUBESUM_TRY(check_lets(builder, error));
+    if (builder->public_count != statement->system.public_count)
+        return INVALID(error, "a public was declared in its builder, and so has no value");
+    size_t others =
+        builder->column_count + builder->periodic_count + table->sum_count + table->constraint_count;
+    if (air_is_public(table) && (others > 0 || table->lookups.count == 0))
+        return INVALID(error, "they are one or more lookups, with no column, sum or constraint");
+    return statement_extend_marks(table, &statement->memory, builder->column_count, false, error);
+}
+
 static cubesum_status finish_table(cubesum_statement *statement, size_t index, cubesum_error *error) {
     constraint_system *system = &statement->system;
     arena *memory = &statement->memory;
     air_table *table = &system->tables[index];
     cubesum_builder *builder = table->builder;
-    CUBESUM_TRY(check_lets(builder, error));
-    if (builder->public_count != system->public_count)
-        return INVALID(error, "a public was declared in its builder, and so has no value");
-    CUBESUM_TRY(statement_extend_marks(table, memory, builder->column_count, false, error));
     CUBESUM_TRY(count_bounds_add(system, table, memory, error));
     CUBESUM_TRY(statement_extend_marks(table, memory, builder->column_count, true, error));
     if (table->constraint_count > 0)
         TRY_AT(cubesum_program_compile(builder, &table->zerocheck, table->constraints,
                                        table->constraint_count, error),
                error, "zero");
+    if (table->zerocheck)
+        table->zerocheck->names = table->constraint_names;
     TRY_AT(compile_lookups(table, memory, statement->only_verifies, error), error, "lookups");
     table->column_count = builder->column_count;
     ARENA_TRY(table->types, memory, table->column_count, error);
@@ -104,7 +115,12 @@ static cubesum_status finish(cubesum_statement *statement, cubesum_error *error)
     system->claim_count = 0;
     ARENA_TRY(system->claims, &statement->memory, system->sum_count + 2 * system->table_count, error);
     for (size_t i = 0; i < system->table_count; i++)
-        TRY_AT(finish_table(statement, i, error), error, "table \"%s\"", system->tables[i].name);
+        TRY_AT(check_table(statement, &system->tables[i], error), error, "%s",
+               air_label(&system->tables[i]).text);
+    if (system->has_counted_columns)
+        CUBESUM_TRY(counted_resolve(system, error));
+    for (size_t i = 0; i < system->table_count; i++)
+        TRY_AT(finish_table(statement, i, error), error, "%s", air_label(&system->tables[i]).text);
     if (system->claim_count == 0)
         return INVALID(error, "the statement claims nothing: no table has a sum, a constraint or a lookup");
     CUBESUM_TRY(sort_publics(system, &statement->memory, error));

@@ -56,13 +56,22 @@ typedef struct instance {
     instance_table *tables;
     cubesum_value *publics;
     sum_values *sums;
-    /* Derived, as is all of a table but its height. The digests have a call of their own. */
+    /* Derived, as is all of a table but its height. The digests have a call of their own. A table without
+     * rows has no part in any of it. */
+    size_t most_constraints;
+    bool has_sums;
     proof_layout layouts[CUBESUM_MAX_SKIP + 1][VERSIONS]; /* by skip */
     digest digests[CUBESUM_MAX_SKIP + 1]; /* of a statement without witness, had it named that skip */
     const element **planned;              /* for each claim, as claim_inputs has it */
     forest forest;                        /* a tree for each table with lookups, maybe none */
     size_t *tree_claims;                  /* the leaf claim of each */
 } instance;
+
+static inline table_patterns instance_patterns(const instance *self, const instance_table *table) {
+    const cubesum_builder *builder = table->air->builder;
+    return (table_patterns){self->system->field, table->height, table->air->next, builder->patterns,
+                            builder->pattern_count};
+}
 
 /* Those that have claims. */
 #define FOR_EACH_SUMCHECK(part, layout)                                                                      \
@@ -98,7 +107,7 @@ cubesum_status sumchecks_lay_out(instance *self, arena *memory, cubesum_error *e
 
 /* skip.c. A caller with a commitment of its own opens the evaluations itself, so it gets no skip that it did
  * not name. */
-bool skip_is_allowed(const constraint_system *system, unsigned skip, bool has_commitment);
+bool skip_is_allowed(const instance *self, unsigned skip, bool has_commitment);
 const proof_layout *skip_layout_to_prove(const instance *self, bool has_commitment);
 
 /* digest.c: hashes as docs/protocol.md lays it out. The first hashes all that is claimed, for each skip. */

@@ -7,7 +7,7 @@
 static cubesum_status describe(owned_key *key, cubesum_error *error) {
     const constraint_system *system = &key->statement->system;
     cubesum_key *view = &key->view;
-    size_t count = view->table_count = system->table_count, *sum_counts;
+    size_t count = view->table_count = system_named_tables(system), *sum_counts;
     const char **names = ARENA_ARRAY(&key->memory, const char *, count + system->public_count);
     uint64_t *rows = ARENA_ARRAY(&key->memory, uint64_t, 2 * count);
     ARENA_TRY(sum_counts, &key->memory, count, error);

@@ -82,18 +82,28 @@ static cubesum_expr take_operand(key_reader *self) {
     return self->fault ? 0 : self->nodes[place];
 }
 
-/* A builder has its publics from node 1 on, and here its columns right after those. */
+static cubesum_expr take_selector(key_reader *self) {
+    unsigned selector = take_setting(self);
+    return selector == ROW_INDEX_SELECTOR ? cubesum_expr_row_index(self->builder)
+                                          : cubesum_expr_selector(self->builder, (cubesum_selector)selector);
+}
+
+/* A builder has its publics from node 1 on, and here its columns and its periodic ones right after those. */
 static cubesum_expr take_node(key_reader *self) {
     cubesum_builder *builder = self->builder;
-    node_kind kind = (node_kind)take_below(self, NODE_SELECTOR + 1);
+    node_kind kind = (node_kind)take_below(self, NODE_NEXT_PERIODIC + 1);
     cubesum_expr a = node_operand_count(kind) > 0 ? take_operand(self) : 0;
     cubesum_expr b = node_operand_count(kind) > 1 ? take_operand(self) : 0;
     if (kind == NODE_COLUMN || kind == NODE_NEXT)
         a = 1 + builder->public_count + (cubesum_expr)take_below(self, builder->column_count);
+    if (kind >= NODE_PERIODIC)
+        a = 1 + builder->public_count + builder->column_count +
+            (cubesum_expr)take_below(self, builder->periodic_count);
     switch (kind) {
     case NODE_CONSTANT:
         return cubesum_expr_constant(builder, take_number(self));
     case NODE_COLUMN:
+    case NODE_PERIODIC:
         return a;
     case NODE_PUBLIC:
         return 1 + (cubesum_expr)take_below(self, builder->public_count);
@@ -108,12 +118,25 @@ static cubesum_expr take_node(key_reader *self) {
     case NODE_POW:
         return cubesum_expr_pow(builder, a, take_number(self));
     case NODE_NEXT:
+    case NODE_NEXT_PERIODIC:
         return cubesum_expr_next(builder, a);
     case NODE_SELECTOR:
-        return cubesum_expr_selector(builder, (cubesum_selector)take_setting(self));
+        return take_selector(self);
     default:
         return (cubesum_expr)fail(self, "a node is of no known kind");
     }
+}
+
+static cubesum_status take_periodic_column(key_reader *self, cubesum_error *error) {
+    SCOPED(arena_free) arena memory = {0};
+    size_t period = take_count(self);
+    uint64_t *values;
+    ARENA_TRY(values, &memory, period, error);
+    for (size_t i = 0; i < period; i++)
+        values[i] = take_number(self);
+    CUBESUM_TRY(check(self, error));
+    cubesum_expr_periodic(self->builder, NULL, values, period);
+    return cubesum_builder_status(self->builder, error);
 }
 
 static cubesum_status take_graph(key_reader *self, cubesum_error *error) {
@@ -123,6 +146,8 @@ static cubesum_status take_graph(key_reader *self, cubesum_error *error) {
         CUBESUM_TRY(
             cubesum_statement_mark_witness(self->key->statement, i, flags >= KEY_COLUMN_IS_WITNESS, error));
     }
+    for (size_t left = take_count(self); left > 0; left--)
+        CUBESUM_TRY(take_periodic_column(self, error));
     size_t count = take_count(self);
     ARENA_TRY(self->nodes, &self->scratch, count, error);
     for (self->node_count = 0; self->node_count < count; self->node_count++)
@@ -162,6 +187,18 @@ static cubesum_status take_lookup(key_reader *self, cubesum_error *error) {
     return cubesum_statement_add_lookup(statement, &lookup, error);
 }
 
+static cubesum_status add_table(key_reader *self, cubesum_table_spec *table, cubesum_error *error) {
+    cubesum_statement *statement = self->key->statement;
+    if (!table->name[0] && table->next == CUBESUM_NEXT_WRAP && table->min_rows == 1 && table->max_rows == 1)
+        return cubesum_statement_begin_public_lookups(statement, &self->builder, error);
+    table->may_be_empty = table->min_rows == 0;
+    CUBESUM_TRY(argument_height(max_u64(table->max_rows, table->may_be_empty), error));
+    CUBESUM_TRY(cubesum_statement_add_table(statement, &self->builder, table, error));
+    /* Here 0 is a bound too. */
+    statement->system.tables[statement->system.table_count - 1].max_rows = table->max_rows;
+    return CUBESUM_OK;
+}
+
 static cubesum_status take_table(key_reader *self, cubesum_error *error) {
     cubesum_statement *statement = self->key->statement;
     cubesum_table_spec table = {.size = sizeof table};
@@ -170,8 +207,7 @@ static cubesum_status take_table(key_reader *self, cubesum_error *error) {
     table.height = table.min_rows = take_number(self);
     table.max_rows = take_number(self);
     CUBESUM_TRY(check(self, error));
-    CUBESUM_TRY(argument_height(table.max_rows, error));
-    CUBESUM_TRY(cubesum_statement_add_table(statement, &self->builder, &table, error));
+    CUBESUM_TRY(add_table(self, &table, error));
 
     CUBESUM_TRY(take_graph(self, error));
     for (size_t left = take_count(self); left > 0; left--)

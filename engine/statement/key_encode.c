@@ -40,11 +40,20 @@ static void put_heights(key_writer *self, const instance *claimed, const instanc
     for (size_t i = air->first_sum; i < air->first_sum + air->sum_count; i++) {
         if (!claimed->sums[i].eq)
             continue;
-        least = max_u64(least, power_of_two(table->variables) / 2 + 1);
+        least = max_u64(least, table->variables ? power_of_two(table->variables) / 2 + 1 : 0);
         most = min_u64(most, power_of_two(table->variables));
     }
     put_number(self, least);
     put_number(self, most);
+}
+
+static void put_periodic_columns(key_writer *self, const cubesum_builder *builder) {
+    put_number(self, builder->periodic_count);
+    FOR_EACH_PERIODIC(periodic, builder) {
+        put_number(self, periodic->period);
+        for (uint32_t i = 0; i < periodic->period; i++)
+            put_number(self, periodic->values[i]);
+    }
 }
 
 static void put_nodes(key_writer *self, const numbering *graph, const uint32_t *public_places) {
@@ -108,6 +117,7 @@ static cubesum_status put_table(key_writer *self, const instance *claimed, const
     for (uint32_t i = 0; i < air->declared.columns; i++)
         put_number(self, (air->types[i] == CUBESUM_EXT ? KEY_COLUMN_IS_EXT : 0) |
                              (air->is_witness[i] ? KEY_COLUMN_IS_WITNESS : 0));
+    put_periodic_columns(self, air->builder);
     put_nodes(self, &graph, public_places);
     put_number(self, air->sum_count);
     for (size_t i = 0; i < air->sum_count; i++) {

@@ -39,8 +39,9 @@ static unsigned choose_skip(const instance *self) {
     return gain >= FEWEST_CELLS ? CHOSEN_SKIP : 0;
 }
 
-bool skip_is_allowed(const constraint_system *system, unsigned skip, bool has_commitment) {
-    if (system->most_constraints == 0)
+bool skip_is_allowed(const instance *self, unsigned skip, bool has_commitment) {
+    const constraint_system *system = self->system;
+    if (self->most_constraints == 0)
         return skip == 0;
     if (system->names_skip)
         return skip == system->skip;
@@ -49,5 +50,5 @@ bool skip_is_allowed(const constraint_system *system, unsigned skip, bool has_co
 
 const proof_layout *skip_layout_to_prove(const instance *self, bool has_commitment) {
     unsigned skip = self->system->names_skip ? self->system->skip : choose_skip(self);
-    return layout_of_today(self, skip_is_allowed(self->system, skip, has_commitment) ? skip : 0);
+    return layout_of_today(self, skip_is_allowed(self, skip, has_commitment) ? skip : 0);
 }

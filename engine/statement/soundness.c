@@ -17,12 +17,12 @@ static double bad_round_challenges(const sumcheck_shape *part) {
                     (size_t)part->round_count * (part->round_coefficients - 1));
 }
 
-static double bad_sumcheck_challenges(const constraint_system *system, const proof_layout *layout) {
+static double bad_sumcheck_challenges(const instance *self, const proof_layout *layout) {
     double bad = 0;
     FOR_EACH_SUMCHECK(part, layout)
         bad += bad_round_challenges(part);
-    if (system->most_constraints > 0)
-        bad += (double)(system->most_constraints - 1 + layout_first_sumcheck(layout)->round_count +
+    if (self->most_constraints > 0)
+        bad += (double)(self->most_constraints - 1 + layout_first_sumcheck(layout)->round_count +
                         layout_skip(layout) - layout_variables_without_eq(layout));
     return bad;
 }
@@ -32,10 +32,10 @@ static double bad_challenges(const instance *self, bool is_committed) {
     /* A cheat takes the weakest skip and version that the verifier accepts. */
     for (unsigned skip = 0; skip <= CUBESUM_MAX_SKIP; skip++)
         for (const proof_layout *each = self->layouts[skip]; each < self->layouts[skip] + VERSIONS; each++)
-            if (each->version && skip_is_allowed(self->system, skip, false) &&
+            if (each->version && skip_is_allowed(self, skip, false) &&
                 (!is_committed || each == layout_of_today(self, skip)))
-                bad = fmax(bad, bad_sumcheck_challenges(self->system, each));
-    if (self->system->bus_count > 0)
+                bad = fmax(bad, bad_sumcheck_challenges(self, each));
+    if (self->forest.tree_count > 0)
         bad += bad_tuple_challenges(self) + (double)(forest_error_degree(&self->forest) + 1);
     return fmax(bad, 1);
 }

@@ -149,7 +149,7 @@ cubesum_status statement_check_columns(const cubesum_statement *statement, cubes
 }
 
 static cubesum_status check_rows(const cubesum_table_spec *table, cubesum_error *error) {
-    CUBESUM_TRY(argument_height(table->height, error));
+    CUBESUM_TRY(argument_height(max_u64(table->height, table->may_be_empty), error));
     if (table->max_rows && table->min_rows > table->max_rows)
         return INVALID(error, "min_rows is %" PRIu64 ", which is more than max_rows", table->min_rows);
     bool is_short = table->height < table->min_rows;
@@ -161,11 +161,6 @@ static cubesum_status check_rows(const cubesum_table_spec *table, cubesum_error 
 
 static cubesum_status check_table(const cubesum_statement *statement, const cubesum_table_spec *table,
                                   cubesum_error *error) {
-    if (statement->system.table_count == MAX_TABLES)
-        return INVALID(error, "a statement has at most %d tables", MAX_TABLES);
-    if ((statement->system.table_count + 1) * statement->system.public_count > MAX_DECLARED_PUBLICS)
-        return INVALID(error, "a statement's tables times its publics are at most %d", MAX_DECLARED_PUBLICS);
-    CUBESUM_TRY(statement_check_columns(statement, error));
     if (!table->name || !table->name[0] || strlen(table->name) > MAX_NAME_BYTES)
         return INVALID(error, "a table needs a name, of at most %d bytes", MAX_NAME_BYTES);
     for (size_t i = 0; i < statement->system.table_count; i++)
@@ -175,6 +170,40 @@ static cubesum_status check_table(const cubesum_statement *statement, const cube
     return check_rows(table, error);
 }
 
+static cubesum_status check_space(const cubesum_statement *statement, cubesum_error *error) {
+    const constraint_system *system = &statement->system;
+    if (system_named_tables(system) < system->table_count)
+        return INVALID(error, "the public lookups come last, and are begun once");
+    if (system->table_count == MAX_TABLES)
+        return INVALID(error, "a statement has at most %d tables", MAX_TABLES);
+    if ((system->table_count + 1) * system->public_count > MAX_DECLARED_PUBLICS)
+        return INVALID(error, "a statement's tables times its publics are at most %d", MAX_DECLARED_PUBLICS);
+    return statement_check_columns(statement, error);
+}
+
+static cubesum_status append_table(cubesum_statement *statement, cubesum_builder **builder,
+                                   const cubesum_table_spec *spec, cubesum_error *error) {
+    CUBESUM_TRY(check_space(statement, error));
+    const char *name = arena_copy_text(&statement->memory, spec->name);
+    if (!ARENA_GROW(&statement->memory, statement->system.tables, statement->system.table_count) ||
+        !ARENA_GROW(&statement->memory, statement->instance.tables, statement->system.table_count))
+        return OUT_OF_MEMORY(error);
+    CUBESUM_TRY(cubesum_builder_create(builder, statement->system.field->id, error));
+    statement->instance.tables[statement->system.table_count] = (instance_table){.height = spec->height};
+    statement->system.tables[statement->system.table_count++] =
+        (air_table){name,
+                    spec->next,
+                    *builder,
+                    statement->system.sum_count,
+                    .lookups.first = statement->system.lookup_count,
+                    .min_rows = max_u64(spec->min_rows, !spec->may_be_empty),
+                    .max_rows = min_u64(spec->max_rows ? spec->max_rows : UINT64_MAX,
+                                        power_of_two(CUBESUM_MAX_VARIABLES))};
+    for (size_t i = 0; i < statement->system.public_count; i++)
+        cubesum_expr_public(*builder, system_public_name(&statement->system, i));
+    return cubesum_builder_status(*builder, error);
+}
+
 cubesum_status cubesum_statement_add_table(cubesum_statement *statement, cubesum_builder **builder,
                                            const cubesum_table_spec *table, cubesum_error *error) {
     cubesum_table_spec spec;
@@ -182,23 +211,15 @@ cubesum_status cubesum_statement_add_table(cubesum_statement *statement, cubesum
     CUBESUM_TRY(statement_check_open(statement, error));
     CUBESUM_TRY(READ_SIZED(cubesum_table_spec, &spec, table, 0, error));
     CUBESUM_TRY(check_table(statement, &spec, error));
-    const char *name = arena_copy_text(&statement->memory, spec.name);
-    if (!ARENA_GROW(&statement->memory, statement->system.tables, statement->system.table_count) ||
-        !ARENA_GROW(&statement->memory, statement->instance.tables, statement->system.table_count))
-        return OUT_OF_MEMORY(error);
-    CUBESUM_TRY(cubesum_builder_create(builder, statement->system.field->id, error));
-    statement->instance.tables[statement->system.table_count] = (instance_table){.height = spec.height};
-    statement->system.tables[statement->system.table_count++] = (air_table){
-        name,
-        spec.next,
-        *builder,
-        statement->system.sum_count,
-        .lookups.first = statement->system.lookup_count,
-        .min_rows = max_u64(spec.min_rows, 1),
-        .max_rows = min_u64(spec.max_rows ? spec.max_rows : UINT64_MAX, power_of_two(CUBESUM_MAX_VARIABLES))};
-    for (size_t i = 0; i < statement->system.public_count; i++)
-        cubesum_expr_public(*builder, system_public_name(&statement->system, i));
-    return cubesum_builder_status(*builder, error);
+    return append_table(statement, builder, &spec, error);
+}
+
+cubesum_status cubesum_statement_begin_public_lookups(cubesum_statement *statement, cubesum_builder **builder,
+                                                      cubesum_error *error) {
+    REQUIRE(builder, error);
+    CUBESUM_TRY(statement_check_open(statement, error));
+    return append_table(statement, builder, &(cubesum_table_spec){.name = "", .height = 1, .max_rows = 1},
+                        error);
 }
 
 cubesum_status statement_last_table(cubesum_statement *statement, air_table **table, const char *what,
@@ -213,15 +234,17 @@ cubesum_status statement_last_table(cubesum_statement *statement, air_table **ta
 cubesum_status statement_extend_marks(air_table *table, arena *memory, size_t end, bool is_witness,
                                       cubesum_error *error) {
     while (table->marked_count < end) {
-        if (!ARENA_GROW(memory, table->is_witness, table->marked_count))
+        if (!ARENA_GROW(memory, table->is_witness, table->marked_count) ||
+            !ARENA_GROW(memory, table->is_counted, table->marked_count))
             return OUT_OF_MEMORY(error);
+        table->is_counted[table->marked_count] = false;
         table->is_witness[table->marked_count++] = is_witness;
     }
     return CUBESUM_OK;
 }
 
-cubesum_status cubesum_statement_mark_witness(cubesum_statement *statement, size_t first, size_t count,
-                                              cubesum_error *error) {
+static cubesum_status mark(cubesum_statement *statement, size_t first, size_t count, bool is_counted,
+                           cubesum_error *error) {
     air_table *table;
     CUBESUM_TRY(statement_last_table(statement, &table, "a witness column", error));
     uint32_t declared = table->builder->column_count;
@@ -229,9 +252,29 @@ cubesum_status cubesum_statement_mark_witness(cubesum_statement *statement, size
         return INVALID(error, "the table has declared %u columns, so not %zu from column %zu on", declared,
                        count, first);
     CUBESUM_TRY(statement_extend_marks(table, &statement->memory, first + count, false, error));
-    for (size_t i = first; i < first + count; i++)
+    for (size_t i = first; i < first + count; i++) {
         statement->system.has_witness = table->is_witness[i] = true;
+        statement->system.has_counted_columns |= table->is_counted[i] |= is_counted;
+    }
     return CUBESUM_OK;
+}
+
+cubesum_status cubesum_statement_mark_witness(cubesum_statement *statement, size_t first, size_t count,
+                                              cubesum_error *error) {
+    return mark(statement, first, count, false, error);
+}
+
+cubesum_status cubesum_statement_mark_counted(cubesum_statement *statement, size_t first, size_t count,
+                                              cubesum_error *error) {
+    return mark(statement, first, count, true, error);
+}
+
+cubesum_status statement_copy_name(cubesum_statement *statement, const char **copy, const char *name,
+                                   cubesum_error *error) {
+    if (name && strlen(name) > MAX_NAME_BYTES)
+        return INVALID(error, "a name has at most %d bytes", MAX_NAME_BYTES);
+    *copy = name ? arena_copy_text(&statement->memory, name) : NULL;
+    return *copy || !name ? CUBESUM_OK : OUT_OF_MEMORY(error);
 }
 
 cubesum_status statement_compile(cubesum_statement *statement, cubesum_program **program,
@@ -282,15 +325,19 @@ cubesum_status cubesum_statement_add_sum(cubesum_statement *statement, const cub
     return CUBESUM_OK;
 }
 
-cubesum_status cubesum_statement_add_zero(cubesum_statement *statement, cubesum_expr constraint,
-                                          cubesum_error *error) {
+cubesum_status cubesum_statement_add_named_zero(cubesum_statement *statement, cubesum_expr constraint,
+                                                const char *name, cubesum_error *error) {
     air_table *table;
     CUBESUM_TRY(statement_last_table(statement, &table, "a constraint", error));
     CUBESUM_TRY(builder_check(table->builder, constraint, error));
     if (table->constraint_count == CUBESUM_MAX_COLUMNS)
         return INVALID(error, "a table has at most %d constraints", CUBESUM_MAX_COLUMNS);
-    if (!ARENA_GROW(&statement->memory, table->constraints, table->constraint_count))
-        return OUT_OF_MEMORY(error);
-    table->constraints[table->constraint_count++] = constraint;
-    return CUBESUM_OK;
+    CUBESUM_TRY(statement_copy_name(statement, &name, name, error));
+    return air_add_constraint(table, &statement->memory, constraint, name) ? CUBESUM_OK
+                                                                           : OUT_OF_MEMORY(error);
+}
+
+cubesum_status cubesum_statement_add_zero(cubesum_statement *statement, cubesum_expr constraint,
+                                          cubesum_error *error) {
+    return cubesum_statement_add_named_zero(statement, constraint, NULL, error);
 }

@@ -44,5 +44,9 @@ cubesum_status statement_compile(cubesum_statement *statement, cubesum_program *
 cubesum_status statement_extend_marks(air_table *table, arena *memory, size_t end, bool is_witness,
                                       cubesum_error *error);
 
+/* That of a constraint or a lookup, which may be NULL. */
+cubesum_status statement_copy_name(cubesum_statement *statement, const char **copy, const char *name,
+                                   cubesum_error *error);
+
 /* Undoes what finishing makes. */
 void statement_forget_programs(cubesum_statement *statement);

@@ -28,13 +28,16 @@ static cubesum_status lay_out(const instance *self, arena *memory, sumcheck_shap
     for (size_t i = 0, number = 0; i < system->table_count; i++) {
         sumcheck_table table = {i, (unsigned)max_u64(self->tables[i].variables, skip),
                                 .first_claim = part->claim_count, .first_evaluation = part->evaluation_count};
+        bool has_rows = self->tables[i].height > 0;
         ARENA_TRY(table.next_places, memory, system->tables[i].column_count, error);
         for (; number < system->claim_count && system->claims[number].table == i; number++)
-            if (kinds >> system->claims[number].kind & 1)
+            if (has_rows && kinds >> system->claims[number].kind & 1)
                 add_claim(part, &table, &system->claims[number], number);
-        if ((kinds == ALL_KINDS && skip == 0) || table.claim_count > 0)
+        if ((kinds == ALL_KINDS && skip == 0 && has_rows) || table.claim_count > 0)
             add_table(part, table, system->tables[i].column_count);
     }
+    if (part->claim_count == 0)
+        *part = (sumcheck_shape){.skip = skip, .round_coefficients = 1};
     return CUBESUM_OK;
 }
 
@@ -65,9 +68,9 @@ cubesum_status sumchecks_lay_out(instance *self, arena *memory, cubesum_error *e
     CUBESUM_TRY(lay_out(self, memory, &plain->sumchecks[ORDINARY], ALL_KINDS, 0, error));
     sumcheck_shape others = {0};
     for (unsigned skip = 1; skip <= CUBESUM_MAX_SKIP; skip++) {
-        if (!skip_is_allowed(self->system, skip, false))
+        if (!skip_is_allowed(self, skip, false))
             continue;
-        if (!others.tables)
+        if (others.round_coefficients == 0)
             CUBESUM_TRY(lay_out(self, memory, &others, ALL_KINDS ^ 1 << CLAIM_ZERO, 0, error));
         CUBESUM_TRY(lay_out_skip(self, memory, skip, &others, error));
     }

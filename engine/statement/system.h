@@ -20,6 +20,7 @@ typedef struct air_bus {
     uint64_t name_print; /* which is quicker to compare */
     size_t lookup_count;
     bool has_listing;
+    bool is_counted; /* once the system is finished */
 } air_bus;
 
 /* How a verifier with a key knows that a count does not wrap; see "Bounds on counts" in docs/protocol.md. */
@@ -30,9 +31,12 @@ typedef struct air_lookup {
     bool has_max_count, has_free_count, has_constant_count;
     bool needs_rows; /* for a verifier to tell that its count does not wrap */
     uint64_t max_count;
+    const char *name; /* may be NULL */
     /* Once the system is finished. */
     count_kind kind;
     bool has_leading_minus;
+    bool is_counted; /* it lists the tuples whose uses the prover counts, in this column */
+    uint32_t counted_column;
 } air_lookup;
 
 /* A table's lookups, and all their expressions as the outputs of one program. */
@@ -66,15 +70,17 @@ typedef struct digit_list {
 } digit_list;
 
 typedef struct air_table {
-    const char *name;
+    const char *name; /* empty for that of the public lookups */
     cubesum_next next;
     cubesum_builder *builder;
     size_t first_sum, sum_count;
     cubesum_expr *constraints;
+    const char **constraint_names; /* any may be NULL */
     size_t constraint_count;
     lookup_list lookups;
     uint64_t min_rows, max_rows;
-    bool *is_witness; /* by column: of the first `marked_count`, and of all once the system is finished */
+    /* By column: of the first `marked_count`, and of all once the system is finished. */
+    bool *is_witness, *is_counted;
     size_t marked_count;
     /* Once the system is finished. */
     declared_part declared;
@@ -86,7 +92,32 @@ typedef struct air_table {
 
 /* Whether a key leaves its height to the proof. */
 static inline bool air_has_free_height(const air_table *table) {
-    return table->witness_count > 0 && table->witness_count == table->column_count;
+    return table->declared.columns > 0 && table->witness_count == table->column_count;
+}
+
+static inline bool air_is_public(const air_table *table) { return !table->name[0]; }
+
+/* False without memory. */
+static inline bool air_add_constraint(air_table *table, arena *memory, cubesum_expr constraint,
+                                      const char *name) {
+    if (!ARENA_GROW(memory, table->constraints, table->constraint_count) ||
+        !ARENA_GROW(memory, table->constraint_names, table->constraint_count))
+        return false;
+    table->constraint_names[table->constraint_count] = name;
+    table->constraints[table->constraint_count++] = constraint;
+    return true;
+}
+
+/* What messages call a table. */
+typedef struct table_label {
+    char text[MAX_NAME_BYTES + sizeof "table \"\""];
+} table_label;
+
+static inline table_label air_label(const air_table *table) {
+    table_label label = {"the public lookups"};
+    if (!air_is_public(table))
+        snprintf(label.text, sizeof label.text, "table \"%s\"", table->name);
+    return label;
 }
 
 typedef enum claim_kind { CLAIM_SUM, CLAIM_ZERO, CLAIM_LEAVES } claim_kind;
@@ -108,7 +139,7 @@ typedef struct constraint_system {
     size_t public_count, table_count, sum_count, bus_count, lookup_count;
     unsigned lookup_pow_bits, skip;
     bool names_skip; /* else the prover chooses one */
-    bool has_witness;
+    bool has_witness, has_counted_columns;
     cubesum_hash hash;
     unsigned slabs;
     /* Once it is finished. */
@@ -119,4 +150,10 @@ typedef struct constraint_system {
 
 static inline const char *system_public_name(const constraint_system *system, size_t index) {
     return system->public_names->nodes[index + 1].name;
+}
+
+/* All but that of the public lookups, which is the last. Only these have their heights in a proof. */
+static inline size_t system_named_tables(const constraint_system *system) {
+    return system->table_count -
+           (system->table_count > 0 && air_is_public(&system->tables[system->table_count - 1]));
 }

@@ -129,7 +129,7 @@ element claim_on_only_row(const claim_prover *self, const element *row, const ui
     element selectors[SELECTOR_COUNT];
     hypercube_selectors(self->cube, selectors);
     return program_evaluate(self->plan->program, self->tools->slots, self->constants,
-                            &(program_inputs){row, selectors, next_places});
+                            &(program_inputs){row, selectors, next_places, self->patterns});
 }
 
 bool claim_open_round(claim_prover *self, const element *only_row, const uint32_t *next_places) {

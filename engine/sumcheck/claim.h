@@ -37,7 +37,8 @@ typedef struct claim_tools {
 typedef struct claim_prover {
     const claim_plan *plan;
     const claim_tools *tools;
-    const hypercube *cube; /* its table's */
+    const hypercube *cube;
+    const row_pattern *patterns; /* its table's */
     element *constants, *eq;
     element at_zero; /* what the kernels leave out of every row's value */
     element scale;   /* eq of the bound variables; in a batched session, times the weight */

@@ -14,13 +14,16 @@ static void mark_reads(sampled_column *columns, const trace_view *view, const cl
     }
     for (unsigned i = 0; program->has_selectors && i < SELECTOR_COUNT; i++)
         want_until(&columns[view->width + i], end_coset_of(claim));
+    for (size_t i = 0; i < program->pattern_uses; i++)
+        want_until(&columns[view->width + SELECTOR_COUNT + program->patterns[i].index], end_coset_of(claim));
 }
 
 cubesum_status sample_plan_make(sample_plan *self, arena *memory, const trace_view *view,
                                 const claim_plan *claims, size_t claim_count, unsigned skip,
                                 cubesum_error *error) {
     /* A program may read no column, and its store still has an address for each point. */
-    uint32_t count = (uint32_t)max_u64(view->width + (view->has_selectors ? SELECTOR_COUNT : 0), 1);
+    uint32_t count =
+        (uint32_t)max_u64(view->width + (view->has_selectors ? SELECTOR_COUNT + view->patterns.count : 0), 1);
     unsigned first_coset = 1, end_coset = 0;
     sampled_column *columns;
     ARENA_TRY(columns, memory, count, error);
@@ -36,6 +39,7 @@ cubesum_status sample_plan_make(sample_plan *self, arena *memory, const trace_vi
     const field_ops *field = view->trace->field;
     sample_store store = {.columns = columns,
                           .count = count,
+                          .first_selector = view->width,
                           .points = end_coset ? (end_coset - first_coset) << skip : 0,
                           .word_bytes = (unsigned)field_value_bytes(field, false),
                           .value_bytes = (unsigned)field_value_bytes(field, view->has_ext_columns)};

@@ -8,11 +8,14 @@ cubesum_status table_open(table_prover *self, arena *memory, const claim_inputs 
     const table_plan *plan = self->plan;
     reading *rows = &self->tools->reading;
     self->cube = view_hypercube(&plan->view);
+    self->patterns = (row_pattern *)(rows->presets + plan->patterns_at);
+    patterns_start(&plan->view.patterns, self->patterns);
     unsigned most_rounds = 0;
     FOR_EACH_STEP(each, plan->schedule)
         most_rounds = (unsigned)max_u64(most_rounds, each->is_skip ? 0 : each->rounds);
     for (size_t i = 0; i < plan->claim_count; i++) {
-        self->claims[i] = (claim_prover){&plan->claims[i], &self->tools->claims, .cube = &self->cube};
+        self->claims[i] = (claim_prover){&plan->claims[i], &self->tools->claims, .cube = &self->cube,
+                                         .patterns = self->patterns};
         CUBESUM_TRY(claim_open(&self->claims[i], memory, &inputs[plan->claims[i].number], &plan->view,
                                most_rounds, error));
     }
@@ -72,6 +75,16 @@ static size_t aim_terms(table_prover *self, const step *due, uint64_t *sums) {
     return count;
 }
 
+/* The host folds the patterns, so the device gets them anew for each step. */
+static selector_set selectors_of_step(const table_prover *self, const step *due) {
+    const table_plan *plan = self->plan;
+    void *patterns = (char *)self->tools->memory[due->where].presets + plan->patterns_at;
+    if (due->where == ON_DEVICE && due->rounds > 0 && self->cube.bound > 0 && plan->view.patterns.count > 0)
+        backend_upload(self->tools->reading.context->main, patterns, self->patterns,
+                       patterns_bytes(&plan->view.patterns));
+    return view_selectors(&self->cube, step_folded(due), patterns);
+}
+
 table_pass table_step_pass(table_prover *self, const round_job *job) {
     const step *due = job->step;
     const location_memory *memory = &self->tools->memory[due->where];
@@ -93,7 +106,7 @@ table_pass table_step_pass(table_prover *self, const round_job *job) {
                        .scratch = memory->scratch,
                        .scratch_bytes = memory->scratch_bytes};
     if (self->plan->view.has_selectors)
-        pass.selectors = view_selectors(&self->cube, folded);
+        pass.selectors = selectors_of_step(self, due);
     if (!due->is_streamed)
         table_set_fold(self, &pass, self->weights, due->input, due->bound - due->fold_bits, due->fold_bits);
     pass.folds_on_tensor_cores &= due->where == ON_DEVICE;
@@ -117,10 +130,16 @@ bool table_open_round(table_prover *self, const element *stored) {
 
 void table_bind(table_prover *self, element challenge) {
     bool is_skip = is_in_skip(self);
-    if (is_skip)
-        hypercube_bind_skip(&self->cube, self->tools->driver.skip_weights, self->plan->skip->rounds);
+    uint32_t patterns = self->plan->view.patterns.count;
+    if (is_skip) {
+        const element *weights = self->tools->driver.skip_weights;
+        patterns_bind_skip(self->patterns, patterns, &self->cube, weights, self->plan->skip->rounds);
+        hypercube_bind_skip(&self->cube, weights, self->plan->skip->rounds);
+    }
     for (size_t i = 0; !self->tools->claims.is_batched && i < self->plan->claim_count; i++)
         (is_skip ? skip_bind : claim_bind)(&self->claims[i], challenge);
-    if (!is_skip)
+    if (!is_skip) {
+        patterns_bind(self->patterns, patterns, &self->cube, challenge);
         hypercube_bind(&self->cube, challenge);
+    }
 }

@@ -29,7 +29,8 @@ typedef struct table_prover {
     const reader *reader;
     claim_prover *claims;
     hypercube cube;
-    claim_pass *jobs; /* space for each term of each claim, and for each claim */
+    row_pattern *patterns; /* the host's, folded as far as the cube is bound */
+    claim_pass *jobs;      /* space for each term of each claim, and for each claim */
     element weights[1 << MAX_FOLD_BITS];
 } table_prover;
 

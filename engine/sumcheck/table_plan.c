@@ -126,6 +126,7 @@ void table_plan_lay_out_device(table_plan *self, table_needs *needs) {
         lay_out_samples(self, needs, tried.steps[self->skip - self->schedule->steps].is_streamed, bytes[0]);
     self->buffers_at[ON_DEVICE][0] =
         workspace_reserve(lends_first_buffer(self) ? needs->idle : needs->buffers, bytes[0], 1);
+    self->patterns_at = workspace_reserve(needs->presets, patterns_bytes(&self->view.patterns), 1);
     needs->spare_bytes = bytes[1];
     needs->scratch_bytes =
         lay_out_claims(self, &tried, needs->rank, ON_DEVICE, needs->buffers, needs->stream.chunk_rows);

@@ -15,9 +15,9 @@ typedef struct table_plan {
     table_schedule *schedule;
     const step *skip; /* NULL without one */
     sample_plan samples;
-    size_t buffers_at[LOCATIONS][2]; /* the device's second is the reader's spare one */
-    size_t sums_at[LOCATIONS];       /* in a batched session; the device's lie behind the results */
-    size_t sampled_columns_at;       /* a preset */
+    size_t buffers_at[LOCATIONS][2];        /* the device's second is the reader's spare one */
+    size_t sums_at[LOCATIONS];              /* in a batched session; the device's lie behind the results */
+    size_t sampled_columns_at, patterns_at; /* presets; the patterns there are folded as the table is */
     size_t chunk_folds_at[2], chunk_samples_at;
 } table_plan;
 

@@ -33,6 +33,7 @@ static uint64_t rows_below(const chunk *piece, uint64_t row) {
 }
 
 void chunk_narrow_selectors(const chunk *piece, selector_set *selectors) {
+    selectors->window = piece->window;
     for (unsigned i = 0; i < SELECTOR_COUNT; i++) {
         selectors->rows_before[i] = rows_below(piece, selectors->rows_before[i]);
         selectors->rows_through[i] = rows_below(piece, selectors->rows_through[i]);

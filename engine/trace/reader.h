@@ -21,11 +21,11 @@ typedef struct reader_plan {
     uint64_t depths;   /* at which its job can stream it, a bit for each */
     bool is_read_once; /* so that loading it would gain nothing */
     bool needs_chunks; /* even if it is loaded, as the job cannot hold what it makes of all rows */
-    /* Planned. The list of columns and the next places are presets. */
+    /* Planned. The list of columns, the next places and the unfolded patterns are presets. */
     stream_plan stream;
     stream_needs needs;
     uint64_t untried; /* of the depths, while the search goes on */
-    size_t list_at, places_at, next_rows_at, successors_at, spare_at;
+    size_t list_at, places_at, patterns_at, next_rows_at, successors_at, spare_at;
     size_t landing_at, landing_bytes; /* a second buffer for a chunk's own rows, if it has any bytes */
 } reader_plan;
 
@@ -40,6 +40,7 @@ typedef struct reader {
     column *columns;
     column_set unfolded; /* the same, on the device */
     const uint32_t *next_places;
+    row_pattern *row_patterns; /* the host's, on a gathered row */
 } reader;
 
 static inline bool reader_streams(const reader_plan *plan) { return plan->stream.chunk_rows > 0; }

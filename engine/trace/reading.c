@@ -25,6 +25,10 @@ static cubesum_status open_reader(reading *self, arena *memory, reader *table, c
     if (view->next_count > 0)
         memcpy(self->presets + plan->places_at, view->next_places,
                view->trace->column_count * sizeof(uint32_t));
+    if (view->patterns.count == 0)
+        return CUBESUM_OK;
+    patterns_start(&view->patterns, (row_pattern *)(self->presets + plan->patterns_at));
+    ARENA_TRY(table->row_patterns, memory, view->patterns.count, error);
     return CUBESUM_OK;
 }
 
@@ -61,6 +65,9 @@ static uint64_t fingerprint_of(const reading *self, uint64_t print) {
                             view->trace->next,      view->shard.slabs};
         for (size_t i = 0; i < sizeof shape / sizeof *shape; i++)
             print = fingerprint_number(print, shape[i]);
+        for (uint32_t i = 0; i < view->patterns.count; i++)
+            print = fingerprint_bytes(print, view->patterns.items[i].values,
+                                      view->patterns.items[i].period * sizeof(uint64_t));
         /* Rows travel between ranks as they are stored. */
         for (uint32_t i = 0; i < view->trace->column_count; i++)
             print = fingerprint_number(print, table->columns[i].is_canonical);
@@ -97,7 +104,7 @@ table_pass reading_row_pass(const reading *self, size_t table, const chunk *piec
                        .rest = all.map,
                        .rest_variables = all.variables,
                        .next_places = rows->next_places,
-                       .selectors = view_selectors(&cube, all),
+                       .selectors = view_selectors(&cube, all, reading_preset(self, rows->plan->patterns_at)),
                        .claims = claims,
                        .claim_count = count,
                        .always_runs_compiled = self->context->tuning.always_runs_compiled,
@@ -183,6 +190,7 @@ cubesum_status reading_gather_row(reading *self, program_inputs *inputs, size_t 
     self->row_selectors[CUBESUM_IS_FIRST] = field->from_integer(row == 0);
     self->row_selectors[CUBESUM_IS_LAST] = field->from_integer(row == last_row);
     self->row_selectors[CUBESUM_IS_TRANSITION] = field->from_integer(row < last_row);
-    *inputs = (program_inputs){values, self->row_selectors, view->next_places};
+    patterns_on_row(&view->patterns, rows->row_patterns, row);
+    *inputs = (program_inputs){values, self->row_selectors, view->next_places, rows->row_patterns};
     return CUBESUM_OK;
 }

@@ -35,6 +35,7 @@ static stream_needs lay_out_table(const layout_call *call, size_t index, stream_
         workspace_reserve(presets, view->width + (size_t)view->next_count * (1 + streams), sizeof(column));
     table->places_at =
         workspace_reserve(presets, view->next_count ? view->trace->column_count : 0, sizeof(uint32_t));
+    table->patterns_at = workspace_reserve(presets, patterns_bytes(&view->patterns), 1);
     return (stream_needs){streams ? 0 : view->trace->copy_bytes, needs.chunk,
                           workspace_aligned(needs.scratch_bytes)};
 }

@@ -184,3 +184,10 @@ bool trace_is_uniform(const trace *self, bool is_copied) {
     }
     return is_uniform;
 }
+
+column trace_column(const trace *self, uint32_t index) {
+    const cubesum_source *source = self->sources;
+    for (; index >= source->columns; source++)
+        index -= (uint32_t)source->columns;
+    return source_column(self->field, source, index);
+}

@@ -56,6 +56,9 @@ void trace_add_cost(planner *total, const trace *self, bool is_streamed);
  */
 bool trace_is_uniform(const trace *self, bool is_copied);
 
+/* One whose source is read in place. */
+column trace_column(const trace *self, uint32_t index);
+
 /* The columns of a loaded trace of one source. */
 static inline column_run trace_run(const trace *self) { return source_run(self->field, self->sources); }
 

@@ -5,7 +5,11 @@ cubesum_status view_start(trace_view *self, const planner *for_rank, const trace
     shard part = rows->shard;
     part.variables = variables;
     part = shard_on_rank(part, for_rank->machine.rank, for_rank->machine.ranks);
-    *self = (trace_view){.trace = rows, .shard = part, .row_bytes = rows->row_bytes};
+    *self = (trace_view){.trace = rows,
+                         .shard = part,
+                         .row_bytes = rows->row_bytes,
+                         .patterns = {rows->field, part.height, .next = rows->next},
+                         .memory = for_rank->memory};
     self->next_places = ARENA_ARRAY(for_rank->memory, uint32_t, rows->column_count);
     ARENA_TRY(self->types, for_rank->memory, (size_t)2 * rows->column_count, error);
     FOR_EACH_SOURCE(source, rows) {
@@ -13,6 +17,25 @@ cubesum_status view_start(trace_view *self, const planner *for_rank, const trace
         for (size_t i = 0; i < source->columns; i++)
             self->types[self->width++] = source->type;
     }
+    return CUBESUM_OK;
+}
+
+static bool are_same(const pattern_spec *a, const pattern_spec *b) {
+    return a->is_row_index == b->is_row_index && a->is_next == b->is_next && a->period == b->period &&
+           (!a->values || memcmp(a->values, b->values, a->period * sizeof *a->values) == 0);
+}
+
+static cubesum_status add_pattern(trace_view *self, const pattern_use *use, cubesum_error *error) {
+    table_patterns *all = &self->patterns;
+    while (all->count <= use->index) {
+        if (!ARENA_GROW(self->memory, all->items, all->count))
+            return OUT_OF_MEMORY(error);
+        all->items[all->count++] = (pattern_spec){0};
+    }
+    pattern_spec *known = &all->items[use->index];
+    if ((known->values || known->is_row_index) && !are_same(known, &use->spec))
+        return INVALID(error, "the table's programs read periodic columns, and are not of one builder");
+    *known = use->spec;
     return CUBESUM_OK;
 }
 
@@ -30,6 +53,8 @@ cubesum_status view_add_program(trace_view *self, const cubesum_program *program
             return INVALID(error, "column %u is base in one of program and table, and ext in the other",
                            use->index);
     }
+    for (size_t i = 0; i < program->pattern_uses; i++)
+        CUBESUM_TRY(add_pattern(self, &program->patterns[i], error));
     program_mark_next(self->next_places, program);
     self->has_selectors |= program->has_selectors;
     return CUBESUM_OK;
@@ -61,8 +86,10 @@ static void place(selector_set *set, cubesum_selector selector, shard folded, ui
     set->rows_through[selector] = shard_rows_below(folded, row + 1);
 }
 
-selector_set view_selectors(const hypercube *cube, shard folded) {
-    selector_set set;
+selector_set view_selectors(const hypercube *cube, shard folded, const row_pattern *patterns) {
+    _Static_assert(LAST_ROW_SELECTOR == (int)CUBESUM_IS_LAST,
+                   "the kernels find the last row by its selector");
+    selector_set set = {.patterns = patterns, .window = {0, 1, 1}, .map = folded.map};
     bool is_low = cube->order == CUBESUM_LOW;
     element before = is_low ? cube->field->one : cube->field->add(cube->below_last, cube->last);
     place(&set, CUBESUM_IS_FIRST, folded, 0, (selector_values){.at = cube->first});

@@ -1,4 +1,5 @@
-/* A trace as programs see it: its own columns, then the next rows of those that they name, and selectors. */
+/* A trace as programs see it: its own columns, then the next rows of those that they name, selectors and
+ * patterns. */
 #pragma once
 
 #include "engine/air/program.h"
@@ -12,7 +13,9 @@ typedef struct trace_view {
     uint32_t next_count, width;
     cubesum_type *types; /* as the bytes of a row, of the whole width */
     size_t row_bytes;
+    table_patterns patterns; /* by their numbers; those that no program reads are zeroed */
     bool has_ext_columns, has_selectors;
+    arena *memory;
 } trace_view;
 
 /* After starting come its programs, which adding checks, and then finishing. */
@@ -29,8 +32,9 @@ static inline hypercube view_hypercube(const trace_view *self) {
     return hypercube_start(self->trace->field, self->shard.order, self->shard.height, self->shard.variables);
 }
 
-/* On the rank's rows, folded by the variables that `cube` has bound. */
-selector_set view_selectors(const hypercube *cube, shard folded);
+/* On the rank's rows, folded by the variables that `cube` has bound. So are the `patterns`, which lie where
+ * the kernels read them. */
+selector_set view_selectors(const hypercube *cube, shard folded, const row_pattern *patterns);
 
 /* Dense columns that are like some of the view's, from `first` on. This gives the
  * bytes that they take, and describes them in `list`, in internal form, unless that is NULL. */

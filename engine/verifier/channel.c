@@ -4,14 +4,31 @@
 #include "engine/math/weights.h"
 #include "tree_hash.h"
 
-static unsigned variables_of_claim(const channel *self, size_t claim) {
-    return self->instance->tables[self->instance->system->claims[claim].table].variables;
+static unsigned variables_of_claim(const instance *claimed, size_t claim) {
+    return claimed->tables[claimed->system->claims[claim].table].variables;
 }
 
 /* A table that a skip pads has zeros for the variables that it gains. */
-static element *new_eq_point(const channel *self, size_t claim) {
-    return ARENA_ARRAY(self->memory, element,
-                       max_u64(variables_of_claim(self, claim), layout_skip(self->layout)));
+static element *new_eq_point(arena *memory, unsigned variables, unsigned skip) {
+    return ARENA_ARRAY(memory, element, max_u64(variables, skip));
+}
+
+cubesum_status channel_start_claims(claim_inputs **claims, arena *memory, const instance *claimed,
+                                    unsigned skip, cubesum_error *error) {
+    const constraint_system *system = claimed->system;
+    ARENA_TRY(*claims, memory, system->claim_count, error);
+    for (size_t i = 0; i < system->claim_count; i++) {
+        const air_claim *claim = &system->claims[i];
+        (*claims)[i] = (claim_inputs){claimed->publics, .planned = claimed->planned[i]};
+        if (claim->kind != CLAIM_SUM || !claim->has_eq)
+            continue;
+        unsigned variables = variables_of_claim(claimed, i);
+        element *eq = new_eq_point(memory, variables, skip);
+        if (!((*claims)[i].eq = eq))
+            return OUT_OF_MEMORY(error);
+        CUBESUM_TRY(argument_values(system->field, eq, claimed->sums[claim->sum].eq, variables, "eq", error));
+    }
+    return CUBESUM_OK;
 }
 
 static void observe_header(cubesum_transcript *transcript, const cubesum_proof *proof, cubesum_hash hash) {
@@ -32,28 +49,17 @@ cubesum_status channel_open(channel *self, arena *memory, const instance *claime
     const constraint_system *system = claimed->system;
     *self = (channel){transcript_start(system->field, CUBESUM_SPONGE_DEFAULT), memory, claimed,
                       .layout = proof_layout_in(claimed, proof), .proof = proof};
-    ARENA_TRY(self->claims, memory, system->claim_count, error);
+    CUBESUM_TRY(channel_start_claims(&self->claims, memory, claimed, layout_skip(self->layout), error));
     ARENA_TRY(self->sums, memory, system->claim_count, error);
     ARENA_TRY(self->batch_weights, memory, system->claim_count, error);
-    for (size_t i = 0; i < system->claim_count; i++) {
-        const air_claim *claim = &system->claims[i];
-        self->claims[i] = (claim_inputs){claimed->publics, .planned = claimed->planned[i]};
-        if (claim->kind != CLAIM_SUM || !claim->has_eq)
-            continue;
-        element *eq = new_eq_point(self, i);
-        if (!(self->claims[i].eq = eq))
-            return OUT_OF_MEMORY(error);
-        CUBESUM_TRY(argument_values(system->field, eq, claimed->sums[claim->sum].eq,
-                                    variables_of_claim(self, i), "eq", error));
-    }
     observe_header(&self->transcript, proof, system->hash);
     return CUBESUM_OK;
 }
 
 cubesum_status channel_set_claim(channel *self, size_t claim, const element *weights,
                                  const element *coordinates, cubesum_error *error) {
-    unsigned variables = variables_of_claim(self, claim);
-    element *eq = new_eq_point(self, claim);
+    unsigned variables = variables_of_claim(self->instance, claim);
+    element *eq = new_eq_point(self->memory, variables, layout_skip(self->layout));
     if (!eq)
         return OUT_OF_MEMORY(error);
     for (unsigned round = 0; round < variables; round++)
@@ -65,12 +71,12 @@ cubesum_status channel_set_claim(channel *self, size_t claim, const element *wei
 
 cubesum_status channel_draw_zerochecks(channel *self, cubesum_error *error) {
     const constraint_system *system = self->instance->system;
-    if (system->most_constraints == 0)
+    if (self->instance->most_constraints == 0)
         return CUBESUM_OK;
     element *weights;
-    ARENA_TRY(weights, self->memory, system->most_constraints, error);
+    ARENA_TRY(weights, self->memory, self->instance->most_constraints, error);
     weights_of_powers(system->field, weights, transcript_sample_element(&self->transcript),
-                      system->most_constraints);
+                      self->instance->most_constraints);
     const sumcheck_shape *part = layout_first_sumcheck(self->layout);
     element point[CUBESUM_MAX_VARIABLES] = {0};
     for (unsigned round = layout_variables_without_eq(self->layout); round < part->skip + part->round_count;
@@ -84,11 +90,13 @@ cubesum_status channel_draw_zerochecks(channel *self, cubesum_error *error) {
 
 element channel_begin_sumcheck(channel *self, const sumcheck_shape *part) {
     const constraint_system *system = self->instance->system;
-    size_t sums = 0;
-    for (size_t i = 0; i < part->claim_count; i++)
-        if (system->claims[part->claims[i]].kind == CLAIM_SUM)
-            self->sums[part->claims[i]] = system->field->from_value(&self->proof->sums[sums++]);
-    transcript_observe_values(&self->transcript, self->proof->sums, sums);
+    for (size_t i = 0; i < part->claim_count; i++) {
+        const air_claim *claim = &system->claims[part->claims[i]];
+        if (claim->kind != CLAIM_SUM)
+            continue;
+        self->sums[part->claims[i]] = system->field->from_value(&self->proof->sums[claim->sum]);
+        transcript_observe_values(&self->transcript, &self->proof->sums[claim->sum], 1);
+    }
     weights_of_powers(system->field, self->batch_weights, transcript_sample_element(&self->transcript),
                       part->claim_count);
     element total = element_zero();

@@ -18,6 +18,10 @@ typedef struct channel {
     element challenges[CUBESUM_MAX_VARIABLES]; /* of its rounds, in which a skip's stands for its variables */
 } channel;
 
+/* All claims' inputs, as far as no challenge has a part in them. */
+cubesum_status channel_start_claims(claim_inputs **claims, arena *memory, const instance *claimed,
+                                    unsigned skip, cubesum_error *error);
+
 /* Observes the statement and the binding. The lookups come next, if there are any. */
 cubesum_status channel_open(channel *self, arena *memory, const instance *claimed, const cubesum_proof *proof,
                             cubesum_error *error);

@@ -128,9 +128,9 @@ static cubesum_status check_header(const instance *claimed, const cubesum_key *k
 
 static cubesum_status take_heights(keyed_instance *keyed, instance *claimed, arena *memory,
                                    const cubesum_proof *proof, cubesum_error *error) {
-    ARENA_TRY(claimed->tables, memory, proof->table_count, error);
-    for (size_t i = 0; i < proof->table_count; i++)
-        claimed->tables[i].height = proof->heights[i];
+    ARENA_TRY(claimed->tables, memory, claimed->system->table_count, error);
+    for (size_t i = 0; i < claimed->system->table_count; i++)
+        claimed->tables[i].height = i < proof->table_count ? proof->heights[i] : 1;
     CUBESUM_TRY(derive_instance(claimed, memory, error));
     CUBESUM_TRY(count_bounds_check(claimed, keyed->fixed.totals, error));
     return committed_lay_out(keyed->commitments, memory, claimed, error);

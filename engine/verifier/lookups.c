@@ -10,14 +10,22 @@ size_t lookups_power_count(const lookup_list *list) {
     return longest + 2;
 }
 
-cubesum_status lookups_draw_weights(channel *self, tuple_weights *drawn, cubesum_error *error) {
+size_t lookups_most_powers(const instance *claimed) {
     size_t count = 0;
-    for (size_t tree = 0; tree < self->instance->forest.tree_count; tree++)
-        count = max_u64(count, lookups_power_count(&lookups_table(self->instance, tree)->air->lookups));
-    ARENA_TRY(drawn->powers, self->memory, count, error);
-    weights_of_powers(self->instance->system->field, drawn->powers,
-                      transcript_sample_element(&self->transcript), count);
-    drawn->gamma = transcript_sample_element(&self->transcript);
+    for (size_t tree = 0; tree < claimed->forest.tree_count; tree++)
+        count = max_u64(count, lookups_power_count(&lookups_table(claimed, tree)->air->lookups));
+    return count;
+}
+
+void lookups_sample_weights(tuple_weights *drawn, const instance *claimed, cubesum_transcript *transcript) {
+    weights_of_powers(claimed->system->field, drawn->powers, transcript_sample_element(transcript),
+                      lookups_most_powers(claimed));
+    drawn->gamma = transcript_sample_element(transcript);
+}
+
+cubesum_status lookups_draw_weights(channel *self, tuple_weights *drawn, cubesum_error *error) {
+    ARENA_TRY(drawn->powers, self->memory, lookups_most_powers(self->instance), error);
+    lookups_sample_weights(drawn, self->instance, &self->transcript);
     return CUBESUM_OK;
 }
 

@@ -15,6 +15,10 @@ typedef struct tuple_weights {
 } tuple_weights;
 
 size_t lookups_power_count(const lookup_list *list);
+size_t lookups_most_powers(const instance *claimed);
+
+/* The first needs space for so many powers, and the second takes that. */
+void lookups_sample_weights(tuple_weights *drawn, const instance *claimed, cubesum_transcript *transcript);
 cubesum_status lookups_draw_weights(channel *self, tuple_weights *drawn, cubesum_error *error);
 
 /* The part of a lookup's denominator that is not its values'. */

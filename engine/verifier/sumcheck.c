@@ -15,37 +15,79 @@ typedef struct round_verifier {
     element skip_weights[MAX_SKIP_POINTS];
 } round_verifier;
 
-/* eq * (C - C(0) * pad) at the table's point, times the challenges beyond its variables. */
-static element final_summand(const round_verifier *self, const sumcheck_table *table, size_t claim) {
+/* A table's selectors and patterns at its final point. */
+typedef struct bound_table {
+    const sumcheck_table *shape;
+    hypercube cube;
+    row_pattern *patterns;
+} bound_table;
+
+static cubesum_status bind_table(const round_verifier *self, bound_table *table, arena *memory,
+                                 cubesum_error *error) {
     const instance *claimed = self->channel->instance;
-    const field_ops *field = self->field;
-    const cubesum_program *program = claimed->system->claims[claim].program;
-    const claim_inputs *drawn = &self->channel->claims[claim];
-    hypercube cube = hypercube_start(field, claimed->system->order, claimed->tables[table->number].height,
-                                     table->variables);
-    const element *challenges = self->channel->challenges;
-    element scale = field->one, selectors[SELECTOR_COUNT];
-    if (self->part->skip)
-        hypercube_bind_skip(&cube, self->skip_weights, self->part->skip);
-    if (drawn->eq && self->part->polynomial_count > 0) {
-        element of_vertices[MAX_SKIP_POINTS];
-        weights_of_fold(field, of_vertices, CUBESUM_LOW, hypercube_skipped(&cube, drawn->eq, cube.bound),
-                        cube.bound);
-        scale = field->dot(of_vertices, self->skip_weights, power_of_two(cube.bound));
+    table_patterns patterns = instance_patterns(claimed, &claimed->tables[table->shape->number]);
+    hypercube *cube = &table->cube;
+    *cube = hypercube_start(self->field, claimed->system->order, patterns.height, table->shape->variables);
+    if (patterns.count > 0 && !(table->patterns = arena_take_unset(memory, patterns_bytes(&patterns), 1)))
+        return OUT_OF_MEMORY(error);
+    patterns_start(&patterns, table->patterns);
+    if (self->part->skip) {
+        patterns_bind_skip(table->patterns, patterns.count, cube, self->skip_weights, self->part->skip);
+        hypercube_bind_skip(cube, self->skip_weights, self->part->skip);
     }
-    for (; cube.bound < cube.variables; hypercube_bind(&cube, challenges[cube.bound]))
-        if (drawn->eq)
-            scale = field->mul(scale,
-                               weights_eq(field, drawn->eq[hypercube_bit(&cube, 0)], challenges[cube.bound]));
-    for (unsigned round = cube.variables; round < self->part->skip + self->part->round_count; round++)
+    while (cube->bound < cube->variables) {
+        patterns_bind(table->patterns, patterns.count, cube, self->channel->challenges[cube->bound]);
+        hypercube_bind(cube, self->channel->challenges[cube->bound]);
+    }
+    return CUBESUM_OK;
+}
+
+/* eq at the table's point, if the claim has one, times the challenges beyond its variables. */
+static element final_scale(const round_verifier *self, const hypercube *cube, const element *eq) {
+    const field_ops *field = self->field;
+    const element *challenges = self->channel->challenges;
+    unsigned skip = self->part->skip;
+    element scale = field->one;
+    if (eq && self->part->polynomial_count > 0) {
+        element of_vertices[MAX_SKIP_POINTS];
+        weights_of_fold(field, of_vertices, CUBESUM_LOW, hypercube_skipped(cube, eq, skip), skip);
+        scale = field->dot(of_vertices, self->skip_weights, power_of_two(skip));
+    }
+    for (unsigned round = skip; eq && round < cube->variables; round++)
+        scale = field->mul(scale, weights_eq(field, eq[bit_of_round(cube->order, cube->variables, round)],
+                                             challenges[round]));
+    for (unsigned round = cube->variables; round < skip + self->part->round_count; round++)
         scale = field->mul(scale, challenges[round]);
-    hypercube_selectors(&cube, selectors);
+    return scale;
+}
+
+/* That, times C - C(0) * pad. */
+static element final_summand(const round_verifier *self, const bound_table *table, size_t claim) {
+    const hypercube *cube = &table->cube;
+    const field_ops *field = self->field;
+    const cubesum_program *program = self->channel->instance->system->claims[claim].program;
+    const claim_inputs *drawn = &self->channel->claims[claim];
+    element selectors[SELECTOR_COUNT];
+    hypercube_selectors(cube, selectors);
     program_claim_constants(program, self->constants, drawn);
-    program_inputs inputs = {self->evaluations + table->first_evaluation, selectors, table->next_places};
+    program_inputs inputs = {self->evaluations + table->shape->first_evaluation, selectors,
+                             table->shape->next_places, table->patterns};
     element value = program_evaluate(program, self->slots, self->constants, &inputs);
     element at_zero = program_claim_at_zero(program, self->slots, self->constants, drawn);
-    element pad = field->sub(field->one, field->add(cube.below_last, cube.last));
-    return field->mul(scale, field->sub(value, field->mul(at_zero, pad)));
+    element pad = field->sub(field->one, field->add(cube->below_last, cube->last));
+    return field->mul(final_scale(self, cube, drawn->eq), field->sub(value, field->mul(at_zero, pad)));
+}
+
+static cubesum_status add_summands(const round_verifier *self, element *total, const sumcheck_table *table,
+                                   cubesum_error *error) {
+    SCOPED(arena_free) arena memory = {0};
+    bound_table bound = {.shape = table};
+    CUBESUM_TRY(bind_table(self, &bound, &memory, error));
+    for (size_t i = table->first_claim; i < table->first_claim + table->claim_count; i++)
+        *total =
+            self->field->add(*total, self->field->mul(self->channel->batch_weights[i],
+                                                      final_summand(self, &bound, self->part->claims[i])));
+    return CUBESUM_OK;
 }
 
 /* Where the message is a quotient, its polynomial vanishes on the subgroup whatever it is. */
@@ -88,7 +130,6 @@ static cubesum_status replay_round(round_verifier *self, cubesum_value *challeng
 static cubesum_status replay(round_verifier *self, cubesum_value *challenges, cubesum_error *error) {
     const sumcheck_shape *part = self->part;
     const field_ops *field = self->field;
-    const element *weights = self->channel->batch_weights;
     self->claim = channel_begin_sumcheck(self->channel, part);
     if (part->skip)
         CUBESUM_TRY(replay_skip(self, challenges++, error));
@@ -99,9 +140,7 @@ static cubesum_status replay(round_verifier *self, cubesum_value *challenges, cu
     channel_end_sumcheck(self->channel, part);
     element expected = element_zero();
     for (const sumcheck_table *table = part->tables; table < part->tables + part->table_count; table++)
-        for (size_t i = table->first_claim; i < table->first_claim + table->claim_count; i++)
-            expected =
-                field->add(expected, field->mul(weights[i], final_summand(self, table, part->claims[i])));
+        CUBESUM_TRY(add_summands(self, &expected, table, error));
     if (!element_equal(self->claim, expected))
         return REJECTED(error, "the last round%s does not match the evaluations", whose(part));
     return CUBESUM_OK;

@@ -17,10 +17,10 @@ cubesum_status verifier_check_shape(const instance *claimed, const cubesum_proof
     const constraint_system *system = claimed->system;
     unsigned skip = proof_skip(proof);
     const proof_layout *layout = proof_layout_in(claimed, proof);
-    if (!skip_is_allowed(system, skip, false) || !layout->version ||
+    if (!skip_is_allowed(claimed, skip, false) || !layout->version ||
         (proof->skipping && !has_shape(proof, &layout->sumchecks[SKIPPING])))
         return REJECTED(error, "the proof does not have the skip of the statement");
-    if (!skip_is_allowed(system, skip, has_commitment))
+    if (!skip_is_allowed(claimed, skip, has_commitment))
         return REJECTED(error, "the proof has a skip of %u, which with a commitment the statement must name",
                         skip);
     if (proof->sum_count != system->sum_count || !has_shape(proof, &layout->sumchecks[ORDINARY]))
@@ -32,6 +32,11 @@ cubesum_status verifier_check_shape(const instance *claimed, const cubesum_proof
         if (equals && memcmp(equals, &proof->sums[i], sizeof *equals) != 0)
             return REJECTED(error, "the proof's sum %zu is not the one that the statement claims", i);
     }
+    for (const air_claim *claim = system->claims; claim < system->claims + system->claim_count; claim++)
+        if (claim->kind == CLAIM_SUM && claimed->tables[claim->table].height == 0 &&
+            memcmp(&proof->sums[claim->sum], &(cubesum_value){0}, sizeof *proof->sums) != 0)
+            return REJECTED(error, "the proof's sum %zu is of a table without rows, and is not 0",
+                            claim->sum);
     return CUBESUM_OK;
 }
 
@@ -39,7 +44,7 @@ cubesum_status verifier_check_claims(const instance *claimed, const cubesum_proo
                                      cubesum_error *error) {
     const constraint_system *system = claimed->system;
     unsigned skip = proof_skip(proof);
-    if (!skip_is_allowed(system, skip, false))
+    if (!skip_is_allowed(claimed, skip, false))
         skip = layout_skip(skip_layout_to_prove(claimed, false));
     if (proof->version == COMMITTED_VERSION)
         return REJECTED(error, "the proof is a committed one, and no key is given");
@@ -53,7 +58,7 @@ cubesum_status verifier_follow_rounds(channel *from, arena *memory, const instan
                                       cubesum_value *challenges, const cubesum_proof *proof,
                                       cubesum_error *error) {
     CUBESUM_TRY(channel_open(from, memory, claimed, proof, error));
-    if (claimed->system->bus_count > 0)
+    if (claimed->forest.tree_count > 0)
         CUBESUM_TRY(lookups_verify(from, error));
     CUBESUM_TRY(channel_draw_zerochecks(from, error));
     FOR_EACH_SUMCHECK(part, from->layout)

@@ -8,6 +8,7 @@ CUBESUM_BEGIN_DECLARATIONS
 
 #define CUBESUM_MAX_DEGREE 32
 #define CUBESUM_MAX_COLUMNS (1 << 20)
+#define CUBESUM_MAX_PERIOD (1 << 16)
 
 typedef struct cubesum_builder cubesum_builder;
 typedef struct cubesum_program cubesum_program;
@@ -51,9 +52,17 @@ CUBESUM_API cubesum_status cubesum_builder_status(const cubesum_builder *builder
  * Returns: the column, or 0 for a name that is malformed or taken. */
 CUBESUM_API cubesum_expr cubesum_expr_column(cubesum_builder *builder, const char *name, cubesum_type type);
 
+/* Declares a periodic column, which on row x is values[x % period]. It has no source and no evaluation, and
+ * is not numbered among the columns. The programs of one table that read such columns share a builder.
+ * In:      `name`, as for a column; `values`, `period` integers below p; `period`, a power of two up to
+ *          CUBESUM_MAX_PERIOD.
+ * Returns: the column, or 0 for a bad name, value or period. */
+CUBESUM_API cubesum_expr cubesum_expr_periodic(cubesum_builder *builder, const char *name,
+                                               const uint64_t *values, size_t period);
+
 /* Declares the next public: a constant whose value each claim gives, so that it can change without compiling
  * again. Publics are numbered in the order of these calls.
- * In:      `name`, a C identifier.
+ * In:      `name`, a C identifier that may end in an index, as in "out[3]".
  * Returns: the public, or 0 for a name that is malformed or taken. */
 CUBESUM_API cubesum_expr cubesum_expr_public(cubesum_builder *builder, const char *name);
 
@@ -68,7 +77,7 @@ CUBESUM_API cubesum_expr cubesum_expr_let(cubesum_builder *builder, const char *
 CUBESUM_API cubesum_expr cubesum_expr_define(cubesum_builder *builder, cubesum_expr let, cubesum_expr value);
 
 /* Reads the row after this one; each table has its rule for the last row.
- * In:      `column`, from cubesum_expr_column.
+ * In:      `column`, from cubesum_expr_column or cubesum_expr_periodic.
  * Returns: the column's next-row value, or 0 if it is no column. */
 CUBESUM_API cubesum_expr cubesum_expr_next(cubesum_builder *builder, cubesum_expr column);
 
@@ -76,6 +85,10 @@ CUBESUM_API cubesum_expr cubesum_expr_next(cubesum_builder *builder, cubesum_exp
  * In:      `selector`, which says on which rows the value is 1.
  * Returns: the expression, or 0 for an unknown selector. */
 CUBESUM_API cubesum_expr cubesum_expr_selector(cubesum_builder *builder, cubesum_selector selector);
+
+/* Numbers the rows from 0, modulo p.
+ * Returns: the expression, or 0 on failure. */
+CUBESUM_API cubesum_expr cubesum_expr_row_index(cubesum_builder *builder);
 
 /* Makes a constant of the base field.
  * In:      `value`, an integer.
@@ -109,7 +122,7 @@ CUBESUM_API cubesum_expr cubesum_expr_pow(cubesum_builder *builder, cubesum_expr
 
 /* Reads an expression.
  * In:      `text`, with + - * ^, unary minus, parentheses, integers, declared names, a' for a column's next
- *          row, and is_first, is_last and is_transition.
+ *          row, is_first, is_last, is_transition, and row_index unless that name is declared.
  * Returns: the expression, or 0 if the text is malformed or has an unknown name. */
 CUBESUM_API cubesum_expr cubesum_expr_parse(cubesum_builder *builder, const char *text);
 

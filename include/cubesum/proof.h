@@ -13,7 +13,9 @@ typedef struct cubesum_key cubesum_key;
  * is a key here. A rank then holds its cubesum_slab_rows, and no source mixes fixed and witness columns. */
 typedef struct cubesum_data {
     size_t size;
-    const cubesum_source *sources; /* the declared columns in order, table after table */
+    /* The declared columns in order, table after table, but for the counted ones. Those of a table without
+     * rows are given too, and are not read. */
+    const cubesum_source *sources;
     size_t source_count;
     /* Your own binding commitment to the tables. If NULL, the tables are hashed into a Merkle root. */
     const void *commitment;
@@ -70,6 +72,13 @@ CUBESUM_API cubesum_status cubesum_prove(cubesum_context *context, cubesum_proof
                                          const cubesum_statement *statement, const cubesum_data *data,
                                          cubesum_error *error);
 
+/* Collective. Finds out whether a statement is true, without proving it.
+ * In:      `statement` and `data`, as for cubesum_prove.
+ * Returns: CUBESUM_OK if all claims hold; CUBESUM_REJECTED, with the message that cubesum_prove would give,
+ *          if one does not; CUBESUM_INVALID if a bus's counts could wrap around p. */
+CUBESUM_API cubesum_status cubesum_check(cubesum_context *context, const cubesum_statement *statement,
+                                         const cubesum_data *data, cubesum_error *error);
+
 /* Decodes a stored proof. This verifies nothing.
  * In:      `bytes`, `byte_count` of them, which are copied.
  * Out:     `proof`, for cubesum_proof_destroy.
@@ -117,7 +126,8 @@ CUBESUM_API cubesum_status cubesum_verify_rounds(const cubesum_statement *statem
  * In:      `statement`, which is finished and outlives the session; `data`, this rank's rows, which stay
  *          borrowed until the last bind.
  * Out:     `session`, for cubesum_session_destroy. The context outlives it.
- * Returns: CUBESUM_OK, or CUBESUM_REJECTED if a sum differs from its `equals`. */
+ * Returns: CUBESUM_OK; CUBESUM_REJECTED if a sum differs from its `equals`; CUBESUM_INVALID if a table has
+ *          no rows, or a counted column. */
 CUBESUM_API cubesum_status cubesum_session_from_statement(cubesum_context *context, cubesum_session **session,
                                                           const cubesum_statement *statement,
                                                           const cubesum_data *data, cubesum_error *error);

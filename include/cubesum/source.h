@@ -91,7 +91,7 @@ typedef struct cubesum_rows {
 /* Tells which rows of a table this rank holds. This is not collective.
  * In:      `order`; `height`, the table's rows over all ranks.
  * Out:     `rows`, which may be none.
- * Returns: CUBESUM_OK, or CUBESUM_INVALID unless the height is from 1 to 2^CUBESUM_MAX_VARIABLES. */
+ * Returns: CUBESUM_OK, or CUBESUM_INVALID if the height is above 2^CUBESUM_MAX_VARIABLES. */
 CUBESUM_API cubesum_status cubesum_context_rows(const cubesum_context *context, cubesum_rows *rows,
                                                 cubesum_order order, uint64_t height, cubesum_error *error);
 

@@ -21,6 +21,7 @@ typedef struct cubesum_table_spec {
     cubesum_next next;
     /* 0 for no bound. A key allows a table of witness columns alone any height within these. */
     uint64_t min_rows, max_rows;
+    bool may_be_empty; /* the least height is 0, at which all claims hold and all sums are 0; else it is 1 */
 } cubesum_table_spec;
 
 typedef struct cubesum_sum_spec {
@@ -42,6 +43,7 @@ typedef struct cubesum_lookup_spec {
     const uint64_t *max_count; /* NULL, or a bound on the count's magnitude, to which every row is held */
     /* The count is a field weight, which may wrap around p. This is no part of what a proof is bound to. */
     bool free_count;
+    const char *name; /* for messages alone; may be NULL */
 } cubesum_lookup_spec;
 
 /* Makes an empty statement. Add the publics, then the tables with their claims, then finish. Everything that
@@ -57,7 +59,7 @@ CUBESUM_API cubesum_status cubesum_statement_create(cubesum_statement **statemen
 CUBESUM_API void cubesum_statement_destroy(cubesum_statement *statement);
 
 /* Adds a constant that every table's expressions can name.
- * In:      `name`, a C identifier, and its `value`.
+ * In:      `name`, a C identifier that may end in an index, as in "out[3]", and its `value`.
  * Returns: CUBESUM_OK, or CUBESUM_INVALID for a name that is malformed or taken, or after the first table. */
 CUBESUM_API cubesum_status cubesum_statement_add_public(cubesum_statement *statement, const char *name,
                                                         const cubesum_value *value, cubesum_error *error);
@@ -72,11 +74,27 @@ CUBESUM_API cubesum_status cubesum_statement_add_table(cubesum_statement *statem
                                                        cubesum_builder **builder,
                                                        const cubesum_table_spec *table, cubesum_error *error);
 
+/* Begins the public lookups, after the last table. The lookups that follow are made once each, as if by a
+ * table of one row and no columns.
+ * Out:     `builder`, for their expressions, with the publics declared already. It is lent as a table's is.
+ * Returns: CUBESUM_OK, or CUBESUM_INVALID if they have been begun, or the statement is finished. */
+CUBESUM_API cubesum_status cubesum_statement_begin_public_lookups(cubesum_statement *statement,
+                                                                  cubesum_builder **builder,
+                                                                  cubesum_error *error);
+
 /* Makes columns of the table that was added last the prover's own. A statement with such columns has
  * committed proofs, which are verified without them. Proofs do not hide them.
  * In:      `first` and `count`, some of the columns that its builder has declared, counted from 0.
  * Returns: CUBESUM_OK, or CUBESUM_INVALID if there are no such columns, or the statement is finished. */
 CUBESUM_API cubesum_status cubesum_statement_mark_witness(cubesum_statement *statement, size_t first,
+                                                          size_t count, cubesum_error *error);
+
+/* Makes columns of the table that was added last witness columns that the prover counts, and that have no
+ * source. Exactly one lookup of the table must have the negative of each as its count. The prover fills the
+ * column so that this lookup balances its bus.
+ * In:      `first` and `count`, as for cubesum_statement_mark_witness.
+ * Returns: CUBESUM_OK, or CUBESUM_INVALID if there are no such columns, or the statement is finished. */
+CUBESUM_API cubesum_status cubesum_statement_mark_counted(cubesum_statement *statement, size_t first,
                                                           size_t count, cubesum_error *error);
 
 /* Adds a sum to the table that was added last.
@@ -92,6 +110,13 @@ CUBESUM_API cubesum_status cubesum_statement_add_sum(cubesum_statement *statemen
  *          finished. */
 CUBESUM_API cubesum_status cubesum_statement_add_zero(cubesum_statement *statement, cubesum_expr constraint,
                                                       cubesum_error *error);
+
+/* Adds a constraint that messages call by a name. No key or proof depends on the name.
+ * In:      `constraint`, as for cubesum_statement_add_zero; `name`, any text of up to 255 bytes, or NULL.
+ * Returns: what cubesum_statement_add_zero does, and CUBESUM_INVALID for a longer name. */
+CUBESUM_API cubesum_status cubesum_statement_add_named_zero(cubesum_statement *statement,
+                                                            cubesum_expr constraint, const char *name,
+                                                            cubesum_error *error);
 
 /* Adds a lookup to the table that was added last.
  * In:      `lookup`, with expressions of that table's builder.
@@ -131,7 +156,7 @@ CUBESUM_API cubesum_status cubesum_statement_set_slabs(cubesum_statement *statem
 /* Checks the whole statement. If that succeeds, it cannot change any more; if not, it stays open.
  * Returns: CUBESUM_OK, or CUBESUM_INVALID if it has no claim, a claim does not compile, the bounds of a
  *          bus's counts add up to p or more, a count that reads a witness column has neither a max_count nor
- *          free_count, or it exceeds a limit of docs/statements.md. */
+ *          free_count, a counted column lacks its one lookup, or it exceeds a limit of docs/statements.md. */
 CUBESUM_API cubesum_status cubesum_statement_finish(cubesum_statement *statement, cubesum_error *error);
 
 /* Gives the soundness of the statement's proofs, as docs/protocol.md defines it. Unless it names a skip, this

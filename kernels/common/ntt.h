@@ -8,6 +8,7 @@
 
 #include "column.h"
 #include "kernels/ntt.h"
+#include "selector.h"
 
 /* The coefficients of an extension column are transformed alike, as the lowest bits of a word's index. */
 INLINE unsigned coefficient_bits(const ntt_columns *columns) {

@@ -5,8 +5,8 @@ set(once backend.cu air/branches.c air/machine_code.cu air/operations.c air/prog
 set(nvrtc background_thread.c code_cache.c compile_pool.c compiler.c eviction.c exit_hook.c handlers.c library.c
   task_pool.c)
 set(each_field kernels.c air/interpret.cu air/preamble.cu air/programs.cu gkr/counting.cu gkr/layer_fold.cu
-  gkr/layer_pass.cu gkr/leaves.cu gkr/merge.cu gkr/small_pass.cu gkr/tensor_pass.cu gkr/two_rounds.cu merkle/grind.cu
-  merkle/leaves.cu merkle/rows.cu ntt/extend.cu ntt/transform.cu sumcheck/batching.cu sumcheck/pass.cu
+  gkr/layer_pass.cu gkr/leaves.cu gkr/merge.cu gkr/small_pass.cu gkr/tensor_pass.cu gkr/tuples.cu gkr/two_rounds.cu
+  merkle/grind.cu merkle/leaves.cu merkle/rows.cu ntt/extend.cu ntt/transform.cu sumcheck/batching.cu sumcheck/pass.cu
   sumcheck/product.cu sumcheck/tensor_fold.cu sumcheck/tensor_product.cu vector/arithmetic.cu vector/cells.cu
   vector/columns.cu)
 list(TRANSFORM once PREPEND cuda/)
@@ -15,10 +15,11 @@ list(TRANSFORM each_field PREPEND cuda/)
 list(APPEND per_field ${each_field})
 
 # What generated code may include.
-set(embedded_headers base/intrinsics.h base/portable.h bytecode.h pass.h samples.h common/column.h common/eq.h
-  field/element.h field/extension.h field/field.h field/goldilocks.h field/montgomery31.h cuda/air/compiled.cuh
-  cuda/air/compiled_base.cuh cuda/air/compiled_folded.cuh cuda/air/compiled_samples.cuh cuda/air/compiled_unfolded.cuh
-  cuda/air/job.h cuda/air/point.cuh cuda/air/words.cuh cuda/runtime/lanes.cuh)
+set(embedded_headers base/intrinsics.h base/portable.h bytecode.h pass.h rows.h samples.h selectors.h common/column.h
+  common/eq.h common/selector.h field/element.h field/extension.h field/field.h field/goldilocks.h field/montgomery31.h
+  cuda/air/calls.cuh cuda/air/compiled.cuh cuda/air/compiled_base.cuh cuda/air/compiled_folded.cuh
+  cuda/air/compiled_samples.cuh cuda/air/compiled_unfolded.cuh cuda/air/job.h cuda/air/point.cuh cuda/air/words.cuh
+  cuda/runtime/lanes.cuh)
 list(TRANSFORM embedded_headers PREPEND kernels/ OUTPUT_VARIABLE names)
 set(embed ${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
 add_custom_command(OUTPUT embedded_headers.c DEPENDS ${embed} ${embedded_headers} VERBATIM

@@ -17,7 +17,7 @@ static void unpin(void *owner) {
 static cubesum_status give_sources(backend *main, arena *memory, trace *table, const table_repeat *repeat,
                                    bench_origin origin, cubesum_error *error) {
     host_block block = {0};
-    if (repeat)
+    if (repeat && table->source_count > 0)
         CUBESUM_TRY(tables_repeat(memory, table, repeat->height, repeat->period, error));
     if (origin != BENCH_FROM_SOURCE)
         CUBESUM_TRY(tables_move_to_host(memory, table, &block, error));

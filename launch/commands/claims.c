@@ -26,12 +26,35 @@ cubesum_status claims_blame_statement(const statement_file *input, cubesum_statu
     return is_named ? status : at_place(AT_FILE(input->path), status, error);
 }
 
+void claims_print_counts(size_t sums, size_t constraints, size_t lookups) {
+    const size_t counts[] = {sums, constraints, lookups};
+    static const char *const names[] = {"sum", "constraint", "lookup"}, *const endings[] = {"\n", " and ",
+                                                                                            ", "};
+    unsigned left = (sums > 0) + (constraints > 0) + (lookups > 0);
+    for (size_t i = 0; left > 0; i++)
+        if (counts[i] > 0)
+            printf("%zu %s%s%s", counts[i], names[i], counts[i] == 1 ? "" : "s", endings[--left]);
+}
+
+void claims_print_height(const file_table *table) {
+    printf("%s: %" PRIu64 " row%s\n", printable_from(table->name).text, table->height,
+           table->height == 1 ? "" : "s");
+}
+
+json_t *claims_heights_as_json(const file_table *tables, size_t count) {
+    json_t *list = json_array();
+    for (const file_table *table = tables; table < tables + count; table++)
+        json_array_append_new(
+            list, json_pack("{sosI}", "name", output_name(table->name), "rows", (json_int_t)table->height));
+    return list;
+}
+
 void claims_print(const proved_claims *claims) {
     const cubesum_proof *proof = claims->proof;
     const cubesum_value *sum = proof->sums;
     for (const file_table *table = claims->tables; table < claims->tables + claims->table_count; table++) {
         printable name = printable_from(table->name);
-        printf("%s: %" PRIu64 " row%s\n", name.text, table->height, table->height == 1 ? "" : "s");
+        claims_print_height(table);
         for (size_t i = 0; i < table->sum_count; i++) {
             printf("%s: sum %zu = ", name.text, i);
             output_print_value(cubesum_field_describe(proof->field), sum++);
@@ -54,10 +77,8 @@ json_t *claims_as_json(const proved_claims *claims) {
     const cubesum_proof *proof = claims->proof;
     const cubesum_field_info *field = cubesum_field_describe(proof->field);
     const cubesum_value *sum = proof->sums;
-    json_t *tables = json_array(), *sums = json_array();
+    json_t *tables = claims_heights_as_json(claims->tables, claims->table_count), *sums = json_array();
     for (const file_table *table = claims->tables; table < claims->tables + claims->table_count; table++) {
-        json_array_append_new(
-            tables, json_pack("{sosI}", "name", output_name(table->name), "rows", (json_int_t)table->height));
         for (size_t i = 0; i < table->sum_count; i++)
             json_array_append_new(sums, json_pack("{soso}", "table", output_name(table->name), "sum",
                                                   output_value(field, sum++)));

@@ -3,7 +3,7 @@
 
 #include "launch/job/job.h"
 
-static inline bool is_committed(const cubesum_proof *proof) { return proof->table_count > 0; }
+static inline bool is_committed(const cubesum_proof *proof) { return proof->heights != NULL; }
 
 /* The floor of soundness that the options ask for. */
 cubesum_status claims_set_floor(const statement_file *input, const options *chosen, cubesum_error *error);
@@ -14,6 +14,12 @@ cubesum_status claims_read(job *self, double *soundness_bits, cubesum_error *err
 /* Puts the statement's name before a false claim, or before bad input that names no file of its own. */
 cubesum_status claims_blame_statement(const statement_file *input, cubesum_status status,
                                       cubesum_error *error);
+
+/* Ends a line with those that are not 0. */
+void claims_print_counts(size_t sums, size_t constraints, size_t lookups);
+
+void claims_print_height(const file_table *table);
+json_t *claims_heights_as_json(const file_table *tables, size_t count);
 
 /* A proof that is right, and the tables that it speaks of. */
 typedef struct proved_claims {

@@ -101,9 +101,11 @@ static cubesum_status take_statement(statement_file *input, const char *const *w
 
 static cubesum_status plan_repeats(table_repeat **repeats, const statement_file *input, uint64_t period,
                                    cubesum_error *error) {
-    *repeats = MEMORY_ARRAY(table_repeat, input->table_count);
+    *repeats = MEMORY_ARRAY(table_repeat, input->table_count + 1); /* and that of any public lookups */
     for (size_t i = 0; i < input->table_count; i++) {
         const file_table *table = &input->tables[i];
+        if (table->height == 0)
+            return BAD_INPUT(error, "table \"%s\" has no rows for --rows to repeat", table->name);
         if (period > table->height)
             return BAD_INPUT(error, "--period is %" PRIu64 ", and table \"%s\" has only %" PRIu64 " rows",
                              period, table->name, table->height);

@@ -5,16 +5,6 @@
 #include "launch/read/compare.h"
 #include "launch/read/proof_file.h"
 
-static void print_claim_counts(size_t sums, size_t constraints, size_t lookups) {
-    const size_t counts[] = {sums, constraints, lookups};
-    static const char *const names[] = {"sum", "constraint", "lookup"}, *const endings[] = {"\n", " and ",
-                                                                                            ", "};
-    unsigned left = (sums > 0) + (constraints > 0) + (lookups > 0);
-    for (size_t i = 0; left > 0; i++)
-        if (counts[i] > 0)
-            printf("%zu %s%s%s", counts[i], names[i], counts[i] == 1 ? "" : "s", endings[--left]);
-}
-
 static cubesum_status reject(const char *proof_path, cubesum_error *error) {
     return at_place(AT_KEY(AT_FILE(proof_path), "rejected"), CUBESUM_REJECTED, error);
 }
@@ -38,7 +28,7 @@ static cubesum_status verify_with_tables(job *self, double bits, const char *pro
     }
     claims_print(&claims);
     printf("verified %s: ", printable_from(proof_path).text);
-    print_claim_counts(self->proof->sum_count, input->constraint_count, input->lookup_count);
+    claims_print_counts(self->proof->sum_count, input->constraint_count, input->lookup_count);
     return CUBESUM_OK;
 }
 

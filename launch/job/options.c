@@ -21,6 +21,7 @@ static const struct {
     [PROVE] = {"prove", " STATEMENT... -o PROOF|FOLDER", 1, "Prove every claim of each statement.",
                STATEMENT "  FOLDER     gets a proof for each of several statements, named after its path;\n"
                          "             a second run keeps those whose inputs have not changed\n"},
+    [CHECK] = {"check", " STATEMENT", 1, "Find a false claim, without proving.", STATEMENT},
     [KEYGEN] = {"keygen", " STATEMENT -o KEY", 1, "Make a statement's verifying key.", STATEMENT},
     [VERIFY] = {"verify", " (--key KEY | STATEMENT) PROOF", 2, "Check a proof, without its witness.",
                 STATEMENT PROOF},

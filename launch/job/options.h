@@ -12,6 +12,7 @@ typedef enum command_id {
     HELP,
     VERSION,
     PROVE,
+    CHECK,
     KEYGEN,
     VERIFY,
     ROUNDS,

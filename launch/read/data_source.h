@@ -26,14 +26,22 @@ typedef struct csv_rows {
     char separator;
 } csv_rows;
 
+/* A verifier's copy of a witness source may be ABSENT. The last three are files. */
+typedef enum source_kind { ABSENT, RANDOM, VALUES, PERIODIC, COUNTS, NPY, CSV, RAW } source_kind;
+
+/* The engine makes such columns itself, and gets no cubesum_source for them. */
+static inline bool source_kind_is_derived(source_kind kind) { return kind == PERIODIC || kind == COUNTS; }
+
 /* Starts zeroed, and must not move once it is open. */
 typedef struct data_source {
     const cubesum_field_info *field;
+    source_kind kind;
     cubesum_source columns;
     json_t *names; /* a string for each column */
     bool is_named_by_header, is_witness, has_file;
-    uint64_t height; /* 0 unless it is open */
-    input_file file; /* inline values are one without a path */
+    bool has_height; /* once it is open, unless it takes its table's */
+    uint64_t height, period;
+    input_file file; /* inline or periodic values are one without a path */
     matrix matrix;
     csv_rows csv;
 } data_source;

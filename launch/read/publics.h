@@ -6,7 +6,7 @@
 
 /* Starts zeroed, and is closed whatever happened to it. */
 typedef struct public_values {
-    json_t *object; /* which holds the names */
+    json_t *texts; /* of the names, among which an array has one for each of its values */
     const char **names;
     cubesum_value *values;
     size_t count;

@@ -1,34 +1,8 @@
 #include "source.h"
 
+#include "declaration.h"
+
 #include <strings.h>
-
-/* Of a name, or of "c[2]", which stands for c[0] and c[1]. 0 if it is malformed. It stops counting above the
- * limit. */
-static size_t declared_count(const char *declaration) {
-    const char *bracket = strchr(declaration, '[');
-    if (!bracket)
-        return 1;
-    size_t digits = strspn(bracket + 1, "0123456789");
-    if (digits == 0 || strcmp(bracket + 1 + digits, "]") != 0)
-        return 0;
-    return smaller(strtoull(bracket + 1, NULL, 10), CUBESUM_MAX_COLUMNS + 1);
-}
-
-static cubesum_status declare_columns(json_t *names, const char *declaration, cubesum_error *error) {
-    size_t count = declared_count(declaration), stem = strcspn(declaration, "[");
-    if (count == 0)
-        return BAD_INPUT(error, "\"%.200s\" is not a name, nor one with a count of 1 or more, as in c[8]",
-                         declaration);
-    if (count > CUBESUM_MAX_COLUMNS - json_array_size(names))
-        return TOO_MANY_COLUMNS(error);
-    for (size_t i = 0; i < count; i++) {
-        char name[MAX_DECLARED_BYTES];
-        snprintf(name, sizeof name, declaration[stem] ? "%.*s[%zu]" : "%.*s", (int)smaller(stem, 256),
-                 declaration, i);
-        json_array_append_new(names, json_string_nocheck(name));
-    }
-    return CUBESUM_OK;
-}
 
 static cubesum_status read_columns(json_t *names, const json_node *columns, cubesum_error *error) {
     CUBESUM_TRY(json_expect(columns, JSON_ARRAY, error));
@@ -38,7 +12,7 @@ static cubesum_status read_columns(json_t *names, const json_node *columns, cube
         const json_node *item = ITEM(columns, i);
         CUBESUM_TRY(json_expect(item, JSON_STRING, error));
         CUBESUM_TRY(
-            at_place(&item->at, declare_columns(names, json_string_value(item->value), error), error));
+            at_place(&item->at, declaration_expand(names, json_string_value(item->value), error), error));
     }
     return CUBESUM_OK;
 }
@@ -52,7 +26,7 @@ cubesum_status source_count_columns(const json_node *tables, cubesum_error *erro
             const json_t *columns = json_object_get(json_array_get(data->value, j), "columns");
             for (size_t k = 0; k < json_array_size(columns); k++)
                 if (json_is_string(json_array_get(columns, k)))
-                    count += declared_count(json_string_value(json_array_get(columns, k)));
+                    count += declaration_count(json_string_value(json_array_get(columns, k)));
         }
         if (count > CUBESUM_MAX_COLUMNS)
             return at_place(&data->at, TOO_MANY_COLUMNS(error), error);
@@ -68,8 +42,8 @@ static cubesum_status open_random(data_source *source, const json_node *entry, c
     return json_read_count(&source->height, MEMBER(entry, "rows"), error);
 }
 
-static cubesum_status open_values(data_source *source, const json_node *entry, cubesum_error *error) {
-    const json_node *rows = MEMBER(entry, "values");
+/* They become the source's file, row after row. */
+static cubesum_status read_inline(data_source *source, const json_node *rows, cubesum_error *error) {
     CUBESUM_TRY(json_expect(rows, JSON_ARRAY, error));
     size_t width = source_width(source), degree = source_degree(source);
     source->height = json_length(rows);
@@ -89,8 +63,38 @@ static cubesum_status open_values(data_source *source, const json_node *entry, c
             json_read_value(source->field, &value, source->columns.type, ITEM(row, cell % width), error));
         memcpy(word, value.coefficients, degree * sizeof *word);
     }
-    matrix_open(source, 0, (integer_format){.bytes = sizeof *word}, ROW_MAJOR);
     return CUBESUM_OK;
+}
+
+static cubesum_status open_values(data_source *source, const json_node *entry, cubesum_error *error) {
+    CUBESUM_TRY(read_inline(source, MEMBER(entry, "values"), error));
+    matrix_open(source, 0, (integer_format){.bytes = sizeof(uint64_t)}, ROW_MAJOR);
+    return CUBESUM_OK;
+}
+
+static cubesum_status read_given_rows(data_source *source, const json_node *entry, cubesum_error *error) {
+    const json_node *rows = MEMBER(entry, "rows");
+    source->has_height = rows->value != NULL;
+    return rows->value ? json_read_count(&source->height, rows, error) : CUBESUM_OK;
+}
+
+static cubesum_status open_periodic(data_source *source, const json_node *entry, cubesum_error *error) {
+    if (source->is_witness || source->columns.type != CUBESUM_BASE)
+        return BAD_AT(&entry->at, error, "a periodic source has base values, and is no witness");
+    CUBESUM_TRY(read_inline(source, MEMBER(entry, "periodic"), error));
+    source->period = source->height;
+    source->height = 0;
+    return read_given_rows(source, entry, error);
+}
+
+static cubesum_status open_counts(data_source *source, const json_node *entry, cubesum_error *error) {
+    const json_node *counts = MEMBER(entry, "counts");
+    if (!json_is_true(counts->value))
+        return BAD_AT(&counts->at, error, "must be true");
+    if (json_is_false(json_object_get(entry->value, "witness")))
+        return BAD_AT(&entry->at, error, "a counted source is always a witness");
+    source->is_witness = true;
+    return read_given_rows(source, entry, error);
 }
 
 static cubesum_status refuse_absent(data_source *source, const json_node *entry, cubesum_error *error) {
@@ -100,28 +104,30 @@ static cubesum_status refuse_absent(data_source *source, const json_node *entry,
         "has none of \"file\", \"values\" and \"random\", and this command needs the witness's rows");
 }
 
-/* A verifier's copy of a witness source may be ABSENT. */
-typedef enum source_kind { ABSENT, RANDOM, VALUES, NPY, CSV, RAW } source_kind;
-
 #define COMMON_KEYS "columns", "type", "witness"
 
+/* The first key marks its kind. */
 static const struct {
     const char *const *keys;
     cubesum_status (*open)(data_source *source, const json_node *entry, cubesum_error *error);
-} kinds[] = {[ABSENT] = {CHOICES("file", "values", "random", "rows", COMMON_KEYS, "header", "layout", "form"),
+} kinds[] = {[ABSENT] = {CHOICES("file", "values", "random", "periodic", "counts", "rows", COMMON_KEYS,
+                                 "header", "layout", "form"),
                          refuse_absent},
              [RANDOM] = {CHOICES("random", "rows", COMMON_KEYS), open_random},
              [VALUES] = {CHOICES("values", COMMON_KEYS), open_values},
+             [PERIODIC] = {CHOICES("periodic", "rows", COMMON_KEYS), open_periodic},
+             [COUNTS] = {CHOICES("counts", "rows", COMMON_KEYS), open_counts},
              [NPY] = {CHOICES("file", COMMON_KEYS), npy_open},
              [CSV] = {CHOICES("file", COMMON_KEYS, "header"), csv_open},
              [RAW] = {CHOICES("file", COMMON_KEYS, "layout", "form"), raw_open}};
 
-static source_kind kind_of(const json_node *entry) {
+source_kind source_kind_of(const json_node *entry) {
     const char *path = json_string_value(json_object_get(entry->value, "file"));
+    for (source_kind kind = RANDOM; !path && kind < NPY; kind++)
+        if (json_object_get(entry->value, kinds[kind].keys[0]))
+            return kind;
     if (!path)
-        return json_object_get(entry->value, "random")   ? RANDOM
-               : json_object_get(entry->value, "values") ? VALUES
-                                                         : ABSENT;
+        return ABSENT;
     const char *dot = strrchr(path, '.'), *ending = dot ? dot : "";
     bool is_text = strcasecmp(ending, ".csv") == 0 || strcasecmp(ending, ".tsv") == 0;
     return is_text ? CSV : strcasecmp(ending, ".npy") == 0 ? NPY : RAW;
@@ -131,16 +137,17 @@ static cubesum_status check_keys(const json_node *entry, cubesum_error *error) {
     CUBESUM_TRY(json_expect_keys(entry, kinds[ABSENT].keys, error));
     CUBESUM_TRY(json_allow_flag(MEMBER(entry, "witness"), error));
     const json_node *file = MEMBER(entry, "file");
-    bool is_random = json_object_get(entry->value, "random"),
-         has_values = json_object_get(entry->value, "values");
-    int origins = is_random + has_values + (file->value != NULL);
+    int origins = file->value != NULL;
+    for (source_kind kind = RANDOM; kind < NPY; kind++)
+        origins += json_object_get(entry->value, kinds[kind].keys[0]) != NULL;
     if (origins > 1 || (origins == 0 && !source_is_witness(entry)))
-        return BAD_AT(&entry->at, error, "needs exactly one of \"file\", \"values\" and \"random\"");
+        return BAD_AT(&entry->at, error,
+                      "needs exactly one of \"file\", \"values\", \"random\", \"periodic\" and \"counts\"");
     CUBESUM_TRY(json_allow(file, JSON_STRING, error));
     if (source_is_witness(entry) && !json_object_get(entry->value, "columns"))
         return BAD_AT(&entry->at, error,
                       "a witness source must declare its \"columns\", as no verifier reads it");
-    return json_expect_keys(entry, kinds[kind_of(entry)].keys, error);
+    return json_expect_keys(entry, kinds[source_kind_of(entry)].keys, error);
 }
 
 static cubesum_status fill_unopened(void *user, void *out, size_t column_stride, uint64_t first_row,
@@ -152,7 +159,7 @@ static cubesum_status fill_unopened(void *user, void *out, size_t column_stride,
 cubesum_status source_declare(data_source *source, const cubesum_field_info *field, const json_node *entry,
                               cubesum_error *error) {
     CUBESUM_TRY(check_keys(entry, error));
-    source_kind kind = kind_of(entry);
+    source_kind kind = source->kind = source_kind_of(entry);
     unsigned type;
     CUBESUM_TRY(json_read_choice(&type, MEMBER(entry, "type"), CHOICES("base", "ext"), error));
     source->field = field;
@@ -172,16 +179,21 @@ cubesum_status source_declare(data_source *source, const cubesum_field_info *fie
 }
 
 cubesum_status source_open(data_source *source, const cubesum_field_info *field, const json_node *entry,
-                           const char *statement_path, cubesum_error *error) {
+                           const char *statement_path, bool may_be_empty, cubesum_error *error) {
     CUBESUM_TRY(source_declare(source, field, entry, error));
     const char *path = json_string_value(json_object_get(entry->value, "file"));
     if (path)
         CUBESUM_TRY(at_place(&entry->at, input_open(&source->file, statement_path, path, error), error));
-    CUBESUM_TRY(kinds[kind_of(entry)].open(source, entry, error));
+    source->has_height = true;
+    CUBESUM_TRY(kinds[source->kind].open(source, entry, error));
     source->columns.columns = source_width(source);
-    if (source->height == 0)
-        return BAD_AT(&entry->at, error, "%s has no rows; a table needs at least one",
+    if (source->has_height && source->height == 0 && !may_be_empty)
+        return BAD_AT(&entry->at, error,
+                      "%s has no rows; a table needs at least one, unless its min_rows is 0",
                       path ? source->file.path : "the source");
+    if (source_width(source) == 0)
+        return BAD_AT(&entry->at, error, "%s has no header, so the source must give \"columns\"",
+                      source->file.path);
     return CUBESUM_OK;
 }
 

@@ -7,8 +7,10 @@ static inline bool source_is_witness(const json_node *entry) {
     return json_is_true(json_object_get(entry->value, "witness"));
 }
 
+source_kind source_kind_of(const json_node *entry);
+
 cubesum_status source_open(data_source *source, const cubesum_field_info *field, const json_node *entry,
-                           const char *statement_path, cubesum_error *error);
+                           const char *statement_path, bool may_be_empty, cubesum_error *error);
 
 /* Finds the columns of a witness source, and touches no file. Its cubesum_source has the origin that it would
  * have if it were open, and no rows. */

@@ -1,8 +1,8 @@
 #include "statement_file.h"
 
+#include "heights.h"
 #include "statement_size.h"
 
-#include <inttypes.h>
 #include <limits.h>
 
 enum { STATEMENT_VERSION = 1, MAX_FIELDS = 16 };
@@ -22,10 +22,10 @@ static cubesum_status create_statement(statement_file *self, const json_node *ro
     const json_node *version = MEMBER(root, "version");
     if (json_is_integer(version->value) && json_integer_value(version->value) != STATEMENT_VERSION)
         return BAD_AT(&version->at, error, "this cubesum reads version %d only", STATEMENT_VERSION);
-    CUBESUM_TRY(json_expect_keys(
-        root,
-        CHOICES("version", "field", "order", "publics", "skip", "lookup_pow_bits", "hash", "slabs", "tables"),
-        error));
+    CUBESUM_TRY(json_expect_keys(root,
+                                 CHOICES("version", "field", "order", "publics", "skip", "lookup_pow_bits",
+                                         "hash", "slabs", "tables", "lookups"),
+                                 error));
     CUBESUM_TRY(json_expect(version, JSON_INTEGER, error));
     const char *names[MAX_FIELDS + 1] = {0};
     for (unsigned i = 0; i < MAX_FIELDS && cubesum_field_describe((cubesum_field)(i + 1)); i++)
@@ -65,24 +65,22 @@ static cubesum_status read_setting(statement_file *self, const json_node *given,
     return at_place(&given->at, set(self->statement, (unsigned)smaller(number, UINT_MAX), error), error);
 }
 
-/* 0 if there is none. */
-static uint64_t told_height(const statement_file *self, const file_table *table) {
-    return (uint64_t)json_integer_value(json_object_get(self->told_heights, table->name));
-}
-
-static cubesum_status take_source(const statement_file *self, data_source *source, const file_table *table,
-                                  const json_node *entry, cubesum_error *error) {
-    if (source_is_witness(entry) && (self->is_for_verifier || told_height(self, table)))
+static cubesum_status take_source(const statement_file *self, data_source *source,
+                                  const cubesum_table_spec *table, const json_node *entry,
+                                  cubesum_error *error) {
+    bool stays_shut = self->is_for_verifier || json_object_get(self->told_heights, table->name);
+    if (stays_shut && source_is_witness(entry) && !source_kind_is_derived(source_kind_of(entry)))
         return source_declare(source, self->field, entry, error);
-    cubesum_status status = source_open(source, self->field, entry, self->path, error);
-    if (status != CUBESUM_INVALID || !source->is_witness || !source->columns.columns || !self->told_heights)
+    cubesum_status status = source_open(source, self->field, entry, self->path, table->may_be_empty, error);
+    if (status != CUBESUM_INVALID || !source->is_witness || !source->columns.columns || !self->told_heights ||
+        source_kind_is_derived(source->kind))
         return status;
     cubesum_error cause = *error;
     return BAD_INPUT(error, "%.700s; to plan without it, give --rows %.255s=N", cause.message, table->name);
 }
 
-static cubesum_status open_sources(statement_file *self, file_table *table, const json_node *data,
-                                   cubesum_error *error) {
+static cubesum_status open_sources(statement_file *self, file_table *table, const cubesum_table_spec *spec,
+                                   const json_node *data, cubesum_error *error) {
     CUBESUM_TRY(json_expect(data, JSON_ARRAY, error));
     if ((table->source_count = json_length(data)) == 0)
         return BAD_AT(&data->at, error, "must hold at least one source");
@@ -90,79 +88,16 @@ static cubesum_status open_sources(statement_file *self, file_table *table, cons
     for (size_t i = 0; i < table->source_count; i++) {
         data_source *source = &self->readers[self->reader_count++];
         const json_node *item = ITEM(data, i);
-        CUBESUM_TRY(take_source(self, source, table, item, error));
-        if (source->height && table->height && source->height != table->height)
-            return BAD_AT(&item->at, error,
-                          "%s has %" PRIu64 " rows, and the sources before it have %" PRIu64,
-                          source->file.path ? source->file.path : "it", source->height, table->height);
-        json_array_extend(table->column_names, source->names);
+        CUBESUM_TRY(take_source(self, source, spec, item, error));
+        if (source->kind != PERIODIC)
+            json_array_extend(table->column_names, source->names);
         if (json_array_size(table->column_names) > CUBESUM_MAX_COLUMNS)
             return at_place(&item->at, TOO_MANY_COLUMNS(error), error);
-        table->height = source->height ? source->height : table->height;
         self->has_witness |= source->is_witness;
-        if (!source->is_witness || !self->is_for_verifier)
+        if (!source_kind_is_derived(source->kind) && (!source->is_witness || !self->is_for_verifier))
             self->sources[self->data.source_count++] = source->columns;
     }
     return CUBESUM_OK;
-}
-
-/* 0 if it is absent. */
-static cubesum_status read_row_bound(uint64_t *rows, const json_node *given, cubesum_error *error) {
-    *rows = 0;
-    if (!given->value)
-        return CUBESUM_OK;
-    CUBESUM_TRY(json_read_count(rows, given, error));
-    if (*rows == 0 || *rows > (uint64_t)1 << CUBESUM_MAX_VARIABLES)
-        return BAD_AT(&given->at, error, "must be from 1 to 2^%d", CUBESUM_MAX_VARIABLES);
-    return CUBESUM_OK;
-}
-
-/* The least that has a variable for each coordinate of an `eq` point. A key does not depend on it. */
-static uint64_t stand_in_height(const json_node *sums, uint64_t min_rows) {
-    uint64_t height = min_rows ? min_rows : 1;
-    for (size_t i = 0; i < json_length(sums); i++) {
-        size_t variables = json_array_size(json_object_get(json_array_get(sums->value, i), "eq"));
-        if (variables > 0 && variables <= CUBESUM_MAX_VARIABLES && height <= (uint64_t)1 << (variables - 1))
-            height = ((uint64_t)1 << (variables - 1)) + 1;
-    }
-    return height;
-}
-
-/* Settles the height of a table whose sources have been taken, and its bounds. */
-static cubesum_status read_heights(const statement_file *self, cubesum_table_spec *spec, file_table *table,
-                                   const json_node *entry, cubesum_error *error) {
-    CUBESUM_TRY(read_row_bound(&spec->min_rows, MEMBER(entry, "min_rows"), error));
-    CUBESUM_TRY(read_row_bound(&spec->max_rows, MEMBER(entry, "max_rows"), error));
-    if (spec->max_rows && spec->min_rows > spec->max_rows)
-        return BAD_AT(&entry->at, error, "min_rows is above max_rows");
-    uint64_t told = told_height(self, table);
-    if (told && table->height && told != table->height)
-        return BAD_AT(&entry->at, error,
-                      "its fixed sources have %" PRIu64 " rows, and --rows gives it %" PRIu64, table->height,
-                      told);
-    if (!table->height)
-        table->height = told ? told : stand_in_height(MEMBER(entry, "sums"), spec->min_rows);
-    while (table->variables < 64 && (uint64_t)1 << table->variables < table->height)
-        table->variables++;
-    spec->height = self->forced_height ? self->forced_height : table->height;
-    if (self->forced_height)
-        spec->min_rows = spec->max_rows = 0;
-    return CUBESUM_OK;
-}
-
-/* `first` is the number of the source's first column. */
-static cubesum_status declare_columns(const table_reader *reader, const data_source *source, size_t first,
-                                      const place *where, cubesum_error *error) {
-    for (size_t column = 0; column < source_width(source); column++)
-        cubesum_expr_column(reader->builder, json_string_value(json_array_get(source->names, column)),
-                            source->columns.type);
-    const place *names =
-        source->is_named_by_header ? AT_KEY(AT_FILE(source->file.path), "header") : AT_KEY(where, "columns");
-    CUBESUM_TRY(at_place(names, cubesum_builder_status(reader->builder, error), error));
-    if (!source->is_witness)
-        return CUBESUM_OK;
-    return at_place(
-        where, cubesum_statement_mark_witness(reader->statement, first, source_width(source), error), error);
 }
 
 static cubesum_status read_table(statement_file *self, file_table *table, const json_node *entry,
@@ -176,19 +111,36 @@ static cubesum_status read_table(statement_file *self, file_table *table, const 
     CUBESUM_TRY(json_expect(name, JSON_STRING, error));
     table->name = json_string_value(name->value);
     CUBESUM_TRY(json_read_choice(&next, MEMBER(entry, "next"), CHOICES("wrap", "repeat"), error));
-    CUBESUM_TRY(open_sources(self, table, data, error));
     cubesum_table_spec spec = {.size = sizeof spec, .name = table->name, .next = (cubesum_next)next};
-    CUBESUM_TRY(read_heights(self, &spec, table, entry, error));
+    CUBESUM_TRY(heights_read_bounds(&spec, entry, error));
+    CUBESUM_TRY(open_sources(self, table, &spec, data, error));
+    CUBESUM_TRY(heights_settle(table, &spec, sources, json_object_get(self->told_heights, table->name), entry,
+                               error));
+    spec.height = self->forced_height ? self->forced_height : table->height;
+    if (self->forced_height)
+        spec.min_rows = spec.max_rows = 0;
     table_reader reader = {self->field, self->statement, NULL, table,
                            .drops_equals = self->forced_height > 0};
     CUBESUM_TRY(at_place(&entry->at,
                          cubesum_statement_add_table(self->statement, &reader.builder, &spec, error), error));
-    for (size_t i = 0, first = 0; i < table->source_count; first += source_width(&sources[i++]))
-        CUBESUM_TRY(declare_columns(&reader, &sources[i], first, AT_INDEX(&data->at, i), error));
+    CUBESUM_TRY(table_declare_columns(&reader, sources, &data->at, error));
     CUBESUM_TRY(table_read_claims(&reader, entry, error));
     self->constraint_count += table->constraint_count;
     self->lookup_count += table->lookup_count;
     return CUBESUM_OK;
+}
+
+static cubesum_status read_public_lookups(statement_file *self, const json_node *lookups,
+                                          cubesum_error *error) {
+    CUBESUM_TRY(json_allow(lookups, JSON_ARRAY, error));
+    if (json_length(lookups) == 0)
+        return CUBESUM_OK;
+    table_reader reader = {self->field, self->statement, .table = &(file_table){0}};
+    CUBESUM_TRY(at_place(&lookups->at,
+                         cubesum_statement_begin_public_lookups(self->statement, &reader.builder, error),
+                         error));
+    self->lookup_count += json_length(lookups);
+    return table_read_lookups(&reader, lookups, error);
 }
 
 static cubesum_status read_tables(statement_file *self, const json_node *tables, cubesum_error *error) {
@@ -220,6 +172,7 @@ cubesum_status statement_file_build(statement_file *self, cubesum_error *error) 
     CUBESUM_TRY(read_hash(self, MEMBER(root, "hash"), error));
     CUBESUM_TRY(read_setting(self, MEMBER(root, "slabs"), cubesum_statement_set_slabs, error));
     CUBESUM_TRY(read_tables(self, MEMBER(root, "tables"), error));
+    CUBESUM_TRY(read_public_lookups(self, MEMBER(root, "lookups"), error));
     return at_place(&root->at, cubesum_statement_finish(self->statement, error), error);
 }
 

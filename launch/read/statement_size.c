@@ -53,14 +53,17 @@ typedef struct rule {
 static const rule rules[] = {
     {ROOT, "publics", OTHER, {PUBLICS}},
     {ROOT, "tables", TABLE, {TABLES}},
+    {ROOT, "lookups", LOOKUP, {LOOKUP_VALUES}},
     {TABLE, "data", SOURCE, {SOURCES, PARTS}},
     {TABLE, "let", EXPRESSION, {PARTS}},
     {TABLE, "sums", SUM, {SUMS}},
     {TABLE, "zero", EXPRESSION, {CONSTRAINTS}},
     {TABLE, "lookups", LOOKUP, {LOOKUP_VALUES}},
     {SOURCE, "values", UNBOUNDED, {UNCOUNTED}},
+    {SOURCE, "periodic", UNBOUNDED, {UNCOUNTED}},
     {SOURCE, "columns", OTHER, {COLUMNS, ALL_COLUMNS}},
     {SUM, "of", EXPRESSION, {UNCOUNTED}},
+    {EXPRESSION, "of", EXPRESSION, {UNCOUNTED}},
     {LOOKUP, "count", EXPRESSION, {UNCOUNTED}},
     {LOOKUP, "values", EXPRESSION, {LOOKUP_VALUES}},
 };

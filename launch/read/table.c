@@ -2,6 +2,50 @@
 
 #include <inttypes.h>
 
+static const char *column_name(const data_source *source, size_t index) {
+    return json_string_value(json_array_get(source->names, index));
+}
+
+static cubesum_status declare_periodic(const table_reader *self, const data_source *source,
+                                       const place *where, cubesum_error *error) {
+    const uint64_t *cells = (const uint64_t *)source->file.bytes;
+    uint64_t *values = MEMORY_ARRAY(uint64_t, source->period);
+    for (size_t index = 0; index < source_width(source); index++) {
+        for (size_t row = 0; row < source->period; row++)
+            values[row] = cells[row * source_width(source) + index];
+        cubesum_expr_periodic(self->builder, column_name(source, index), values, source->period);
+    }
+    free(values);
+    return at_place(where, cubesum_builder_status(self->builder, error), error);
+}
+
+/* `first` is the number of the source's first column. */
+static cubesum_status declare_columns(const table_reader *self, const data_source *source, size_t first,
+                                      const place *where, cubesum_error *error) {
+    for (size_t index = 0; index < source_width(source); index++)
+        cubesum_expr_column(self->builder, column_name(source, index), source->columns.type);
+    const place *names =
+        source->is_named_by_header ? AT_KEY(AT_FILE(source->file.path), "header") : AT_KEY(where, "columns");
+    CUBESUM_TRY(at_place(names, cubesum_builder_status(self->builder, error), error));
+    if (!source->is_witness)
+        return CUBESUM_OK;
+    cubesum_status status =
+        (source->kind == COUNTS ? cubesum_statement_mark_counted : cubesum_statement_mark_witness)(
+            self->statement, first, source_width(source), error);
+    return at_place(where, status, error);
+}
+
+cubesum_status table_declare_columns(const table_reader *self, const data_source *sources, const place *data,
+                                     cubesum_error *error) {
+    for (size_t i = 0, first = 0; i < self->table->source_count; i++) {
+        bool is_periodic = sources[i].kind == PERIODIC;
+        CUBESUM_TRY(is_periodic ? declare_periodic(self, &sources[i], AT_INDEX(data, i), error)
+                                : declare_columns(self, &sources[i], first, AT_INDEX(data, i), error));
+        first += is_periodic ? 0 : source_width(&sources[i]);
+    }
+    return CUBESUM_OK;
+}
+
 static cubesum_status read_expression(cubesum_builder *builder, cubesum_expr *expression,
                                       const json_node *text, cubesum_error *error) {
     CUBESUM_TRY(json_expect(text, JSON_STRING, error));
@@ -53,26 +97,38 @@ static cubesum_status read_sum(const table_reader *self, const json_node *entry,
     return at_place(&entry->at, cubesum_statement_add_sum(self->statement, &sum, error), error);
 }
 
-static cubesum_status read_constraint(const table_reader *self, const json_node *text, cubesum_error *error) {
+static cubesum_status read_constraint(const table_reader *self, const json_node *entry,
+                                      cubesum_error *error) {
+    const json_node *name = MEMBER(entry, "name"),
+                    *text = json_is_object(entry->value) ? MEMBER(entry, "of") : entry;
+    if (text != entry)
+        CUBESUM_TRY(json_expect_keys(entry, CHOICES("name", "of"), error));
+    CUBESUM_TRY(json_allow(name, JSON_STRING, error));
     cubesum_expr constraint;
     CUBESUM_TRY(read_expression(self->builder, &constraint, text, error));
-    return at_place(&text->at, cubesum_statement_add_zero(self->statement, constraint, error), error);
+    return at_place(
+        &entry->at,
+        cubesum_statement_add_named_zero(self->statement, constraint, json_string_value(name->value), error),
+        error);
 }
 
 static cubesum_status read_lookup(const table_reader *self, const json_node *entry, cubesum_error *error) {
-    CUBESUM_TRY(json_expect_keys(entry, CHOICES("bus", "values", "count", "max_count", "free_count"), error));
+    CUBESUM_TRY(
+        json_expect_keys(entry, CHOICES("bus", "values", "count", "max_count", "free_count", "name"), error));
     const json_node *bus = MEMBER(entry, "bus"), *texts = MEMBER(entry, "values"),
                     *count = MEMBER(entry, "count");
     const json_node *bound = MEMBER(entry, "max_count"), *is_free = MEMBER(entry, "free_count");
     CUBESUM_TRY(json_expect(bus, JSON_STRING, error));
     CUBESUM_TRY(json_expect(texts, JSON_ARRAY, error));
     CUBESUM_TRY(json_allow_flag(is_free, error));
+    CUBESUM_TRY(json_allow(MEMBER(entry, "name"), JSON_STRING, error));
     uint64_t max_count;
     cubesum_lookup_spec spec = {.size = sizeof spec,
                                 .bus = json_string_value(bus->value),
                                 .value_count = json_length(texts),
                                 .max_count = bound->value ? &max_count : NULL,
-                                .free_count = json_is_true(is_free->value)};
+                                .free_count = json_is_true(is_free->value),
+                                .name = json_string_value(json_object_get(entry->value, "name"))};
     if (bound->value)
         CUBESUM_TRY(json_read_count(&max_count, bound, error));
     if (count->value)
@@ -106,5 +162,9 @@ cubesum_status table_read_claims(const table_reader *self, const json_node *entr
     CUBESUM_TRY(read_lets(self->builder, MEMBER(entry, "let"), error));
     CUBESUM_TRY(read_list(self, &table->sum_count, read_sum, MEMBER(entry, "sums"), error));
     CUBESUM_TRY(read_list(self, &table->constraint_count, read_constraint, MEMBER(entry, "zero"), error));
-    return read_list(self, &table->lookup_count, read_lookup, MEMBER(entry, "lookups"), error);
+    return table_read_lookups(self, MEMBER(entry, "lookups"), error);
+}
+
+cubesum_status table_read_lookups(const table_reader *self, const json_node *list, cubesum_error *error) {
+    return read_list(self, &self->table->lookup_count, read_lookup, list, error);
 }

@@ -87,7 +87,7 @@ void fuzz_table(const char *name, const uint8_t *bytes, size_t count) {
     const cubesum_field_info *field =
         cubesum_field_describe(picks & 8 ? CUBESUM_GOLDILOCKS : CUBESUM_KOALABEAR);
     cubesum_error error;
-    if (is_accepted(source_open(&source, field, JSON_ROOT(entry, "statement"), NULL, &error), &error))
+    if (is_accepted(source_open(&source, field, JSON_ROOT(entry, "statement"), NULL, false, &error), &error))
         read_both_ways(&source);
     source_close(&source);
     json_decref(entry);

@@ -35,7 +35,7 @@ static void expect_form(cubesum_field id, const char *text, uint32_t term_count,
     EXPECT_OK(affine_find(&forms, &memory, builder, &whole, 1, &test_error));
     assert_int_equal(forms.starts[1], term_count);
 
-    program_inputs inputs = {cells, selectors, next_places};
+    program_inputs inputs = {cells, selectors, .next_places = next_places};
     unsigned degree = 0, atoms_degree = 0;
     element sum = element_zero();
     for (const affine_term *part = forms.terms; part < forms.terms + term_count; part++) {

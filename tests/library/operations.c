@@ -110,7 +110,7 @@ static tally check(cubesum_program *program) {
         assert_int_equal(self.asked, NO_READ);
     }
     program_outputs(program, self.outputs + outputs, self.scratch, self.constants,
-                    &(program_inputs){self.columns, self.selectors, self.next_places});
+                    &(program_inputs){self.columns, self.selectors, .next_places = self.next_places});
     assert_memory_equal(self.outputs, self.outputs + outputs, outputs * sizeof(element));
     tally seen = {made.pieces[code->piece_count - 1].end, self.spills};
     free(self.constants);

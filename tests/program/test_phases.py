@@ -6,7 +6,7 @@ from buses import machine
 from samples import KOALABEAR, generated, table
 from support import CPU, CUDA, Json, run, try_prove, write
 
-PHASES = ["commit", "grinding", "leaves", "trees", "gkr", "sumcheck", "opening", "host", "waiting"]
+PHASES = ["counting", "commit", "grinding", "leaves", "trees", "gkr", "sumcheck", "opening", "host", "waiting"]
 
 
 def busy_phases(report: Json, total_ms: float) -> list[str]:

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/common/output.h"
+#include "kernels/common/selector.h"
 #include "kernels/cpu/vector/simd_fold.h"
 #include "kernels/cpu/vector/simd_samples.h"
 #include "simd_values.h"

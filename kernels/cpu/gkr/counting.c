@@ -1,9 +1,7 @@
-/* Sorting cells into counters: multiplicities, counts by sign, and the search for lookups that do not
- * cancel. */
+/* Sorting cells into counters: indices, and counts by sign. */
 #include "gkr.h"
 #include "kernels/common/count.h"
 #include "kernels/common/magnitudes.h"
-#include "kernels/common/tally.h"
 #include "kernels/cpu/runtime/state.h"
 
 /* Equal neighbours share one addition: a table's unused rows tend to repeat one index. */
@@ -36,24 +34,5 @@ void PER_FIELD(cpu_sum_magnitudes)(backend *self, const magnitude_job *jobs, siz
             magnitude_task task = magnitude_task_of(job, number);
             publish_magnitudes(job, &task, sum_magnitudes(&task, 0, 1));
         }
-    }
-}
-
-void PER_FIELD(cpu_tally_leaves)(backend *self, const tally_job *job) {
-#pragma omp parallel num_threads(self->threads) if (job->rows * job->leaves.count >= WORK_FOR_ALL_THREADS)
-    {
-        ext sums[BUCKETS * BUCKET_MOMENTS] = {0};
-        for (uint32_t index = 0; index < job->leaves.count; index++) {
-#pragma omp for nowait
-            for (uint64_t row = 0; row < job->rows; row++) {
-                ext moments[BUCKET_MOMENTS];
-                unsigned bucket = tally_leaf(job, moments, index, row);
-                for (unsigned i = 0; bucket < BUCKETS && i < BUCKET_MOMENTS; i++)
-                    sums[bucket * BUCKET_MOMENTS + i] =
-                        ext_add(sums[bucket * BUCKET_MOMENTS + i], moments[i]);
-            }
-        }
-        if (!job->suspects)
-            cpu_publish(job->sums, sums, BUCKETS * BUCKET_MOMENTS);
     }
 }

@@ -7,6 +7,8 @@
 void PER_FIELD(cpu_make_leaves)(backend *self, const leaf_job *jobs, size_t count);
 void PER_FIELD(cpu_merge_fractions)(backend *self, const merge_job *jobs, size_t count);
 void PER_FIELD(cpu_run_layer_pass)(backend *self, const layer_pass *pass);
-void PER_FIELD(cpu_tally_leaves)(backend *self, const tally_job *job);
+void PER_FIELD(cpu_sweep_tuples)(backend *self, const tuple_job *job);
+void PER_FIELD(cpu_index_tuples)(backend *self, const tuple_index *index);
+void PER_FIELD(cpu_write_counts)(backend *self, const counted_job *job);
 void PER_FIELD(cpu_sum_magnitudes)(backend *self, const magnitude_job *jobs, size_t count);
 void PER_FIELD(cpu_count_indices)(backend *self, const count_job *job);

@@ -10,12 +10,11 @@ static void read_extended(packed *vertices, const extension_job *job, uint32_t i
         read_vertices(vertices, words, &job->split, subcubes, seen);
         return;
     }
-    const selector_set *selectors = &job->selectors;
-    unsigned selector = index - job->from.count, size = 1u << job->split.bits;
+    unsigned size = 1u << job->split.bits;
     uint64_t last_row = vertex_row(&job->split, subcubes.first + LANES - 1, size - 1);
-    bool is_constant = last_row < job->split.rows &&
-                       (last_row < selectors->rows_before[selector] ||
-                        vertex_row(&job->split, subcubes.first, 0) >= selectors->rows_through[selector]);
+    bool is_constant =
+        last_row < job->split.rows && selector_is_flat(&job->selectors, index - job->from.count,
+                                                       vertex_row(&job->split, subcubes.first, 0), last_row);
     for (unsigned i = 0; i < size; i++) {
         fp lanes[LANES];
         for (unsigned lane = 0; lane < (is_constant ? 1 : LANES); lane++)

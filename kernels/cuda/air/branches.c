@@ -64,7 +64,10 @@ static void write_indexed(writer *self, instruction step, uint32_t at) {
     if (step.op == OP_NEXT)
         fprintf(self->out, "NEXT(i%u)", at);
     uint32_t value = step.op == OP_OUTPUT ? self->writers[step.a] : at;
-    const char *name = step.op == OP_OUTPUT ? "OUTPUT" : step.op == OP_CONSTANT ? "CONSTANT" : "COLUMN";
+    const char *name = step.op == OP_OUTPUT     ? "OUTPUT"
+                       : step.op == OP_CONSTANT ? "CONSTANT"
+                       : reads_pattern(step)    ? "PATTERN"
+                                                : "COLUMN";
     fprintf(self->out, "%s_%c(v%u,i%u)", name, width_of(self, value), value, at);
 }
 
@@ -74,7 +77,7 @@ static void write_instruction(writer *self, uint32_t at) {
         write_arithmetic(self, step, at);
     else if (step.op == OP_LITERAL)
         write_argument(self, "LITERAL", 'v', at);
-    else if (step.op == OP_SELECTOR)
+    else if (step.op == OP_SELECTOR && !reads_pattern(step))
         fprintf(self->out, "SELECTOR_%c(v%u,%u)", width_of(self, at), at, step.a);
     else
         write_indexed(self, step, at);

@@ -2,20 +2,14 @@
  * one has a register for each coefficient, and what is long to do with it is called. */
 #pragma once
 
+#include "calls.cuh"
 #include "point.cuh"
-#include "words.cuh"
-
-#define CALLED_BY_TEXT extern "C" __device__ __noinline__ __attribute__((used))
 
 CALLED_BY_TEXT ext wide_product(ext a, ext b) { return ext_mul(a, b); }
 
 /* clang-format off */
 #define NEW_WIDE(d) ".reg " WORD d "_<4>;"
 #define PASS_WIDE(name, a) ".param .align 16 .b8 " name "[16]; st.param" VECTOR "[" name "]," COEFFICIENTS(a) ";"
-#define PASS(type, name, a) ".param ." type " " name "; st.param." type " [" name "]," a ";"
-#define CALL(d, function, parameters) \
-    ".param .align 16 .b8 result[16]; call (result)," function ",(" parameters ");" \
-    "ld.param" VECTOR COEFFICIENTS(d) ",[result];"
 #define WIDE_MUL(d, a, b) "{" PASS_WIDE("pa", a) PASS_WIDE("pb", b) CALL(d, "wide_product", "pa,pb") "}\n"
 
 #define ADD_BB(d, a, b) NEW_WORD(#d) WORD_ADD(#d, #a, #b)

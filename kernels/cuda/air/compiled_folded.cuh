@@ -3,8 +3,22 @@
  * base values, and needs as few registers. Only a product crosses lanes; all lanes of a warp must run it. */
 #pragma once
 
+#include "calls.cuh"
 #include "point.cuh"
-#include "words.cuh"
+
+/* The thread's own coefficient at the two vertices from `row` on, as the lowest two. */
+CALLED_BY_TEXT ext read_pattern(const program_job *job, uint64_t row, uint32_t index) {
+    ext vertices = element_zero();
+    UNROLL
+    for (unsigned i = 0; i < 2; i++) {
+        ext value = pattern_at(&job->selectors, index - SELECTOR_COUNT, row + i * job->look.vertex_step);
+        UNROLL
+        for (unsigned k = 0; k < EXT_DEGREE; k++)
+            if (k == threadIdx.x % EXT_DEGREE)
+                ext_set(&vertices, i, ext_get(value, k));
+    }
+    return vertices;
+}
 
 /* clang-format off */
 #define ADD_WW(d, a, b) NEW_WORD(#d) WORD_ADD(#d, #a, #b)
@@ -39,11 +53,13 @@
     SUM_TRIM("sum") SUM_REDUCE(d, "sum")
 #define MUL_WW(d, a, b) NEW_WORD(#d) WIDE_MUL(#d, #a, #b)
 
+#define WEIGH_VERTICES(d, low, high) \
+    SUM_PRODUCT("sum", low, "weight0") SUM_ADD_PRODUCT("sum", high, "weight1") SUM_REDUCE(d, "sum")
+
 /* Low degrees go by additions: point 2 is one slope past the high vertex, and point 3 two. At 0 and 1 both
  * vertices are the same one. */
 #if DEGREE > 3
-#define ON_LINE(d, low, high) \
-    SUM_PRODUCT("sum", low, "weight0") SUM_ADD_PRODUCT("sum", high, "weight1") SUM_REDUCE(d, "sum")
+#define ON_LINE WEIGH_VERTICES
 #elif DEGREE == 3
 #define ON_LINE(d, low, high) \
     WORD_SUB(low, high, low) WORD_ADD(d, high, low) "selp" WORD low "," low ",0,is_third;" WORD_ADD(d, d, low)
@@ -56,6 +72,9 @@
     "add.u64 address,address,to_high_vertex; ld.global.nc" WORD "x1,[address];" ON_LINE(#d, "x0", "x1")
 #define CONSTANT_W(d, index) NEW_WORD(#d) ADDRESS("own_constants", #index, "16") "ld.global.nc" WORD #d ",[address];"
 #define SELECTOR_W(d, index) NEW_WORD(#d) WORD_MOVE(#d, "selector" #index)
+#define PATTERN_W(d, index) \
+    NEW_WORD(#d) "{" PASS("b64", "pa", "own_job") PASS("b64", "pb", "first_row") PASS("b32", "pc", #index) \
+    CALL("x", "read_pattern", "pa,pb,pc") "}\n" WEIGH_VERTICES(#d, "x0", "x1")
 
 /* Thread k's totals are still to be multiplied by x^k. */
 #define OUTPUT_W(a, index) ADD_WEIGHTED(#a, #index)
@@ -77,11 +96,12 @@ struct machine {
         : job(shared), place(place_of_thread(job, thread / EXT_DEGREE, 1)),
           at(*buffer = point_of(job, place.point_index)), turns_left(job->threads.turns) {
         asm volatile(".reg .pred is_lowest,is_third,wraps<4>; .reg .u32 pitch,sender<4>;"
-                     ".reg .u64 own_constants,low_vertex,to_high_vertex;"
+                     ".reg .u64 own_job,own_constants,first_row,low_vertex,to_high_vertex;"
                      ".reg " WORD "nonresidue,weight<2>,selector<3>;"
                      "setp.eq.u32 is_lowest,%0,0; setp.eq.u32 is_third,%2,3;" EACH_COEFFICIENT(SET_UP_LANE)
                      :
                      : "r"(k), "n"(EXT_DEGREE), "r"(place.point_index));
+        BIND_64("own_job", job);
         BIND_32("pitch", job->columns.pitch);
         BIND_64("own_constants", (const fp *)job->constants + k);
         BIND_64("to_high_vertex",
@@ -106,6 +126,7 @@ struct machine {
         subcube = min_u64(place.subcube, job->threads.end_subcube - 1);
         uint64_t row = vertex_row(&job->look, subcube, 0);
         uint64_t low_row = DEGREE <= 3 && place.point_index == 1 ? row + job->look.vertex_step : row;
+        BIND_64("first_row", row);
         BIND_64("low_vertex", (const fp *)(job->columns.folded + low_row) + k);
         BIND_WORD("selector0", selector(0, row));
         BIND_WORD("selector1", selector(1, row));

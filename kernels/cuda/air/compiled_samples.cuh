@@ -11,6 +11,7 @@ static_assert(1 << MOST_TILE_BITS == 32, "the text has the length of a line");
 #define LOAD_LINE(k, d) "ld.global.nc" WORD d k ",[address]; add.u64 address,address,plane_bytes;"
 #define COLUMN_W(d, index) NEW_WIDE(#d) LINE_ADDRESS(#index) EACH_COEFFICIENT(LOAD_LINE, #d "_")
 #define SELECTOR_B(d, index) "add.u32 t,first_selector," #index ";" COLUMN_B(d, t)
+#define PATTERN_B SELECTOR_B
 
 /* clang-format on */
 

@@ -43,6 +43,7 @@ CALLED_BY_TEXT ext read_own_selector(const program_job *job, const point *at, ui
 
 #define COLUMN_W(d, index) NEW_WIDE(#d) CALL_READER(#d "_", "read_wide", #index)
 #define SELECTOR_B(d, index) NEW_WORD(#d) CALL_READER("x", "read_own_selector", #index) WORD_MOVE(#d, "x0")
+#define PATTERN_B SELECTOR_B
 
 #if defined(READS_APART)
 #define LOAD_VERTEX(i) "ld.global.nc" WORD "x" i ",[address]; add.u64 address,address,vertex_bytes;"

@@ -4,6 +4,7 @@
 #include "job.h"
 #include "kernels/common/column.h"
 #include "kernels/common/eq.h"
+#include "kernels/common/selector.h"
 #include "kernels/cuda/runtime/lanes.cuh"
 
 /* A column's value at a point is the weighted sum of a subcube's vertices. Padding weighs nothing. */

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 static instruction without_argument(instruction step) {
-    if (step.op < OP_SELECTOR)
-        step.a = 0;
+    if (step.op < OP_SELECTOR || reads_pattern(step))
+        step.a = SELECTOR_COUNT;
     if (!is_arithmetic(step.op))
         step.b = 0;
     return step;

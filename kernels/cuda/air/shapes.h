@@ -11,9 +11,12 @@ CUBESUM_BEGIN_DECLARATIONS
  * grow faster than the program. */
 enum { MAX_COMPILED_SLOTS = 256, MAX_COMPILED_PIECE = 8192 };
 
-/* What may differ: a column, a constant, an output, or a literal's word. 0 for an instruction without. */
+/* What may differ: a column, a pattern, a constant, an output, or a literal's word. 0 for an instruction
+ * without. */
 static inline uint64_t argument_of(instruction step) {
-    return step.op == OP_OUTPUT ? step.b : step.op < OP_SELECTOR ? literal_word(step) : 0;
+    return step.op == OP_OUTPUT                           ? step.b
+           : step.op < OP_SELECTOR || reads_pattern(step) ? literal_word(step)
+                                                          : 0;
 }
 
 typedef struct shaped_piece {

@@ -1,9 +1,7 @@
-/* Sorting cells into counters: multiplicities, counts by sign, and the search for lookups that do not
- * cancel. */
+/* Sorting cells into counters: indices, and counts by sign. */
 #include "gkr.h"
 #include "kernels/common/count.h"
 #include "kernels/common/magnitudes.h"
-#include "kernels/common/tally.h"
 #include "kernels/cuda/runtime/batch.cuh"
 
 DEVICE void add_uses(const count_job *job, uint64_t entry, uint64_t uses) {
@@ -55,21 +53,4 @@ void PER_FIELD(cuda_sum_magnitudes)(backend *self, const magnitude_job *jobs, si
     for (const magnitude_job *job = jobs; job < jobs + count; job++)
         batch_add(self, &all, *job, divide_up(magnitude_tasks(job), BLOCK_WARPS));
     launch_grid(self, magnitude_kernel, all.blocks, BLOCK_THREADS, post_list(self, all));
-}
-
-/* A thread takes a cell of every so many. Each adds a limb to a word, which holds those of 2^32 leaves. */
-static __global__ void tally_kernel(const __grid_constant__ tally_job job) {
-    for (uint64_t cell = grid_thread(); cell < job.rows * job.leaves.count; cell += grid_threads()) {
-        ext moments[BUCKET_MOMENTS];
-        unsigned bucket = tally_leaf(&job, moments, cell / job.rows, cell % job.rows);
-        UNROLL
-        for (unsigned i = 0; i < BUCKET_MOMENTS * ELEMENT_LIMBS; i++)
-            if (bucket < BUCKETS)
-                atomicAdd((unsigned long long *)&job.sums[bucket * BUCKET_MOMENTS * ELEMENT_LIMBS + i],
-                          moments[i / ELEMENT_LIMBS].limbs[i % ELEMENT_LIMBS]);
-    }
-}
-
-void PER_FIELD(cuda_tally_leaves)(backend *self, const tally_job *job) {
-    launch(self, tally_kernel, blocks_for(job->rows * job->leaves.count), *job);
 }

@@ -23,8 +23,7 @@ DEVICE void read_subcube(fp (&x)[SIZE], const extension_job &job, uint32_t index
         for (unsigned i = 0; i < SIZE; i++)
             x[i] = __ldg((const fp *)words.data + first + i * step);
     } else if (is_whole && !words.data &&
-               selector_address(&job.selectors, index - job.from.count, first) ==
-                   selector_address(&job.selectors, index - job.from.count, last)) {
+               selector_is_flat(&job.selectors, index - job.from.count, first, last)) {
         fp word = extended_word(&job, index, &words, first);
         UNROLL
         for (unsigned i = 0; i < SIZE; i++)
