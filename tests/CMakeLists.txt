@@ -69,8 +69,8 @@ foreach(name affine compiler instance instruction_sets other_version shard trans
   register(${name} cpu test_${name})
 endforeach()
 
-foreach(name batching commitment committed count_bounds diagnosis faults gkr gkr_contract grind lookups multiplicities
-    plan products region streaming transfer warm_run zerocheck zerocheck_contract)
+foreach(name batching commitment committed count_bounds derived diagnosis faults gkr gkr_contract grind lookups
+    multiplicities plan products region streaming transfer warm_run zerocheck zerocheck_contract)
   add_test_program(library ${name})
   register(${name} cpu test_${name})
   register(gpu_${name} gpu test_${name} cuda)
@@ -110,7 +110,7 @@ foreach(tool memcheck racecheck initcheck synccheck)
   register(gpu_${tool}_lookups gpu ${sanitize} $<TARGET_FILE:test_lookups> cuda brief_sample)
   register(gpu_${tool}_streaming gpu ${sanitize} $<TARGET_FILE:test_streaming> cuda brief_sample)
   register(gpu_${tool}_counts gpu ${sanitize} $<TARGET_FILE:test_multiplicities> cuda the_first_*)
-  foreach(name batching committed count_bounds multilinear ntt reduce skip)
+  foreach(name batching committed count_bounds derived multilinear ntt reduce skip)
     register(gpu_${tool}_${name} gpu ${sanitize} $<TARGET_FILE:test_${name}> cuda brief_sample)
   endforeach()
 endforeach()

@@ -19,6 +19,8 @@ __attribute__((format(printf, 2, 3))) static void say(sentence *self, const char
     int length = vsnprintf(self->text + self->length, sizeof self->text - self->length, format, arguments);
     va_end(arguments);
     self->length = min_u64(self->length + (size_t)length, sizeof self->text - 1);
+    if (self->length == sizeof self->text - 1)
+        memcpy(self->text + sizeof self->text - sizeof "...", "...", sizeof "...");
 }
 
 /* Gives whether it fits before `end`, and else ends the list. */
@@ -49,12 +51,12 @@ static void say_place(sentence *self, tuple_place place) {
 /* As far as it was parsed from text. */
 static void say_lookup(sentence *self, const field_ops *field, tuple_place place) {
     const char *const *texts = place.table->lookups.program->texts + place.lookup->first_output;
-    size_t count = place.lookup->value_count, end = self->length + MOST_TEXT_BYTES, parsed = 0;
+    size_t count = place.lookup->value_count, start = self->length, parsed = 0;
     while (parsed < count && texts[parsed])
         parsed++;
     if (parsed == count) {
         say(self, " as (");
-        for (size_t i = 0; i < count && say_item(self, i, texts[i], end);)
+        for (size_t i = 0; i < count && say_item(self, i, texts[i], start + MOST_TEXT_BYTES);)
             i++;
         say(self, ")");
     }
@@ -62,6 +64,8 @@ static void say_lookup(sentence *self, const field_ops *field, tuple_place place
     bool has_text =
         texts[count] && strcmp(texts[count], value.text) != 0 && strlen(texts[count]) <= MOST_TEXT_BYTES;
     say(self, " with count %s%s%s", has_text ? texts[count] : "", has_text ? " = " : "", value.text);
+    for (char *blank = self->text + start; (blank = strpbrk(blank, "\t\r\n"));)
+        *blank = ' ';
 }
 
 /* The first table that lists a bus's tuples and could have counted this total, or NULL. */
@@ -120,8 +124,6 @@ void bus_report_add(bus_report *self, element total, tuple_place first, tuple_pl
     }
     suggestion near = suggest_bus(system, &system->buses[first.lookup->bus]);
     say(&said, "%s", near.text);
-    for (char *blank = said.text; (blank = strpbrk(blank, "\t\r\n"));)
-        *blank = ' ';
 
     size_t length = strlen(self->text);
     bool fits = length + said.length < sizeof self->text;

@@ -3,6 +3,12 @@
 
 #include "tuples.h"
 
+/* About what it takes beside its reading. A proof's lookups keep as much, so that a limit under which they
+ * start has space for a search too. */
+enum {
+    BUS_SEARCH_WORDS = (size_t)SKETCH_BUCKETS * ELEMENT_LIMBS + 2 * sizeof(tuple_sketch) / sizeof(uint64_t)
+};
+
 cubesum_status bus_search_plan(tuples_plan *plan, planner *total, const instance *claimed,
                                const trace *traces, cubesum_error *error);
 

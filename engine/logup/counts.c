@@ -121,11 +121,7 @@ static cubesum_status judge_table(count_check *self, reading *rows, size_t index
     for (size_t i = 0; i < list->count; i++)
         if (self->totals[list->first + i].excesses)
             return report_excess(self, rows, index, error);
-    if (!self->could_wrap)
-        return add_to_buses(self, table, error);
-    if (self->could_wrap->status == CUBESUM_OK)
-        (void)add_to_buses(self, table, self->could_wrap);
-    return CUBESUM_OK;
+    return add_to_buses(self, table, error);
 }
 
 cubesum_status counts_judge_leaves(count_check *self, reading *rows, cubesum_error *error) {
@@ -183,7 +179,8 @@ static void sum_cells(void *user, const column_set *cells, uint64_t first, uint6
     backend_kernels(main, self->table->trace->field)->sum_magnitudes(main, &job, 1);
 }
 
-static cubesum_status verify_table(count_check *self, const cells_plan *plan, cubesum_error *error) {
+static cubesum_status verify_table(count_check *self, const cells_plan *plan, cubesum_error *could_wrap,
+                                   cubesum_error *error) {
     const lookup_list *list = lookups_of(self, &plan->table.view);
     SCOPED(arena_free) arena memory = {0};
     cell_sweep cells = {.plan = plan,
@@ -195,7 +192,12 @@ static cubesum_status verify_table(count_check *self, const cells_plan *plan, cu
     CUBESUM_TRY(context_collect(self->context, (uint64_t *)(self->totals + list->first),
                                 (uint64_t *)(self->sums + list->first), list->count * MAGNITUDE_WORDS,
                                 error));
-    return judge_table(self, &cells.reading, 0, error);
+    cubesum_status status = judge_table(self, &cells.reading, 0, error);
+    if (status != CUBESUM_INVALID || !could_wrap)
+        return status;
+    if (could_wrap->status == CUBESUM_OK)
+        *could_wrap = *error;
+    return CUBESUM_OK;
 }
 
 cubesum_status counts_verify(cubesum_context *context, const counts_plan *plan, const instance *claimed,
@@ -211,8 +213,7 @@ cubesum_status counts_verify(cubesum_context *context, const counts_plan *plan, 
     context->main->ops->clear(context->main, block, sum_bytes(claimed->system));
     CUBESUM_TRY(counts_open(&self, context, &memory, claimed, summed,
                             (result_buffer){(uint64_t *)block, totals}, error));
-    self.could_wrap = could_wrap;
     for (size_t i = 0; i < plan->table_count; i++)
-        CUBESUM_TRY(verify_table(&self, &plan->tables[i], error));
+        CUBESUM_TRY(verify_table(&self, &plan->tables[i], could_wrap, error));
     return CUBESUM_OK;
 }

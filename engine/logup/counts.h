@@ -15,7 +15,6 @@ typedef struct count_check {
     /* On the host: those sums over all ranks, and each bus's so far, by sign. */
     magnitude_sums *totals;
     uint64_t (*buses)[2];
-    cubesum_error *could_wrap; /* may be NULL */
 } count_check;
 
 /* What it takes of the device's memory; and beside that the words of the sums, which the caller gives. */
@@ -45,6 +44,7 @@ typedef struct counts_plan {
 cubesum_status counts_plan_make(counts_plan *self, planner *total, const instance *claimed,
                                 const trace *traces, bool is_for_key, cubesum_error *error);
 
-/* Unless `could_wrap` is NULL, it takes the error for a bus that could wrap, and the call goes on. */
+/* Unless `could_wrap` is NULL, it takes the error for counts that could wrap or are no integers, and the call
+ * goes on. */
 cubesum_status counts_verify(cubesum_context *context, const counts_plan *plan, const instance *claimed,
                              count_totals *summed, cubesum_error *could_wrap, cubesum_error *error);

@@ -1,6 +1,6 @@
 #include "leaves_plan.h"
 
-#include "engine/verifier/lookups.h"
+#include "bus_search.h"
 #include "gkr_layout.h"
 
 /* Those of an output that are constant, or the others. */
@@ -77,7 +77,7 @@ cubesum_status leaves_plan_start(leaves_plan *self, const planner *for_rank, con
     size_t count = claimed->forest.tree_count;
     *self = (leaves_plan){claimed, trees,
                           .reading = {ARENA_ARRAY(for_rank->memory, reader_plan, count), .table_count = count,
-                                      .result_words = FLAG_WORDS}};
+                                      .result_words = BUS_SEARCH_WORDS}};
     ARENA_TRY(self->tables, for_rank->memory, count, error);
     for (size_t i = 0; i < count; i++) {
         const instance_table *table = lookups_table(claimed, i);

@@ -4,13 +4,6 @@ static bool is_filled(const air_table *air, size_t index) {
     return index >= air->declared.columns || air->is_counted[index];
 }
 
-bool filled_has_any(const air_table *air) {
-    bool found = false;
-    for (uint32_t i = 0; air->witness_count > 0 && i < air->column_count; i++)
-        found |= is_filled(air, i);
-    return found;
-}
-
 static size_t bytes_of(const cubesum_source *source) {
     return workspace_aligned(source->columns * source->column_stride);
 }

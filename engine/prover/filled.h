@@ -5,7 +5,9 @@
 #include "engine/statement/system.h"
 #include "engine/trace/trace.h"
 
-bool filled_has_any(const air_table *air);
+static inline bool filled_has_any(const air_table *air) {
+    return air->counted_count > 0 || air->column_count > air->declared.columns;
+}
 
 /* Adds their sources to a trace of the table's other columns. Where they are not to be read, they only stand
  * in as random ones. Otherwise they still lack their memory, which the planner's machine then holds. */

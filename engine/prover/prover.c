@@ -1,5 +1,6 @@
 #include "prover.h"
 
+#include "check.h"
 #include "engine/base/fingerprint.h"
 #include "engine/statement/soundness.h"
 #include "engine/verifier/verifier.h"
@@ -66,39 +67,6 @@ static cubesum_status run(cubesum_context *context, const cubesum_proof *given, 
     return status;
 }
 
-static cubesum_status check(cubesum_context *context, const cubesum_statement *statement,
-                            const cubesum_data *data, cubesum_error *error) {
-    SCOPED(proof_plan_close) proof_plan plan = {0};
-    SCOPED(arena_free) arena memory = {0};
-    proof_inputs inputs;
-    CUBESUM_TRY(inputs_read(&inputs, &(planner){&memory, .machine = context_machine(context)}, statement,
-                            data, error));
-    CUBESUM_TRY(residence_load(context, &plan, (proof_job){&inputs, phases_of_checking}, 'C', error));
-    proof_state state = {context, .inputs = &plan.inputs};
-    cubesum_status status = proof_plan_run(&plan, &state, STAGE_PROVE, error);
-    arena_free(&state.memory);
-    return status;
-}
-
-cubesum_status cubesum_check(cubesum_context *context, const cubesum_statement *statement,
-                             const cubesum_data *data, cubesum_error *error) {
-    REQUIRE(context, error);
-    cubesum_error cause = {0};
-    return context_conclude(context, check(context, statement, data, &cause), &cause, error);
-}
-
-/* A proof meets its lookups before its constraints, and cannot tell which tuple fails. */
-static cubesum_status explain_rejection(cubesum_context *context, const cubesum_statement *statement,
-                                        const cubesum_data *data, cubesum_error *error) {
-    cubesum_error rejection = *error;
-    cubesum_status status = cubesum_check(context, statement, data, error);
-    if (status == CUBESUM_OK)
-        return FAULTY_MACHINE(error, "the claims fail in a proof and hold on a second look");
-    if (status == CUBESUM_FAILED)
-        error_prefix(status, error, "%.400s, and the search for the row failed", rejection.message);
-    return status;
-}
-
 cubesum_status prover_prove(cubesum_context *context, cubesum_proof **proof, prover_times *times,
                             stage_gate gate, const cubesum_statement *statement, const cubesum_data *data,
                             cubesum_error *error) {
@@ -108,7 +76,7 @@ cubesum_status prover_prove(cubesum_context *context, cubesum_proof **proof, pro
     cubesum_error cause;
     cubesum_status status = run(context, NULL, proof, times, gate, statement, data, &cause);
     if (status == CUBESUM_REJECTED && statement->system.lookup_count > 0)
-        status = explain_rejection(context, statement, data, &cause);
+        status = check_explain(context, cubesum_check(context, statement, data, &cause), &cause);
     if (status != CUBESUM_OK && error)
         *error = cause;
     context_end_job(context);

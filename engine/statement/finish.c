@@ -81,9 +81,11 @@ static cubesum_status finish_table(cubesum_statement *statement, size_t index, c
     for (const node *part = builder->nodes; part < builder->nodes + builder->node_count; part++)
         if (part->kind == NODE_COLUMN)
             table->types[part->number] = part->type;
-    table->witness_count = 0;
-    for (uint32_t i = 0; i < table->column_count; i++)
+    table->witness_count = table->counted_count = 0;
+    for (uint32_t i = 0; i < table->column_count; i++) {
         table->witness_count += table->is_witness[i];
+        table->counted_count += table->is_counted[i];
+    }
     for (size_t i = table->first_sum; i < table->first_sum + table->sum_count; i++)
         system->claims[system->claim_count++] =
             (air_claim){CLAIM_SUM, index, i, system->sums[i].program, system->sums[i].has_eq};

@@ -87,12 +87,12 @@ typedef struct air_table {
     digit_list digits;
     cubesum_program *zerocheck; /* NULL without constraints */
     cubesum_type *types;
-    uint32_t column_count, witness_count;
+    uint32_t column_count, witness_count, counted_count;
 } air_table;
 
-/* Whether a key leaves its height to the proof. */
+/* Whether a key leaves its height to the proof. A range table of counts alone must not grow. */
 static inline bool air_has_free_height(const air_table *table) {
-    return table->declared.columns > 0 && table->witness_count == table->column_count;
+    return table->declared.columns > table->counted_count && table->witness_count == table->column_count;
 }
 
 static inline bool air_is_public(const air_table *table) { return !table->name[0]; }

@@ -91,7 +91,7 @@ CUBESUM_API cubesum_status cubesum_statement_mark_witness(cubesum_statement *sta
 
 /* Makes columns of the table that was added last witness columns that the prover counts, and that have no
  * source. Exactly one lookup of the table must have the negative of each as its count. The prover fills the
- * column so that this lookup balances its bus.
+ * column so that this lookup balances its bus. A key fixes the height of a table that has no other columns.
  * In:      `first` and `count`, as for cubesum_statement_mark_witness.
  * Returns: CUBESUM_OK, or CUBESUM_INVALID if there are no such columns, or the statement is finished. */
 CUBESUM_API cubesum_status cubesum_statement_mark_counted(cubesum_statement *statement, size_t first,

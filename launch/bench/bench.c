@@ -1,5 +1,6 @@
 #include "bench.h"
 
+#include "engine/prover/check.h"
 #include "engine/trace/reading.h"
 #include "kernels/base/clock.h"
 #include "subjects.h"
@@ -149,7 +150,15 @@ cubesum_status bench_run(cubesum_context *context, bench_result *result, const b
     /* Every rank transforms the whole column. */
     cubesum_comm *ranks = wanted->subject == BENCH_NTT ? context_leave_ranks(context) : context->comm;
     cubesum_status status = load_and_time(&job, result, wanted, &cause);
-    setup_close(&job);
+    proof_plan_close(&job.plan);
     context_rejoin_ranks(context, ranks);
-    return context_conclude(context, status, &cause, error);
+    status = context_conclude(context, status, &cause, &cause);
+    if (status == CUBESUM_REJECTED && job.given.traces && has_lookups(&job.given))
+        status = check_explain(
+            context, context_conclude(context, check_inputs(context, &job.given, &cause), &cause, &cause),
+            &cause);
+    setup_close(&job);
+    if (status != CUBESUM_OK)
+        *error = cause;
+    return status;
 }

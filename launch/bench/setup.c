@@ -32,17 +32,17 @@ static cubesum_status give_sources(backend *main, arena *memory, trace *table, c
 
 cubesum_status setup_open(bench_setup *self, const bench_job *wanted, const phase *const *phases,
                           cubesum_error *error) {
-    proof_inputs inputs;
-    CUBESUM_TRY(inputs_read(&inputs, &(planner){&self->memory, .machine = context_machine(self->context)},
+    proof_inputs *inputs = &self->given;
+    CUBESUM_TRY(inputs_read(inputs, &(planner){&self->memory, .machine = context_machine(self->context)},
                             wanted->statement, wanted->data, error));
     if (wanted->subject == BENCH_NTT) /* before a column of that size is made */
-        CUBESUM_TRY(argument_subgroup(inputs.traces->field, inputs.traces->shard.variables, error));
-    for (size_t i = 0; i < inputs.instance->system->table_count; i++) {
-        self->input_bytes += inputs.traces[i].row_bytes * inputs.traces[i].shard.rows;
-        CUBESUM_TRY(give_sources(self->context->main, &self->memory, &inputs.traces[i],
+        CUBESUM_TRY(argument_subgroup(inputs->traces->field, inputs->traces->shard.variables, error));
+    for (size_t i = 0; i < inputs->instance->system->table_count; i++) {
+        self->input_bytes += inputs->traces[i].row_bytes * inputs->traces[i].shard.rows;
+        CUBESUM_TRY(give_sources(self->context->main, &self->memory, &inputs->traces[i],
                                  wanted->repeats ? &wanted->repeats[i] : NULL, wanted->origin, error));
     }
-    return residence_load(self->context, &self->plan, (proof_job){&inputs, phases}, 'B', error);
+    return residence_load(self->context, &self->plan, (proof_job){inputs, phases}, 'B', error);
 }
 
 void setup_close(bench_setup *self) {

@@ -9,6 +9,7 @@
 typedef struct bench_setup {
     cubesum_context *context;
     arena memory;
+    proof_inputs given; /* before any table is loaded */
     proof_plan plan;
     size_t input_bytes; /* of this rank */
 } bench_setup;

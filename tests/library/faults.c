@@ -115,7 +115,8 @@ static void fail_every_allocation(int ranks, tuning forced, uint64_t wrong_row, 
             EXPECT_ERROR(status, wrong_row ? CUBESUM_REJECTED : CUBESUM_OK, "");
             break;
         }
-        EXPECT_ERROR(status, CUBESUM_FAILED, "memory");
+        /* A rejection stands if only the search for its row fails. */
+        EXPECT_ERROR(status, wrong_row && status == CUBESUM_REJECTED ? status : CUBESUM_FAILED, "memory");
     }
     assert_true(self.failing_allocation > 100);
     ragged_destroy(self.job);
@@ -127,7 +128,7 @@ static void any_allocation_of_a_proof_may_fail(void **state) {
     (void)state;
     fail_every_allocation(is_on_gpu() ? 1 : 2,
                           (tuning){.drops_layers = true, .streamed_folds = 1, .chunk_bytes = 1 << 20}, 0,
-                          WITH_EVERYTHING | WITH_SKIP);
+                          WITH_EVERYTHING | WITH_SKIP | WITH_DERIVED);
 }
 
 static void any_allocation_of_a_diagnosis_may_fail(void **state) {

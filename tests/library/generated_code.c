@@ -27,7 +27,7 @@ static cubesum_program *with_every_opcode(cubesum_field field, const char *const
     cubesum_expr_column(builder, name[0], CUBESUM_BASE);
     cubesum_expr_column(builder, name[1], CUBESUM_EXT);
     cubesum_expr_public(builder, name[2]);
-    snprintf(text, sizeof text, "is_first * (%s' - 5) + %s - %s", name[0], name[1], name[2]);
+    snprintf(text, sizeof text, "is_first * (%s' - 5) + %s - %s * row_index", name[0], name[1], name[2]);
     cubesum_expr output = cubesum_expr_parse(builder, text);
     cubesum_program *program = compile(builder, &output, 1);
     unsigned seen = 0;

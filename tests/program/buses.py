@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
 import numpy
 
@@ -134,11 +135,19 @@ def machine(field: Field, order: str, rows: int) -> Json:
     return statement(field, *tables, order=order, publics={"shift": [1] * field.degree}, lookup_pow_bits=8)
 
 
-def imbalances(document: Json) -> list[str]:
-    """The diagnosis of each tuple that fails, in the order of their places."""
+class Imbalance(NamedTuple):
+    """A tuple that fails, in the words of a diagnosis."""
+
+    counts: str
+    first: str
+    opposite: str
+
+
+def imbalances(document: Json) -> list[Imbalance]:
+    """In the order of their first places."""
     parsed = build(document, Path())
     zero, p = parsed.field(0), parsed.field.p
-    totals: dict[tuple[str, str], tuple[Value, str]] = {}
+    uses: dict[tuple[str, str], list[tuple[Value, str]]] = {}
     for entry in parsed.trees:
         lookups = parsed.lookups[entry.name]
         for row, outputs in enumerate(
@@ -147,16 +156,18 @@ def imbalances(document: Json) -> list[str]:
             for j, (count, *values) in enumerate(outputs):
                 if count != zero:
                     key = lookups[j].bus, ", ".join(shown(v.words) for v in values)
-                    total, place = totals.get(key, (zero, f'table "{entry.name}", row {row}, lookup {j}'))
-                    totals[key] = total + count, place
+                    uses.setdefault(key, []).append((count, f'table "{entry.name}", row {row}, lookup {j}'))
 
-    def signed(total: Value) -> str:
+    def is_negative(count: Value) -> bool:
+        return count.words[0] > p // 2
+
+    found = []
+    for (_, values), places in uses.items():
+        total, (count, first) = sum((count for count, _ in places), zero), places[0]
         low, *higher = total.words
-        return str(low - p) if low > p // 2 and not any(higher) else shown(total.words)
-
-    return [
-        f'bus "{bus}" is not balanced: the counts of ({values}) add up to {signed(total)}, not 0; '
-        f"{place} uses it"
-        for (bus, values), (total, place) in totals.items()
-        if total != zero
-    ]
+        signed = str(low - p) if is_negative(total) and not any(higher) else shown(total.words)
+        others = (f"{place} " for other, place in places if is_negative(other) != is_negative(count))
+        if total != zero:
+            counts = f"counts of ({values}) add up to {signed}"
+            found.append(Imbalance(counts, f"{first} uses it", next(others, "no row has the other sign")))
+    return found

@@ -32,7 +32,12 @@ def in_lookup(**keys: object) -> Json:
     return in_table(lookups=[LOOKUP, {**LOOKUP, **keys}])
 
 
+def beside(*lookups: Json, **keys: object) -> Json:
+    return in_table(data=[INLINE, {"columns": ["k"], **keys}], lookups=list(lookups))
+
+
 LOOKUP = {"bus": "b", "values": ["a"]}
+LISTING = {**LOOKUP, "count": "-k"}
 RANDOM = generated(3, "a", "b")
 RAW = {"file": "t.bin", "columns": ["a", "b"]}
 
@@ -58,10 +63,34 @@ CASES: list[tuple[Json, str, str]] = [
     (at_top(publics={"k": [1, 2]}), "publics.k", "2 coefficients"),
     (at_top(publics={"k": 1.5}), "publics.k", "integer"),
     (at_top(field="goldilocks", publics={"k": 2**63}), "line 1", "string"),
+    (at_top(publics={"k[2]": [1]}), "publics.k[2]", "as many values"),
+    (at_top(publics={"k[2]": 1}), "publics.k[2]", "as many values"),
+    (at_top(publics={"k[0]": []}), "publics", "1 or more"),
+    (at_top(publics={"k[1]": [1], "k[2]": [1, 2]}), "publics", '"k[0]" is declared twice'),
+    (at_top(lookups=[LOOKUP]), "lookups[0].values[0]", 'unknown name "a"'),
+    (at_top(lookups=LOOKUP), "lookups", "array"),
+    (beside(periodic=[[1], [2], [3]]), "data[1]", "power of two"),
+    (beside(periodic=[]), "data[1]", "power of two"),
+    (beside(periodic=[1, 0]), "data[1].periodic[0]", "array"),
+    (beside(periodic=[[1]], witness=True), "data[1]", "no witness"),
+    (beside(periodic=[[1]], rows=4), "data[1]", "4 rows"),
+    (beside(periodic=[[1]], counts=True), "data[1]", "exactly one"),
+    (beside(counts=False), "data[1].counts", "true"),
+    (beside(counts=True, witness=False), "data[1]", "always a witness"),
+    (beside(counts=True), 'table "t"', "one lookup whose count is -k, and has 0"),
+    (beside(LISTING, LISTING, counts=True), 'table "t"', "and has 2"),
+    (beside(LISTING, {**LOOKUP, "values": ["k"]}, counts=True), "lookup 1", "cannot be counted too"),
+    (in_table(data=[{"counts": True, "columns": ["a", "b"]}]), "tables[0]", 'give its "rows"'),
+    (in_table(data=[{"periodic": [[1, 2]], "columns": ["a", "b"], "rows": 9}], max_rows=8), "[0]", "max_rows"),
     (in_table(zero="a"), "tables[0].zero", "array"),
     (in_table(zero={"of": "a"}), "tables[0].zero", "array"),
     (in_table(zero=["0", 0]), "tables[0].zero[1]", "string"),
-    (in_table(zero=[{"of": "a"}]), "tables[0].zero[0]", "string"),
+    (in_table(zero=[{"name": "n"}]), "tables[0].zero[0].of", "missing"),
+    (in_table(zero=[{"of": "0", "equals": 0}]), "tables[0].zero[0]", 'unknown key "equals"'),
+    (in_table(zero=[{"of": "0", "name": 1}]), "tables[0].zero[0].name", "string"),
+    (in_table(zero=[{"of": "0", "name": "n" * 256}]), "tables[0].zero[0]", "255 bytes"),
+    (in_table(zero=["row_index'"]), "tables[0].zero[0]", "only a column"),
+    (in_table(zero=["row_idx"]), "tables[0].zero[0]", '"row_index"'),
     (in_table(zero=["0", "a - z'"]), "tables[0].zero[1]", 'character 5: unknown name "z"'),
     (in_table(zero=[""]), "tables[0].zero[0]", "ends"),
     (in_table(zero=["u'"], let={"u": "a"}), "tables[0].zero[0]", "column"),

@@ -22,6 +22,7 @@ SHARED = "--backend --comm --threads --timeout --memory-limit"
 SHAPES = "--vars --field --order --skip --rows --period"
 OPTIONS = {
     "prove": f"{SHARED} --output --key --min-bits",
+    "check": SHARED,
     "keygen": f"{SHARED} --output",
     "verify": f"{SHARED} --key --publics --min-bits",
     "rounds": f"{SHARED} --challenges",

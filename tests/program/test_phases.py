@@ -6,7 +6,10 @@ from buses import machine
 from samples import KOALABEAR, generated, table
 from support import CPU, CUDA, Json, run, try_prove, write
 
-PHASES = ["counting", "commit", "grinding", "leaves", "trees", "gkr", "sumcheck", "opening", "host", "waiting"]
+PHASES = [
+    *("counting", "commit", "grinding", "leaves", "trees", "gkr", "sumcheck", "opening"),
+    *("host", "waiting"),
+]
 
 
 def busy_phases(report: Json, total_ms: float) -> list[str]:
@@ -23,7 +26,7 @@ def test_a_statement_with_lookups(ranks: int | None, is_committed: bool) -> None
     claims = machine(KOALABEAR, "low", 1 << 14)
     extra = table("extra", generated(100, "w", witness=is_committed), "w")
     path = write({**claims, "tables": [*claims["tables"], extra]})
-    idle = (set() if ranks else {"waiting"}) | (set() if is_committed else {"commit", "opening"})
+    idle = (set() if ranks else {"waiting"}) | (set() if is_committed else {"commit", "opening"}) | {"counting"}
     expected = [name for name in PHASES if name not in idle]
     proved = try_prove("--json", ranks=ranks).json()
     assert busy_phases(proved, proved["timings_ms"]["prove"]) == expected

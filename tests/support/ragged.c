@@ -8,6 +8,37 @@ static cubesum_status add_sum(cubesum_statement *statement, cubesum_builder *bui
     return cubesum_statement_add_sum(statement, &sum, error);
 }
 
+static cubesum_status add_counting(cubesum_statement *statement, cubesum_builder *builder, size_t index,
+                                   cubesum_error *error) {
+    static const char *const texts[RAGGED_TABLES][3] = {
+        {"a", "b", "-uses"}, {"k", "k^2", "1"}, {"k'", "k'^2", "-row_index^5"}};
+    if (index == 0) {
+        cubesum_expr_column(builder, "uses", CUBESUM_BASE);
+        CUBESUM_TRY(cubesum_statement_mark_counted(statement, 3, 1, error));
+    }
+    cubesum_expr values[] = {cubesum_expr_parse(builder, texts[index][0]),
+                             cubesum_expr_parse(builder, texts[index][1])};
+    cubesum_lookup_spec lookup = {
+        sizeof lookup,           "listed", values, 2, cubesum_expr_parse(builder, texts[index][2]),
+        .free_count = index == 2};
+    return cubesum_statement_add_lookup(statement, &lookup, error);
+}
+
+/* The periodic column names rows of the first table. */
+static cubesum_status add_derived(cubesum_statement *statement, cubesum_builder *builder, ragged_shape shape,
+                                  size_t index, cubesum_error *error) {
+    uint64_t values[512];
+    for (size_t i = 0; i < COUNT_OF(values); i++)
+        values[i] = (i * i + 1) % shape.heights[0];
+    cubesum_expr_periodic(builder, "k", values, COUNT_OF(values) >> shape.heights[index] % 10);
+    if (shape.claims & WITH_PRODUCTS)
+        CUBESUM_TRY(add_sum(statement, builder, "k * k' * (row_index + e)", error));
+    if (shape.claims & WITH_CONSTRAINTS)
+        CUBESUM_TRY(cubesum_statement_add_zero(
+            statement, cubesum_expr_parse(builder, "a * k' - k' * row_index"), error));
+    return shape.claims & WITH_WITNESS ? add_counting(statement, builder, index, error) : CUBESUM_OK;
+}
+
 static cubesum_status add_table(cubesum_statement *statement, ragged_shape shape, size_t index,
                                 cubesum_error *error) {
     static const char *const constraints[] = {"is_transition * (a' - a - 1)", "b - a^2", "is_first * a * e'"};
@@ -26,6 +57,8 @@ static cubesum_status add_table(cubesum_statement *statement, ragged_shape shape
     for (size_t i = 0; shape.claims & WITH_CONSTRAINTS && i < COUNT_OF(constraints); i++)
         CUBESUM_TRY(
             cubesum_statement_add_zero(statement, cubesum_expr_parse(builder, constraints[i]), error));
+    if (shape.claims & WITH_DERIVED)
+        CUBESUM_TRY(add_derived(statement, builder, shape, index, error));
     if (!(shape.claims & WITH_LOOKUPS) || index == 2)
         return CUBESUM_OK;
     cubesum_expr values[] = {cubesum_expr_parse(builder, "a'"),

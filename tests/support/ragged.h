@@ -16,6 +16,10 @@ enum { WITH_SKIP = 8 };
 /* Makes all columns the witness's but the last of the first table. With lookups, a is a count too. */
 enum { WITH_WITNESS = 16 };
 
+/* Adds claims on the row index and a periodic column. With a witness, the first table also lists its squares,
+ * and counts their uses. */
+enum { WITH_DERIVED = 32 };
+
 typedef struct ragged_shape {
     cubesum_field field;
     cubesum_order order;
