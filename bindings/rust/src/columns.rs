@@ -1,6 +1,8 @@
 //! Borrowed columns, and the checks that keep the library within them.
 
+use crate::field::words_of;
 use crate::{ffi, Error, Field, Result};
+use std::marker::PhantomData;
 use std::mem::size_of;
 
 /// Where values lie: that of row r and column c starts at word `r * row_stride + c * column_stride`.
@@ -17,10 +19,16 @@ pub struct Layout {
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Place<'a, W> {
-    ColumnMajor(&'a [W]),
-    RowMajor(&'a [W]),
-    Strided(&'a [W], Layout),
+pub(crate) enum Arrangement {
+    ColumnMajor,
+    RowMajor,
+    Strided(Layout),
+}
+
+/// The pointers are raw, since those of a [`ColumnsMut`](crate::ColumnsMut) are also written through.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Place<W> {
+    Host { first: *const W, words: usize, arrangement: Arrangement },
     Device(*const W, Layout),
     Random { seed: u64 },
     Nowhere,
@@ -34,10 +42,11 @@ enum Place<'a, W> {
 #[derive(Clone, Copy, Debug)]
 #[must_use]
 pub struct Columns<'a, F: Field> {
-    place: Place<'a, F::Word>,
+    place: Place<F::Word>,
     pub(crate) count: usize,
-    kind: ffi::cubesum_type,
+    pub(crate) kind: ffi::cubesum_type,
     form: ffi::cubesum_form,
+    borrowed: PhantomData<&'a [F::Word]>,
 }
 
 // SAFETY: it stands for a shared slice of words, on the host or the device.
@@ -46,23 +55,27 @@ unsafe impl<F: Field> Send for Columns<'_, F> {}
 unsafe impl<F: Field> Sync for Columns<'_, F> {}
 
 impl<'a, F: Field> Columns<'a, F> {
-    fn new(place: Place<'a, F::Word>, count: usize) -> Self {
-        Self { place, count, kind: ffi::CUBESUM_BASE, form: ffi::CUBESUM_CANONICAL }
+    pub(crate) fn new(place: Place<F::Word>, count: usize) -> Self {
+        Self { place, count, kind: ffi::CUBESUM_BASE, form: ffi::CUBESUM_CANONICAL, borrowed: PhantomData }
+    }
+
+    fn host(words: &'a [F::Word], arrangement: Arrangement, count: usize) -> Self {
+        Self::new(Place::Host { first: words.as_ptr(), words: words.len(), arrangement }, count)
     }
 
     /// Whole columns, one after the other.
     pub fn column_major(words: &'a [F::Word], columns: usize) -> Self {
-        Self::new(Place::ColumnMajor(words), columns)
+        Self::host(words, Arrangement::ColumnMajor, columns)
     }
 
     /// Whole rows, one after the other.
     pub fn row_major(words: &'a [F::Word], columns: usize) -> Self {
-        Self::new(Place::RowMajor(words), columns)
+        Self::host(words, Arrangement::RowMajor, columns)
     }
 
     /// Any other layout within `words`, such as some columns of a wider matrix.
     pub fn strided(words: &'a [F::Word], layout: Layout) -> Self {
-        Self::new(Place::Strided(words, layout), layout.columns)
+        Self::host(words, Arrangement::Strided(layout), layout.columns)
     }
 
     /// Device memory, which the GPU reads in place.
@@ -101,20 +114,11 @@ impl<'a, F: Field> Columns<'a, F> {
     pub(crate) fn to_raw(self) -> Result<ffi::cubesum_source> {
         let mut source =
             ffi::sized!(cubesum_source { type_: self.kind, form: self.form, columns: self.count });
-        let width = if self.kind == ffi::CUBESUM_EXT { F::DEGREE } else { 1 };
-        let columns = self.count;
+        let (width, columns) = (words_of::<F>(self.kind), self.count);
         let (origin, first, words, layout) = match self.place {
-            Place::ColumnMajor(words) => {
-                let rows = whole_rows(words.len(), columns, width)?;
-                let layout = Layout { rows, columns, row_stride: width, column_stride: rows * width };
-                (ffi::CUBESUM_HOST, words.as_ptr(), words.len(), layout)
+            Place::Host { first, words, arrangement } => {
+                (ffi::CUBESUM_HOST, first, words, arrangement.layout(words, columns, width)?)
             }
-            Place::RowMajor(words) => {
-                let rows = whole_rows(words.len(), columns, width)?;
-                let layout = Layout { rows, columns, row_stride: columns * width, column_stride: width };
-                (ffi::CUBESUM_HOST, words.as_ptr(), words.len(), layout)
-            }
-            Place::Strided(words, layout) => (ffi::CUBESUM_HOST, words.as_ptr(), words.len(), layout),
             Place::Device(first, layout) => {
                 (ffi::CUBESUM_DEVICE, first, isize::MAX as usize / size_of::<F::Word>(), layout)
             }
@@ -135,6 +139,21 @@ impl<'a, F: Field> Columns<'a, F> {
             source.column_stride = bytes(columns, layout.column_stride);
         }
         Ok(source)
+    }
+}
+
+impl Arrangement {
+    fn layout(self, words: usize, columns: usize, width: usize) -> Result<Layout> {
+        let rows = || whole_rows(words, columns, width);
+        Ok(match self {
+            Self::ColumnMajor => {
+                Layout { rows: rows()?, columns, row_stride: width, column_stride: words / columns }
+            }
+            Self::RowMajor => {
+                Layout { rows: rows()?, columns, row_stride: columns * width, column_stride: width }
+            }
+            Self::Strided(layout) => layout,
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! The polynomial commitment by itself.
 
-use crate::columns::raw_sources;
 use crate::error::{check, check_length};
+use crate::matrix::RawMatrices;
 use crate::{ffi, Context, Evaluations, Field, Matrix, Order, Result, Rows, Sponge};
 use std::ptr;
 
@@ -114,33 +114,21 @@ impl<'a, F: Field> Matrices<'a, F> {
     }
 
     fn to_raw(&self) -> Result<RawConfig> {
-        let sources =
-            self.matrices.iter().map(|matrix| raw_sources(&matrix.columns)).collect::<Result<Vec<_>>>()?;
-        let to_raw = |(matrix, sources): (&Matrix<'_, F>, &Vec<_>)| {
-            ffi::sized!(cubesum_matrix {
-                field: F::ID,
-                order: self.order as ffi::cubesum_order,
-                height: matrix.height,
-                sources: sources.as_ptr(),
-                source_count: sources.len(),
-            })
-        };
-        let matrices: Vec<_> = self.matrices.iter().zip(&sources).map(to_raw).collect();
+        let matrices = RawMatrices::new(self.order, &self.matrices)?;
         let raw = ffi::sized!(cubesum_commitment_config {
-            matrices: matrices.as_ptr(),
-            matrix_count: matrices.len(),
+            matrices: matrices.all.as_ptr(),
+            matrix_count: matrices.all.len(),
             hash: self.hash as ffi::cubesum_hash,
             slabs: self.slabs,
         });
-        Ok(RawConfig { raw, _matrices: matrices, _sources: sources })
+        Ok(RawConfig { raw, _matrices: matrices })
     }
 }
 
 /// Keeps the arrays that `raw` points to.
 struct RawConfig {
     raw: ffi::cubesum_commitment_config,
-    _matrices: Vec<ffi::cubesum_matrix>,
-    _sources: Vec<Vec<ffi::cubesum_source>>,
+    _matrices: RawMatrices,
 }
 
 /// Some encoded matrices and their Merkle tree, from [`Matrices::commit`]. It hides nothing.

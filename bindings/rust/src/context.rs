@@ -99,6 +99,16 @@ impl Context {
     /// The same for a table that is padded to more [variables](crate::Table::variables), or by a
     /// [skip](crate::SessionBuilder::skip).
     pub fn padded_rows(&self, order: Order, height: u64, variables: u32) -> Result<Rows> {
+        self.rows_after(order, height, variables, 0)
+    }
+
+    /// The rows that this rank gets of a table that is [folded](Self::fold) by so many challenges. Those after
+    /// the last that any rank gets are zero.
+    pub fn folded_rows(&self, order: Order, height: u64, challenges: usize) -> Result<Rows> {
+        self.rows_after(order, height, 0, challenges.try_into().unwrap_or(u32::MAX))
+    }
+
+    fn rows_after(&self, order: Order, height: u64, variables: u32, bound: u32) -> Result<Rows> {
         let mut rows = ffi::cubesum_rows::default();
         // SAFETY: the pointers are to live objects.
         self.call(|context, error| unsafe {
@@ -108,7 +118,7 @@ impl Context {
                 order as ffi::cubesum_order,
                 height,
                 variables,
-                0,
+                bound,
                 error,
             )
         })?;
@@ -143,6 +153,11 @@ impl Context {
     /// For the crate's checks before a collective call, where the other ranks would wait for this one.
     pub(crate) fn share_failure<T>(&self, checked: Result<T>) -> Result<T> {
         checked.or_else(|error| self.agree(Err(error)))
+    }
+
+    /// The same for several checks, which end at the first that fails.
+    pub(crate) fn share_checks<T>(&self, checks: impl FnOnce() -> Result<T>) -> Result<T> {
+        self.share_failure(checks())
     }
 
     /// Makes a C call on the context or one of its sessions. The ranks' callback may run under it.

@@ -1,6 +1,6 @@
 //! The fields.
 
-use crate::ffi;
+use crate::{ffi, text, Error, Result};
 use std::fmt::Debug;
 use std::hash::Hash;
 
@@ -17,6 +17,43 @@ pub trait Field: Sealed + Copy + Debug + Default + Eq + Hash + Send + Sync + 'st
     const MODULUS: u64;
     /// The degree of the extension.
     const DEGREE: usize;
+
+    /// As a statement file has it, such as `babybear`.
+    fn name() -> String {
+        // SAFETY: the description's string is static.
+        unsafe { text::copy(describe::<Self>().name) }.unwrap_or_default()
+    }
+
+    /// The largest [subgroup](crate::Value::subgroup_generator) has 2 to this power of elements.
+    fn two_adicity() -> u32 {
+        describe::<Self>().two_adicity
+    }
+
+    /// Whether columns may be in [Montgomery form](crate::Columns::montgomery).
+    fn has_montgomery_form() -> bool {
+        describe::<Self>().has_montgomery_form
+    }
+}
+
+pub(crate) fn describe<F: Field>() -> &'static ffi::cubesum_field_info {
+    // SAFETY: the library has a static description of each of our fields.
+    unsafe { &*ffi::cubesum_field_describe(F::ID) }
+}
+
+pub(crate) fn subgroup_size<F: Field>(log_size: u32) -> Result<u64> {
+    if log_size > F::two_adicity() {
+        return Err(Error::invalid(format!("{} has no subgroup of size 2^{log_size}", F::name())));
+    }
+    Ok(1 << log_size)
+}
+
+/// The words of one value in a column.
+pub(crate) fn words_of<F: Field>(kind: ffi::cubesum_type) -> usize {
+    if kind == ffi::CUBESUM_EXT {
+        F::DEGREE
+    } else {
+        1
+    }
 }
 
 macro_rules! field {

@@ -4,6 +4,7 @@
 //! - A [`Gkr`] proves the sum of many fractions, with your own [`Transcript`].
 //! - A [`Statement`] is proved and verified whole. With a [`Key`], verifying needs none of its tables.
 //! - A [`Commitment`] proves evaluations of columns, for a protocol of your own.
+//! - An [`Ntt`], a [`Reduction`] and methods such as [`Context::fold`] do the work around a sumcheck.
 //!
 //! All run in a [`Context`] and read borrowed [`Columns`]. `docs/rust.md` in the repository has an example.
 #![deny(missing_docs, missing_debug_implementations, unsafe_op_in_unsafe_fn)]
@@ -11,6 +12,7 @@
 mod builder;
 mod callback;
 mod columns;
+mod columns_mut;
 mod commitment;
 mod context;
 mod context_builder;
@@ -19,11 +21,16 @@ mod expr;
 mod ffi;
 mod field;
 mod gkr;
+mod invert;
 mod key;
 mod matrix;
+mod multilinear;
+mod multiplicities;
+mod ntt;
 mod program;
 mod proof;
 mod ranks;
+mod reduction;
 mod rows;
 mod session;
 mod session_builder;
@@ -40,6 +47,7 @@ mod value;
 
 pub use builder::Builder;
 pub use columns::{Columns, Layout};
+pub use columns_mut::ColumnsMut;
 pub use commitment::{Commitment, Digest, Matrices, MerkleHash};
 pub use context::{Backend, Context, ContextInfo};
 pub use context_builder::ContextBuilder;
@@ -49,9 +57,12 @@ pub use field::{BabyBear, Field, Goldilocks, KoalaBear};
 pub use gkr::Gkr;
 pub use key::{Key, KeyTable, Verified};
 pub use matrix::{Evaluations, Matrix};
+pub use multiplicities::Uses;
+pub use ntt::Ntt;
 pub use program::Program;
 pub use proof::Proof;
 pub use ranks::{DeviceParcel, Parcel, Ranks};
+pub use reduction::Reduction;
 pub use rows::{Next, Order, Rows};
 pub use session::Session;
 pub use session_builder::{Alignment, SessionBuilder};

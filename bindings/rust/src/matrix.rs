@@ -1,19 +1,22 @@
-//! A commitment's matrices, and what is claimed of them.
+//! Tables without claims, and what an opening says of them.
 
+use crate::columns::raw_sources;
 use crate::error::check_length;
 use crate::rows::variables_of;
-use crate::{ffi, Columns, Field, Next, Result, Value};
+use crate::{ffi, Columns, Error, Field, Next, Order, Result, Value};
 
-/// Columns of one height, for [`Matrices`](crate::Matrices).
+/// Columns of one height: for a commitment's [`Matrices`](crate::Matrices), a [`Reduction`](crate::Reduction),
+/// or to [evaluate](crate::Context::evaluate), [fold](crate::Context::fold) or
+/// [combine](crate::Context::combine_columns).
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Matrix<'a, F: Field> {
     pub(crate) height: u64,
-    pub(crate) columns: Vec<Columns<'a, F>>,
+    columns: Vec<Columns<'a, F>>,
 }
 
 impl<'a, F: Field> Matrix<'a, F> {
-    /// `height` counts the rows of all ranks, and is at least 1.
+    /// `height` counts the rows of all ranks, and is at least 1 unless the matrix is reduced or combined.
     pub fn new(height: u64) -> Self {
         Self { height, columns: Vec::new() }
     }
@@ -22,6 +25,42 @@ impl<'a, F: Field> Matrix<'a, F> {
     pub fn columns(mut self, columns: Columns<'a, F>) -> Self {
         self.columns.push(columns);
         self
+    }
+
+    /// Refuses more than the library takes, before room is made for a result of each.
+    pub(crate) fn column_count(&self) -> Result<usize> {
+        let count = self.columns.iter().fold(0, |total, columns| columns.count.saturating_add(total));
+        if count > ffi::CUBESUM_MAX_COLUMNS as usize {
+            return Err(Error::invalid(format!("a matrix has at most {} columns", ffi::CUBESUM_MAX_COLUMNS)));
+        }
+        Ok(count)
+    }
+}
+
+/// Matrices for C, with the arrays that they point to.
+pub(crate) struct RawMatrices {
+    pub(crate) all: Vec<ffi::cubesum_matrix>,
+    _sources: Vec<Vec<ffi::cubesum_source>>,
+}
+
+impl RawMatrices {
+    pub(crate) fn new<'m, F: Field>(
+        order: Order,
+        matrices: impl IntoIterator<Item = &'m Matrix<'m, F>>,
+    ) -> Result<Self> {
+        let (mut all, mut arrays) = (Vec::new(), Vec::new());
+        for matrix in matrices {
+            let sources = raw_sources(&matrix.columns)?;
+            all.push(ffi::sized!(cubesum_matrix {
+                field: F::ID,
+                order: order as ffi::cubesum_order,
+                height: matrix.height,
+                sources: sources.as_ptr(),
+                source_count: sources.len(),
+            }));
+            arrays.push(sources);
+        }
+        Ok(Self { all, _sources: arrays })
     }
 }
 
@@ -66,9 +105,8 @@ impl<'a, F: Field> Evaluations<'a, F> {
     }
 
     pub(crate) fn to_raw(&self, matrix: &Matrix<'_, F>) -> Result<ffi::cubesum_evaluation_claim> {
-        let columns = matrix.columns.iter().fold(0, |total, columns| columns.count.saturating_add(total));
         check_length("a claim's point", self.point, variables_of(matrix.height).max(self.skip as usize))?;
-        check_length("a claim's evaluations", self.values, columns)?;
+        check_length("a claim's evaluations", self.values, matrix.column_count()?)?;
         Ok(ffi::sized!(cubesum_evaluation_claim {
             evaluations: self.values.as_ptr().cast(),
             point: self.point.as_ptr().cast(),

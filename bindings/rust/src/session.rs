@@ -104,8 +104,9 @@ impl<'a, F: Field> Session<'a, F> {
 
     /// Collective, between any two rounds. Writes [those rows](Self::folded_rows) of the table's columns.
     pub fn read_folded(&mut self, table: usize, target: Target<'_, F>) -> Result<()> {
-        let checked =
-            self.folded_rows(table).and_then(|rows| target.to_raw(rows.count, self.column_count(table)));
+        let checked = self
+            .folded_rows(table)
+            .and_then(|rows| target.to_raw(rows.count, self.column_count(table), ffi::CUBESUM_EXT));
         let raw = self.context.share_failure(checked)?;
         // SAFETY: the session and all that it borrows are live, and the target has room.
         self.context

@@ -1,6 +1,7 @@
 //! Elements of a field's extension.
 
 use crate::error::{check, check_length};
+use crate::field::{describe, subgroup_size};
 use crate::{ffi, Error, Field, Result};
 use std::marker::PhantomData;
 use std::ops::{Add, AddAssign, Mul, MulAssign, Neg, Sub, SubAssign};
@@ -35,9 +36,35 @@ impl<F: Field> Value<F> {
         Ok(value)
     }
 
+    /// From its words in an extension column, which are its coefficients.
+    pub fn from_words(words: &[F::Word]) -> Result<Self> {
+        Self::from_coefficients(&words.iter().map(|&word| word.into()).collect::<Vec<_>>())
+    }
+
+    /// Plonky3's generator of the subgroup of 2^log_size base elements, on which an [`Ntt`](crate::Ntt)
+    /// evaluates. `log_size` is at most [`Field::two_adicity`].
+    pub fn subgroup_generator(log_size: u32) -> Result<Self> {
+        let index = (1 << F::two_adicity()) / subgroup_size::<F>(log_size)?;
+        Ok(Self::new(describe::<F>().two_adic_generator).pow(index))
+    }
+
     /// Its [`Field::DEGREE`] coefficients, lowest first.
     pub fn coefficients(&self) -> &[u64] {
         &self.0[..F::DEGREE]
+    }
+
+    /// Its words in an extension column.
+    pub fn words(self) -> impl Iterator<Item = F::Word> {
+        // A coefficient is below p, and so always fits.
+        self.0.into_iter().take(F::DEGREE).map(|coefficient| coefficient.try_into().unwrap_or_default())
+    }
+
+    /// This to a power. Anything to the power 0 is 1.
+    #[must_use]
+    pub fn pow(self, exponent: u64) -> Self {
+        (0..u64::BITS - exponent.leading_zeros()).rev().fold(Self::ONE, |power, bit| {
+            power * power * if exponent >> bit & 1 == 1 { self } else { Self::ONE }
+        })
     }
 
     /// Inverting zero is invalid.

@@ -4,7 +4,7 @@ mod common;
 
 use common::*;
 use cubesum::*;
-use std::ffi::{c_char, c_int, c_void};
+use std::ffi::{c_char, c_int, c_void, CString};
 use std::mem::{size_of_val, transmute};
 use std::ptr;
 
@@ -13,21 +13,39 @@ extern "C" {
     fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;
 }
 
+type Allocate = unsafe extern "C" fn(*mut *mut c_void, usize) -> c_int;
+type Transfer = unsafe extern "C" fn(*mut c_void, *const c_void, usize) -> c_int;
+
+fn driver_function(name: &str) -> *mut c_void {
+    const RTLD_NOW: c_int = 2;
+    let name = CString::new(name).unwrap();
+    // SAFETY: both names are C strings.
+    unsafe { dlsym(dlopen(b"libcuda.so.1\0".as_ptr().cast(), RTLD_NOW), name.as_ptr()) }
+}
+
 /// A copy on the thread's current GPU, which is never freed.
 fn upload<W>(words: &[W]) -> *mut W {
-    type Allocate = unsafe extern "C" fn(*mut *mut c_void, usize) -> c_int;
-    type Upload = unsafe extern "C" fn(*mut c_void, *const c_void, usize) -> c_int;
-    const RTLD_NOW: c_int = 2;
     let mut block = ptr::null_mut();
     // SAFETY: these are the driver's signatures, and the block has the slice's size.
     unsafe {
-        let driver = dlopen(b"libcuda.so.1\0".as_ptr().cast(), RTLD_NOW);
-        let allocate: Allocate = transmute(dlsym(driver, b"cuMemAlloc_v2\0".as_ptr().cast()));
-        let copy: Upload = transmute(dlsym(driver, b"cuMemcpyHtoD_v2\0".as_ptr().cast()));
+        let allocate: Allocate = transmute(driver_function("cuMemAlloc_v2"));
+        let copy: Transfer = transmute(driver_function("cuMemcpyHtoD_v2"));
         assert_eq!(allocate(&mut block, size_of_val(words)), 0);
         assert_eq!(copy(block, words.as_ptr().cast(), size_of_val(words)), 0);
     }
     block.cast()
+}
+
+/// What becomes of a copy of some words on the GPU.
+fn after_work_on_device<W: Clone>(words: &[W], work: impl FnOnce(*mut W) -> Result<()>) -> Result<Vec<W>> {
+    let (block, mut after) = (upload(words), words.to_vec());
+    work(block)?;
+    // SAFETY: this is the driver's signature, and both ends have the slice's size.
+    unsafe {
+        let copy: Transfer = transmute(driver_function("cuMemcpyDtoH_v2"));
+        assert_eq!(copy(after.as_mut_ptr().cast(), block.cast(), size_of_val(words)), 0);
+    }
+    Ok(after)
 }
 
 fn same_as_the_cpu<F: Field>() -> Result<()> {
@@ -110,4 +128,76 @@ fn committed_as_on_the_cpu<F: Field>() -> Result<()> {
 #[ignore = "needs a GPU"]
 fn a_witness_on_the_device_gives_the_cpus_proof() {
     in_each_field!(committed_as_on_the_cpu());
+}
+
+fn toolkit_as_on_the_cpu<F: Field>() -> Result<()> {
+    let (gpu, cpu, order) = (Context::builder().backend(Backend::Cuda).build()?, cpu(), Order::High);
+    let (log_size, point) = (14, values::<F>(2, 14));
+    let (rows, height) = (1 << log_size, 1 << log_size);
+    let (words, layout) =
+        (words::<F>(1, 2 * rows), Layout { rows, columns: 2, row_stride: 1, column_stride: rows });
+    let host = Columns::<F>::column_major(&words, 2);
+    // SAFETY: the copy is complete, has this layout, and is never written or freed.
+    let device = unsafe { Columns::device(upload(&words), layout) };
+    let matrix = |columns| Matrix::new(height).columns(columns);
+    let builder = Builder::<F>::new();
+    let program = builder.compile(&[builder.column("a").next() * builder.column("b") + 1])?;
+
+    let results = |context, columns| {
+        let matrix = matrix(columns);
+        Ok::<_, Error>([
+            vec![Reduction::sum(&matrix).program(&program).total(context)?],
+            Reduction::product(&matrix).each_column(context)?,
+            Reduction::sum(&matrix).each_segment(context, &[1, 1, 5000, height])?,
+            context.evaluate(order, &matrix, &point)?,
+        ])
+    };
+    for columns in [host, device] {
+        assert_eq!(results(&gpu, columns)?, results(&cpu, host)?);
+    }
+
+    let (ntt, blank) = (Ntt::inverse(log_size).coset(7).reversed_input(), room_for::<F>(rows));
+    let write = |call, context: &Context, columns, target: Target<'_, F>| match call {
+        "ntt" => ntt.apply(context, columns, target),
+        "invert" => context.invert(height, columns, target.row_major()),
+        "fold" => context.fold(order, &matrix(columns), &point[..3], target),
+        "combine" => context.combine_columns(order, &matrix(columns), &point[..2], target),
+        "rows" => Reduction::product(&matrix(columns)).program(&program).each_row(context, target),
+        _ => context.eq_table(order, &point, target),
+    };
+    for call in ["ntt", "invert", "fold", "combine", "rows", "eq"] {
+        let (mut expected, mut on_host) = (blank.clone(), blank.clone());
+        write(call, &cpu, host, Target::host(&mut expected))?;
+        write(call, &gpu, host, Target::host(&mut on_host))?;
+        let on_device = after_work_on_device(&blank, |block| {
+            // SAFETY: the block has this size, and nothing else uses it.
+            write(call, &gpu, device, unsafe { Target::device(block, blank.len()) })
+        })?;
+        assert!(on_host == expected && on_device == expected, "{call}");
+    }
+
+    let mut expected = words.clone();
+    ntt.apply_in_place(&cpu, ColumnsMut::<F>::strided(&mut expected, layout))?;
+    cpu.invert_in_place(height, ColumnsMut::<F>::strided(&mut expected, layout))?;
+    let in_place = after_work_on_device(&words, |block| {
+        // SAFETY: the block has this layout, and one call at a time uses it.
+        let columns = || unsafe { ColumnsMut::<F>::device(block, layout) };
+        ntt.apply_in_place(&gpu, columns())?;
+        gpu.invert_in_place(height, columns())
+    })?;
+    assert!(in_place == expected);
+
+    let indices: Vec<_> = (0..2 * height).map(|cell| word::<F>(cell % 4)).collect();
+    // SAFETY: the copy is complete, has this layout, and is never written or freed.
+    let indices = unsafe { Columns::<F>::device(upload(&indices), layout) };
+    let mut counts = [0; 5];
+    gpu.count_multiplicities(order, &[Uses::new(height, indices).enabled(indices)], &mut counts)?;
+    assert_eq!(counts, [0, height / 2, height / 2, height / 2, 0]);
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn the_toolkit_gives_the_cpus_results() {
+    in_each_field!(toolkit_as_on_the_cpu());
 }

@@ -1,6 +1,8 @@
 //! Seeded inputs, and the plain arithmetic that results are compared with.
 #![allow(dead_code)] // each test file uses a part
 
+pub mod team;
+
 use cubesum::*;
 use std::fmt::Debug;
 
@@ -38,7 +40,11 @@ pub fn lifted<F: Field>(words: &[F::Word]) -> Vec<Value<F>> {
 }
 
 pub fn flattened<F: Field>(values: &[Value<F>]) -> Vec<F::Word> {
-    values.iter().flat_map(Value::coefficients).map(|&coefficient| word::<F>(coefficient)).collect()
+    values.iter().copied().flat_map(Value::words).collect()
+}
+
+pub fn room_for<F: Field>(values: usize) -> Vec<F::Word> {
+    vec![F::Word::default(); values * F::DEGREE]
 }
 
 pub fn evaluate<F: Field>(coefficients: &[Value<F>], x: Value<F>) -> Value<F> {
