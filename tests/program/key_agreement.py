@@ -14,7 +14,7 @@ from reference.key import Key
 from reference.keygen import keygen
 from reference.proof import Proof, Rejected
 from reference.prover import Prover
-from reference.statement import Statement
+from reference.statement import Statement, read_publics
 from support import PROOF, Json, Result, prove
 
 # Each check of the reference verifier, with a pattern for the program's message.
@@ -59,7 +59,7 @@ def program_verify(key: bytes, proof: bytes, publics: Json, *options: object) ->
 
 
 def reference_verify(key: Key, proof: bytes, publics: Json) -> float:
-    return verify_with_key(key.encode(), proof, {name: key.field.parse(v) for name, v in publics.items()})
+    return verify_with_key(key.encode(), proof, read_publics(key.field, publics))
 
 
 def assert_accepted(key: Key, proof: bytes, publics: Json | None = None) -> None:

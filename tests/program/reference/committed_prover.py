@@ -4,7 +4,7 @@ from .binding import sha
 from .committed_verifier import keyed_sponge, table_claims
 from .kernels import TableClaim
 from .key import Key
-from .keygen import commit
+from .keygen import commit, named_heights
 from .opening_prover import OpeningProver
 from .proof import COMMITTED, Proof
 from .prover import Prover
@@ -36,7 +36,7 @@ class CommittedProver:
         root = commit(self.witness, key, statement, is_witness=True)
         proof = Proof(key.field, key.high, sha(key.encode()), root, [], 1, [], [], version=COMMITTED)
         proof.publics = [statement.publics[name] for name in key.publics]
-        proof.heights = [table.height for table in statement.tables]
+        proof.heights = named_heights(statement)
         proof = self.send_header(proof)
 
         sponge = keyed_sponge(key, proof, statement.skip)

@@ -49,8 +49,9 @@ def check_header(key: Key, digest: bytes, proof: Proof, publics: Mapping[str, Va
     require(proof.version == COMMITTED, "not a committed proof")
     require((proof.field, proof.high) == (key.field, key.high), "another field or order")
     require(proof.digest == digest, "another key")
-    require((len(proof.heights), len(proof.publics)) == (len(key.tables), len(key.publics)), "other sizes")
-    for table, height in zip(key.tables, proof.heights, strict=True):
+    tables = key.named_tables
+    require((len(proof.heights), len(proof.publics)) == (len(tables), len(key.publics)), "other sizes")
+    for table, height in zip(tables, proof.heights, strict=True):
         require(table.least <= height <= table.greatest, "a height is out of bounds")
     require(list(proof.publics) == [publics[name] for name in key.publics], "other publics")
 

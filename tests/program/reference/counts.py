@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from functools import reduce
 
-from .expression import NEXT, SELECTORS, Node
+from .expression import NEXT, ROW_INDEX, Node
 from .field import Value
 from .key import column_name
 from .lookups import check_buses, count_totals
 from .sources import Column
-from .statement import Lookup, Statement
-from .table import Program, Table
+from .statement import Statement
+from .table import Lookup, Program, Table
 
 CONSTRAINED, SUMMED, KNOWN = "constrained", "summed", "known"
 MAX_PRODUCT_DEGREE = 4
@@ -20,7 +20,7 @@ def count_kind(table: Table, lookup: Lookup) -> str:
     columns = [column for column in table.columns if column.name in names]
     if any(column.witness for column in columns) or (columns and names & table.publics.keys()):
         return CONSTRAINED
-    return SUMMED if columns else KNOWN
+    return SUMMED if columns else CONSTRAINED if ROW_INDEX in names else KNOWN
 
 
 def has_leading_minus(node: Node) -> bool:
@@ -74,12 +74,13 @@ def constrain_counts(table: Table, lookups: list[Lookup]) -> list[Node]:
 
 
 def known_counts(table: Table, lookup: Lookup) -> Iterator[tuple[Value, int]]:
-    """On the first row, the last and those between, each with their number."""
-    h = table.height
-    for selectors, rows in (((1, h == 1, h > 1), 1), ((0, 1, 0), h > 1), ((0, 0, 1), h - 2)):
-        if rows > 0:
-            inputs = {name: table.field(int(value)) for name, value in zip(SELECTORS, selectors, strict=True)}
-            yield Program(table, [lookup.count]).evaluate(inputs)[0], rows
+    """On the first row, the last and one period of those between, each with the number of its like."""
+    h, program = table.height, Program(table, [lookup.count])
+    period = max((len(column.cells) for column in table.periodic), default=1)
+    ends = dict.fromkeys([0, h - 1] if h else [], 1)
+    between = {row: len(range(row, h - 1, period)) for row in range(1, h - 1)[:period]}
+    for row, rows in (ends | between).items():
+        yield program.evaluate({name: table.cell(name, row) for name in program.inputs})[0], rows
 
 
 def known_bound(table: Table, lookup: Lookup) -> int:

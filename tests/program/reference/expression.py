@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass
 
 from .field import parse_integer
 
 SELECTORS = ("is_first", "is_last", "is_transition")
+ROW_INDEX = "(row index)"  # no identifier, as a declared name can be row_index
 NEXT = "'"
 
 
@@ -25,7 +27,8 @@ class Node:
 class Parser:
     """One method for each rule of the grammar."""
 
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, declared: Container[str]) -> None:
+        self.declared = declared
         self.tokens: list[str] = re.findall(r"\w+|\S", source)[::-1]
 
     def accept(self, *choices: str) -> str | None:
@@ -72,11 +75,13 @@ class Parser:
         if self.accept("["):
             token += f"[{parse_integer(self.tokens.pop())}]"
             self.expect("]")
+        if token == "row_index" and token not in self.declared:
+            return Node("name", name=ROW_INDEX)
         return Node("name", name=token + (self.accept(NEXT) or ""))
 
 
-def parse(source: str) -> Node:
-    parser = Parser(source)
+def parse(source: str, declared: Container[str]) -> Node:
+    parser = Parser(source, declared)
     node = parser.sum()
     if parser.tokens:
         raise ValueError(f"unexpected {parser.tokens[-1]}")

@@ -8,7 +8,7 @@ import numpy
 from .field import Field, Value
 from .layout import Layout
 from .polynomial import powers
-from .vectors import Array, eq_vector, scale
+from .vectors import Array, array, eq_vector, scale
 
 
 @dataclass
@@ -39,6 +39,8 @@ class TableClaim:
     def weights(self, factors: Sequence[Value]) -> Array:
         """By word column and row, with a factor for each evaluation."""
         field, x = self.field, powers(self.field(0, 1), self.field.degree)
+        if not self.depths:
+            return array(field, [])
         own, following = self.kernels()
         by_column = dict(enumerate(factors[: len(self.depths)]))
         by_next_column = dict(zip(self.next_columns, factors[len(self.depths) :], strict=True))

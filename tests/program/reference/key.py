@@ -6,16 +6,29 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 
-from .binding import OPERATOR_TAGS
-from .expression import NEXT, SELECTORS, Node
+from .binding import (
+    COLUMN,
+    INTEGER,
+    NEXT_PERIODIC,
+    NEXT_ROW,
+    NUMBERED_AS_SELECTORS,
+    OPERATOR_TAGS,
+    PERIODIC,
+    PUBLIC,
+    SELECTOR,
+)
+from .expression import NEXT, Node
 from .field import FIELDS, Field, Value
 from .hashes import DIGEST_BYTES, HASHES
 from .proof import MAX_SKIP
-from .statement import Lookup
+from .statement import PUBLIC_TABLE
+from .table import Lookup, variables_of
 
 MAGIC = b"CUBEKEY\0"
 MAX_ROWS = 2**40
-INTEGER, COLUMN, PUBLIC, NEXT_ROW, SELECTOR = 1, 2, 3, 10, 11
+PERIODS = [1 << k for k in range(17)]
+# A key's columns have no names. These patterns give no identifier, so no public has one of their names.
+INPUT_NAMES = {COLUMN: "#{}", NEXT_ROW: "#{}" + NEXT, PERIODIC: "%{}", NEXT_PERIODIC: "%{}" + NEXT}
 Item = TypeVar("Item")
 
 
@@ -24,8 +37,11 @@ class BadKey(Exception):
 
 
 def column_name(j: int) -> str:
-    """A key's columns have no names. This is no identifier, so no public has it."""
-    return f"#{j}"
+    return INPUT_NAMES[COLUMN].format(j)
+
+
+def periodic_name(j: int) -> str:
+    return INPUT_NAMES[PERIODIC].format(j)
 
 
 class Sum(NamedTuple):
@@ -39,6 +55,10 @@ class Kind(NamedTuple):
     witness: bool
 
 
+def has_free_height(columns: Sequence[Kind]) -> bool:
+    return bool(columns) and all(kind.witness for kind in columns)
+
+
 @dataclass
 class KeyTable:
     """Its expressions have no lets."""
@@ -48,6 +68,7 @@ class KeyTable:
     least: int
     greatest: int
     columns: list[Kind]
+    periodic: list[list[int]]
     sums: list[Sum]
     constraints: list[Node]
     lookups: list[Lookup]
@@ -66,6 +87,11 @@ class Key:
     tables: list[KeyTable]
     fixed_root: bytes
     totals: list[int]  # two for each summed count without free_count
+
+    @property
+    def named_tables(self) -> list[KeyTable]:
+        """Those whose heights a proof has."""
+        return [table for table in self.tables if table.name != PUBLIC_TABLE]
 
     def encode(self) -> bytes:
         skip = 0 if self.skip is None else 1 + self.skip
@@ -90,12 +116,12 @@ class Key:
                 encoded = numbers(INTEGER, node.number)
             elif node.name in self.publics:
                 encoded = numbers(PUBLIC, self.publics.index(node.name))
-            elif node.name in SELECTORS:
-                encoded = numbers(SELECTOR, SELECTORS.index(node.name))
+            elif node.name in NUMBERED_AS_SELECTORS:
+                encoded = numbers(SELECTOR, NUMBERED_AS_SELECTORS.index(node.name))
             elif node.name:
-                encoded = numbers(
-                    NEXT_ROW if node.name.endswith(NEXT) else COLUMN, int(node.name.strip("#'"))
-                )
+                j = int(node.name[1:].removesuffix(NEXT))
+                (tag,) = (tag for tag, pattern in INPUT_NAMES.items() if pattern.format(j) == node.name)
+                encoded = numbers(tag, j)
             else:
                 encoded = numbers(OPERATOR_TAGS[node.kind]) + b"".join(map(place, node.operands))
                 encoded += numbers(node.number) if node.kind == "^" else b""
@@ -122,6 +148,7 @@ class Key:
         return (
             head
             + listed(numbers(ext + 2 * witness) for ext, witness in table.columns)
+            + listed(listed(map(numbers, period)) for period in table.periodic)
             + listed(places)
             + claims
         )
@@ -184,31 +211,34 @@ class KeyReader:
     def value(self, field: Field) -> Value:
         return field(*(self.number(range(field.p)) for _ in range(field.degree)))
 
-    def node(self, key: Key, columns: int, earlier: Sequence[Node]) -> Node:
+    def node(self, key: Key, columns: int, periodic: int, earlier: Sequence[Node]) -> Node:
         operators = {tag: kind for kind, tag in OPERATOR_TAGS.items()}
-        tag = self.number([INTEGER, COLUMN, PUBLIC, NEXT_ROW, SELECTOR, *operators])
+        tag = self.number([INTEGER, PUBLIC, SELECTOR, *INPUT_NAMES, *operators])
         if tag == INTEGER:
             return Node("integer", number=self.number(range(key.field.p)))
-        if tag in (COLUMN, NEXT_ROW):
-            return Node("name", name=column_name(self.number(range(columns))) + NEXT * (tag == NEXT_ROW))
+        if tag in INPUT_NAMES:
+            j = self.number(range(columns if tag in (COLUMN, NEXT_ROW) else periodic))
+            return Node("name", name=INPUT_NAMES[tag].format(j))
         if tag in (PUBLIC, SELECTOR):
-            return Node("name", name=self.choice(key.publics if tag == PUBLIC else SELECTORS))
+            return Node("name", name=self.choice(key.publics if tag == PUBLIC else NUMBERED_AS_SELECTORS))
         kind = operators[tag]
         operands = tuple(self.choice(earlier) for _ in range(1 if kind in ("negate", "^") else 2))
         return Node(kind, operands, self.number() if kind == "^" else 0)
 
     def table(self, key: Key) -> KeyTable:
-        name, repeat, least = self.text(), self.flag(), self.number(range(1, MAX_ROWS + 1))
+        name, repeat, least = self.text(), self.flag(), self.number(range(MAX_ROWS + 1))
         greatest = self.number(range(least, MAX_ROWS + 1))
         columns = self.items(lambda: self.choice([Kind(bool(k & 1), bool(k & 2)) for k in range(4)]))
-        expect(least == greatest or all(kind.witness for kind in columns), "a fixed column has no one height")
+        expect(least == greatest or has_free_height(columns), "a table has no one height")
+        periodic = self.items(lambda: self.items(lambda: self.number(range(key.field.p))))
+        expect(all(len(period) in PERIODS for period in periodic), "a period is no power of two")
         nodes: list[Node] = []
-        self.items(lambda: nodes.append(self.node(key, len(columns), nodes)))
+        self.items(lambda: nodes.append(self.node(key, len(columns), len(periodic), nodes)))
 
         def read_sum() -> Sum:
-            of, variables = self.choice(nodes), (greatest - 1).bit_length()
+            of, variables = self.choice(nodes), variables_of(greatest)
             eq = [self.value(key.field) for _ in range(variables)] if self.flag() else None
-            expect(eq is None or (least - 1).bit_length() == variables, "an eq point has no one length")
+            expect(eq is None or variables_of(least) == variables, "an eq point has no one length")
             return Sum(of, eq, self.value(key.field) if self.flag() else None)
 
         def read_lookup() -> Lookup:
@@ -221,7 +251,7 @@ class KeyReader:
             return Lookup(bus, values, count, self.number() if flags & 1 else None, bool(flags & 2))
 
         claims = self.items(read_sum), self.items(lambda: self.choice(nodes)), self.items(read_lookup)
-        return KeyTable(name, repeat, least, greatest, columns, *claims)
+        return KeyTable(name, repeat, least, greatest, columns, periodic, *claims)
 
 
 def decode_key(data: bytes) -> Key:
@@ -236,6 +266,10 @@ def decode_key(data: bytes) -> Key:
     expect(publics == sorted(set(publics)), "the publics are not sorted")
     key = Key(field, high, hash_name, slabs, pow_bits, skip, publics, buses, [], b"", [])
     key.tables = reader.items(lambda: reader.table(key))
+    for table in key.tables:
+        if table.name == PUBLIC_TABLE:
+            plain = KeyTable(PUBLIC_TABLE, False, 1, 1, [], [], [], [], table.lookups)
+            expect(table == plain and table is key.tables[-1], "the public lookups' table is malformed")
     named = dict.fromkeys(lookup.bus for table in key.tables for lookup in table.lookups)
     expect(buses == list(named), "the buses are not in order")
     key.fixed_root = reader.take(DIGEST_BYTES)

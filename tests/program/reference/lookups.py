@@ -8,8 +8,8 @@ from .gkr import Gkr, check_gkr
 from .polynomial import dot, eq_table
 from .proof import Proof, require
 from .sponge import Sponge
-from .statement import Claim, Lookup, Statement
-from .table import Program, Table
+from .statement import Claim, Statement
+from .table import Lookup, Program, Table
 
 
 def take_witness(sponge: Sponge, bits: int, witness: int) -> bool:
@@ -73,10 +73,9 @@ def summed_totals(table: Table, lookup: Lookup) -> list[int]:
 
 def check_buses(statement: Statement, totals_of: Callable[[Table, Lookup], Iterable[int]]) -> None:
     totals: Counter[tuple[str, int]] = Counter()  # by bus and kind
-    for table in statement.trees:
-        for lookup in statement.lookups[table.name]:
-            for kind, total in enumerate(totals_of(table, lookup)):
-                totals[lookup.bus, kind] += total
+    for table, lookup in statement.all_lookups:
+        for kind, total in enumerate(totals_of(table, lookup)):
+            totals[lookup.bus, kind] += total
     require(all(total < statement.field.p for total in totals.values()), "a bus could wrap")
 
 

@@ -15,12 +15,14 @@ from .table import Program, Table
 
 
 def eq_degrees(statement: Statement, nodes_of: Callable[[Table], list[Node]]) -> list[int]:
-    return [max(Program(t, nodes_of(t)).degree, 1) + 1 for t in statement.tables if nodes_of(t)]
+    return [max(Program(t, nodes_of(t)).degree, 1) + 1 for t in statement.tables_with_rows if nodes_of(t)]
 
 
 def bad_challenges(statement: Statement) -> Fraction:
     zero = eq_degrees(statement, lambda table: statement.constraints[table.name])
-    others = [claim.degree for claim in statement.sums] + eq_degrees(statement, statement.lookup_nodes)
+    others = [claim.degree for claim in statement.claimed_sums] + eq_degrees(
+        statement, statement.lookup_nodes
+    )
     bad, parts, depths = Fraction(0), statement.sumchecks, statement.depths
     is_split = statement.variables_without_eq > 0
     for part, degrees in zip(parts, [zero, others] if is_split else [zero + others], strict=False):
@@ -28,7 +30,8 @@ def bad_challenges(statement: Statement) -> Fraction:
             skip_degree = (max(degrees) - is_split) * (2**part.skip - 1)
             bad += len(degrees) - 1 + part.rounds * max(degrees) + skip_degree
     if statement.has_constraints:
-        bad += max(map(len, statement.constraints.values())) - 1 + statement.z_count
+        bad += max(len(statement.constraints[t.name]) for t in statement.tables_with_rows) - 1
+        bad += statement.z_count
     if depths:
         cells = sum(table.height * len(statement.lookup_nodes(table)) for table in statement.trees)
         bad += Fraction(cells, 2**statement.pow_bits)

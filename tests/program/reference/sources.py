@@ -15,8 +15,9 @@ from .field import Field, Value, parse_integer
 class Column:
     name: str
     ext: bool
-    cells: list[Value]  # none where only a key is known
+    cells: list[Value]  # none where only a key is known; one period of a periodic column
     witness: bool = False
+    counted: bool = False
 
 
 def expand(declared: list[str]) -> list[str]:
@@ -67,8 +68,10 @@ def read_source(field: Field, folder: Path, source: dict[str, Any]) -> list[Colu
     path = folder / source.get("file", "")
     by_column = False
 
-    if "values" in source:
-        words = [word for row in source["values"] for cell in row for word in field.parse(cell).words[:depth]]
+    if source.get("counts"):
+        return [Column(name, ext, [], witness=True, counted=True) for name in names]
+    if (rows := source.get("values", source.get("periodic"))) is not None:
+        words = [word for row in rows for cell in row for word in field.parse(cell).words[:depth]]
     elif "random" in source:
         seed = parse_integer(source["random"])
         words = [splitmix(seed, j) for j in range(len(names) * source["rows"] * depth)]

@@ -5,15 +5,18 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from .expression import Node, parse
 from .field import FIELDS, Field, Value, parse_integer
+from .multiplicities import count_uses, counted_column
 from .polynomial import dot, eq_table, powers
-from .sources import read_source
-from .table import Program, Table
+from .sources import Column, expand, read_source
+from .table import Lookup, Program, Table
+
+PUBLIC_TABLE = ""  # the name of the one that has the public lookups
 
 
 @dataclass
@@ -61,19 +64,6 @@ class Claim:
 
 
 @dataclass
-class Lookup:
-    bus: str
-    values: list[Node]
-    count: Node
-    max_count: int | None
-    free_count: bool
-
-    @property
-    def nodes(self) -> list[Node]:
-        return [self.count, *self.values]
-
-
-@dataclass
 class Sumcheck:
     skip: int
     tables: list[Table]
@@ -103,12 +93,21 @@ class Statement:
     newest_version: int = 2
 
     @property
+    def tables_with_rows(self) -> list[Table]:
+        """The others have no claims."""
+        return [table for table in self.tables if table.height]
+
+    @property
     def variables(self) -> int:
         return max(table.variables for table in self.tables)
 
     @property
+    def claimed_sums(self) -> list[Claim]:
+        return [claim for claim in self.sums if claim.table.height]
+
+    @property
     def has_constraints(self) -> bool:
-        return any(self.constraints.values())
+        return any(self.constraints[table.name] for table in self.tables_with_rows)
 
     @property
     def skip(self) -> int:
@@ -120,7 +119,7 @@ class Statement:
 
     @property
     def version(self) -> int:
-        return self.newest_version if self.skip and (self.sums or self.trees) else 1
+        return self.newest_version if self.skip and (self.claimed_sums or self.trees) else 1
 
     @property
     def variables_without_eq(self) -> int:
@@ -134,22 +133,28 @@ class Statement:
     @property
     def sumchecks(self) -> list[Sumcheck]:
         """In the order in which they are proved. The last may have no claims."""
-        zero, others = self.constraints, {table.name: self.other_nodes(table) for table in self.tables}
-        every = {name: others[name] + zero[name] for name in zero}
+        tables = self.tables_with_rows
+        zero, others = self.constraints, {table.name: self.other_nodes(table) for table in tables}
+        every = {name: others[name] + zero[name] for name in others}
         if not self.skip:
-            return [Sumcheck(0, self.tables, every)]
+            return [Sumcheck(0, tables if any(every.values()) else [], every)]
         first, second = (zero, others) if self.version == 1 else (every, {name: [] for name in zero})
         parts = ((self.skip, first), (0, second))
-        return [Sumcheck(skip, [t for t in self.tables if nodes[t.name]], nodes) for skip, nodes in parts]
+        return [Sumcheck(skip, [t for t in tables if nodes[t.name]], nodes) for skip, nodes in parts]
 
     @property
     def trees(self) -> list[Table]:
-        """The tables that have lookups."""
-        return [table for table in self.tables if self.lookups[table.name]]
+        """The tables that have rows and lookups."""
+        return [table for table in self.tables_with_rows if self.lookups[table.name]]
+
+    @property
+    def all_lookups(self) -> list[tuple[Table, Lookup]]:
+        """Those of empty tables too."""
+        return [(table, lookup) for table in self.tables for lookup in self.lookups[table.name]]
 
     @property
     def buses(self) -> list[str]:
-        return list(dict.fromkeys(lookup.bus for each in self.lookups.values() for lookup in each))
+        return list(dict.fromkeys(lookup.bus for _, lookup in self.all_lookups))
 
     @property
     def depths(self) -> list[int]:
@@ -179,7 +184,7 @@ class Statement:
     def zero_claims(self, alpha: Value, z: Sequence[Value]) -> dict[str, Claim]:
         """By the table's name."""
         claims = {}
-        for table in self.tables:
+        for table in self.tables_with_rows:
             if nodes := self.constraints[table.name]:
                 point = self.point(table, z, self.variables_without_eq)
                 weights = powers(alpha, len(nodes))
@@ -190,35 +195,78 @@ class Statement:
 
     def claims(self, zero: Mapping[str, Claim], leaf: Mapping[str, Claim]) -> list[Claim]:
         claims = []
-        for table in self.tables:
+        for table in self.tables_with_rows:
             claims += self.sums_of(table) + [kind[table.name] for kind in (zero, leaf) if table.name in kind]
         return claims if self.version == 1 else [claim.skipping(self.skip, self.high) for claim in claims]
 
 
-def read_lookup(entry: Mapping[str, Any]) -> Lookup:
-    max_count = parse_integer(entry["max_count"]) if "max_count" in entry else None
-    values, count = list(map(parse, entry["values"])), parse(entry.get("count", "1"))
-    return Lookup(entry["bus"], values, count, max_count, entry.get("free_count", False))
+def read_publics(field: Field, written: Mapping[str, Any]) -> dict[str, Value]:
+    return {
+        name: field.parse(value)
+        for key, entry in written.items()
+        for name, value in zip(expand([key]), entry if key.endswith("]") else [entry], strict=True)
+    }
+
+
+def stated_height(entry: Mapping[str, Any]) -> int | None:
+    """The `rows` of a table's counted or periodic source."""
+    sources = [source for source in entry["data"] if "periodic" in source or source.get("counts")]
+    return next((parse_integer(source["rows"]) for source in sources if "rows" in source), None)
+
+
+def height_of(entry: Mapping[str, Any], columns: Sequence[Column]) -> int:
+    heights = [len(column.cells) for column in columns if not column.counted]
+    heights += [parse_integer(h) for h in (stated_height(entry), entry.get("min_rows")) if h is not None]
+    return heights[0]
+
+
+def add_table(statement: Statement, entry: Mapping[str, Any], folder: Path) -> None:
+    field, publics = statement.field, statement.publics
+    columns: list[Column] = []
+    periodic: list[Column] = []
+    for source in entry["data"]:
+        (periodic if "periodic" in source else columns).extend(read_source(field, folder, source))
+    declared = {*publics, *entry.get("let", {}), *(column.name for column in columns + periodic)}
+    read = partial(parse, declared=declared)
+    lets = {name: read(text) for name, text in entry.get("let", {}).items()}
+    repeat, height = entry.get("next") == "repeat", height_of(entry, columns)
+    table = Table(field, publics, entry["name"], repeat, columns, periodic, lets, height)
+
+    def read_sum(claim: Mapping[str, Any]) -> Claim:
+        eq = [field.parse(z) for z in claim["eq"]] if "eq" in claim else None
+        equals = field.parse(claim["equals"]) if "equals" in claim else None
+        return Claim(Program(table, [read(claim["of"])]), eq, equals)
+
+    def read_lookup(claim: Mapping[str, Any]) -> Lookup:
+        max_count = parse_integer(claim["max_count"]) if "max_count" in claim else None
+        values, count = list(map(read, claim["values"])), read(claim.get("count", "1"))
+        lookup = Lookup(claim["bus"], values, count, max_count, claim.get("free_count", False))
+        lookup.free_count |= max_count is None and counted_column(table, lookup) is not None
+        return lookup
+
+    statement.tables.append(table)
+    statement.sums += map(read_sum, entry.get("sums", []))
+    texts = [each if isinstance(each, str) else each["of"] for each in entry.get("zero", [])]
+    statement.constraints[table.name] = list(map(read, texts))
+    statement.lookups[table.name] = list(map(read_lookup, entry.get("lookups", [])))
+
+
+def table_entries(document: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """With the table of the public lookups, if there are any."""
+    lookups = document.get("lookups")
+    public: Mapping[str, Any] = {"name": PUBLIC_TABLE, "data": [], "min_rows": 1, "lookups": lookups}
+    return [*document["tables"], *([public] if lookups else [])]
 
 
 def build(document: Mapping[str, Any], folder: Path) -> Statement:
     field = FIELDS[document["field"]]
-    publics = {name: field.parse(value) for name, value in document.get("publics", {}).items()}
+    publics = read_publics(field, document.get("publics", {}))
     pow_bits = parse_integer(document.get("lookup_pow_bits", 16))
     skip = parse_integer(document["skip"]) if "skip" in document else None
     statement = Statement(field, document.get("order") == "high", publics, [], [], {}, {}, pow_bits, skip)
-    for entry in document["tables"]:
-        columns = [column for source in entry["data"] for column in read_source(field, folder, source)]
-        lets = {name: parse(text) for name, text in entry.get("let", {}).items()}
-        repeat = entry.get("next") == "repeat"
-        table = Table(field, publics, entry["name"], repeat, columns, lets, len(columns[0].cells))
-        statement.tables.append(table)
-        for claim in entry.get("sums", []):
-            eq = [field.parse(z) for z in claim["eq"]] if "eq" in claim else None
-            equals = field.parse(claim["equals"]) if "equals" in claim else None
-            statement.sums.append(Claim(Program(table, [parse(claim["of"])]), eq, equals))
-        statement.constraints[table.name] = [parse(text) for text in entry.get("zero", [])]
-        statement.lookups[table.name] = list(map(read_lookup, entry.get("lookups", [])))
+    for entry in table_entries(document):
+        add_table(statement, entry, folder)
+    count_uses(statement.all_lookups)
     return statement
 
 

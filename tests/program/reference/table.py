@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from graphlib import TopologicalSorter
 
-from .expression import NEXT, SELECTORS, Node
+from .expression import NEXT, ROW_INDEX, SELECTORS, Node
 from .field import Field, Value
 from .polynomial import eq
 from .sources import Column
@@ -19,6 +19,10 @@ OPERATORS: dict[str, Callable[..., Value]] = {
     "*": operator.mul,
     "negate": operator.neg,
 }
+
+
+def variables_of(height: int) -> int:
+    return max(height - 1, 0).bit_length()
 
 
 def row_forms(
@@ -33,46 +37,78 @@ def row_forms(
 
 
 @dataclass
+class Lookup:
+    bus: str
+    values: list[Node]
+    count: Node
+    max_count: int | None
+    free_count: bool
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [self.count, *self.values]
+
+
+@dataclass
 class Table:
     field: Field
     publics: dict[str, Value]
     name: str
     repeat: bool
     columns: list[Column]
+    periodic: list[Column]
     lets: dict[str, Node]
     height: int
 
     @property
     def variables(self) -> int:
-        return (self.height - 1).bit_length()
+        return variables_of(self.height)
 
     @property
     def has_cells(self) -> bool:
-        return bool(self.columns[0].cells)
+        return all(column.cells for column in self.columns)
 
     @cached_property
     def column_numbers(self) -> dict[str, int]:
         return {column.name: j for j, column in enumerate(self.columns)}
 
+    @cached_property
+    def periodic_numbers(self) -> dict[str, int]:
+        return {column.name: j for j, column in enumerate(self.periodic)}
+
     def add_column(self, column: Column) -> None:
         self.column_numbers[column.name] = len(self.columns)
         self.columns.append(column)
 
-    def cells(self, name: str) -> list[Value]:
-        """A column, next-row column or selector, on the real rows."""
+    def is_pattern(self, name: str) -> bool:
+        """Whether this input is the row index, a periodic column or the next row of one."""
+        return name == ROW_INDEX or name.removesuffix(NEXT) in self.periodic_numbers
+
+    def cell(self, name: str, row: int) -> Value:
+        """Any input, on a real row."""
+        last = self.height - 1
         if name in SELECTORS:
-            last = self.height - 1
-            return [
-                self.field(int((row == 0, row == last, row < last)[SELECTORS.index(name)]))
-                for row in range(self.height)
-            ]
-        cells = self.columns[self.column_numbers[name.removesuffix(NEXT)]].cells
-        return [*cells[1:], cells[-1 if self.repeat else 0]] if name.endswith(NEXT) else cells
+            return self.field(int((row == 0, row == last, row < last)[SELECTORS.index(name)]))
+        if name == ROW_INDEX:
+            return self.field(row)
+        if name.endswith(NEXT):
+            return self.cell(name.removesuffix(NEXT), row + 1 if row < last else last if self.repeat else 0)
+        if name in self.periodic_numbers:
+            period = self.periodic[self.periodic_numbers[name]].cells
+            return period[row % len(period)]
+        return self.columns[self.column_numbers[name]].cells[row]
+
+    def cells(self, name: str) -> list[Value]:
+        return [self.cell(name, row) for row in range(self.height)]
 
     def closed_forms(self, point: Sequence[Value]) -> tuple[Value, dict[str, Value]]:
         """pad and the selectors at a point."""
         pad, selectors = row_forms(self.field, self.height - 1, point)
         return pad, dict(zip(SELECTORS, selectors, strict=True))
+
+    def resolved(self, node: Node) -> Node:
+        """What a let stands for, and any other node as it is."""
+        return self.resolved(self.lets[node.name]) if node.name in self.lets else node
 
     def reach(self, nodes: Iterable[Node]) -> set[str]:
         """Every name in these expressions, and in the lets that they use."""

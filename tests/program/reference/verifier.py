@@ -47,6 +47,7 @@ class Transcript:
     ) -> None:
         self.statement, self.sponge, self.part = statement, sponge, part
         self.claims = [claim for claim in claims if claim.skip == part.skip]
+        sums = [total for claim, total in zip(statement.sums, sums, strict=True) if claim.table.height]
         if not part.skip or statement.version == 2:
             sponge.observe(sums)
         self.weight = sponge.sample()
@@ -97,6 +98,15 @@ class Transcript:
         self.claim = horner(g, self.challenges[-1])
         return self.challenges[-1]
 
+    def evaluate(self, table: Table, names: Sequence[str]) -> dict[str, Value]:
+        """These inputs at their table's final point, from all its rows."""
+        weights, values = eq_table(table.field, self.point(table)) if names else [], {}
+        for name in names:
+            cells = table.cells(name)
+            folded = bind_skip(cells, self.skip_weights, self.statement.high) if self.part.skip else cells
+            values[name] = dot(table.field, folded, weights)
+        return values
+
     def final_value(self, evaluations: Sequence[Value]) -> Value:
         """The batched summand after the last round, if these are the evaluations."""
         statement, field = self.statement, self.statement.field
@@ -109,22 +119,19 @@ class Transcript:
                 pad, selectors = closed_forms(table, self.skip_weights, point, statement.high)
             else:
                 pad, selectors = table.closed_forms(point)
+            patterns = self.evaluate(table, list(filter(table.is_pattern, claim.program.inputs)))
             weight = field(1) if claim.eq is None else eq(field, claim.eq, point)
             weight *= claim.skip_factor(self.skip_weights)
-            summand = claim.summand(inputs[table.name] | selectors, weight, pad)
+            summand = claim.summand(inputs[table.name] | selectors | patterns, weight, pad)
             for r in self.challenges[len(point) :]:
                 summand *= r
             summands.append(summand)
         return horner(summands, self.weight)
 
     def true_evaluations(self) -> list[Value]:
-        evaluations = []
+        evaluations: list[Value] = []
         for table in self.part.tables:
-            weights = eq_table(table.field, self.point(table))
-            for name in self.part.evaluated(table):
-                cells = table.cells(name)
-                folded = bind_skip(cells, self.skip_weights, self.statement.high) if self.part.skip else cells
-                evaluations.append(dot(table.field, folded, weights))
+            evaluations += self.evaluate(table, self.part.evaluated(table)).values()
         return evaluations
 
 
@@ -141,6 +148,7 @@ def check_sums_and_sizes(statement: Statement, proof: Proof) -> None:
     require(sizes_of_lookups == (bool(statement.trees), message_count(statement.depths)), "other sizes")
     for claim, total in zip(statement.sums, proof.sums, strict=True):
         require(claim.equals in (None, total), "a sum is not the claimed one")
+        require(claim.table.height > 0 or total == statement.field(0), "an empty table has a sum")
 
 
 def check_sumcheck(transcript: Transcript, messages: Proof | Skip) -> None:
