@@ -46,13 +46,24 @@ impl<F: Field> Builder<F> {
 
     fn typed_column(&self, name: &str, kind: ffi::cubesum_type) -> Expr<'_, F> {
         let name = text::escaped(name);
-        let optional_name = if name.is_empty() { ptr::null() } else { name.as_ptr() };
         self.column_count.set(self.column_count.get() + 1);
         // SAFETY: the builder is live, and copies the name.
-        self.wrap(unsafe { ffi::cubesum_expr_column(self.raw, optional_name, kind) })
+        self.wrap(unsafe { ffi::cubesum_expr_column(self.raw, text::null_if_empty(&name), kind) })
     }
 
-    /// Declares the next public: a constant whose value each [claim](crate::Claim::publics) gives.
+    /// Declares a column that repeats these values, each below p, down the table. Their number is a power of
+    /// two up to 65,536. It has no source and no evaluation, and is not numbered among the columns. The programs
+    /// of one table that read such columns come from one builder.
+    pub fn periodic_column(&self, name: &str, values: &[u64]) -> Expr<'_, F> {
+        let name = text::escaped(name);
+        // SAFETY: the builder is live, and copies the name and the values, whose count is the slice's.
+        self.wrap(unsafe {
+            ffi::cubesum_expr_periodic(self.raw, text::null_if_empty(&name), values.as_ptr(), values.len())
+        })
+    }
+
+    /// Declares the next public: a constant whose value each [claim](crate::Claim::publics) gives. Its name
+    /// may end in an index, as in `out[3]`.
     pub fn public(&self, name: &str) -> Expr<'_, F> {
         // SAFETY: the builder is live, and copies the name.
         self.wrap(unsafe { ffi::cubesum_expr_public(self.raw, text::escaped(name).as_ptr()) })
@@ -88,13 +99,19 @@ impl<F: Field> Builder<F> {
         self.selector(ffi::CUBESUM_IS_TRANSITION)
     }
 
+    /// The row's number, from 0.
+    pub fn row_index(&self) -> Expr<'_, F> {
+        // SAFETY: the builder is live.
+        self.wrap(unsafe { ffi::cubesum_expr_row_index(self.raw) })
+    }
+
     fn selector(&self, selector: ffi::cubesum_selector) -> Expr<'_, F> {
         // SAFETY: the builder is live.
         self.wrap(unsafe { ffi::cubesum_expr_selector(self.raw, selector) })
     }
 
-    /// Text with `+ - * ^`, parentheses, integers, declared names, `a'` for a column's next row, and
-    /// `is_first`, `is_last` and `is_transition`.
+    /// Text with `+ - * ^`, parentheses, integers, declared names, `a'` for a column's next row, `is_first`,
+    /// `is_last`, `is_transition`, and `row_index` unless that name is declared.
     pub fn parse(&self, text: &str) -> Expr<'_, F> {
         // SAFETY: the builder is live, and the text lasts through the call.
         self.wrap(unsafe { ffi::cubesum_expr_parse(self.raw, text::escaped(text).as_ptr()) })

@@ -22,8 +22,9 @@ impl<'a, F: Field> Data<'a, F> {
         Self::default()
     }
 
-    /// Adds columns of one table. They come in the order they were declared, table after table. Fixed and
-    /// witness columns never come in one call.
+    /// Adds columns of one table. They come in the order they were declared, table after table, but for
+    /// the [counted](crate::TableBuilder::counted_column) and [periodic](crate::Builder::periodic_column) ones.
+    /// Fixed and witness columns never come in one call. A table without rows has its columns as empty slices.
     pub fn columns(mut self, columns: Columns<'a, F>) -> Self {
         self.columns.push(columns);
         self
@@ -151,6 +152,15 @@ impl<F: Field> Statement<F> {
             ffi::cubesum_prove(context, &mut proof, self.raw, data, error)
         })?;
         Ok(Proof::from_raw(proof))
+    }
+
+    /// Collective. Finds out whether the statement is true, without proving it. If not, the error is the one
+    /// that [`prove`](Self::prove) would give.
+    pub fn check(&self, context: &Context, data: &Data<'_, F>) -> Result<()> {
+        // SAFETY: the data is checked, and everything is live.
+        data.lend(context, |context, data, error| unsafe {
+            ffi::cubesum_check(context, self.raw, data, error)
+        })
     }
 
     /// Collective. Checks the binding, the rounds, and the final evaluations and the counts against the tables.

@@ -1,11 +1,7 @@
 //! Building a statement, table by table.
 
-use crate::error::{check, check_length};
-use crate::rows::variables_of;
-use crate::value::optional_array;
-use crate::{ffi, text, Builder, Expr, Field, Lookup, MerkleHash, Next, Result, Statement, Sum, Value};
-use std::mem::ManuallyDrop;
-use std::ops::Deref;
+use crate::error::check;
+use crate::{ffi, text, Field, MerkleHash, Next, PublicLookups, Result, Statement, TableBuilder, Value};
 use std::ptr;
 
 /// The shape of a statement's table.
@@ -17,12 +13,13 @@ pub struct TableSpec<'a> {
     next: Next,
     min_rows: u64,
     max_rows: u64,
+    may_be_empty: bool,
 }
 
 impl<'a> TableSpec<'a> {
     /// The name is not empty, and unique in the statement.
     pub fn new(name: &'a str, height: u64) -> Self {
-        Self { name, height, next: Next::Wrap, min_rows: 0, max_rows: 0 }
+        Self { name, height, next: Next::Wrap, min_rows: 0, max_rows: 0, may_be_empty: false }
     }
 
     /// [`Next::Wrap`] by default.
@@ -31,7 +28,8 @@ impl<'a> TableSpec<'a> {
         self
     }
 
-    /// A key allows a table of witness columns alone any height from this one. The default, 0, is no bound.
+    /// A key allows a table that has witness columns and no fixed ones any height from this one. The default,
+    /// 0, stands for 1 unless the table [may be empty](Self::may_be_empty).
     pub fn min_rows(mut self, height: u64) -> Self {
         self.min_rows = height;
         self
@@ -42,21 +40,37 @@ impl<'a> TableSpec<'a> {
         self.max_rows = height;
         self
     }
+
+    /// Allows a height of 0. Then its sums are 0 and all its constraints hold, also one that would tie it to a
+    /// public.
+    pub fn may_be_empty(mut self) -> Self {
+        self.may_be_empty = true;
+        self
+    }
 }
 
 /// A [`Statement`] that can still change, from [`Statement::builder`]. Add the publics, then the tables with
-/// their claims.
+/// their claims, and last any public lookups.
 #[derive(Debug)]
 pub struct StatementBuilder<F: Field>(pub(crate) Statement<F>);
 
 impl<F: Field> StatementBuilder<F> {
-    /// A named value. Every table's builder has it declared, and gives it from [`parse`](Builder::parse).
+    /// A named value. Every table's builder has it declared, and gives it from
+    /// [`parse`](crate::Builder::parse). The name may end in an index, as in `out[3]`.
     pub fn add_public(&mut self, name: &str, value: Value<F>) -> Result<()> {
         let name = text::exact(name)?;
         // SAFETY: the statement is live, and copies the name and the value.
         check(|error| unsafe {
             ffi::cubesum_statement_add_public(self.0.raw, name.as_ptr(), value.as_ptr(), error)
         })
+    }
+
+    /// Adds the publics `name[0]`, `name[1]` and so on.
+    pub fn add_public_array(&mut self, name: &str, values: &[Value<F>]) -> Result<()> {
+        values
+            .iter()
+            .enumerate()
+            .try_for_each(|(index, &value)| self.add_public(&format!("{name}[{index}]"), value))
     }
 
     /// Adds a table, whose columns and claims follow.
@@ -68,11 +82,22 @@ impl<F: Field> StatementBuilder<F> {
             next: table.next as ffi::cubesum_next,
             min_rows: table.min_rows,
             max_rows: table.max_rows,
+            may_be_empty: table.may_be_empty,
         });
         // SAFETY: the statement is live, and copies the name.
         check(|error| unsafe { ffi::cubesum_statement_add_table(self.0.raw, &mut builder, &spec, error) })?;
-        let builder = ManuallyDrop::new(Builder::from_raw(builder));
-        Ok(TableBuilder { statement: &mut self.0, builder, height: table.height })
+        Ok(TableBuilder::new(&mut self.0, builder, table.height))
+    }
+
+    /// Begins the lookups that put tuples of publics on a bus, once each. It is called once, after the last
+    /// table, and at least one lookup follows.
+    pub fn public_lookups(&mut self) -> Result<PublicLookups<'_, F>> {
+        let mut builder = ptr::null_mut();
+        // SAFETY: the pointers are to live objects.
+        check(|error| unsafe {
+            ffi::cubesum_statement_begin_public_lookups(self.0.raw, &mut builder, error)
+        })?;
+        Ok(PublicLookups(TableBuilder::new(&mut self.0, builder, 1)))
     }
 
     /// The constraints take their first variables, up to 6, in one univariate round. They then have a
@@ -118,82 +143,5 @@ impl<F: Field> StatementBuilder<F> {
         // SAFETY: the statement is live, and no table's builder is on loan.
         check(|error| unsafe { ffi::cubesum_statement_finish(self.0.raw, error) })?;
         Ok(self.0)
-    }
-}
-
-/// The table that was added to a statement last. It is also the [`Builder`] of that table's columns and
-/// expressions.
-#[derive(Debug)]
-pub struct TableBuilder<'s, F: Field> {
-    statement: &'s mut Statement<F>,
-    /// The statement's.
-    builder: ManuallyDrop<Builder<F>>,
-    height: u64,
-}
-
-impl<F: Field> TableBuilder<'_, F> {
-    /// Declares the next column, of base elements, as the prover's own. The statement's proofs are then
-    /// committed, and are verified without it. They do not hide it.
-    pub fn witness_column(&self, name: &str) -> Result<Expr<'_, F>> {
-        self.mark_last(self.column(name))
-    }
-
-    /// The same, of extension elements.
-    pub fn witness_extension_column(&self, name: &str) -> Result<Expr<'_, F>> {
-        self.mark_last(self.extension_column(name))
-    }
-
-    fn mark_last<'b>(&self, column: Expr<'b, F>) -> Result<Expr<'b, F>> {
-        self.status()?;
-        let last = self.column_count.get() - 1;
-        // SAFETY: the statement is live, and checks the range.
-        check(|error| unsafe { ffi::cubesum_statement_mark_witness(self.statement.raw, last, 1, error) })?;
-        self.statement.has_witness.set(true);
-        Ok(column)
-    }
-
-    /// Adds a sum over the rows.
-    pub fn add_sum(&self, sum: Sum<'_, F>) -> Result<()> {
-        if let Some(point) = sum.eq {
-            check_length("a sum's eq point", point, variables_of(self.height))?;
-        }
-        let spec = ffi::sized!(cubesum_sum_spec {
-            of: self.id_of(sum.of),
-            eq: optional_array(sum.eq),
-            equals: sum.equals.as_ref().map_or(ptr::null(), Value::as_ptr),
-        });
-        // SAFETY: the point's length is checked, and everything is copied.
-        check(|error| unsafe { ffi::cubesum_statement_add_sum(self.statement.raw, &spec, error) })
-    }
-
-    /// Adds a constraint: an expression that vanishes on every real row.
-    pub fn add_zero(&self, constraint: Expr<'_, F>) -> Result<()> {
-        // SAFETY: the statement is live, and checks expressions.
-        check(|error| unsafe {
-            ffi::cubesum_statement_add_zero(self.statement.raw, self.id_of(constraint), error)
-        })
-    }
-
-    /// Adds a lookup.
-    pub fn add_lookup(&self, lookup: Lookup<'_, F>) -> Result<()> {
-        let (bus, values) = (text::exact(lookup.bus)?, self.ids_of(&lookup.values));
-        let spec = ffi::sized!(cubesum_lookup_spec {
-            bus: bus.as_ptr(),
-            values: values.as_ptr(),
-            value_count: values.len(),
-            count: self.id_of(lookup.count),
-            max_count: lookup.max_count.as_ref().map_or(ptr::null(), |bound| bound),
-            free_count: lookup.is_free,
-        });
-        // SAFETY: the count is the array's, and everything is copied.
-        check(|error| unsafe { ffi::cubesum_statement_add_lookup(self.statement.raw, &spec, error) })
-    }
-}
-
-impl<F: Field> Deref for TableBuilder<'_, F> {
-    type Target = Builder<F>;
-
-    fn deref(&self) -> &Builder<F> {
-        &self.builder
     }
 }

@@ -41,16 +41,24 @@ pub struct Lookup<'a, F: Field> {
     pub(crate) count: Expr<'a, F>,
     pub(crate) max_count: Option<u64>,
     pub(crate) is_free: bool,
+    pub(crate) name: &'a str,
 }
 
 impl<'a, F: Field> Lookup<'a, F> {
     /// The bus's name is not empty; the tuple may be.
     pub fn new(bus: &'a str, values: &[Expr<'a, F>], count: Expr<'a, F>) -> Self {
-        Self { bus, values: values.to_vec(), count, max_count: None, is_free: false }
+        Self { bus, values: values.to_vec(), count, max_count: None, is_free: false, name: "" }
+    }
+
+    /// What messages call it. No key or proof depends on this.
+    pub fn name(mut self, name: &'a str) -> Self {
+        self.name = name;
+        self
     }
 
     /// A bound on the count's magnitude, to which every row is held. A count that reads a witness column
-    /// needs this or [`free_count`](Self::free_count).
+    /// needs this or [`free_count`](Self::free_count), unless it is the negative of a
+    /// [counted column](crate::TableBuilder::counted_column).
     pub fn max_count(mut self, bound: u64) -> Self {
         self.max_count = Some(bound);
         self

@@ -2,6 +2,7 @@
 
 use crate::{Error, Result};
 use std::ffi::{c_char, CStr, CString};
+use std::ptr;
 
 pub fn exact(text: &str) -> Result<CString> {
     CString::new(text).map_err(|_| Error::invalid(format!("the name {text:?} holds a NUL")))
@@ -10,6 +11,15 @@ pub fn exact(text: &str) -> Result<CString> {
 /// Spells a NUL as `\0`, which reads well in a message and which no identifier or expression may hold.
 pub fn escaped(text: &str) -> CString {
     CString::new(text.replace('\0', "\\0")).unwrap_or_default()
+}
+
+/// For a name that may be left out.
+pub fn null_if_empty(name: &CStr) -> *const c_char {
+    if name.is_empty() {
+        ptr::null()
+    } else {
+        name.as_ptr()
+    }
 }
 
 /// # Safety

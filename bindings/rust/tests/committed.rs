@@ -5,7 +5,7 @@ use cubesum::*;
 
 const ALLOWED: [u64; 3] = [2, 3, 5];
 
-/// A witness of digits that a fixed table allows, and of extension values. The prover counts the uses.
+/// A witness of digits that a fixed table allows, and of extension values. The uses are a witness too.
 fn statement<F: Field>(height: u64, start: u64, hash: MerkleHash) -> Result<Statement<F>> {
     let mut statement = Statement::builder(Order::High);
     statement.set_hash(hash)?;

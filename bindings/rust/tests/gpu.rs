@@ -130,6 +130,30 @@ fn a_witness_on_the_device_gives_the_cpus_proof() {
     in_each_field!(committed_as_on_the_cpu());
 }
 
+#[test]
+#[ignore = "needs a GPU"]
+fn uses_on_the_device_are_counted_as_on_the_cpu() -> Result<()> {
+    let gpu = Context::builder().backend(Backend::Cuda).build()?;
+    for (rows, base, is_true) in [(1000, 10, true), (1000, 11, false), (0, 10, true)] {
+        let statement = digits::statement(rows, [4, 7])?;
+        let words: Vec<_> = (0..1000).map(|row| row / 2 % base).collect();
+        let layout = Layout { rows, columns: 1, row_stride: 1, column_stride: 0 };
+        let outcomes = |context, columns| {
+            let data = Data::new().columns(columns);
+            (
+                statement.check(context, &data),
+                statement.prove(context, &data).map(|proof| proof.bytes().to_vec()),
+            )
+        };
+        let cpu = cpu();
+        let expected = outcomes(&cpu, Columns::strided(&words, layout));
+        assert_eq!(expected.0.is_ok(), is_true);
+        // SAFETY: the copy is complete, has this layout, and is never written or freed.
+        assert!(outcomes(&gpu, unsafe { Columns::device(upload(&words), layout) }) == expected);
+    }
+    Ok(())
+}
+
 fn toolkit_as_on_the_cpu<F: Field>() -> Result<()> {
     let (gpu, cpu, order) = (Context::builder().backend(Backend::Cuda).build()?, cpu(), Order::High);
     let (log_size, point) = (14, values::<F>(2, 14));

@@ -2,8 +2,6 @@ mod common;
 
 use common::*;
 use cubesum::*;
-use std::process::Command;
-use std::{env, fs};
 
 const FILE: &str = r#"{
   "version": 1, "field": "goldilocks", "order": "high", "skip": SKIP, "lookup_pow_bits": 4, "publics": {"start": 1},
@@ -49,18 +47,9 @@ fn data(fib: &[u64]) -> Data<'_, Goldilocks> {
 
 #[test]
 fn proofs_are_the_programs_byte_for_byte() -> Result<()> {
-    let built = concat!(env!("CARGO_MANIFEST_DIR"), "/../../build/cubesum");
-    let program = env::var("CUBESUM_PROGRAM").unwrap_or(built.into());
-    let [file, stored] =
-        ["statement.json", "statement.proof"].map(|name| format!("{}/{name}", env!("CARGO_TARGET_TMPDIR")));
     for skip in [0, 2] {
-        fs::write(&file, FILE.replace("SKIP", &skip.to_string())).unwrap();
-        let run = Command::new(&program)
-            .args(["prove", &file, "-o", &stored])
-            .output()
-            .expect("the program is built");
-        assert!(run.status.success(), "{run:?}");
-        let (context, statement, bytes) = (cpu(), statement(skip)?, fs::read(&stored).unwrap());
+        let bytes = made_by_the_program("prove", "statement", &FILE.replace("SKIP", &skip.to_string()));
+        let (context, statement) = (cpu(), statement(skip)?);
         assert_eq!(statement.prove(&context, &data(&FIB))?.bytes(), bytes);
         statement.verify(&context, &Proof::decode(&bytes)?, &data(&FIB))?;
     }
@@ -74,7 +63,7 @@ fn what_is_false_is_rejected() -> Result<()> {
     assert_eq!(proof.sums(), [Value::new(64), Value::new(8)]);
     assert!(statement.soundness()? > 100.0);
 
-    wrong[0] = 4;
+    wrong[8] = 4; // no constraint reads the last a
     assert_error(
         statement.prove(&context, &data(&wrong)),
         ErrorKind::Rejected,

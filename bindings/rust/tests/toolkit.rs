@@ -207,6 +207,7 @@ fn no_cells_give_the_start_value() -> Result<()> {
     assert_eq!(Reduction::sum(&matrix).total(&context)?, Value::ZERO);
     assert_eq!(Reduction::product(&matrix).each_column(&context)?, [Value::ONE; 2]);
     assert_eq!(Reduction::sum(&matrix).each_segment(&context, &[])?, []);
+    Reduction::sum(&matrix).each_row(&context, Target::host(&mut []))?;
     let no_columns = Matrix::<BabyBear>::new(2);
     assert_eq!(
         written(2, |target| Reduction::product(&no_columns).each_row(&context, target))?,

@@ -8,6 +8,7 @@ pub const CUBESUM_DEFAULT_SLABS: u32 = 16;
 pub const CUBESUM_MAX_SLABS: u32 = 256;
 pub const CUBESUM_MAX_DEGREE: u32 = 32;
 pub const CUBESUM_MAX_COLUMNS: u32 = 1048576;
+pub const CUBESUM_MAX_PERIOD: u32 = 65536;
 pub const CUBESUM_MAX_ROUND_COEFFICIENTS: u32 = 34;
 pub const CUBESUM_MAX_STATEMENT_COLUMNS: u32 = 4194304;
 pub const CUBESUM_DEFAULT_MIN_BITS: u32 = 100;
@@ -613,6 +614,14 @@ extern "C" {
     ) -> cubesum_expr;
 }
 extern "C" {
+    pub fn cubesum_expr_periodic(
+        builder: *mut cubesum_builder,
+        name: *const std::ffi::c_char,
+        values: *const u64,
+        period: usize,
+    ) -> cubesum_expr;
+}
+extern "C" {
     pub fn cubesum_expr_public(builder: *mut cubesum_builder, name: *const std::ffi::c_char) -> cubesum_expr;
 }
 extern "C" {
@@ -630,6 +639,9 @@ extern "C" {
 }
 extern "C" {
     pub fn cubesum_expr_selector(builder: *mut cubesum_builder, selector: cubesum_selector) -> cubesum_expr;
+}
+extern "C" {
+    pub fn cubesum_expr_row_index(builder: *mut cubesum_builder) -> cubesum_expr;
 }
 extern "C" {
     pub fn cubesum_expr_constant(builder: *mut cubesum_builder, value: u64) -> cubesum_expr;
@@ -953,6 +965,8 @@ pub struct cubesum_table_spec {
     pub __bindgen_padding_0: [u8; 4usize],
     pub min_rows: u64,
     pub max_rows: u64,
+    pub may_be_empty: bool,
+    pub __bindgen_padding_1: [u8; 7usize],
 }
 impl Default for cubesum_table_spec {
     fn default() -> Self {
@@ -991,6 +1005,7 @@ pub struct cubesum_lookup_spec {
     pub max_count: *const u64,
     pub free_count: bool,
     pub __bindgen_padding_1: [u8; 7usize],
+    pub name: *const std::ffi::c_char,
 }
 impl Default for cubesum_lookup_spec {
     fn default() -> Self {
@@ -1029,7 +1044,22 @@ extern "C" {
     ) -> cubesum_status;
 }
 extern "C" {
+    pub fn cubesum_statement_begin_public_lookups(
+        statement: *mut cubesum_statement,
+        builder: *mut *mut cubesum_builder,
+        error: *mut cubesum_error,
+    ) -> cubesum_status;
+}
+extern "C" {
     pub fn cubesum_statement_mark_witness(
+        statement: *mut cubesum_statement,
+        first: usize,
+        count: usize,
+        error: *mut cubesum_error,
+    ) -> cubesum_status;
+}
+extern "C" {
+    pub fn cubesum_statement_mark_counted(
         statement: *mut cubesum_statement,
         first: usize,
         count: usize,
@@ -1047,6 +1077,14 @@ extern "C" {
     pub fn cubesum_statement_add_zero(
         statement: *mut cubesum_statement,
         constraint: cubesum_expr,
+        error: *mut cubesum_error,
+    ) -> cubesum_status;
+}
+extern "C" {
+    pub fn cubesum_statement_add_named_zero(
+        statement: *mut cubesum_statement,
+        constraint: cubesum_expr,
+        name: *const std::ffi::c_char,
         error: *mut cubesum_error,
     ) -> cubesum_status;
 }
@@ -1190,6 +1228,14 @@ extern "C" {
     pub fn cubesum_prove(
         context: *mut cubesum_context,
         proof: *mut *mut cubesum_proof,
+        statement: *const cubesum_statement,
+        data: *const cubesum_data,
+        error: *mut cubesum_error,
+    ) -> cubesum_status;
+}
+extern "C" {
+    pub fn cubesum_check(
+        context: *mut cubesum_context,
         statement: *const cubesum_statement,
         data: *const cubesum_data,
         error: *mut cubesum_error,

@@ -1,10 +1,13 @@
 //! Seeded inputs, and the plain arithmetic that results are compared with.
 #![allow(dead_code)] // each test file uses a part
 
+pub mod digits;
 pub mod team;
 
 use cubesum::*;
 use std::fmt::Debug;
+use std::process::Command;
+use std::{env, fs};
 
 /// Runs a generic test in each field.
 #[macro_export]
@@ -81,6 +84,19 @@ pub fn witnessed_squares<F: Field>(order: Order, height: u64) -> Result<Statemen
     table.add_zero(table.is_transition() * (n.next() - n - 1))?;
     table.add_sum(Sum::new(square))?;
     statement.build()
+}
+
+/// What `cubesum prove` or `cubesum keygen` writes for a statement file. Each test has a name of its own.
+pub fn made_by_the_program(command: &str, name: &str, statement: &str) -> Vec<u8> {
+    let built = concat!(env!("CARGO_MANIFEST_DIR"), "/../../build/cubesum");
+    let program = env::var("CUBESUM_PROGRAM").unwrap_or(built.into());
+    let [file, output] =
+        ["json", command].map(|ending| format!("{}/{name}.{ending}", env!("CARGO_TARGET_TMPDIR")));
+    fs::write(&file, statement).unwrap();
+    let run =
+        Command::new(program).args([command, &file, "-o", &output]).output().expect("the program is built");
+    assert!(run.status.success(), "{run:?}");
+    fs::read(output).unwrap()
 }
 
 #[track_caller]
