@@ -2,16 +2,19 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import keyed
 from keyed import KEY, verify_by_key
+from opening_cheats import relabelled
+from reference.binding import sha
 from reference.committed_prover import CommittedProver
 from reference.committed_verifier import verify_with_key
-from reference.key import Key
-from reference.keygen import keygen
+from reference.key import BadKey, Key
+from reference.keygen import keygen, read_key
 from reference.proof import Proof, Rejected
 from reference.prover import Prover
 from reference.statement import Statement, read_publics
@@ -32,9 +35,11 @@ CHECKS = {
     "other sizes": "the proof does not have the|section 5 is empty",
     "a second sumcheck": "the proof does not have the (skip|sums)",
     "the witness is not valid": "work before the lookups",
+    "an empty table has a sum": "of a table without rows",
+    "the roots do not add up to 0": "not balanced",
     "round 0 does not add up": "round 0 does not add up",
     "round 1 does not add up": "round 1 does not add up",
-    "the last check fails": "last round does not match",
+    "the last check fails": "last round (after the skip )?does not match",
     "the lanes miss the claim": "lanes' values do not match",
     "the work is not done": "work in the opening",
     "the rows of level 0 are not the root's": "rows of level 0 are not",
@@ -50,6 +55,18 @@ CHECKS = {
 def prover_of(document: Json, sumcheck: Callable[[Statement], Prover] = Prover) -> CommittedProver:
     key, parsed = keygen(document)
     return CommittedProver(key, sumcheck(parsed))
+
+
+def under_the_key_of(document: Json, other: Json, **header: object) -> tuple[Key, Proof]:
+    """The other's proof, made with the document's key digest."""
+    key = keygen(document)[0]
+    return key, relabelled(prover_of(other), digest=sha(key.encode()), **header)
+
+
+def with_table(key: Key, number: int, **changes: object) -> Key:
+    return replace(
+        key, tables=[replace(t, **changes) if i == number else t for i, t in enumerate(key.tables)]
+    )
 
 
 def program_verify(key: bytes, proof: bytes, publics: Json, *options: object) -> Result:
@@ -76,6 +93,13 @@ def assert_stopped(key: Key, proof: Proof | bytes, check: str, publics: Json | N
     result = program_verify(key.encode(), data, publics or {})
     result.expect_failure(1, PROOF)
     assert re.search(CHECKS[check], result.messages[0])
+
+
+def assert_malformed(key: Key | bytes, proof: Proof, publics: Json | None = None) -> None:
+    data = key if isinstance(key, bytes) else key.encode()
+    with pytest.raises(BadKey):
+        read_key(data)
+    program_verify(data, proof.encode(), publics or {}).expect_failure(2, KEY)
 
 
 def agree_with_key(document: Json) -> CommittedProver:

@@ -7,16 +7,25 @@ from pathlib import Path
 import pytest
 
 from buses import inline, lookup
-from key_agreement import assert_accepted, assert_stopped, program_verify, prover_of, reference_verify
-from keyed import KEY, witness
+from key_agreement import (
+    assert_accepted,
+    assert_malformed,
+    assert_stopped,
+    program_verify,
+    prover_of,
+    reference_verify,
+    under_the_key_of,
+    with_table,
+)
+from keyed import witness
 from opening_cheats import relabelled
 from reference.binding import sha
 from reference.committed_prover import CommittedProver
 from reference.committed_verifier import keyed_sponge
 from reference.expression import Node
 from reference.field import Field
-from reference.key import MAGIC, BadKey, Key, Kind
-from reference.keygen import keygen, layout_of, read_key, statement_at
+from reference.key import MAGIC, Key, Kind
+from reference.keygen import keygen, layout_of, statement_at
 from reference.levels import levels_of
 from reference.proof import COMMITTED, Proof, Rejected, Section
 from reference.prover import Prover
@@ -60,12 +69,6 @@ def sample(start: int = 5, listed: Sequence[int] = (5, 6, 7, 8), **keys: object)
 def honest() -> tuple[Key, Proof]:
     prover = prover_of(sample())
     return prover.key, prover.prove()
-
-
-def with_table(key: Key, number: int, **changes: object) -> Key:
-    return replace(
-        key, tables=[replace(t, **changes) if i == number else t for i, t in enumerate(key.tables)]
-    )
 
 
 def with_sum(key: Key, **changes: object) -> Key:
@@ -117,12 +120,6 @@ def test_proof_for_another_key(honest: tuple[Key, Proof]) -> None:
     assert_stopped(key, replace(proof, high=True), "another field or order", PUBLICS)
 
 
-def under_the_key_of(document: Json, other: Json) -> tuple[Key, Proof]:
-    """The other's proof, made with the document's key digest."""
-    key = keygen(document)[0]
-    return key, relabelled(prover_of(other), digest=sha(key.encode()))
-
-
 @pytest.mark.parametrize(
     ("asked", "used", "check"),
     [
@@ -158,8 +155,8 @@ def test_other_publics(honest: tuple[Key, Proof]) -> None:
     assert_stopped(key, other.prove(), "other publics", PUBLICS)
     assert_stopped(key, proof, "other publics", {**PUBLICS, "idle": [1, 0, 0, 1]})
     assert_stopped(key, relabelled(other, publics=proof.publics), "the last check fails", PUBLICS)
-    unused = replace(proof, publics=[KOALABEAR(2), *proof.publics[1:]])
-    assert_stopped(key, unused, "the witness is not valid", {**PUBLICS, "idle": 2})
+    unused = replace(proof, publics=[KOALABEAR(3), *proof.publics[1:]])
+    assert_stopped(key, unused, "the witness is not valid", {**PUBLICS, "idle": 3})
 
 
 def column(height: int, field: Field = KOALABEAR, **keys: object) -> Json:
@@ -376,7 +373,6 @@ BAD_KEYS: dict[str, Callable[[Key], Key | bytes]] = {
     "skip": lambda key: replace(key, skip=7),
     "publics out of order": lambda key: replace(key, publics=key.publics[::-1]),
     "buses out of order": lambda key: replace(key, buses=key.buses[::-1]),
-    "height of 0": lambda key: with_table(key, 0, least=0),
     "height above 2^40": lambda key: with_table(key, 0, greatest=2**40 + 1),
     "bounds crossed": lambda key: with_table(key, 0, least=5),
     "free height of fixed columns": lambda key: with_table(key, 1, least=3),
@@ -389,7 +385,4 @@ BAD_KEYS: dict[str, Callable[[Key], Key | bytes]] = {
 @pytest.mark.parametrize("fault", BAD_KEYS)
 def test_malformed_key(honest: tuple[Key, Proof], fault: str) -> None:
     key = BAD_KEYS[fault](honest[0])
-    data = key if isinstance(key, bytes) else key.encode()
-    with pytest.raises(BadKey):
-        read_key(data)
-    program_verify(data, honest[1].encode(), PUBLICS).expect_failure(2, KEY)
+    assert_malformed(key, honest[1], PUBLICS)

@@ -240,7 +240,7 @@ def test_inspect() -> None:
     [
         ({"hash": "sha-256"}, {}, 'did you mean "sha256"?'),
         *(({"slabs": slabs}, {}, "slabs") for slabs in (0, 3, 512, 2**32 + 16)),
-        ({}, {"min_rows": 0}, "min_rows: must be from 1"),
+        ({}, {"min_rows": -1}, "min_rows: must not be negative"),
         ({}, {"max_rows": 2**40 + 1}, "max_rows: must be from 1"),
         ({}, {"min_rows": 6, "max_rows": 5}, "min_rows is above max_rows"),
         ({}, {"trace": TRACE | {"witness": 1}}, "true or false"),

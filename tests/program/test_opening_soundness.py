@@ -102,7 +102,7 @@ def test_the_word_p_minus_1_is_passed_over() -> None:
     """About one in 2^30 nonces is valid and draws that word. This one was found by trying them in turn."""
     document, nonce = (
         statement(KOALABEAR, table("t", witness(generated(1, "c[17]", seed=2)), "c[0]")),
-        388434324,
+        197868096,
     )
     stop(document, cheats.BiasedPositions(nonce), ROWS_0)
     prover = prover_of(document)

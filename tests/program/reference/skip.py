@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .expression import SELECTORS
 from .field import Value
-from .polynomial import dot, horner
+from .polynomial import dot, powers
 from .table import Table, row_forms
 
 
@@ -12,7 +12,13 @@ def lagrange(skip: int, x: Value) -> list[Value]:
     """What each index weighs in the value at x."""
     field, size = x.field, 2**skip
     back, share = field.generator(skip) ** (size - 1), field(pow(size, -1, field.p))
-    return [horner([share] * size, x * back**j) for j in range(size)]
+    weights = []
+    for power in powers(back, size):
+        weight, y = share, x * power
+        for _ in range(skip):  # the sum of y^i is (1 + y) * (1 + y^2) * (1 + y^4) and so on
+            weight, y = weight + weight * y, y * y
+        weights.append(weight)
+    return weights
 
 
 def vanishing(skip: int, x: Value) -> Value:

@@ -20,9 +20,8 @@ def eq_degrees(statement: Statement, nodes_of: Callable[[Table], list[Node]]) ->
 
 def bad_challenges(statement: Statement) -> Fraction:
     zero = eq_degrees(statement, lambda table: statement.constraints[table.name])
-    others = [claim.degree for claim in statement.claimed_sums] + eq_degrees(
-        statement, statement.lookup_nodes
-    )
+    others = [claim.degree for claim in statement.claimed_sums]
+    others += eq_degrees(statement, statement.lookup_nodes)
     bad, parts, depths = Fraction(0), statement.sumchecks, statement.depths
     is_split = statement.variables_without_eq > 0
     for part, degrees in zip(parts, [zero, others] if is_split else [zero + others], strict=False):
