@@ -1,8 +1,10 @@
 """Running the scripts in examples/."""
 
+import csv
 import json
 import subprocess
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from reference.field import FIELDS
@@ -27,3 +29,16 @@ def made(example: str, *arguments: object) -> Json:
 def expect_proof(ranks: int | None = None) -> None:
     for result in (try_prove(ranks=ranks), run("verify", STATEMENT, PROOF, *CPU)):
         assert result.status == 0, result.stderr
+
+
+def read_rows(name: str) -> list[dict[str, int]]:
+    rows = csv.DictReader(Path(name).read_text().splitlines())
+    return [{column: int(cell) for column, cell in row.items()} for row in rows]
+
+
+def change_cells(name: str, cells: Mapping[tuple[int, str], int]) -> None:
+    """Of a CSV file, by row and heading."""
+    header, *rows = csv.reader(Path(name).read_text().splitlines())
+    for (row, column), cell in cells.items():
+        rows[row][header.index(column)] = str(cell)
+    Path(name).write_text("".join(",".join(line) + "\n" for line in [header, *rows]))
