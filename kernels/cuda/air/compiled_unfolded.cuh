@@ -37,13 +37,17 @@ CALLED_BY_TEXT ext read_wide(const program_job *job, const point *at, uint32_t i
     return read_stored<true>(job, at, index);
 }
 
-CALLED_BY_TEXT ext read_own_selector(const program_job *job, const point *at, uint32_t index) {
-    return read_selector(job, *at, index);
+CALLED_BY_TEXT ext read_selector(const program_job *job, const point *at, uint32_t index) {
+    return read_unstored<false>(job, *at, index);
+}
+
+CALLED_BY_TEXT ext read_pattern(const program_job *job, const point *at, uint32_t index) {
+    return read_unstored<true>(job, *at, index);
 }
 
 #define COLUMN_W(d, index) NEW_WIDE(#d) CALL_READER(#d "_", "read_wide", #index)
-#define SELECTOR_B(d, index) NEW_WORD(#d) CALL_READER("x", "read_own_selector", #index) WORD_MOVE(#d, "x0")
-#define PATTERN_B SELECTOR_B
+#define SELECTOR_B(d, index) NEW_WORD(#d) CALL_READER("x", "read_selector", #index) WORD_MOVE(#d, "x0")
+#define PATTERN_B(d, index) NEW_WORD(#d) CALL_READER("x", "read_pattern", #index) WORD_MOVE(#d, "x0")
 
 #if defined(READS_APART)
 #define LOAD_VERTEX(i) "ld.global.nc" WORD "x" i ",[address]; add.u64 address,address,vertex_bytes;"

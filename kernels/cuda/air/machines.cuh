@@ -117,19 +117,25 @@ template <unsigned CORNERS> struct base_machine : base_values {
     }
 
     METHOD ext selector(unsigned index) {
+        return index < SELECTOR_COUNT ? unstored<false>(index) : unstored<true>(index);
+    }
+
+    template <bool IS_PATTERN> METHOD ext unstored(unsigned index) {
         ext values;
         UNROLL
         for (unsigned g = 0; g < SUBCUBES; g++)
             ext_set(&values, g,
                     subcube(g) < job->threads.end_subcube
-                        ? base_selector(job, place.point_index, subcube(g), index)
+                        ? unstored_word<IS_PATTERN>(job, place.point_index, subcube(g), index)
                         : 0);
         return values;
     }
 
-    CALLED fp base_selector(const program_job *job, unsigned point_index, uint64_t subcube, unsigned index) {
-        return ext_get(read_selector(job, point_in_subcube(job, point_of(job, point_index), subcube), index),
-                       0);
+    template <bool IS_PATTERN>
+    CALLED fp unstored_word(const program_job *job, unsigned point_index, uint64_t subcube, unsigned index) {
+        return ext_get(
+            read_unstored<IS_PATTERN>(job, point_in_subcube(job, point_of(job, point_index), subcube), index),
+            0);
     }
 };
 
@@ -243,7 +249,10 @@ struct wide_machine {
 
     METHOD ext selector(unsigned index) {
         const sample_store *store = &job->common.samples;
-        return store->data ? sample(sampled_selector(store, index)) : read_selector(&job->common, at, index);
+        if (store->data)
+            return sample(sampled_selector(store, index));
+        return index < SELECTOR_COUNT ? read_unstored<false>(&job->common, at, index)
+                                      : read_unstored<true>(&job->common, at, index);
     }
 
     METHOD ext mul(operation step, ext a, ext b) {

@@ -60,13 +60,17 @@ template <unsigned CORNERS> DEVICE ext weigh(const ext *corners, const fp *weigh
     return value;
 }
 
-CALLED ext read_selector(const program_job *job, point at, unsigned selector) {
+/* A pattern takes more registers, which its caller has to save. So the selectors have a function of their
+ * own. */
+template <bool IS_PATTERN> CALLED ext read_unstored(const program_job *job, point at, unsigned selector) {
     ext_sum sum = ext_sum_zero();
 #pragma unroll 1
-    for (unsigned i = 0; i < at.vertices; i++)
-        ext_sum_add_scaled(&sum,
-                           selector_at(&job->selectors, selector, at.first_row + i * job->look.vertex_step),
-                           EXT_DEGREE, one_of_four(at.weights, i));
+    for (unsigned i = 0; i < at.vertices; i++) {
+        uint64_t row = at.first_row + i * job->look.vertex_step;
+        ext value = IS_PATTERN ? pattern_at(&job->selectors, selector - SELECTOR_COUNT, row)
+                               : *selector_address(&job->selectors, selector, row);
+        ext_sum_add_scaled(&sum, value, EXT_DEGREE, one_of_four(at.weights, i));
+    }
     return ext_sum_reduce(&sum);
 }
 

@@ -5,7 +5,7 @@
 
 /* Atomics on one word of the device's memory take turns. So each line of a block's cache goes to the first
  * sum that asks for it, which is mostly a popular one, and takes its small addends. */
-enum { CACHE_LINES = 2048, SMALL_BITS = 8, TASK_ROWS = BLOCK_THREADS * TUPLES_AT_ONCE };
+enum { CACHE_LINES = 2048, SMALL_BITS = 8, TASK_ROWS = (int)BLOCK_THREADS * TUPLES_AT_ONCE };
 
 /* With more, a line could wrap. */
 constexpr uint64_t MOST_BLOCK_TASKS = (1ull << (32 - SMALL_BITS)) / TASK_ROWS;
