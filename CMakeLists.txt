@@ -6,7 +6,8 @@ project(cubesum VERSION ${version} DESCRIPTION "Multi-GPU sumcheck engine over s
 
 set(CUBESUM_CUDA AUTO CACHE STRING "Build the CUDA back end: AUTO (if nvcc is found), ON or OFF")
 set(CUBESUM_MPI AUTO CACHE STRING "Build the library cubesum_mpi: AUTO (if MPI and hwloc are found), ON or OFF")
-option(CUBESUM_PROGRAM "Build the program, which needs cubesum_mpi, Jansson and xxHash" ${PROJECT_IS_TOP_LEVEL})
+set(CUBESUM_PROGRAM ${PROJECT_IS_TOP_LEVEL} CACHE STRING
+  "Build the program, which needs Jansson, xxHash and cubesum_mpi: AUTO (if that library is built), ON or OFF")
 option(CUBESUM_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(CUBESUM_TESTS "Build the tests, which need the program and cmocka" OFF)
 option(CUBESUM_WERROR "Make warnings errors" OFF)

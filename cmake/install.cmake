@@ -36,7 +36,7 @@ install(FILES README.md CHANGELOG.md TYPE DOC)
 install(FILES LICENSE TYPE DOC RENAME copyright)
 install(DIRECTORY docs TYPE DOC FILES_MATCHING PATTERN *.md PATTERN *.svg PATTERN __pycache__ EXCLUDE)
 
-if(CUBESUM_PROGRAM)
+if(TARGET cubesum_program)
   set_target_properties(cubesum_program PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib} INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS cubesum_program)
   configure_file(launch/cubesum.1.in cubesum.1 @ONLY)

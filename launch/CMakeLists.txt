@@ -3,6 +3,10 @@ file(GLOB readers CONFIGURE_DEPENDS base/*.c read/*.c)
 add_library(cubesum_readers OBJECT ${readers})
 target_link_libraries(cubesum_readers PUBLIC cubesum_flags imported::jansson imported::xxhash OpenMP::OpenMP_C)
 
+if(NOT cubesum_has_mpi) # the Python package takes the readers even so
+  return()
+endif()
+
 file(GLOB trials CONFIGURE_DEPENDS bench/*.c plan/*.c)
 add_library(cubesum_trials OBJECT ${trials})
 target_link_libraries(cubesum_trials PUBLIC cubesum_flags)
