@@ -1,7 +1,9 @@
-# Puts the shared libraries and their declarations into the Python package. pyproject.toml, at the root, runs this.
+# Puts the shared libraries and their declarations into the Python package, and the program among its scripts.
+# pyproject.toml, at the root, runs this.
 cmake_minimum_required(VERSION 3.25)
 project(cubesum_python LANGUAGES C)
 
+set(CUBESUM_PROGRAM AUTO)
 add_subdirectory(../.. cubesum)
 
 foreach(library cubesum cubesum_mpi)
@@ -13,6 +15,20 @@ foreach(library cubesum cubesum_mpi)
     install(TARGETS ${library} LIBRARY DESTINATION cubesum NAMELINK_SKIP)
   endif()
 endforeach()
+
+# The program's readers, for Statement.load. From an archive the linker takes only the objects that are used.
+add_library(reader_archive STATIC $<TARGET_OBJECTS:cubesum_readers>)
+target_link_libraries(reader_archive INTERFACE cubesum_readers)
+add_library(cubesum_read SHARED read/file.c)
+target_link_libraries(cubesum_read PRIVATE reader_archive cubesum)
+target_link_options(cubesum_read PRIVATE LINKER:--no-undefined)
+set_target_properties(cubesum_read PROPERTIES INSTALL_RPATH $ORIGIN INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS cubesum_read LIBRARY DESTINATION cubesum)
+
+if(TARGET cubesum_program)
+  set_target_properties(cubesum_program PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS cubesum_program DESTINATION ${SKBUILD_SCRIPTS_DIR})
+endif()
 
 find_package(Python REQUIRED COMPONENTS Interpreter)
 add_custom_target(declarations ALL BYPRODUCTS _declarations.py VERBATIM

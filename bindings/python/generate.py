@@ -13,7 +13,9 @@ from pathlib import Path
 
 import cffi  # type: ignore[import-untyped, import-not-found, unused-ignore]
 
-INCLUDE = Path(__file__).resolve().parents[2] / "include"
+HERE = Path(__file__).resolve().parent
+INCLUDE = HERE.parents[1] / "include"
+HEADERS = ["cubesum/cubesum.h", "cubesum/mpi.h", "read/file.h"]
 
 # cffi cannot parse the system's headers, and knows the standard types without them.
 STAND_INS = dict.fromkeys(["stdarg.h", "stdbool.h", "stddef.h", "stdint.h", "stdio.h"], "") | {
@@ -38,6 +40,7 @@ def preprocess(source: str, compiler: str) -> str:
             "-nostdinc",
             f"-I{folder}",
             f"-I{INCLUDE}",
+            f"-I{HERE}",
             "-D__attribute__(x)=",
             "-",
         ]
@@ -47,7 +50,7 @@ def preprocess(source: str, compiler: str) -> str:
 def declarations(compiler: str) -> str:
     # cffi evaluates expressions only in enumerators. The quotes keep a macro's name from being expanded.
     constants = "".join(f'enum {{ "{name}" = {name} }};\n' for name in integer_macros())
-    text = preprocess(f"#include <cubesum/cubesum.h>\n#include <cubesum/mpi.h>\n{constants}", compiler)
+    text = preprocess("".join(f"#include <{header}>\n" for header in HEADERS) + constants, compiler)
     return re.sub(r"static inline .*?^}", "", text, flags=re.DOTALL | re.MULTILINE).replace('"', "")
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from cubesum import Columns, Lookup, Shape, Statement, Sum, Table
+from cubesum import Columns, Constraint, Counts, Lookup, Periodic, Shape, Statement, Sum, Table
 
 MODULUS = {"babybear": 2**31 - 2**27 + 1, "koalabear": 2**31 - 2**24 + 1, "goldilocks": 2**64 - 2**32 + 1}
 DEGREE = {"babybear": 4, "koalabear": 4, "goldilocks": 2}
@@ -51,6 +51,26 @@ def example(field="koalabear", order="low", kind="all", height=70):
     publics = {"k": -7, "r": words(field, DEGREE[field]).tolist()}
     skip = 3 if kind == "skip" else None
     return Statement(field, tables, order=order, publics=publics, skip=skip, lookup_pow_bits=4)
+
+
+def circuit(digits=(2, 0, 9, 2), field="koalabear", pin=(4, 7), **options):
+    """With counted and periodic columns, public lookups, names, and a table that may be empty."""
+    data = {"even": Periodic([1, 0]), "d": Columns(digits, witness=True)}
+    zero = [Constraint("even * (d - 1) * (d - 2) * (d - 9)", name="even rows")]
+    uses = [Lookup("range", ["d"], name="a digit")]
+    listing = [Lookup("range", ["row_index"], count="-uses")]
+    tables = [
+        Table("digits", data, min_rows=0, max_rows=2 * TALL, zero=zero, sums=["d * row_index"], lookups=uses),
+        Table("allowed", {"uses": Counts(rows=10)}, lookups=listing),
+    ]
+    lookups = [Lookup("range", [f"pin[{index}]"]) for index in range(2)]
+    return Statement(field, tables, publics={"pin[2]": pin}, lookups=lookups, lookup_pow_bits=4, **options)
+
+
+def tall_digits():
+    digits = np.random.default_rng(3).integers(10, size=TALL)
+    digits[::2] = 9
+    return digits
 
 
 def single(array, field="koalabear", **claims):

@@ -7,7 +7,19 @@ from pathlib import Path
 
 import cubesum
 import numpy as np
-from cases import MODULUS, ORDERS, TALL, example, own_share, play, single, uploaded, with_witness
+from cases import (
+    MODULUS,
+    ORDERS,
+    TALL,
+    circuit,
+    example,
+    own_share,
+    play,
+    single,
+    tall_digits,
+    uploaded,
+    with_witness,
+)
 from cubesum import Commitment, Context, Evaluations, Invalid, Rejected, Session
 from mpi4py import MPI
 
@@ -63,6 +75,34 @@ def committed_as_alone(context):
             cubesum.verify_opening(fixed, commitment.root, claims, commitment.open(claims))
 
 
+def circuits_as_alone(context):
+    digits = tall_digits()
+    whole = circuit(digits, order="high", slabs=4)
+    own = circuit(digits[context.slab_rows(TALL, "high", 4)], order="high", slabs=4)
+    own = replace(own, tables=[replace(own.tables[0], slab_rows=TALL), own.tables[1]])
+    assert cubesum.prove(own, context=context) == cubesum.prove(whole)
+    digits[-1] = 12
+    with raises(Rejected, f'(12) is not listed in table "allowed"; table "digits", row {TALL - 1}'):
+        cubesum.check(whole, context=context)
+
+
+def toolkit_as_alone(context):
+    field, array, point = "koalabear", np.arange(2 * TALL).reshape(TALL, 2) ** 2, range(2, 14)
+    for order in ORDERS:
+        own, ranks = context.rows(TALL, order), {"order": order, "context": context}
+        assert cubesum.evaluate(field, array[own], point, rows=TALL, **ranks) == cubesum.evaluate(
+            field, array, point
+        )
+        folded = cubesum.fold(field, array, point[:2], order=order).array[context.folded_rows(TALL, 2, order)]
+        assert np.array_equal(cubesum.fold(field, array, point[:2], **ranks).array, folded)
+        weights = cubesum.eq_table(field, point).array[context.rows(2**12, order)]
+        assert np.array_equal(cubesum.eq_table(field, point, **ranks).array, weights)
+        following = cubesum.compute(field, "c[0]'", {"c": array[own]}, rows=TALL, **ranks)
+        assert np.array_equal(following, np.roll(array[:, 0], -1)[own])
+    with raises(Invalid, "point"):
+        cubesum.evaluate(field, array, [] if IS_LAST else point, context=context)
+
+
 def one_rank_fails(context):
     column, where = np.arange(TALL), f"(on rank {WORLD.size - 1})"
     good = single(column, sums=["c"])
@@ -109,6 +149,9 @@ def work():
     same_as_alone(context)
     if WORLD.size == 3:
         committed_as_alone(context)
+    else:
+        circuits_as_alone(context)
+        toolkit_as_alone(context)
     session = Session(example(), context=context)
     if WORLD.size == 2:  # otherwise all is left open until Python ends
         MPI.Finalize()

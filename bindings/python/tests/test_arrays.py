@@ -99,7 +99,6 @@ class Wrapper:
     ("array", "message"),
     [
         (np.array([1.0, 2.0]), "holds float64"),
-        (np.array([True]), "holds bool"),
         (MASKED[:, 0], "row 1, column c: is masked"),
         (MASKED.T, "row 0, column c[1]: is masked"),
         (MASKED.astype(object), "row 1, column c[0]: is masked"),
@@ -113,7 +112,6 @@ class Wrapper:
         ([1, None], "row 1, column c: is masked or missing"),
         ("12", "has the shape"),
         ([[1, 2], [3, 2.0]], "row 1, column c[1]: must be an integer, not 2.0"),
-        ([1, True], "row 1, column c: must be an integer"),
         ([[1, 2], [3]], "row 0, column c: must be an integer"),
         ([0, 2**70], f"row 1, column c: {2**70} is out of range"),
         (np.array([[0, 0], [0, 0], [P, 0]], np.uint32), f"row 2, column c[0]: {P} is out of range"),

@@ -4,7 +4,7 @@ import cubesum
 import numpy as np
 import pytest
 from cases import MODULUS, single, words
-from cubesum import Columns, Invalid, _job, _sources
+from cubesum import Columns, Invalid, _job, _multilinear, _sources
 
 
 class StandIn(np.ndarray):
@@ -24,7 +24,8 @@ class StandIn(np.ndarray):
 @pytest.fixture
 def prove(cpu, monkeypatch):
     """Has the CPU read device sources."""
-    monkeypatch.setattr(_job, "_check_device", lambda *_: None)
+    for module in (_job, _multilinear):
+        monkeypatch.setattr(module, "check_device", lambda *_: None)
     monkeypatch.setattr(_sources, "DEVICE", _sources.HOST)
     return lambda *arguments: cubesum.prove(single(*arguments), context=cpu)
 
@@ -68,3 +69,29 @@ def test_coefficients_must_be_adjacent_words(prove):
 def test_the_cpu_takes_none(cpu):
     with pytest.raises(Invalid, match="is on GPU 0, and the context on the CPU"):
         cubesum.prove(single(np.arange(3).view(StandIn)), context=cpu)
+
+
+def test_booleans_become_words_on_the_device(prove):
+    flags = words("koalabear", 9, 5) % 2 == 1
+    for field in ("koalabear", "goldilocks"):
+        assert prove(flags.T.view(StandIn), field) == prove(flags.T, field)
+
+
+def test_results_stay_on_the_device(cpu, prove):
+    host = words("koalabear", 8)
+    for work in (
+        lambda array: cubesum.fold("koalabear", array, [5], context=cpu).array,
+        lambda array: cubesum.eq_table("koalabear", [5, 6], like=array, context=cpu).array,
+        lambda array: cubesum.compute("koalabear", "a^2", {"a": array}, context=cpu),
+        lambda array: cubesum.invert("koalabear", array, context=cpu),
+    ):
+        result = work(host.view(StandIn))
+        assert isinstance(result, StandIn) and result.tolist() == work(host).tolist()
+
+
+def test_saving_fetches_and_checks(cpu):
+    host = words("koalabear", 4, 2)
+    single(host.astype("i8").view(StandIn)).save("s.json")
+    assert cubesum.Statement.load("s.json").tables[0].data["c"].tolist() == host.tolist()
+    with pytest.raises(Invalid, match=r"row 1, column c: .* is out of range"):
+        single(np.array([1, -1], "i4").view(StandIn)).save("t.json")

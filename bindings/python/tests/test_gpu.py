@@ -6,8 +6,21 @@ import cubesum
 import numpy as np
 import program
 import pytest
-from cases import FIELDS, MODULUS, ORDERS, example, play, single, uploaded, with_witness, words
-from cubesum import Context, Invalid, Session
+from cases import (
+    DEGREE,
+    FIELDS,
+    MODULUS,
+    ORDERS,
+    circuit,
+    example,
+    play,
+    single,
+    tall_digits,
+    uploaded,
+    with_witness,
+    words,
+)
+from cubesum import Columns, Context, Invalid, Rejected, Session, Statement, Transcript
 
 pytestmark = pytest.mark.gpu
 
@@ -157,3 +170,62 @@ def test_a_witness_on_the_device(library, gpu, cpu):
     proof = cubesum.prove(uploaded(statement, library.upload), context=gpu, key=key)
     assert proof == cubesum.prove(statement, context=cpu)
     assert key.verify(proof, statement.publics).sums == proof.sums
+
+
+@pytest.mark.parametrize("field", FIELDS)
+def test_booleans(library, cpu, gpu, field):
+    flags = words(field, 600, 5) % 2 == 1
+    for view in (lambda a: a, lambda a: a.T, lambda a: a[::2, 1]):
+        expected = cubesum.prove(single(view(flags), field), context=cpu)
+        assert cubesum.prove(single(view(library.upload(flags)), field), context=gpu) == expected
+
+
+@pytest.mark.parametrize("field", FIELDS)
+def test_toolkit(library, cpu, gpu, field):
+    base, ext = words(field, 5000, 3), words(field, 5000, DEGREE[field])
+    point = words(field, 13, DEGREE[field])
+
+    def results(place, context):
+        c, e, on = place(base), Columns(place(ext), type="ext"), {"context": context}
+        folded = cubesum.fold(field, c, point[:3], order="high", **on)
+        return cubesum.evaluate(field, c, point, **on), [
+            folded.array,
+            cubesum.fold(field, folded, point[3:5], **on).array,
+            cubesum.eq_table(field, point, like=c, **on).array,
+            cubesum.combine(field, c, point[:3], **on).array,
+            cubesum.compute(field, "c[0] * c[1]' + row_index", {"c": c}, **on),
+            cubesum.compute(field, "e * c[2] + r", {"c": c, "e": e}, publics={"r": point[0]}, **on).array,
+            cubesum.invert(field, c, **on),
+            cubesum.invert(field, e, **on).array,
+            cubesum.invert(field, place(base > base[0]), keep_zeros=True, **on),
+        ]
+
+    values, arrays = results(np.asarray, cpu)
+    for place, context in ((library.upload, gpu), (library.upload, None), (np.asarray, gpu)):
+        our_values, ours = results(place, context)
+        assert {type(array) for array in ours} == {type(place(base))}
+        assert (our_values, [array.tolist() for array in ours]) == (
+            values,
+            [array.tolist() for array in arrays],
+        )
+
+
+@pytest.mark.parametrize("field", FIELDS)
+def test_saving_and_observing(library, cpu, field):
+    host, array = example(field), words(field, 9, 2)
+    uploaded(host, library.upload).save("s.json")
+    assert cubesum.prove(Statement.load("s.json"), context=cpu) == cubesum.prove(host, context=cpu)
+    assert (
+        Transcript(field).observe(library.upload(array)).sample() == Transcript(field).observe(array).sample()
+    )
+
+
+@pytest.mark.parametrize("field", FIELDS)
+def test_counts_of_a_device_array(library, cpu, gpu, field):
+    digits = tall_digits()
+    for host in (digits, digits[:0]):
+        expected = cubesum.prove(circuit(host, field), context=cpu)
+        assert cubesum.prove(circuit(library.upload(host), field), context=gpu) == expected
+    digits[1001] = 12
+    with pytest.raises(Rejected, match=r'\(12\) is not listed .* "digits", row 1001'):
+        cubesum.check(circuit(library.upload(digits), field))

@@ -1,37 +1,58 @@
 """Sumcheck proofs of sums, constraints and lookups over arrays, on CPUs and GPUs."""
 
+from ._arithmetic import compute, invert
 from ._commitment import Commitment, Evaluations, verify_opening
 from ._context import Context, ContextDescription
 from ._errors import Error, Failed, Invalid, Rejected
+from ._field import Field, Value
 from ._key import Key, KeyTable, Verified, create_key
 from ._library import core as _core
 from ._library import string as _string
+from ._multilinear import combine, eq_table, evaluate, fold
+from ._polynomials import eq, evaluate_polynomial
 from ._proof import Proof
-from ._prove import prove, verify
+from ._prove import check, prove, verify
 from ._session import Session
-from ._statement import Columns, Lookup, Shape, Statement, Sum, Table
+from ._statement import Columns, Constraint, Counts, Lookup, Periodic, Random, Shape, Statement, Sum, Table
+from ._transcript import Transcript
 
 __all__ = [
     "Columns",
     "Commitment",
+    "Constraint",
     "Context",
     "ContextDescription",
+    "Counts",
     "Error",
     "Evaluations",
     "Failed",
+    "Field",
     "Invalid",
     "Key",
     "KeyTable",
     "Lookup",
+    "Periodic",
     "Proof",
+    "Random",
     "Rejected",
     "Session",
     "Shape",
     "Statement",
     "Sum",
     "Table",
+    "Transcript",
+    "Value",
     "Verified",
+    "check",
+    "combine",
+    "compute",
     "create_key",
+    "eq",
+    "eq_table",
+    "evaluate",
+    "evaluate_polynomial",
+    "fold",
+    "invert",
     "prove",
     "verify",
     "verify_opening",

@@ -1,6 +1,7 @@
 """Checking what goes to C: cffi would not name the place of a bad integer, and C would end text at a NUL."""
 
 import operator
+import os
 import reprlib
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias, TypeVar
@@ -36,6 +37,12 @@ def unsigned(given: object, bits: int) -> int:
     number = integer(given)
     if not 0 <= number < 1 << bits:
         raise Invalid(f"{number} is out of range")
+    return number
+
+
+def positive(given: object) -> int:
+    if (number := unsigned(given, 64)) == 0:
+        raise Invalid("must be at least 1")
     return number
 
 
@@ -90,3 +97,9 @@ def byte_string(given: Any) -> bytes:
         return bytes(memoryview(given))
     except TypeError:
         raise wrong("bytes", given) from None
+
+
+def file_path(given: Any) -> bytes:
+    if not isinstance(given, str | os.PathLike) or b"\0" in os.fsencode(given):
+        raise wrong("a path", given)
+    return os.fsencode(given)

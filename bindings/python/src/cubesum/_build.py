@@ -6,11 +6,13 @@ Whatever a spec points to has a local name, which keeps it alive until the libra
 from collections.abc import Callable
 from typing import Any
 
-from ._arguments import entries, instance, is_list, listed, option, text, unsigned
+from ._arguments import instance, is_list, listed, option, positive, text, unsigned
+from ._builder import Builder
 from ._errors import Invalid, at
-from ._library import Handle, call, core, ffi, sized
-from ._statement import Lookup, Statement, Sum, Table
-from ._tables import ReadTable, Tables
+from ._library import CData, Handle, call, core, ffi, sized
+from ._publics import read_publics
+from ._statement import Constraint, Lookup, Statement, Sum, Table
+from ._tables import ReadTable, Tables, variables_of
 
 
 def _each(key: str, given: object, add: Callable[[Any], object]) -> list[Any]:
@@ -31,6 +33,23 @@ def _least_height(table: Table) -> int:
     return max(option("min_rows", table.min_rows, 64), (1 << variables) // 2 + 1)
 
 
+def _set_bounds(spec: CData, read: ReadTable) -> None:
+    table = read.given
+    spec.min_rows = option("min_rows", table.min_rows, 64)
+    spec.may_be_empty = table.min_rows is not None and spec.min_rows == 0
+    if table.max_rows is not None:
+        with at("max_rows"):
+            spec.max_rows = positive(table.max_rows)
+    # Bounds that leave the height out stay, so that the library refuses them.
+    if read.has_fixed_height and spec.min_rows <= spec.height <= (spec.max_rows or spec.height):
+        spec.min_rows = spec.max_rows = spec.height
+
+
+def _name(given: object) -> CData:
+    with at("name"):
+        return ffi.NULL if given is None else ffi.new("char[]", text(given))
+
+
 class BuiltStatement(Tables):
     """The finished statement is in `handle`, which the caller closes even if building fails."""
 
@@ -38,12 +57,15 @@ class BuiltStatement(Tables):
         super().__init__(statement)
         self.handle = handle
         self.sum_count = 0
-        self._builder = ffi.new("cubesum_builder **")  # of the table that was added last
+        self._builder = Builder(ffi.NULL)  # of the table that was added last
         self._height = 0  # likewise
         call(core.cubesum_statement_create, handle.out, self.field.number, self.order)
-        for place, name, value in entries("publics", statement.publics):
-            with at(place):
-                self._call(core.cubesum_statement_add_public, text(name), self.field.to_c(value))
+        self.publics = read_publics(statement.publics, self.field)
+        for public in self.publics:
+            with at(public.place):
+                self._call(
+                    core.cubesum_statement_add_public, text(public.name), self.field.to_c(public.value)
+                )
         if statement.skip is not None:
             with at("skip"):
                 self._call(core.cubesum_statement_set_skip, unsigned(statement.skip, 32))
@@ -55,6 +77,10 @@ class BuiltStatement(Tables):
         for table in self.tables:
             with at(f'table "{table.name}"'):
                 self._add_table(table)
+        with at("lookups"):
+            if listed(statement.lookups):
+                self._begin(core.cubesum_statement_begin_public_lookups)
+        _each("lookups", statement.lookups, self._add_lookup)
         self._call(core.cubesum_statement_finish)
 
     def set_min_bits(self, bits: int) -> None:
@@ -64,51 +90,40 @@ class BuiltStatement(Tables):
     def _call(self, function: Callable[..., int], *arguments: object) -> None:
         call(function, self.handle.pointer, *arguments)
 
-    def _expression(self, function: Callable[..., int], *arguments: object) -> int:
-        expression = function(self._builder[0], *arguments)
-        call(core.cubesum_builder_status, self._builder[0])
-        return expression
-
-    def _parse(self, given: object) -> int:
-        return self._expression(core.cubesum_expr_parse, text(given))
+    def _begin(self, function: Callable[..., int], *arguments: object) -> None:
+        """Calls a function that lends a builder."""
+        lent = ffi.new("cubesum_builder **")
+        self._call(function, lent, *arguments)
+        self._builder = Builder(lent[0])
 
     def _add_table(self, read: ReadTable) -> None:
         table, first = read.given, 0
         table_name = ffi.new("char[]", text(table.name))
         self._height = _least_height(table) if read.height is None else read.height
         spec = sized("cubesum_table_spec", name=table_name, height=self._height, next=read.next)
-        spec.min_rows = option("min_rows", table.min_rows, 64)
-        spec.max_rows = option("max_rows", table.max_rows, 64)
-        self._call(core.cubesum_statement_add_table, self._builder, spec)
+        _set_bounds(spec, read)
+        self._begin(core.cubesum_statement_add_table, spec)
         for block in read.blocks:
-            with at(f'data "{block.name}"'):
-                for name in block.column_names:
-                    self._expression(core.cubesum_expr_column, text(name), block.type)
-                if block.is_witness:
-                    self._call(core.cubesum_statement_mark_witness, first, len(block.column_names))
-            first += len(block.column_names)
-        self._add_lets(table.let)
+            count = 0 if block.is_periodic else len(block.column_names)
+            with at(block.place):
+                self._builder.declare(block, self.field)
+                if block.is_counted:
+                    self._call(core.cubesum_statement_mark_counted, first, count)
+                elif block.is_witness:
+                    self._call(core.cubesum_statement_mark_witness, first, count)
+            first += count
+        self._builder.define(table.let)
         _each("sums", table.sums, self._add_sum)
-        _each("zero", table.zero, lambda zero: self._call(core.cubesum_statement_add_zero, self._parse(zero)))
+        _each("zero", table.zero, self._add_constraint)
         _each("lookups", table.lookups, self._add_lookup)
-
-    def _add_lets(self, lets: object) -> None:
-        """All are declared before any is parsed, as they may come in any order."""
-        declared = []
-        for place, name, value in entries("let", lets):
-            with at(place):
-                declared.append((place, self._expression(core.cubesum_expr_let, text(name)), value))
-        for place, let, value in declared:
-            with at(place):
-                self._expression(core.cubesum_expr_define, let, self._parse(value))
 
     def _add_sum(self, given: object) -> None:
         claim = Sum(given) if isinstance(given, str) else instance(given, Sum)
-        spec = sized("cubesum_sum_spec", of=self._parse(claim.of))
+        spec = sized("cubesum_sum_spec", of=self._builder.parse(claim.of))
         if claim.eq is not None:
             with at("eq"):
                 point, height = listed(claim.eq), self._height
-                if len(point) != (variables := (height - 1).bit_length()):
+                if len(point) != (variables := variables_of(height)):
                     raise Invalid(f"has {len(point)} coordinates, and {height} rows take {variables}")
                 coordinates = self.field.array_to_c(point)
                 spec.eq = coordinates
@@ -119,14 +134,19 @@ class BuiltStatement(Tables):
         self._call(core.cubesum_statement_add_sum, spec)
         self.sum_count += 1
 
+    def _add_constraint(self, given: object) -> None:
+        claim = given if isinstance(given, Constraint) else Constraint(given)  # type: ignore[arg-type]
+        self._call(core.cubesum_statement_add_named_zero, self._builder.parse(claim.of), _name(claim.name))
+
     def _add_lookup(self, given: object) -> None:
         lookup = instance(given, Lookup)
         with at("bus"):
             bus = ffi.new("char[]", text(lookup.bus))
-        spec = sized("cubesum_lookup_spec", bus=bus)
+        name = _name(lookup.name)
+        spec = sized("cubesum_lookup_spec", bus=bus, name=name)
         with at("count"):
-            spec.count = self._parse(lookup.count)
-        values = ffi.new("cubesum_expr[]", _each("values", lookup.values, self._parse))
+            spec.count = self._builder.parse(lookup.count)
+        values = ffi.new("cubesum_expr[]", _each("values", lookup.values, self._builder.parse))
         spec.values, spec.value_count = values, len(values)
         if lookup.max_count is not None:
             with at("max_count"):

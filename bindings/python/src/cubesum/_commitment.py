@@ -20,7 +20,8 @@ from ._job import Job, engine_of
 from ._library import CData, Handle, call, core, ffi, sized
 from ._statement import Statement
 from ._stored import bytes_of
-from ._tables import ReadTable, Tables
+from ._tables import ReadTable, Tables, variables_of
+from ._transcript import Transcript, lent
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,16 +40,18 @@ class Evaluations:
 
 
 def _config(keep: ExitStack, tables: Tables, sources: CData) -> CData:
-    """`sources` has one for each block."""
+    """`sources` has one for each stored block."""
     matrices = keep.enter_context(ffi.new("cubesum_matrix[]", len(tables.tables)))
     for matrix, table in zip(matrices, tables.tables, strict=True):
         matrix.size, matrix.field, matrix.order = ffi.sizeof(matrix), tables.field.number, tables.order
         with at(f'table "{table.name}"'):
             matrix.height = table.known_height()
+            if any(block.is_counted for block in table.blocks):
+                raise Invalid("has a counted column, which only a proof can fill")
             if len(set(table.column_names)) < len(table.column_names):
                 raise Invalid("has two columns of one name")
-        matrix.sources, matrix.source_count = sources, len(table.blocks)
-        sources = sources + len(table.blocks)
+        matrix.sources, matrix.source_count = sources, len(table.stored)
+        sources = sources + len(table.stored)
     if len({table.name for table in tables.tables}) < len(matrices):
         raise Invalid("two tables have one name")
     members = {
@@ -65,7 +68,7 @@ def _fill_claim(keep: ExitStack, claim: CData, given: Evaluations, table: ReadTa
     with at("skip_challenge"):
         claim.skip_challenge.coefficients = field.coefficients(given.skip_challenge)
     with at("point"):
-        point, variables = listed(given.point), max((table.known_height() - 1).bit_length(), claim.skip)
+        point, variables = listed(given.point), max(variables_of(table.known_height()), claim.skip)
         if len(point) != variables:
             raise Invalid(f"has {len(point)} coordinates, not {variables}")
         claim.point = keep.enter_context(field.array_to_c(point))
@@ -120,20 +123,29 @@ class Commitment(Borrower):
         """The same on any ranks and back end. Your transcript must take it in before it draws a point."""
         return self._root
 
-    def open(self, claims: Mapping[str, Evaluations]) -> bytes:
-        """Collective. Proves evaluations of the tables that it names. Raises Rejected if one is false."""
+    def open(self, claims: Mapping[str, Evaluations], *, transcript: Transcript | None = None) -> bytes:
+        """Collective. Proves evaluations of the tables that it names. Raises Rejected if one is false.
+
+        The opening continues your `transcript`, and otherwise has one of its own.
+        """
         with self._engine.lock, ExitStack() as keep:
             with self._engine.telling_peers():
                 commitment = self._handle.pointer
                 given = _claims(keep, self._tables, claims)
+                sponge = keep.enter_context(lent(transcript))
             self._engine.agree()
             opening = keep.enter_context(closing(Handle("opening")))
-            call(core.cubesum_open, commitment, opening.out, given, ffi.NULL)
+            call(core.cubesum_open, commitment, opening.out, given, sponge)
             return bytes_of(opening.pointer)
 
 
 def verify_opening(
-    statement: Statement, root: Bytes, claims: Mapping[str, Evaluations], opening: Bytes
+    statement: Statement,
+    root: Bytes,
+    claims: Mapping[str, Evaluations],
+    opening: Bytes,
+    *,
+    transcript: Transcript | None = None,
 ) -> None:
     """Raises Rejected unless the opening proves the claims. It needs only the shapes of the tables."""
     tables = Tables(statement)
@@ -144,9 +156,12 @@ def verify_opening(
         opening = byte_string(opening)
     size = ffi.sizeof("cubesum_source")
     shapes = [
-        {"size": size, "type": block.type, "columns": len(block.column_names)} for block in tables.blocks
+        {"size": size, "type": block.type, "columns": len(block.column_names)}
+        for table in tables.tables
+        for block in table.stored
     ]
     with ExitStack() as keep:
         config = _config(keep, tables, keep.enter_context(ffi.new("cubesum_source[]", shapes)))
         given = _claims(keep, tables, claims)
-        call(core.cubesum_opening_verify, config, root, given, opening, len(opening), ffi.NULL)
+        sponge = keep.enter_context(lent(transcript))
+        call(core.cubesum_opening_verify, config, root, given, opening, len(opening), sponge)

@@ -41,6 +41,13 @@ def _decoded(given: CData) -> str | None:
     return string(given) if given else None
 
 
+def _table(order: Order, height: int) -> tuple[int, int]:
+    with at("order"):
+        order_number = choice(order, ORDERS)
+    with at("height"):
+        return order_number, unsigned(height, 64)
+
+
 class Context:
     """A back end, its memory, and the ranks that share the job. Keep one to reuse that memory.
 
@@ -105,20 +112,17 @@ class Context:
 
     def rows(self, height: int, order: Order = "low") -> NDArray[np.int64]:
         """The numbers of the rows that this rank holds of a table, ascending."""
-        return self._rows(height, order, None)
+        return row_numbers(self._engine.rows(*_table(order, height)))
 
     def slab_rows(
         self, height: int, order: Order = "low", slabs: int = core.CUBESUM_DEFAULT_SLABS
     ) -> NDArray[np.int64]:
         """The same in a key, a committed proof or a commitment. Give the table its height as `slab_rows`."""
-        return self._rows(height, order, option("slabs", slabs, 32))
+        return row_numbers(self._engine.rows(*_table(order, height), option("slabs", slabs, 32)))
 
-    def _rows(self, height: int, order: Order, slabs: int | None) -> NDArray[np.int64]:
-        with at("order"):
-            order_number = choice(order, ORDERS)
-        with at("height"):
-            height = unsigned(height, 64)
-        return row_numbers(self._engine.rows(order_number, height, slabs))
+    def folded_rows(self, height: int, bound: int, order: Order = "low") -> NDArray[np.int64]:
+        """The same in what `fold` makes of a table of this height with `bound` challenges."""
+        return row_numbers(self._engine.folded_rows(*_table(order, height), option("bound", bound, 32)))
 
     def compile(self, statement: Statement) -> None:
         """Compiles the statement's expressions for the GPU now, and not after its first proof."""

@@ -42,6 +42,11 @@ class Engine:
             self.call(core.cubesum_slab_rows, shard, order, height, slabs)
         return shard
 
+    def folded_rows(self, order: int, height: int, bound: int) -> CData:
+        shard = ffi.new("cubesum_rows *")
+        self.call(core.cubesum_folded_rows, shard, order, height, 0, bound)
+        return shard
+
     def agree(self, failure: BaseException | None = None) -> None:
         """Collective. Raises the error of the lowest rank that has one."""
         error = ffi.new("cubesum_error *")

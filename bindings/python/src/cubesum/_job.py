@@ -10,6 +10,7 @@ from ._columns import Block
 from ._context import Context
 from ._engine import Engine
 from ._errors import Invalid, at
+from ._field import Field
 from ._library import CData, Handle, ffi, sized
 from ._shard import are_same_rows, own_rows
 from ._sources import Source
@@ -27,15 +28,27 @@ def build(cleanup: ExitStack, statement: Statement) -> BuiltStatement:
     return BuiltStatement(cleanup.enter_context(closing(Handle("statement"))), statement)
 
 
-def _context_for(tables: Tables) -> Context:
-    devices = [block.device for block in tables.blocks if block.device is not None]
-    return Context(backend="cuda", device=devices[0]) if devices else Context()
+def context_for(cleanup: ExitStack, context: Context | None, devices: list[int | None]) -> Context:
+    """The one given, or else a new one for arrays that lie on these devices."""
+    if context is not None:
+        with at("context"):
+            return instance(context, Context)
+    device = next((device for device in devices if device is not None), None)
+    return cleanup.enter_context(Context() if device is None else Context(backend="cuda", device=device))
 
 
-def _check_device(block: Block, device: int | None) -> None:
-    if block.device not in (None, device):
-        ours = "the CPU" if device is None else f"GPU {device}"
-        raise Invalid(f"is on GPU {block.device}, and the context on {ours}; move it there")
+def check_device(device: int | None, context: Context) -> None:
+    if device is not None and device != (own := context.description.device):
+        ours = "the CPU" if own is None else f"GPU {own}"
+        raise Invalid(f"is on GPU {device}, and the context on {ours}; move it there")
+
+
+def source_of(
+    block: Block, shard: CData, is_whole: bool, kind: str, field: Field, context: Context
+) -> Source:
+    with at(block.place):
+        check_device(block.device, context)
+        return Source(block, own_rows(block, shard, is_whole, kind), shard, field)
 
 
 class Job:
@@ -50,12 +63,12 @@ class Job:
         in_slabs: bool = False,
         reads_witness: bool = True,
     ) -> None:
-        self.context = cleanup.enter_context(_context_for(tables)) if context is None else context
+        self.context = context_for(cleanup, context, [block.device for block in tables.blocks])
         self.engine = self.context._engine
         self._tables, self._in_slabs = tables, in_slabs
         self.sources: list[Source] = []
         for table in tables.tables:
-            if blocks := [block for block in table.blocks if reads_witness or not block.is_witness]:
+            if blocks := [block for block in table.stored if reads_witness or not block.is_witness]:
                 with at(f'table "{table.name}"'):
                     self._add_sources(table, blocks)
         self.structs = ffi.new("cubesum_source[]", [source.struct[0] for source in self.sources])
@@ -74,12 +87,8 @@ class Job:
                 f"holds other rows than this call takes; give Context.{kind} with Table({kind}=height), "
                 f"or make the Context with slabs={self._tables.slabs}"
             )
-        device = self.context.description.device
-        for block in blocks:
-            with at(f'data "{block.name}"'):
-                _check_device(block, device)
-                array = own_rows(block, shard, is_whole, kind)
-                self.sources.append(Source(block, array, shard, self._tables.field))
+        field = self._tables.field
+        self.sources += [source_of(block, shard, is_whole, kind, field, self.context) for block in blocks]
 
     def run(self, function: Callable[..., int], *arguments: object) -> None:
         """Collective. Calls a function that takes the context first."""

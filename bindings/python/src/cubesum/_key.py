@@ -1,16 +1,16 @@
 """Verifying keys."""
 
-from collections.abc import Mapping
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
 
-from ._arguments import Bytes, entries, text, unsigned
+from ._arguments import Bytes, text, unsigned
 from ._context import Context
 from ._errors import at
-from ._field import Value, ValueLike, field_numbered
+from ._field import Value, field_numbered
 from ._job import Job, build, engine_of
 from ._library import HASHES, ORDERS, CData, Handle, call, core, ffi, string
 from ._proof import Proof
+from ._publics import Publics, read_publics
 from ._statement import Statement
 from ._stored import Stored, bytes_of
 
@@ -66,20 +66,19 @@ class Key(Stored):
     def verify(
         self,
         proof: Proof | Bytes,
-        publics: Mapping[str, ValueLike] | None = None,
+        publics: Publics | None = None,
         *,
         min_bits: int = core.CUBESUM_DEFAULT_MIN_BITS,
     ) -> Verified:
         """Raises Rejected if the proof is wrong, and Invalid unless `publics` gives exactly the key's."""
         with ExitStack() as cleanup:
             key, bits = self._decode(cleanup, self), ffi.new("double *")
-            field, names, values = field_numbered(key.field), [], []
+            field = field_numbered(key.field)
             with at("min_bits"):
                 call(core.cubesum_key_set_min_bits, key, unsigned(min_bits, 32))
-            for place, name, value in entries("publics", {} if publics is None else publics):
-                with at(place):
-                    names.append(ffi.new("char[]", text(name)))
-                    values.append({"coefficients": field.coefficients(value)})
+            given = read_publics({} if publics is None else publics, field)
+            names = [ffi.new("char[]", text(public.name)) for public in given]
+            values = field.array_to_c([public.value for public in given])
             view = Proof._decode(cleanup, proof)
             call(core.cubesum_key_verify, key, bits, view, names, values, len(names))
             return Verified(

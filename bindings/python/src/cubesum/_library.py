@@ -33,6 +33,7 @@ FORMS = _enumerators("cubesum_form")
 HASHES = _enumerators("cubesum_hash")
 NEXT_RULES = _enumerators("cubesum_next")
 ORDERS = _enumerators("cubesum_order")
+SPONGES = _enumerators("cubesum_sponge")
 TYPES = _enumerators("cubesum_type")
 
 _BY_STATUS: dict[int, type[Error]] = {
@@ -68,11 +69,11 @@ def call(function: Callable[..., int], *arguments: object, error: CData = None) 
 class Handle:
     """Owns one object of the library, which a call creates in `out`."""
 
-    def __init__(self, kind: str) -> None:
+    def __init__(self, kind: str, library: Any = core) -> None:
         self.kind = kind
         self.out: CData = ffi.new(f"cubesum_{kind} **")
         # Not in `close`, which the garbage collector may call while cffi is looking up this very function.
-        self._destroy = getattr(core, f"cubesum_{kind}_destroy")
+        self._destroy = getattr(library, f"cubesum_{kind}_destroy")
 
     @property
     def is_open(self) -> bool:

@@ -1,4 +1,4 @@
-"""Proving and verifying a whole statement."""
+"""Proving, checking and verifying a whole statement."""
 
 from contextlib import ExitStack, closing
 
@@ -44,6 +44,15 @@ def prove(
         made = cleanup.enter_context(closing(Handle("proof")))
         job.run(core.cubesum_prove, made.out, built.handle.pointer, job.data)
         return Proof(bytes_of(made.pointer))
+
+
+def check(statement: Statement, *, context: Context | None = None) -> None:
+    """Collective. Raises Rejected if a claim is false, with the diagnosis of `prove`, and makes no proof."""
+    with ExitStack() as cleanup:
+        with engine_of(context).telling_peers():
+            built = build(cleanup, statement)
+            job = Job(cleanup, built, context, in_slabs=built.has_witness)
+        job.run(core.cubesum_check, built.handle.pointer, job.data)
 
 
 def verify(

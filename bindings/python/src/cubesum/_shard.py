@@ -7,7 +7,12 @@ from numpy.typing import NDArray
 
 from ._columns import Block
 from ._errors import Invalid
-from ._library import CData
+from ._library import CData, ffi
+from ._statement import Random
+
+
+def all_rows(height: int) -> CData:
+    return ffi.new("cubesum_rows *", {"run": max(height, 1), "stride": max(height, 1), "count": height})
 
 
 def table_row(shard: CData, own_row: Any) -> Any:
@@ -33,8 +38,10 @@ def are_same_rows(a: CData, b: CData) -> bool:
 
 def own_rows(block: Block, shard: CData, is_whole: bool, kind: str) -> Any:
     """This rank's rows of the block's array: a view if they are contiguous. `kind` names their method."""
+    if isinstance(block.given, Random):
+        return None
     if block.array is None:
-        raise Invalid("is only a Shape, and this call reads its values")
+        raise Invalid(f"is only a {type(block.given).__name__}, and this call reads its values")
     if block.rows == shard.count:
         return block.array
     if not is_whole:

@@ -1,13 +1,16 @@
 """The shapes and arrays of a statement's tables, without their claims."""
 
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
 
 from ._arguments import choice, entries, instance, listed, option, text, unsigned
 from ._columns import Block, read_block
 from ._errors import Invalid, at
-from ._field import Field, field_named
+from ._field import Field, field_given
 from ._library import HASHES, NEXT_RULES, ORDERS
-from ._statement import Statement, Table
+from ._statement import Columns, Statement, Table
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,17 @@ class ReadTable:
 
     @property
     def column_names(self) -> list[str]:
-        return [name for block in self.blocks for name in block.column_names]
+        """Periodic columns are not among them."""
+        return [name for block in self.blocks if not block.is_periodic for name in block.column_names]
+
+    @property
+    def stored(self) -> list[Block]:
+        """Those that have a source."""
+        return [block for block in self.blocks if not block.is_derived]
+
+    @property
+    def has_fixed_height(self) -> bool:
+        return any(block.is_derived and block.height is not None for block in self.blocks)
 
     def known_height(self) -> int:
         if self.height is None:
@@ -31,25 +44,60 @@ class ReadTable:
         return self.height
 
 
-def _read_table(table: Table, field: Field) -> ReadTable:
+def variables_of(height: int) -> int:
+    return max(height - 1, 0).bit_length()
+
+
+def _named_entries(data: object) -> object:
+    """Those of a data frame, which is whatever has `columns` to index it by. Anything else stays as it is."""
+    frame: Any = data.array if isinstance(data, Columns) else data
+    if isinstance(frame, Mapping) or not (hasattr(frame, "columns") and hasattr(frame, "__getitem__")):
+        return data
+    counts = Counter(list(frame.columns))
+    if repeated := [name for name, count in counts.items() if count > 1]:
+        raise Invalid(f'data: has two columns named "{repeated[0]}"')
+    return {
+        name: replace(data, array=frame[name]) if isinstance(data, Columns) else frame[name]
+        for name in counts
+    }
+
+
+def _height(table: Table, blocks: list[Block]) -> int | None:
+    arrays = [block for block in blocks if block.rows is not None]
+    for block in arrays:
+        if block.rows != arrays[0].rows:
+            raise Invalid(
+                f'{block.place}: has {block.rows} rows, and "{arrays[0].name}" has {arrays[0].rows}'
+            )
+    if table.rows is not None and table.slab_rows is not None:
+        raise Invalid("has both rows and slab_rows")
+    height = arrays[0].rows if arrays else None
+    if table.rows is not None or table.slab_rows is not None:
+        height = option("rows", table.rows, 64) or option("slab_rows", table.slab_rows, 64)
+    for block in blocks:
+        if height is None:
+            height = block.height
+        elif block.height not in (None, height):
+            raise Invalid(f"{block.place}: has {block.height} rows, and the table has {height}")
+    if all(block.is_derived and block.height is None for block in blocks):
+        if not (least := option("min_rows", table.min_rows, 64)) or least != option(
+            "max_rows", table.max_rows, 64
+        ):
+            raise Invalid("has only periodic and counted columns, so one of them must give its rows")
+        return least if height is None else height
+    return height
+
+
+def read_table(table: Table, field: Field) -> ReadTable:
     with at("name"):
         text(table.name)
     blocks: list[Block] = []
-    first: Block | None = None  # that has an array
-    for place, name, given in entries("data", table.data):
+    for place, name, given in entries("data", _named_entries(table.data)):
         with at(place):
-            blocks.append(block := read_block(name, given, field))
-            if block.rows is not None:
-                first = first or block
-                if block.rows != first.rows:
-                    raise Invalid(f'has {block.rows} rows, and "{first.name}" has {first.rows}')
+            blocks.append(read_block(name, given, field))
     if not blocks:
         raise Invalid("data: must hold at least one array")
-    if table.rows is not None and table.slab_rows is not None:
-        raise Invalid("has both rows and slab_rows")
-    height = first.rows if first else None
-    if table.rows is not None or table.slab_rows is not None:
-        height = option("rows", table.rows, 64) or option("slab_rows", table.slab_rows, 64)
+    height = _height(table, blocks)
     with at("next"):
         return ReadTable(table, height, choice(table.next, NEXT_RULES), blocks)
 
@@ -58,8 +106,7 @@ class Tables:
     def __init__(self, statement: Statement) -> None:
         with at("statement"):
             instance(statement, Statement)
-        with at("field"):
-            self.field = field_named(statement.field)
+        self.field = field_given(statement.field)
         with at("order"):
             self.order = choice(statement.order, ORDERS)
         with at("hash"):
@@ -71,7 +118,7 @@ class Tables:
         self.tables: list[ReadTable] = []
         for table in tables:
             with at(f'table "{table.name}"'):
-                self.tables.append(_read_table(table, self.field))
+                self.tables.append(read_table(table, self.field))
 
     @property
     def blocks(self) -> list[Block]:
