@@ -115,6 +115,10 @@ foreach(tool memcheck racecheck initcheck synccheck)
   endforeach()
 endforeach()
 
+# Only the wheel links this. Here it gets the warnings and the linter.
+add_library(python_reader OBJECT ${PROJECT_SOURCE_DIR}/bindings/python/read/file.c)
+target_link_libraries(python_reader PRIVATE cubesum_readers)
+
 add_subdirectory(allocations)
 add_subdirectory(fuzz)
 add_subdirectory(manual)

@@ -72,7 +72,8 @@ CUBESUM_API cubesum_status cubesum_prove(cubesum_context *context, cubesum_proof
                                          const cubesum_statement *statement, const cubesum_data *data,
                                          cubesum_error *error);
 
-/* Collective. Finds out whether a statement is true, without proving it.
+/* Collective. Finds out whether a statement is true, without proving it. It may pass a word that is not below
+ * p where nothing is claimed of it.
  * In:      `statement` and `data`, as for cubesum_prove.
  * Returns: CUBESUM_OK if all claims hold; CUBESUM_REJECTED, with the message that cubesum_prove would give,
  *          if one does not; CUBESUM_INVALID if a bus's counts could wrap around p. */
