@@ -3,9 +3,8 @@ add_library(cubesum_kernels OBJECT base/instruction_set.c base/version.c hash/sh
 target_link_libraries(cubesum_kernels PUBLIC cubesum_flags OpenMP::OpenMP_C OpenSSL::Crypto)
 
 set(per_field field/ops.c hash/poseidon2/poseidon2.c cpu/kernels.c cpu/gkr/counting.c cpu/gkr/trees.c
-  cpu/gkr/tuples.c
-  cpu/merkle/grind.c cpu/merkle/leaves.c cpu/merkle/rows.c cpu/ntt/transform.c cpu/sumcheck/batching.c
-  cpu/sumcheck/pass.c cpu/vector/arithmetic.c cpu/vector/cells.c cpu/vector/columns.c)
+  cpu/gkr/tuples.c cpu/merkle/grind.c cpu/merkle/leaves.c cpu/merkle/rows.c cpu/ntt/transform.c
+  cpu/sumcheck/batching.c cpu/sumcheck/pass.c cpu/vector/arithmetic.c cpu/vector/cells.c cpu/vector/columns.c)
 
 if(cubesum_has_cuda)
   include(cuda/sources.cmake)
@@ -16,8 +15,8 @@ endif()
 # The field's loops over coefficients must unroll, which -O2 does not do; and gcc's SSE2 versions of them are
 # slower than the scalar ones.
 if(NOT CUBESUM_SANITIZE)
-  set_source_files_properties(field/ops.c hash/poseidon2/permute.c cpu/gkr/trees.c cpu/simd.c cpu/sumcheck/pass.c
-    cpu/sumcheck/batching.c cpu/vector/arithmetic.c cpu/vector/cells.c
+  set_source_files_properties(field/ops.c hash/poseidon2/permute.c cpu/gkr/trees.c cpu/gkr/tuples.c cpu/simd.c
+    cpu/sumcheck/pass.c cpu/sumcheck/batching.c cpu/vector/arithmetic.c cpu/vector/cells.c
     PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<CONFIG:Debug>>:-O3;-fno-tree-vectorize>")
 else() # instrumented, these compile too slowly at -O2, and run too slowly at -Og
   set_source_files_properties(hash/poseidon2/permute.c cpu/simd.c PROPERTIES COMPILE_OPTIONS

@@ -5,7 +5,7 @@
 #include "pass.h"
 
 typedef struct tuple_term {
-    element weight; /* in the base field if the term is a count's */
+    element weight;
     uint32_t column;
 } tuple_term;
 

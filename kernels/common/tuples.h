@@ -18,30 +18,53 @@ INLINE column column_of_term(const tuple_rows *of, uint32_t term) {
                                     : column_of_run(&of->computed, index - of->column_count);
 }
 
-/* Those of the rows `step` apart from `first` on. Beyond the end they repeat the last row. */
-INLINE void tuples_read(tuple *read, const tuple_rows *of, const tuple_form *form, uint64_t first,
-                        unsigned step, fp *largest) {
-    UNROLL
-    for (unsigned i = 0; i < TUPLES_AT_ONCE; i++) {
-        read[i].key = form->key;
-        read[i].count = form->count;
-    }
-    for (uint32_t term = form->first; term < form->end; term++) {
+/* Adds up some terms on the rows `step` apart from `first` on. Beyond the end they repeat the last row. */
+INLINE void add_terms(ext_sum *sums, const tuple_rows *of, uint32_t term, uint32_t end, uint64_t first,
+                      unsigned step, fp *largest) {
+    for (; term < end; term++) {
         column source = column_of_term(of, term);
-        ext weight = of->terms[term].weight, values[TUPLES_AT_ONCE];
-        UNROLL
-        for (unsigned i = 0; i < TUPLES_AT_ONCE; i++)
-            values[i] = column_value(&source, min_u64(first + (uint64_t)i * step, of->rows - 1),
-                                     source.is_ext, largest);
+        ext weight = column_convert(&source, of->terms[term].weight, true); /* so it takes the stored words */
+        if (source.is_ext) {
+            ext_factor factor = ext_prepare(weight);
+            UNROLL
+            for (unsigned i = 0; i < TUPLES_AT_ONCE; i++) {
+                ext value =
+                    column_load_as(&source, min_u64(first + (uint64_t)i * step, of->rows - 1), true, false);
+                watch_words(largest, value);
+                ext_sum_add_terms(&sums[i], value, EXT_DEGREE, &factor);
+            }
+            continue;
+        }
         UNROLL
         for (unsigned i = 0; i < TUPLES_AT_ONCE; i++) {
-            if (term < form->first_count)
-                read[i].key = ext_add(read[i].key, ext_mul_typed(weight, false, values[i], !source.is_ext));
-            else
-                read[i].count =
-                    ext_add(read[i].count, ext_mul_typed(weight, true, values[i], !source.is_ext));
+            fp word = ext_get(
+                column_load_as(&source, min_u64(first + (uint64_t)i * step, of->rows - 1), false, false), 0);
+            *largest = word > *largest ? word : *largest;
+            ext_sum_add_scaled(&sums[i], weight, EXT_DEGREE, word);
         }
     }
+}
+
+/* The tuples of those rows. */
+INLINE void tuples_read(tuple *read, const tuple_rows *of, const tuple_form *form, uint64_t first,
+                        unsigned step, fp *largest) {
+    ext_sum sums[TUPLES_AT_ONCE];
+    UNROLL
+    for (unsigned i = 0; i < TUPLES_AT_ONCE; i++)
+        sums[i] = ext_sum_zero();
+    add_terms(sums, of, form->first, form->first_count, first, step, largest);
+    UNROLL
+    for (unsigned i = 0; i < TUPLES_AT_ONCE; i++) {
+        read[i].key = ext_add(form->key, ext_sum_reduce(&sums[i]));
+        read[i].count = form->count;
+        sums[i] = ext_sum_zero();
+    }
+    if (form->first_count == form->end)
+        return;
+    add_terms(sums, of, form->first_count, form->end, first, step, largest);
+    UNROLL
+    for (unsigned i = 0; i < TUPLES_AT_ONCE; i++)
+        read[i].count = ext_add(form->count, ext_sum_reduce(&sums[i]));
 }
 
 INLINE uint64_t key_hash(ext key) {
@@ -135,29 +158,31 @@ INLINE uint64_t row_in_table(const tuple_rows *of, uint64_t row) {
 
 /* Does the job's work on a tuple, but for its additions. Callers pass a constant for `work` where they can.
  */
-INLINE tuple_addend tuple_visit(const tuple_job *job, tuple_work work, const tuple_form *form, uint64_t row,
-                                tuple read) {
-    tuple_addend addend = {ext_to_canonical(read.count), {0}, 0};
+INLINE void tuple_visit(tuple_addend *addend, const tuple_job *job, tuple_work work, const tuple_form *form,
+                        uint64_t row, const tuple *read) {
+    addend->places[0] = addend->count = 0;
+    UNROLL
+    for (int k = 0; k < EXT_DEGREE; k++)
+        ext_set(&addend->value, k, fp_to_canonical(ext_get(read->count, k)));
     if (work == TUPLES_LIST)
-        job->index.keys[form->first_entry + row_in_table(&job->of, row) * job->of.form_count] = read.key;
-    if (work == TUPLES_LIST || element_equal(read.count, element_zero()))
-        return addend;
-    if (work == TUPLES_SKETCH)
-        return sketch_addend(job->sketch, read);
+        job->index.keys[form->first_entry + row_in_table(&job->of, row) * job->of.form_count] = read->key;
+    if (work == TUPLES_LIST || element_equal(read->count, element_zero()))
+        return;
     bool is_found = false;
     if (work == TUPLES_COUNT) {
-        uint32_t found = find_entry(&job->index, read.key);
-        addend.places[0] = found - 1;
-        addend.count = found != 0;
+        uint32_t found = find_entry(&job->index, read->key);
+        addend->places[0] = found - 1;
+        addend->count = found != 0;
+    } else if (work == TUPLES_SKETCH) {
+        *addend = sketch_addend(job->sketch, *read);
     } else if (work == TUPLES_SUSPECT) {
-        is_found = is_suspect(job->sketch, read);
-    } else if (element_equal(read.key, job->tallied.key)) {
-        addend.count = 1;
-        is_found = (ext_get(addend.value, 0) > FP_MODULUS / 2) == job->tallied.is_negative;
+        is_found = is_suspect(job->sketch, *read);
+    } else if (element_equal(read->key, job->tallied.key)) {
+        addend->count = 1;
+        is_found = (ext_get(addend->value, 0) > FP_MODULUS / 2) == job->tallied.is_negative;
     }
     if (is_found)
         raise_word(job->first_found, failure_key(row_in_table(&job->of, row), form->lookup));
-    return addend;
 }
 
 INLINE void write_count(const counted_job *job, uint64_t row) {

@@ -4,54 +4,80 @@
 #include "gkr.h"
 #include "kernels/cpu/runtime/state.h"
 
-/* A thread's additions wait in a direct-mapped cache, so that a popular sum costs few atomics. */
-enum { CACHED_WORDS = 2 * SKETCH_BUCKETS, TASK_ROWS = 1024 };
+enum { TASK_ROWS = 256, MOST_LINE_BITS = 16, SUM_BITS = 40 };
 
+/* A thread's additions wait in a direct-mapped cache, so that the threads seldom meet at a word. A line has
+ * the high bits of its word's number, above a sum. Small jobs use few of the lines. */
 typedef struct word_cache {
-    uint64_t *words[CACHED_WORDS];
-    uint64_t sums[CACHED_WORDS];
+    uint64_t *words;
+    unsigned line_bits;
+    uint64_t lines[1 << MOST_LINE_BITS];
 } word_cache;
 
-static void add_cached(word_cache *cache, uint64_t *word, uint64_t addend) {
-    size_t line = (uintptr_t)word / sizeof *word % CACHED_WORDS;
-    if (cache->words[line] != word) {
-        add_to_word(cache->words[line], cache->sums[line]);
-        cache->words[line] = word;
-        cache->sums[line] = 0;
-    }
-    cache->sums[line] += addend;
+static void flush_line(const word_cache *cache, uint64_t line) {
+    uint64_t held = cache->lines[line];
+    add_to_word(&cache->words[held >> SUM_BITS << cache->line_bits | line], held % power_of_two(SUM_BITS));
 }
 
-static void add_limbs(word_cache *cache, const limb_store *sums, const tuple_addend *addend) {
+INLINE void add_cached(word_cache *cache, uint64_t word, uint32_t addend) {
+    uint64_t line = word & (power_of_two(cache->line_bits) - 1), tag = word >> cache->line_bits;
+    if ((cache->lines[line] + addend) >> SUM_BITS != tag || cache->lines[line] >> SUM_BITS != tag) {
+        flush_line(cache, line);
+        cache->lines[line] = tag << SUM_BITS;
+    }
+    cache->lines[line] += addend;
+}
+
+INLINE void add_limbs(word_cache *cache, const limb_store *sums, const tuple_addend *addend) {
     for (unsigned limb = 0; limb < sums->limbs; limb++)
         for (unsigned i = 0; addend->value.limbs[limb] != 0 && i < addend->count; i++)
-            add_cached(cache, &sums->words[limb * sums->pitch + addend->places[i]],
-                       addend->value.limbs[limb]);
+            add_cached(cache, limb * sums->pitch + addend->places[i], addend->value.limbs[limb]);
 }
 
-static void run_task(const tuple_job *job, word_cache *cache, uint64_t task, fp *largest) {
+/* All of a task's slots are asked for before the first is read. */
+INLINE void run_task(const tuple_job *job, tuple_work work, word_cache *cache, uint64_t task, fp *largest) {
     const tuple_form *form = &job->of.forms[task % job->of.form_count];
-    uint64_t first = task / job->of.form_count * TASK_ROWS, end = min_u64(first + TASK_ROWS, job->of.rows);
-    for (uint64_t row = first; row < end; row += TUPLES_AT_ONCE) {
-        tuple read[TUPLES_AT_ONCE];
-        tuples_read(read, &job->of, form, row, 1, largest);
-        for (unsigned i = 0; i < TUPLES_AT_ONCE && row + i < end; i++) {
-            tuple_addend addend = tuple_visit(job, job->work, form, row + i, read[i]);
-            add_limbs(cache, &job->sums, &addend);
-        }
+    uint64_t first = task / job->of.form_count * TASK_ROWS, count = min_u64(TASK_ROWS, job->of.rows - first);
+    tuple read[TASK_ROWS];
+    for (uint64_t i = 0; i < count; i += TUPLES_AT_ONCE)
+        tuples_read(read + i, &job->of, form, first + i, 1, largest);
+    for (uint64_t i = 0; work == TUPLES_COUNT && i < count; i++)
+        __builtin_prefetch(&job->index.slots[first_slot(&job->index, read[i].key)]);
+    for (uint64_t i = 0; i < count; i++) {
+        tuple_addend addend;
+        tuple_visit(&addend, job, work, form, first + i, &read[i]);
+        add_limbs(cache, &job->sums, &addend);
     }
+}
+
+/* A tag must fit above its sum. */
+static unsigned line_bits_for(const tuple_job *job) {
+    uint64_t words = job->sums.pitch * job->sums.limbs, tuples = job->of.rows * job->of.form_count;
+    unsigned bits = 0;
+    while (bits < MOST_LINE_BITS &&
+           (power_of_two(bits) < min_u64(words, tuples) || words >> bits >> (63 - SUM_BITS)))
+        bits++;
+    return bits;
 }
 
 void PER_FIELD(cpu_sweep_tuples)(backend *self, const tuple_job *job) {
 #pragma omp parallel num_threads(self->threads) if (job->of.rows * job->of.form_count >= WORK_FOR_ALL_THREADS)
     {
-        word_cache cache = {0};
+        word_cache cache;
+        cache.words = job->sums.words;
+        cache.line_bits = line_bits_for(job);
+        memset(cache.lines, 0, sizeof *cache.lines << cache.line_bits);
         fp largest = 0;
 #pragma omp for nowait
-        for (uint64_t task = 0; task < divide_up(job->of.rows, TASK_ROWS) * job->of.form_count; task++)
-            run_task(job, &cache, task, &largest);
-        for (size_t line = 0; line < CACHED_WORDS; line++)
-            add_to_word(cache.words[line], cache.sums[line]);
+        for (uint64_t task = 0; task < divide_up(job->of.rows, TASK_ROWS) * job->of.form_count; task++) {
+            if (job->work == TUPLES_COUNT)
+                run_task(job, TUPLES_COUNT, &cache, task, &largest);
+            else
+                run_task(job, job->work, &cache, task, &largest);
+        }
+        for (uint64_t line = 0; line < power_of_two(cache.line_bits); line++)
+            if (cache.lines[line] != 0)
+                flush_line(&cache, line);
         report_words(job->of.saw_bad_word, largest);
     }
 }

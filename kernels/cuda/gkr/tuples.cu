@@ -51,8 +51,8 @@ static __global__ void __launch_bounds__(BLOCK_THREADS) sweep_kernel(const __gri
             uint64_t row = first + i * BLOCK_THREADS;
             if (row >= job.of.rows)
                 break;
-            tuple_addend addend =
-                tuple_visit(&job, COUNTS ? TUPLES_COUNT : job.work, &job.of.forms[form], row, read[i]);
+            tuple_addend addend = {};
+            tuple_visit(&addend, &job, COUNTS ? TUPLES_COUNT : job.work, &job.of.forms[form], row, &read[i]);
             UNROLL
             for (unsigned k = 0; k < (COUNTS ? 1 : SKETCH_ARRAYS); k++)
                 if (k < addend.count)
