@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-static uint32_t period_of(const pattern_spec *spec) { return spec->values ? spec->period : 1; }
+static uint32_t period_of(const pattern_spec *spec) { return spec->period ? spec->period : 1; }
 
 size_t patterns_bytes(const table_patterns *self) {
     size_t bytes = self->count * sizeof(row_pattern);
@@ -16,7 +16,7 @@ static element index_element(const field_ops *field, uint64_t row) {
 }
 
 static element periodic_value(const field_ops *field, const pattern_spec *spec, uint64_t row) {
-    return spec->values ? field->from_integer(spec->values[row % spec->period]) : element_zero();
+    return spec->period ? field->from_integer(spec->values[row % spec->period]) : element_zero();
 }
 
 void patterns_on_row(const table_patterns *self, row_pattern *list, uint64_t row) {

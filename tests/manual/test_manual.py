@@ -67,7 +67,10 @@ def test_statements(text: str) -> None:
     assert verify(json.loads(text), prove(json.loads(text))).status == 0
 
 
-@pytest.mark.parametrize(("true", "false"), [("[5, 8]", "[5, 9]"), ("[[2], [0], [2]", "[[3], [0], [2]"), ("[0], [9], [2]", "[0], [12], [2]")])
+@pytest.mark.parametrize(
+    ("true", "false"),
+    [("[5, 8]", "[5, 9]"), ("[[2], [0], [2]", "[[3], [0], [2]"), ("[0], [9], [2]", "[0], [12], [2]")],
+)
 def test_diagnoses(true: str, false: str) -> None:
     (text,) = (text for text in STATEMENTS if true in text)
     write(json.loads(text.replace(true, false)))

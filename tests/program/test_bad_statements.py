@@ -81,7 +81,11 @@ CASES: list[tuple[Json, str, str]] = [
     (beside(LISTING, LISTING, counts=True), 'table "t"', "and has 2"),
     (beside(LISTING, {**LOOKUP, "values": ["k"]}, counts=True), "lookup 1", "cannot be counted too"),
     (in_table(data=[{"counts": True, "columns": ["a", "b"]}]), "tables[0]", 'give its "rows"'),
-    (in_table(data=[{"periodic": [[1, 2]], "columns": ["a", "b"], "rows": 9}], max_rows=8), "[0]", "max_rows"),
+    (
+        in_table(data=[{"periodic": [[1, 2]], "columns": ["a", "b"], "rows": 9}], max_rows=8),
+        "[0]",
+        "max_rows",
+    ),
     (in_table(zero="a"), "tables[0].zero", "array"),
     (in_table(zero={"of": "a"}), "tables[0].zero", "array"),
     (in_table(zero=["0", 0]), "tables[0].zero[1]", "string"),

@@ -93,12 +93,9 @@ def test_constraints_come_before_buses_and_sums_last() -> None:
     sources = [generated(3, "a"), {"periodic": [[7], [0]], "columns": ["k"]}]
     false = {**table("false", sources[0], {"of": "a", "equals": 0}, zero=["0", step]), "data": sources}
     unbalanced, balanced = range_check([0], [2]), range_check([0], [1])
+    read = "row_index * k', where row_index = 1, k' = 7"
     for tables, start in (
-        (
-            [*unbalanced, false],
-            'table "false", row 1: constraint 1 "step" is 7, not 0: '
-            "row_index * k', where row_index = 1, k' = 7",
-        ),
+        ([*unbalanced, false], f'table "false", row 1: constraint 1 "step" is 7, not 0: {read}'),
         ([{**false, "zero": []}, *unbalanced], 'bus "range"'),
         ([*balanced, {**false, "zero": []}], 'table "false", sum 0'),
     ):

@@ -26,7 +26,7 @@ def test_a_statement_with_lookups(ranks: int | None, is_committed: bool) -> None
     claims = machine(KOALABEAR, "low", 1 << 14)
     extra = table("extra", generated(100, "w", witness=is_committed), "w")
     path = write({**claims, "tables": [*claims["tables"], extra]})
-    idle = (set() if ranks else {"waiting"}) | (set() if is_committed else {"commit", "opening"}) | {"counting"}
+    idle = {"counting", *(() if ranks else ["waiting"]), *(() if is_committed else ["commit", "opening"])}
     expected = [name for name in PHASES if name not in idle]
     proved = try_prove("--json", ranks=ranks).json()
     assert busy_phases(proved, proved["timings_ms"]["prove"]) == expected
