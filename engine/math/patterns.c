@@ -21,9 +21,11 @@ static element periodic_value(const field_ops *field, const pattern_spec *spec, 
 
 void patterns_on_row(const table_patterns *self, row_pattern *list, uint64_t row) {
     uint64_t next_row = row + 1 < self->height ? row + 1 : self->next == CUBESUM_NEXT_WRAP ? 0 : row;
-    for (const pattern_spec *spec = self->items; spec < self->items + self->count; spec++, list++)
-        list->at = spec->is_row_index ? index_element(self->field, row)
-                                      : periodic_value(self->field, spec, spec->is_next ? next_row : row);
+    for (uint32_t i = 0; i < self->count; i++) {
+        const pattern_spec *spec = &self->items[i];
+        list[i].at = spec->is_row_index ? index_element(self->field, row)
+                                        : periodic_value(self->field, spec, spec->is_next ? next_row : row);
+    }
 }
 
 static element *entry_of(row_pattern *block, uint32_t index, uint64_t row, unsigned side) {
