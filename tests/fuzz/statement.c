@@ -21,7 +21,7 @@ static bool confine(json_t *value) {
 static bool is_quick_to_prove(const statement_file *input) {
     uint64_t cells = 0;
     for (const file_table *table = input->tables; table < input->tables + input->table_count; table++)
-        cells += table->height * json_array_size(table->column_names);
+        cells += table->height * (json_array_size(table->column_names) + 1); /* a table may have none */
     const json_t *bits = json_object_get(input->root, "lookup_pow_bits");
     return cells <= MOST_CELLS &&
            (input->lookup_count == 0 || (json_is_integer(bits) && json_integer_value(bits) <= MOST_POW_BITS));
