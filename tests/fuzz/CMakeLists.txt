@@ -30,8 +30,9 @@ function(add_fuzzer name runs seeds)
   target_link_libraries(fuzz_${name} PRIVATE fuzz_harness cubesum_readers ${core_objects} -fsanitize=fuzzer)
   file(GLOB seeds ${seeds})
   list(JOIN seeds , seeds)
+  # libFuzzer's own status for a crash is 77, which would count as skipped.
   register(fuzz_${name} cpu fuzz_${name} -seed=1 -runs=${runs} -max_len=8192 -verbosity=0 -seed_inputs=${seeds}
-    -dict=${CMAKE_CURRENT_SOURCE_DIR}/words.dict ${ARGN})
+    -error_exitcode=1 -dict=${CMAKE_CURRENT_SOURCE_DIR}/words.dict ${ARGN})
 endfunction()
 
 add_fuzzer(committed_proof 1000 seeds/keyed/*.proof -max_len=65536)

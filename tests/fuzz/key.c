@@ -7,7 +7,7 @@ static void check_members(const cubesum_key *key) {
     for (size_t i = 1; i < key->public_count; i++)
         MUST(strcmp(key->public_names[i - 1], key->public_names[i]) < 0);
     for (size_t i = 0; i < key->table_count; i++)
-        MUST(strlen(key->table_names[i]) < key->byte_count && 0 < key->min_rows[i] &&
+        MUST(strlen(key->table_names[i]) < key->byte_count && key->table_names[i][0] &&
              key->min_rows[i] <= key->max_rows[i]);
 }
 
