@@ -19,13 +19,22 @@ static element periodic_value(const field_ops *field, const pattern_spec *spec, 
     return spec->period ? field->from_integer(spec->values[row % spec->period]) : element_zero();
 }
 
-void patterns_on_row(const table_patterns *self, row_pattern *list, uint64_t row) {
+static void set_values(const table_patterns *self, row_pattern *list, uint64_t row) {
     uint64_t next_row = row + 1 < self->height ? row + 1 : self->next == CUBESUM_NEXT_WRAP ? 0 : row;
     for (uint32_t i = 0; i < self->count; i++) {
         const pattern_spec *spec = &self->items[i];
         list[i].at = spec->is_row_index ? index_element(self->field, row)
                                         : periodic_value(self->field, spec, spec->is_next ? next_row : row);
     }
+}
+
+void patterns_on_row(const table_patterns *self, element selectors[SELECTOR_COUNT], row_pattern *list,
+                     uint64_t row) {
+    bool is_last = row == self->height - 1;
+    selectors[CUBESUM_IS_FIRST] = self->field->from_integer(row == 0);
+    selectors[CUBESUM_IS_LAST] = self->field->from_integer(is_last);
+    selectors[CUBESUM_IS_TRANSITION] = self->field->from_integer(!is_last);
+    set_values(self, list, row);
 }
 
 static element *entry_of(row_pattern *block, uint32_t index, uint64_t row, unsigned side) {
@@ -45,7 +54,7 @@ void patterns_start(const table_patterns *self, row_pattern *block) {
             *entry_of(block, i, row, AFTER_LAST) = element_zero();
         }
     }
-    patterns_on_row(self, block, self->height - 1);
+    set_values(self, block, self->height - 1);
 }
 
 /* Binding `bits` of a table's unbound `variables`, whose values have these weights. Those add up to 1. */

@@ -27,8 +27,9 @@ size_t patterns_bytes(const table_patterns *self);
 /* Fills that block with the unfolded ones. */
 void patterns_start(const table_patterns *self, row_pattern *block);
 
-/* Sets only each one's `at`, to its value on a real row. */
-void patterns_on_row(const table_patterns *self, row_pattern *list, uint64_t row);
+/* Gives all that a program reads on a real row beside its columns: the selectors, and each pattern's `at`. */
+void patterns_on_row(const table_patterns *self, element selectors[SELECTOR_COUNT], row_pattern *list,
+                     uint64_t row);
 
 /* Each folds that block as its namesake binds the table's hypercube, and comes before that. */
 void patterns_bind(row_pattern *block, uint32_t count, const hypercube *cube, element challenge);

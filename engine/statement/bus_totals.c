@@ -10,8 +10,8 @@ cubesum_status count_bounds_check_system(const constraint_system *system, cubesu
                 (list->items[k].has_max_count || !list->items[k].has_free_count))
                 return INVALID(error,
                                "table \"%s\", lookup %zu: its count reads a column and a public, or "
-                               "row_index, so no key can "
-                               "bound it; make a column a witness, or give the lookup free_count alone",
+                               "row_index, so no key can bound it; make a column a witness, or give the "
+                               "lookup free_count alone",
                                system->tables[i].name, k);
     }
     return CUBESUM_OK;
@@ -28,17 +28,14 @@ static void add_rows(count_totals *bus, bool is_negative, uint64_t magnitude, ui
 static cubesum_status add_known(const instance *claimed, const instance_table *given, count_totals *buses,
                                 uint64_t row, uint64_t rows, cubesum_error *error) {
     const air_table *table = given->air;
-    bool is_first = row == 0, is_last = row == given->height - 1;
     const field_ops *field = claimed->system->field;
     const lookup_list *list = &table->lookups;
     SCOPED(arena_free) arena memory = {0};
-    element selectors[SELECTOR_COUNT] = {[CUBESUM_IS_FIRST] = field->from_integer(is_first),
-                                         [CUBESUM_IS_LAST] = field->from_integer(is_last),
-                                         [CUBESUM_IS_TRANSITION] = field->from_integer(!is_last)};
+    element selectors[SELECTOR_COUNT];
     table_patterns patterns = instance_patterns(claimed, given);
     row_pattern *on_row;
     ARENA_TRY(on_row, &memory, patterns.count, error);
-    patterns_on_row(&patterns, on_row, row);
+    patterns_on_row(&patterns, selectors, on_row, row);
     program_inputs inputs = {ARENA_ARRAY(&memory, element, table->column_count), selectors,
                              ARENA_ARRAY(&memory, uint32_t, table->column_count), on_row};
     const element *counts =

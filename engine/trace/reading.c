@@ -177,7 +177,7 @@ cubesum_status reading_gather_row(reading *self, program_inputs *inputs, size_t 
     const reader *rows = &self->readers[table];
     const trace_view *view = rows->view;
     const field_ops *field = view->trace->field;
-    uint64_t own_row = shard_rows_below(view->shard, row), last_row = view->shard.height - 1;
+    uint64_t own_row = shard_rows_below(view->shard, row);
     if (shard_rows_below(view->shard, row + 1) > own_row)
         copy_own_row(self, rows, own_row);
     CUBESUM_TRY(agree_on_reading(self, error));
@@ -187,10 +187,7 @@ cubesum_status reading_gather_row(reading *self, program_inputs *inputs, size_t 
     for (uint32_t i = 0; i < view->width; i++)
         if (rows->columns[i].is_canonical)
             values[i] = field->from_canonical(values[i]);
-    self->row_selectors[CUBESUM_IS_FIRST] = field->from_integer(row == 0);
-    self->row_selectors[CUBESUM_IS_LAST] = field->from_integer(row == last_row);
-    self->row_selectors[CUBESUM_IS_TRANSITION] = field->from_integer(row < last_row);
-    patterns_on_row(&view->patterns, rows->row_patterns, row);
+    patterns_on_row(&view->patterns, self->row_selectors, rows->row_patterns, row);
     *inputs = (program_inputs){values, self->row_selectors, view->next_places, rows->row_patterns};
     return CUBESUM_OK;
 }
