@@ -141,11 +141,6 @@ static void hash_periodic_columns(digester *self, const cubesum_builder *builder
 
 static void hash_periodic(digester *self) {
     const constraint_system *system = self->system;
-    bool has_any = false;
-    for (size_t i = 0; i < system->table_count; i++)
-        has_any |= system->tables[i].builder->periodic_count > 0;
-    if (!has_any)
-        return;
     digest_text(&self->whole, "periodic");
     for (size_t i = 0; i < system->table_count; i++)
         hash_periodic_columns(self, system->tables[i].builder);
@@ -154,17 +149,21 @@ static void hash_periodic(digester *self) {
 static void hash_tables(digester *self) {
     const constraint_system *system = self->system;
     const digest **digests = ARENA_ARRAY(&self->scratch, const digest *, system->table_count);
+    bool has_constraints = false, has_periodic = false;
     hash_number(&self->whole, system->table_count);
     for (size_t i = 0; i < system->table_count; i++) {
         if (!digests || !(digests[i] = hash_nodes(self, system->tables[i].builder)))
             return;
         hash_table(self, &self->instance->tables[i], digests[i]);
+        has_constraints |= system->tables[i].constraint_count > 0;
+        has_periodic |= system->tables[i].builder->periodic_count > 0;
     }
-    if (system->most_constraints > 0)
+    if (has_constraints)
         hash_constraints(self, digests);
     if (system->bus_count > 0)
         hash_lookups(self, digests);
-    hash_periodic(self);
+    if (has_periodic)
+        hash_periodic(self);
 }
 
 /* The skip comes last, so all skips share the hash of the rest. */

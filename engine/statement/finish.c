@@ -94,7 +94,6 @@ static cubesum_status finish_table(cubesum_statement *statement, size_t index, c
     if (table->lookups.atoms)
         system->claims[system->claim_count++] =
             (air_claim){CLAIM_LEAVES, index, 0, table->lookups.atoms, true};
-    system->most_constraints = max_u64(system->most_constraints, table->constraint_count);
     return CUBESUM_OK;
 }
 

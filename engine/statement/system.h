@@ -144,7 +144,7 @@ typedef struct constraint_system {
     unsigned slabs;
     /* Once it is finished. */
     air_claim *claims; /* table by table: its sums, its zerocheck, its leaves */
-    size_t claim_count, most_constraints;
+    size_t claim_count;
     uint32_t *sorted_publics; /* their numbers, by name */
 } constraint_system;
 
