@@ -8,11 +8,11 @@ from typing import Any
 
 from ._arguments import instance, is_list, listed, option, positive, text, unsigned
 from ._builder import Builder
-from ._errors import Invalid, at
+from ._errors import at
 from ._library import CData, Handle, call, core, ffi, sized
 from ._publics import read_publics
 from ._statement import Constraint, Lookup, Statement, Sum, Table
-from ._tables import ReadTable, Tables, variables_of
+from ._tables import ReadTable, Tables, check_point
 
 
 def _each(key: str, given: object, add: Callable[[Any], object]) -> list[Any]:
@@ -122,9 +122,7 @@ class BuiltStatement(Tables):
         spec = sized("cubesum_sum_spec", of=self._builder.parse(claim.of))
         if claim.eq is not None:
             with at("eq"):
-                point, height = listed(claim.eq), self._height
-                if len(point) != (variables := variables_of(height)):
-                    raise Invalid(f"has {len(point)} coordinates, and {height} rows take {variables}")
+                check_point(point := listed(claim.eq), self._height)
                 coordinates = self.field.array_to_c(point)
                 spec.eq = coordinates
         if claim.equals is not None:

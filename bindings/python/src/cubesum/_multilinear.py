@@ -4,7 +4,8 @@ An `array` is an entry of a table's data. Coordinate i of a point belongs to bit
 beyond the height are zero. `rows` is as in a Table.
 """
 
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from ._arguments import choice
@@ -16,6 +17,21 @@ from ._job import check_device, context_for, engine_of
 from ._library import ORDERS, core, ffi
 from ._matrix import Matrix, Result
 from ._statement import Entry, Order
+from ._tables import check_point
+
+
+@contextmanager
+def _checking(
+    cleanup: ExitStack,
+    field: FieldLike,
+    array: Entry,
+    order: Order,
+    rows: int | None,
+    context: Context | None,
+) -> Iterator[Matrix]:
+    """Reads a collective call's array. The peers hear of a fault in that, or in the checks that follow."""
+    with engine_of(context).telling_peers():
+        yield Matrix(cleanup, field_given(field), {"array": array}, context, order=order, rows=rows)
 
 
 def eq_table(
@@ -50,18 +66,13 @@ def evaluate(
 ) -> Any:
     """Collective. The Value of a column at the point, or a tuple of those for an array of several."""
     with ExitStack() as cleanup:
-        with engine_of(context).telling_peers():
-            field = field_given(field)
-            matrix = Matrix(cleanup, field, {"array": array}, context, order=order, rows=rows)
-            with at("point"):
-                if len(point := field.values(point)) != matrix.variables:
-                    raise Invalid(
-                        f"has {len(point)} coordinates, and {matrix.height} rows take {matrix.variables}"
-                    )
+        with _checking(cleanup, field, array, order, rows, context) as matrix, at("point"):
+            check_point(point := matrix.field.values(point), matrix.height)
         (block,) = matrix.blocks
         values = ffi.new("cubesum_value[]", len(block.column_names))
-        matrix.engine.call(core.cubesum_evaluate, values, matrix.struct, field.array_to_c(point))
-        return field.array_from_c(values, len(values)) if block.column_axis else field.from_c(values[0])
+        matrix.engine.call(core.cubesum_evaluate, values, matrix.struct, matrix.field.array_to_c(point))
+        found = matrix.field.array_from_c(values, len(values))
+        return found if block.column_axis else found[0]
 
 
 def fold(
@@ -75,16 +86,15 @@ def fold(
 ) -> Any:
     """Collective. Binds the first variables as a session does, into this rank's `Context.folded_rows`."""
     with ExitStack() as cleanup:
-        with engine_of(context).telling_peers():
-            field = field_given(field)
-            matrix = Matrix(cleanup, field, {"array": array}, context, order=order, rows=rows)
+        with _checking(cleanup, field, array, order, rows, context) as matrix:
             with at("challenges"):
-                if (count := len(challenges := field.values(challenges))) > matrix.variables:
+                challenges = matrix.field.values(challenges)
+                if (count := len(challenges)) > matrix.variables:
                     raise Invalid(f"are {count}, and {matrix.height} rows have {matrix.variables} variables")
             shard = matrix.engine.folded_rows(matrix.order, matrix.height, count)
             result = matrix.result((shard.count, *matrix.blocks[0].column_axis))
         matrix.engine.call(
-            core.cubesum_fold, result.target, matrix.struct, 1, field.array_to_c(challenges), count
+            core.cubesum_fold, result.target, matrix.struct, 1, matrix.field.array_to_c(challenges), count
         )
         return result.as_entry()
 
@@ -100,14 +110,13 @@ def combine(
 ) -> Any:
     """Collective. Adds up the columns, each times its weight, into one column of this rank's rows."""
     with ExitStack() as cleanup:
-        with engine_of(context).telling_peers():
-            field = field_given(field)
-            matrix = Matrix(cleanup, field, {"array": array}, context, order=order, rows=rows)
+        with _checking(cleanup, field, array, order, rows, context) as matrix:
             with at("weights"):
-                if len(weights := field.values(weights)) != (width := len(matrix.blocks[0].column_names)):
+                weights = matrix.field.values(weights)
+                if len(weights) != (width := len(matrix.blocks[0].column_names)):
                     raise Invalid(f"are {len(weights)}, and the array has {width} columns")
             result = matrix.result((matrix.own_rows,))
         matrix.engine.call(
-            core.cubesum_combine_columns, result.target, matrix.struct, field.array_to_c(weights)
+            core.cubesum_combine_columns, result.target, matrix.struct, matrix.field.array_to_c(weights)
         )
         return result.as_entry()

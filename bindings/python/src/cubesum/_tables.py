@@ -1,7 +1,7 @@
 """The shapes and arrays of a statement's tables, without their claims."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -48,6 +48,11 @@ def variables_of(height: int) -> int:
     return max(height - 1, 0).bit_length()
 
 
+def check_point(point: Sized, height: int) -> None:
+    if len(point) != (variables := variables_of(height)):
+        raise Invalid(f"has {len(point)} coordinates, and {height} rows take {variables}")
+
+
 def _named_entries(data: object) -> object:
     """Those of a data frame, which is whatever has `columns` to index it by. Anything else stays as it is."""
     frame: Any = data.array if isinstance(data, Columns) else data
@@ -80,9 +85,8 @@ def _height(table: Table, blocks: list[Block]) -> int | None:
         elif block.height not in (None, height):
             raise Invalid(f"{block.place}: has {block.height} rows, and the table has {height}")
     if all(block.is_derived and block.height is None for block in blocks):
-        if not (least := option("min_rows", table.min_rows, 64)) or least != option(
-            "max_rows", table.max_rows, 64
-        ):
+        least = option("min_rows", table.min_rows, 64)
+        if least == 0 or least != option("max_rows", table.max_rows, 64):
             raise Invalid("has only periodic and counted columns, so one of them must give its rows")
         return least if height is None else height
     return height
