@@ -114,7 +114,7 @@ static cubesum_status describe_traces(proof_inputs *self, const planner *for_ran
         size_t first = taken;
         cubesum_source source;
         FOR_EACH_GIVEN_RUN(index, table->air, source.columns)
-        CUBESUM_TRY(take_source(&source, &self->data, &taken, table->air, index, error));
+            CUBESUM_TRY(take_source(&source, &self->data, &taken, table->air, index, error));
         self->traces[i] =
             (trace){system->field, machine_shard(&rank, system->order, table->height, table->variables), i,
                     table->air->name, .next = table->air->next};

@@ -4,8 +4,10 @@
 
 #include "phase.h"
 
-extern const phase *const phases_of_proving[], *const phases_of_verifying[], *const phases_of_key[],
-                                                                                 *const phases_of_checking[];
+extern const phase *const phases_of_proving[];
+extern const phase *const phases_of_verifying[];
+extern const phase *const phases_of_key[];
+extern const phase *const phases_of_checking[];
 
 /* For jobs that take only these. */
 extern const phase phases_binding, phases_check;

@@ -115,20 +115,20 @@ static cubesum_status read_constraint(const table_reader *self, const json_node 
 static cubesum_status read_lookup(const table_reader *self, const json_node *entry, cubesum_error *error) {
     CUBESUM_TRY(
         json_expect_keys(entry, CHOICES("bus", "values", "count", "max_count", "free_count", "name"), error));
-    const json_node *bus = MEMBER(entry, "bus"), *texts = MEMBER(entry, "values"),
-                    *count = MEMBER(entry, "count");
+    const json_node *name = MEMBER(entry, "name"), *bus = MEMBER(entry, "bus"),
+                    *texts = MEMBER(entry, "values"), *count = MEMBER(entry, "count");
     const json_node *bound = MEMBER(entry, "max_count"), *is_free = MEMBER(entry, "free_count");
     CUBESUM_TRY(json_expect(bus, JSON_STRING, error));
     CUBESUM_TRY(json_expect(texts, JSON_ARRAY, error));
     CUBESUM_TRY(json_allow_flag(is_free, error));
-    CUBESUM_TRY(json_allow(MEMBER(entry, "name"), JSON_STRING, error));
+    CUBESUM_TRY(json_allow(name, JSON_STRING, error));
     uint64_t max_count;
     cubesum_lookup_spec spec = {.size = sizeof spec,
                                 .bus = json_string_value(bus->value),
                                 .value_count = json_length(texts),
                                 .max_count = bound->value ? &max_count : NULL,
                                 .free_count = json_is_true(is_free->value),
-                                .name = json_string_value(json_object_get(entry->value, "name"))};
+                                .name = json_string_value(name->value)};
     if (bound->value)
         CUBESUM_TRY(json_read_count(&max_count, bound, error));
     if (count->value)
