@@ -62,6 +62,33 @@ cubesum_status cubesum_transcript_create(cubesum_transcript **transcript, cubesu
 
 void cubesum_transcript_destroy(cubesum_transcript *transcript) { free(transcript); }
 
+cubesum_sponge_state cubesum_transcript_state(const cubesum_transcript *transcript) {
+    _Static_assert(CUBESUM_MAX_SPONGE_WORDS == POSEIDON2_MAX_WIDTH, "a state holds any sponge");
+    cubesum_sponge_state state = {.pending = transcript->pending_count, .available = transcript->available};
+    memcpy(state.words, transcript->state, sizeof state.words);
+    memcpy(state.words, transcript->pending, state.pending * sizeof *state.words);
+    return state;
+}
+
+cubesum_status cubesum_transcript_set_state(cubesum_transcript *transcript, const cubesum_sponge_state *state,
+                                            cubesum_error *error) {
+    REQUIRE(transcript, error);
+    REQUIRE(state, error);
+    unsigned rate = rate_of(transcript);
+    if (state->pending >= rate || state->available > rate)
+        return INVALID(error, "a sponge of rate %u cannot have %u inputs pending and %u outputs left", rate,
+                       state->pending, state->available);
+    for (unsigned i = 0; i < CUBESUM_MAX_SPONGE_WORDS; i++)
+        if (state->words[i] >= (i < 2 * rate ? transcript->field->info.modulus : 1))
+            return INVALID(error, "word %u of the sponge is %" PRIu64 ", which is not %s", i, state->words[i],
+                           i < 2 * rate ? "below p" : "0");
+    memcpy(transcript->state, state->words, sizeof transcript->state);
+    memcpy(transcript->pending, state->words, sizeof transcript->pending);
+    transcript->pending_count = state->pending;
+    transcript->available = state->pending ? 0 : state->available;
+    return CUBESUM_OK;
+}
+
 cubesum_status cubesum_transcript_observe(cubesum_transcript *transcript, const uint64_t *words, size_t count,
                                           cubesum_error *error) {
     REQUIRE(transcript, error);

@@ -15,6 +15,15 @@ typedef enum cubesum_sponge {
     CUBESUM_SPONGE_LEGACY = 1
 } cubesum_sponge;
 
+#define CUBESUM_MAX_SPONGE_WORDS 16
+
+/* All that a transcript remembers. Its width is 16 words, or 8 in Goldilocks, and its rate half of that. */
+typedef struct cubesum_sponge_state {
+    uint64_t words[CUBESUM_MAX_SPONGE_WORDS]; /* below p; 0 beyond the width */
+    unsigned pending;   /* inputs since the last permutation, which are the first words; below the rate */
+    unsigned available; /* outputs that are left, at most the rate. It has no effect beside pending inputs */
+} cubesum_sponge_state;
+
 /* Makes a transcript that has observed nothing.
  * In:      `field` and `sponge`, which pick the permutation and its padding.
  * Out:     `transcript`, for cubesum_transcript_destroy.
@@ -25,6 +34,17 @@ CUBESUM_API cubesum_status cubesum_transcript_create(cubesum_transcript **transc
 /* Frees a transcript.
  * In:      `transcript`, or NULL. */
 CUBESUM_API void cubesum_transcript_destroy(cubesum_transcript *transcript);
+
+/* Reads a transcript's state, so that another sponge can go on from it.
+ * Returns: the state. */
+CUBESUM_API cubesum_sponge_state cubesum_transcript_state(const cubesum_transcript *transcript);
+
+/* Has a transcript go on from another sponge of its field and kind.
+ * In:      `state`, that sponge's.
+ * Returns: CUBESUM_OK, or CUBESUM_INVALID for a word or a count out of range. Then nothing is changed. */
+CUBESUM_API cubesum_status cubesum_transcript_set_state(cubesum_transcript *transcript,
+                                                        const cubesum_sponge_state *state,
+                                                        cubesum_error *error);
 
 /* Observes base elements.
  * In:      `words`, `count` of them; NULL if there are none.
