@@ -38,11 +38,10 @@ typedef struct grid_batching {
 /* A skip's sums on `degree` cosets. The claim is zero on those before `first_coset`. */
 typedef struct skip_batching {
     batching_job job;
-    element eq[MAX_SKIP_BITS]; /* by the bits of a vertex */
-    element left_out[3];       /* on the subgroup: before the last vertex, on it, and after it */
+    const element *eq;   /* the factor in the skipped variables, on the subgroup; or NULL */
+    element left_out[3]; /* on the subgroup: before the last vertex, on it, and after it */
     uint32_t last_vertex, first_coset;
     uint32_t coset_shift; /* 1 if each coset of the sums stands for the next */
-    bool has_eq;
 } skip_batching;
 
 /* The jobs of either kind are on the host. */

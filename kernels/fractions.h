@@ -55,12 +55,15 @@ INLINE subcube_split merged_pairs(const merge_job *job, unsigned layer) {
  * Its summand a * (p0 * q1 + p1 * q0) + b * q0 * q1 is u0 * q1 + u1 * q0, with u = a * p + b/2 * q. */
 typedef struct layer_job {
     fraction_columns from;
-    subcube_split children; /* of the stored rows; without bits, a parent is just a row */
-    subcube_split fold;     /* of the parents, by the pass's fold or by no bits */
-    subcube_split look;     /* of the folded parents, by the pass's rounds or by none */
-    fraction_store to;      /* NULL to drop the fold. A parent's children lie side by side */
-    row_map place;          /* of a folded parent in `to` */
-    row_map rest;           /* a look subcube's index in the whole tree, which has `rest_variables` bits */
+    subcube_split children;  /* of the stored rows; without bits, a parent is just a row */
+    subcube_split fold;      /* of the parents, by the pass's fold or by no bits */
+    subcube_split look;      /* of the folded parents, by the pass's rounds or by none */
+    fraction_store to;       /* NULL to drop the fold. A parent's children lie side by side */
+    row_map place;           /* of a folded parent in `to` */
+    uint64_t column_parents; /* if not 0, `to` is one column, in which the job's lie so far apart. No rounds
+                                then */
+    uint64_t first_column;   /* the index of its first one in the whole tree */
+    row_map rest;            /* a look subcube's index in the whole tree, which has `rest_variables` bits */
     unsigned rest_variables;
     bool is_high;
     element numerator_weight, half_denominator_weight; /* a and b/2 */

@@ -7,7 +7,7 @@
 
 enum { MAX_FUSED_LAYERS = 2 };
 
-/* A column, times a base factor in internal form, times a power of beta. */
+/* A column, times a base factor in internal form, times one of the job's powers. */
 typedef struct leaf_term {
     uint64_t factor;
     uint32_t column, power;
@@ -30,6 +30,7 @@ typedef struct leaf_store {
 typedef struct leaf_job {
     const column *columns;
     column_run computed; /* the columns from `column_count` on */
+    uint64_t first_row;  /* of both, from which on they are read */
     uint32_t column_count, lookup_count;
     bool is_plain; /* all columns are base and dense */
     const leaf_term *terms;

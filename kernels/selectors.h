@@ -36,12 +36,14 @@ typedef struct selector_set {
     selector_values values[SELECTOR_COUNT];
     uint64_t rows_before[SELECTOR_COUNT],
         rows_through[SELECTOR_COUNT]; /* equal if another rank has the row */
+    uint64_t copy_bits;               /* of a row's number, which the selectors ignore: the table repeats */
     const row_pattern *patterns;
     row_map window, map; /* from a row to one of the rank, and from that to one of the table */
 } selector_set;
 
 INLINE const element *selector_address(const selector_set *set, unsigned selector, uint64_t row) {
     const selector_values *values = &set->values[selector];
+    row &= ~set->copy_bits;
     return row < set->rows_before[selector]    ? &values->before
            : row < set->rows_through[selector] ? &values->at
                                                : &values->after;
@@ -49,6 +51,6 @@ INLINE const element *selector_address(const selector_set *set, unsigned selecto
 
 /* Whether it is known to have one value from the first of these rows to the last. */
 INLINE bool selector_is_flat(const selector_set *set, unsigned selector, uint64_t first, uint64_t last) {
-    return selector < SELECTOR_COUNT &&
+    return selector < SELECTOR_COUNT && !set->copy_bits &&
            selector_address(set, selector, first) == selector_address(set, selector, last);
 }

@@ -98,6 +98,11 @@ void program_mark_next(uint32_t *next_places, const cubesum_program *program) {
         next_places[program->columns[i].index] |= program->columns[i].is_next;
 }
 
+void program_mark_all_next(uint32_t *next_places, uint32_t column_count) {
+    for (uint32_t i = 0; i < column_count; i++)
+        next_places[i] = 1;
+}
+
 uint32_t program_place_next(uint32_t *next_places, uint32_t column_count) {
     uint32_t count = 0;
     for (uint32_t i = 0; i < column_count; i++)

@@ -58,6 +58,7 @@ typedef struct claim_inputs {
     const element *weights; /* of the outputs; NULL for all ones */
     const element *eq;      /* NULL, or a coordinate for each index bit */
     const element *planned; /* NULL, or what program_run gives for these publics and no inputs */
+    const element *skip_eq; /* NULL, or what weighs a skip's vertices in place of eq's coordinates for them */
 } claim_inputs;
 
 /* The weights, and the constants after them. */
@@ -98,6 +99,7 @@ cubesum_status explain_output(const cubesum_program *program, uint32_t output, c
 /* A table's next-row columns follow its own, in their order. `next_places` starts zeroed and takes the marks
  * of all the table's programs. Placing turns those into places, and gives their count. */
 void program_mark_next(uint32_t *next_places, const cubesum_program *program);
+void program_mark_all_next(uint32_t *next_places, uint32_t column_count);
 uint32_t program_place_next(uint32_t *next_places, uint32_t column_count);
 
 /* One of OP_ADD, OP_SUB and OP_MUL. */

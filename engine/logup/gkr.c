@@ -1,6 +1,7 @@
 #include "gkr.h"
 
 #include "layer_stream.h"
+#include "pile.h"
 
 static const table_schedule *table_of(const gkr_prover *self, size_t table) {
     return &self->driver.schedule->tables[table];
@@ -41,14 +42,22 @@ static parent_rows fetch_rows(const gkr_prover *self, size_t index, unsigned *fo
         *fold_bits = 0;
         return layer_stream_fold(&stream, due, state->buffers[ON_DEVICE][due->buffer]);
     }
+    const gkr_plan *plan = self->trees->plan;
+    unsigned children = self->channel->layer + 1;
+    if (!state->stored && table->number == BUNDLE_NUMBER && plan->piles)
+        return parents_of_layer(stored_fractions(pile_start(self->trees, children, 0), 1),
+                                pile_of_layer(plan, children));
     if (state->stored || table->number == BUNDLE_NUMBER)
         return parents_of_fold(state->stored ? state->stored : joined_bundle(self), due->input,
                                due->where == ON_DEVICE ? layer_columns(table) : 1);
-    const tree_plan *tree = &self->trees->plan->trees[table->number];
-    unsigned children = self->channel->layer + 1;
-    holding how = tree_holding(self->trees->plan, tree, children);
+    const tree_plan *tree = &plan->trees[table->number];
+    holding how = tree_holding(plan, tree, children);
     return parents_of_layer(trees_layer(self->trees, table->number, children, how),
                             tree_nodes(tree, children, how));
+}
+
+static uint64_t first_column(const gkr_prover *self, const table_schedule *table) {
+    return table->number == BUNDLE_NUMBER ? 0 : self->trees->plan->trees[table->number].first_column;
 }
 
 static void run_queue(gkr_prover *self, job_queue *queue, location where, layer_pass pass) {
@@ -76,7 +85,7 @@ static void join_trees(gkr_prover *self, const round_job *first) {
 static const element *weights_of(const gkr_prover *self, size_t table) {
     static const element nothing[FRACTION_VALUES];
     size_t count = self->channel->live_count;
-    bool counts = table < count || self->driver.context->comm->rank == 0;
+    bool counts = table < count || self->trees->plan->piles || self->driver.context->comm->rank == 0;
     return counts ? self->weights + FRACTION_VALUES * (table % count) : nothing;
 }
 
@@ -90,7 +99,7 @@ static void queue(void *client, const round_job *job) {
         layer_stream_sum(&stream, due, weights, job->sums);
         return;
     }
-    if (table->number == BUNDLE_NUMBER && job->table > 0 && due == table->steps)
+    if (table->number == BUNDLE_NUMBER && job->table > 0 && due == table->steps && !self->trees->plan->piles)
         join_trees(self, job);
     unsigned fold_bits;
     parent_rows from = fetch_rows(self, job->table, &fold_bits);
@@ -98,6 +107,7 @@ static void queue(void *client, const round_job *job) {
         due->fold == FOLD_GATHERED
             ? layer_job_gather(from, fold_bits, job->out, job->flag)
             : layer_job_make(from, fold_bits, due->rounds, due == streamed_to ? NULL : job->out, job->flag);
+    made.first_column = first_column(self, table);
     made.numerator_weight = weights[0];
     made.half_denominator_weight = weights[1];
     job_queue *alike = fold_bits ? &self->folding : &self->others;
@@ -141,7 +151,7 @@ cubesum_status gkr_open(gkr_prover *self, arena *memory, const tree_set *trees, 
     ARENA_TRY(self->driver.tables, memory, 2 * shapes->tree_count + 1, error);
     ARENA_TRY(self->weights, memory, FRACTION_VALUES * shapes->tree_count, error);
     ARENA_TRY(self->children, memory, CHILDREN_VALUES * shapes->tree_count, error);
-    ARENA_TRY(self->folding.jobs, memory, shapes->tree_count, error);
+    ARENA_TRY(self->folding.jobs, memory, shapes->tree_count + 1, error);
     to->written = (cubesum_value *)to->proof;
     return CUBESUM_OK;
 }
@@ -176,7 +186,32 @@ static cubesum_status gather_trees(gkr_prover *self, cubesum_error *error) {
     return context_collect_keeping(context, self->trees->staging, first, 0, words, error);
 }
 
+/* Collective. Starts the pile of this round, if there is one, from the tables that end in it. */
+static cubesum_status join_pile(gkr_prover *self, cubesum_error *error) {
+    const gkr_plan *plan = self->trees->plan;
+    unsigned children = self->channel->layer + 1, round = self->driver.round;
+    size_t number = pile_at_round(plan, children, round), index = plan->piles[children].apart + number;
+    const step *start = table_of(self, index)->steps;
+    if (number == 0 || start->bound != round)
+        return CUBESUM_OK;
+    SCOPED(activity_end) activity_span span = activity_begin(self->driver.context, ACTIVITY_GKR);
+    pile_join join = pile_join_begin(self->trees, pile_start(self->trees, children, number), start->input);
+    self->driver.tables[index].stored = join.nodes.first;
+    for (size_t i = 0; i < index; i++) {
+        const table_schedule *table = table_of(self, i);
+        if (table->end->bound != round || table->end->input.rows == 0)
+            continue;
+        unsigned fold_bits;
+        parent_rows from = fetch_rows(self, i, &fold_bits);
+        pile_join_add(&join, from, fold_bits, first_column(self, table));
+    }
+    layer_jobs_run(&self->driver, self->channel, ON_DEVICE, round, join.pass);
+    return pile_join_end(&join, error);
+}
+
 static cubesum_status advance(gkr_prover *self, cubesum_error *error) {
+    if (self->trees->plan->piles)
+        CUBESUM_TRY(join_pile(self, error));
     if (self->trees->plan->gathers_on_device)
         CUBESUM_TRY(gather_trees(self, error));
     return driver_advance(&self->driver, error);
@@ -259,7 +294,7 @@ static cubesum_status prove_layer(gkr_prover *self, cubesum_error *error) {
 
 cubesum_status gkr_prove(gkr_prover *self, cubesum_error *error) {
     const gkr_plan *plan = self->trees->plan;
-    for (size_t i = 0; i < plan->forest->tree_count; i++)
+    for (size_t i = 0; i < self->channel->forest->tree_count; i++)
         memcpy(self->channel->message + FRACTION_VALUES * i, trees_root(self->trees, i),
                FRACTION_VALUES * sizeof(element));
     context_begin_work(self->driver.context, "adding fractions", plan->cells);

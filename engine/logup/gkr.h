@@ -25,7 +25,7 @@ typedef struct gkr_prover {
     job_queue folding, others;
 } gkr_prover;
 
-/* For open trees, and a channel whose proof it will write. */
+/* For open trees, and a channel whose proof it will write. A stack's channel has one tree. */
 cubesum_status gkr_open(gkr_prover *self, arena *memory, const tree_set *trees, leaf_maker *leaves,
                         gkr_channel *to, cubesum_error *error);
 

@@ -1,8 +1,7 @@
 #include "gkr_layout.h"
 
 #include "kernels/leaves.h"
-
-enum { NODE_BYTES = FRACTION_VALUES * sizeof(element) };
+#include "pile_plan.h"
 
 /* Small trees keep all their layers, as far as those add a quarter to the stack, or this much. */
 enum { LEAST_SPARE_BYTES = 32 << 20 };
@@ -62,13 +61,13 @@ static unsigned kept_of_given(const tree_plan *tree) {
 
 static void keep_small_trees(const gkr_plan *self, const machine *rank) {
     size_t spare = rank->tuning.drops_layers ? 0 : max_u64(kept_bytes(self) / 4, LEAST_SPARE_BYTES);
-    for (unsigned depth = 0; depth <= self->forest->depth; depth++) {
+    for (unsigned size = 0; size <= self->forest->depth; size++) {
         FOR_EACH_TREE(tree, self) {
-            size_t more =
-                tree->depth == depth ? bytes_of_layers(self, tree, tree->kept + 1, depth) : SIZE_MAX;
+            bool is_due = tree->leaves.variables + variables_of(tree->columns) == size;
+            size_t more = is_due ? bytes_of_layers(self, tree, tree->kept + 1, tree->depth) : SIZE_MAX;
             if (more <= spare) {
                 spare -= more;
-                tree->kept = depth;
+                tree->kept = tree->depth;
             }
         }
     }
@@ -146,10 +145,14 @@ static size_t stream_above(const gkr_plan *self, unsigned layer, size_t most) {
     return bytes;
 }
 
+/* A stack's leaves are held only where they are kept. */
 static void choose_streamed(const gkr_plan *self, unsigned layer, size_t allowed) {
-    FOR_EACH_TREE(tree, self)
+    FOR_EACH_TREE(tree, self) {
         if (layer <= tree->depth)
             tree->layers[layer].first_to_store = NULL;
+        if (self->piles && layer == tree->depth && layer > tree->kept)
+            stream_further(&tree->layers[layer]);
+    }
     for (size_t most = allowed; stream_above(self, layer, most) > allowed && most > 0;)
         most /= 2;
 }
@@ -170,7 +173,9 @@ static void reserve_kept(size_t *stack, const gkr_plan *self, unsigned layer) {
             tree->layers[layer].at[HELD_WHOLE] =
                 workspace_reserve(stack, node_bytes(tree, layer, HELD_WHOLE), 1);
     }
-    if (self->bundle && layer > 0 && layer <= self->bundled)
+    if (self->piles)
+        pile_reserve_kept(stack, self, layer);
+    else if (self->bundle && layer > 0 && layer <= self->bundled)
         reserve_bundled(stack, self, layer);
 }
 
@@ -197,7 +202,7 @@ static size_t lay_out_layer(size_t *stack, const gkr_plan *self, unsigned layer,
         if (layer <= tree->depth)
             reserve_turn(&block, self, tree, layer);
     if (self->bundle)
-        reserve_bundle_turn(&block, self, layer);
+        (self->piles ? pile_reserve_turn : reserve_bundle_turn)(&block, self, layer);
     return block;
 }
 

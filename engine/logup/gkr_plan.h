@@ -4,6 +4,8 @@
 #include "engine/statement/forest.h"
 #include "layer_schedule.h"
 
+enum { NODE_BYTES = FRACTION_VALUES * sizeof(element), NODE_WORDS = FRACTION_VALUES * ELEMENT_WORDS };
+
 /* How a rank holds a layer. On the way to its root a tree is first split, and then either on every host, or
  * whole until it is bundled. */
 typedef enum holding {
@@ -31,6 +33,7 @@ typedef struct tree_plan {
     bool has_base_leaves; /* in their numerators or denominators */
     /* Planned. */
     uint32_t columns;
+    uint64_t first_column; /* in a stack: so many of its height would fit before it */
     unsigned depth;
     unsigned given;     /* the layer that merging starts from */
     unsigned kept;      /* deeper layers, unless they are the caller's, are made again in their turn */
@@ -47,14 +50,26 @@ typedef struct bundle_plan {
     size_t gathered_at;
 } bundle_plan;
 
+/* A stack's last trees, as one column of a layer. */
+typedef struct pile_plan {
+    size_t apart;      /* the trees before those */
+    size_t merged_at;  /* where the pile of the layer below is merged to, if more trees join it here */
+    size_t *starts_at; /* of each pile of the layer's sumcheck. The first is the layer's own */
+    size_t scratch_at; /* for the leaves' layer: a third of those, which their later folds take */
+} pile_plan;
+
 typedef struct gkr_plan {
     const forest *forest;
     tree_plan *trees;
     bool makes_leaves;  /* in its own block, with the first layers above them; else they are the caller's */
     size_t rider_words; /* of the caller's, which are summed over the ranks with the trees' tops */
+    /* If not 0 the trees are a stack: one tree of the forest's depth, whose first so many leaves are their
+     * columns, one after the other. Their heights are falling powers of two, in low order. */
+    uint64_t stacked_leaves;
     /* Planned. */
     round_schedule *layers; /* by the parents' number of variables */
     bundle_plan *bundle; /* NULL without one; else by layer, and it lies there once the trees have joined */
+    pile_plan *piles;    /* NULL without a stack; else by layer. Its last pile is a bundle of one tree */
     unsigned bundled;    /* up to this layer, that is from the start */
     bool gathers_on_device; /* as there is a bundle, and more than one rank */
     /* While the trees are built, the results hold a flag for each, the riders, the bundle's roots, and the

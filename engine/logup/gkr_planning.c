@@ -1,10 +1,9 @@
 #include "gkr_planning.h"
 
 #include "gkr_layout.h"
+#include "pile_plan.h"
 
 _Static_assert((int)MAX_TREES <= MAX_BUNDLE_TREES, "a bundle takes all trees");
-
-enum { NODE_WORDS = FRACTION_VALUES * ELEMENT_WORDS };
 
 static size_t trees_deeper_than(const gkr_plan *self, unsigned layer) {
     size_t count = 0;
@@ -40,9 +39,11 @@ static cubesum_status shape_trees(gkr_plan *self, const planner *for_rank, cubes
         const tree_shape *shape = &shapes->trees[i];
         tree_plan *tree = &self->trees[i];
         columns += tree->columns = (uint32_t)shape->given.columns;
-        tree->depth = shape->depth;
+        tree->depth = self->stacked_leaves ? shapes->depth : shape->depth;
         ARENA_TRY(tree->layers, for_rank->memory, tree->depth + 1, error);
     }
+    if (self->stacked_leaves)
+        return pile_plan_trees(self, for_rank, error);
     if (layer_has_bundle(rank, shapes->tree_count, columns)) {
         ARENA_TRY(self->bundle, for_rank->memory, shapes->depth + 1, error);
         self->bundled = deepest_bundled(self, rank);
@@ -96,6 +97,18 @@ static cubesum_status schedule_layer(gkr_plan *self, const planner *for_rank, un
     return schedule_passes(rounds, for_rank->memory, error);
 }
 
+static cubesum_status schedule_stacked_layer(gkr_plan *self, const planner *for_rank, unsigned layer,
+                                             cubesum_error *error) {
+    round_schedule *rounds = &self->layers[layer];
+    size_t apart = self->piles[layer + 1].apart;
+    CUBESUM_TRY(
+        layer_open(rounds, for_rank->memory, apart + pile_most_tables(self, layer + 1), layer, error));
+    for (size_t i = 0; i < apart; i++)
+        start_tree(self, &for_rank->machine, &self->trees[i], layer + 1, &rounds->tables[i], NULL);
+    pile_plan_steps(self, &for_rank->machine, layer + 1);
+    return schedule_passes(rounds, for_rank->memory, error);
+}
+
 static size_t gathered_words(const gkr_plan *self, unsigned layer, unsigned round) {
     return self->gathers_on_device ? layer_gathered_words(&self->layers[layer], round, round + 1) : 0;
 }
@@ -127,7 +140,7 @@ cubesum_status gkr_plan_make(gkr_plan *self, const planner *for_rank, cubesum_er
     CUBESUM_TRY(shape_trees(self, for_rank, error));
     ARENA_TRY(self->layers, for_rank->memory, self->forest->depth, error);
     for (unsigned layer = 0; layer < self->forest->depth; layer++) {
-        CUBESUM_TRY(schedule_layer(self, for_rank, layer, error));
+        CUBESUM_TRY((self->piles ? schedule_stacked_layer : schedule_layer)(self, for_rank, layer, error));
         self->cells += schedule_cells(&self->layers[layer]);
     }
     lay_out_results(self);
@@ -142,7 +155,8 @@ static void add_layer_cost(planner *total, const gkr_plan *self, unsigned layer)
         if (gathered_words(self, layer, round) > 0)
             planner_add_collect(total, gathered_words(self, layer, round));
     total->cost.work[WORK_MESSAGES] += self->bundle ? layer : (double)rounds->table_count * layer;
-    total->cost.work[WORK_MESSAGES] += (double)trees_deeper_than(self, layer) / 2; /* for the children */
+    total->cost.work[WORK_MESSAGES] +=
+        self->piles ? 0 : (double)trees_deeper_than(self, layer) / 2; /* for the children */
     for (const table_schedule *tree = rounds->tables; tree < rounds->tables + rounds->table_count; tree++)
         FOR_EACH_STEP(each, tree)
             if (each->where == ON_DEVICE)
@@ -152,6 +166,8 @@ static void add_layer_cost(planner *total, const gkr_plan *self, unsigned layer)
 void gkr_plan_add_cost(planner *total, const gkr_plan *self) {
     planner_add_memory(total, self->bytes[ON_DEVICE]);
     planner_add_collect(total, self->tops_end);
+    if (self->piles)
+        pile_add_cost(total, self);
     for (unsigned layer = 0; layer < self->forest->depth; layer++)
         add_layer_cost(total, self, layer);
 }

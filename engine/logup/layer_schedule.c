@@ -38,8 +38,8 @@ void layer_start(table_schedule *tree, size_t number, shard children, location w
 }
 
 /* A grid has (3/2)^rounds points for each parent. That costs nothing while a GPU's pass is mostly waiting,
- * and little on the tensor cores. These are one rank's parents. */
-static unsigned rounds_for(const machine *rank, uint64_t parents) {
+ * and little on the tensor cores. */
+unsigned layer_rounds_for(const machine *rank, uint64_t parents) {
     if (rank->tuning.rounds_per_pass)
         return min_u32((unsigned)max_u64(rank->tuning.rounds_per_pass, FEWEST_ROUNDS), MAX_LAYER_ROUNDS);
     if (!rank->is_gpu)
@@ -68,10 +68,10 @@ static unsigned choose_rounds(const round_schedule *layer, const machine *rank) 
             most_rounds = min_u32(most_rounds, rows.local_rounds);
         rounds = (unsigned)max_u64(rounds, rows.local_rounds);
     }
-    return min_u32(min_u32(rounds, most_rounds), rounds_for(rank, parents / (uint64_t)rank->ranks));
+    return min_u32(min_u32(rounds, most_rounds), layer_rounds_for(rank, parents / (uint64_t)rank->ranks));
 }
 
-static void share_sums(round_schedule *layer) {
+void layer_share_sums(round_schedule *layer) {
     for (table_schedule *table = layer->tables; table < layer->tables + layer->table_count; table++)
         FOR_EACH_STEP(each, table)
             each->sum_words = grid_words(2, each->rounds);
@@ -91,7 +91,7 @@ void layer_schedule(round_schedule *layer, const machine *rank) {
     }
     for (table_schedule *tree = layer->tables; tree < end; tree++)
         schedule_finish(tree, HOST_ROUNDS);
-    share_sums(layer);
+    layer_share_sums(layer);
 }
 
 bool layer_has_bundle(const machine *rank, size_t tree_count, uint64_t columns) {
@@ -99,8 +99,7 @@ bool layer_has_bundle(const machine *rank, size_t tree_count, uint64_t columns) 
     return rank->tuning.avoids_host_tail || (has_many && (rank->is_gpu || rank->ranks > 1));
 }
 
-/* The trees join the bundle once they have no more than this. */
-static uint64_t bundle_parents(const machine *rank) {
+uint64_t layer_bundle_parents(const machine *rank) {
     if (rank->tuning.avoids_host_tail)
         return FEWEST_BUNDLE_PARENTS;
     return rank->ranks == 1 ? BUNDLE_PARENTS : rank->is_gpu ? GPU_GATHERED_PARENTS : CPU_GATHERED_PARENTS;
@@ -108,7 +107,7 @@ static uint64_t bundle_parents(const machine *rank) {
 
 /* Such a layer saves all its collectives, and so is worth a larger gather. */
 bool layer_starts_bundled(const machine *rank, size_t tree_count, unsigned variables) {
-    return tree_count << variables <= bundle_parents(rank) * (rank->ranks > 1 ? 2 : 1);
+    return tree_count << variables <= layer_bundle_parents(rank) * (rank->ranks > 1 ? 2 : 1);
 }
 
 /* A layer's trees until they join the bundle. */
@@ -152,20 +151,22 @@ static unsigned rounds_apart(const trees_apart *self, const machine *rank, unsig
         of_own_rows = min_u32(of_own_rows, rows.local_rounds);
     }
     bool is_stuck = of_own_rows < FEWEST_ROUNDS;
-    if (of_rows < FEWEST_ROUNDS || padded_parents <= bundle_parents(rank) * (is_stuck ? 2 : 1))
+    if (of_rows < FEWEST_ROUNDS || padded_parents <= layer_bundle_parents(rank) * (is_stuck ? 2 : 1))
         return 0;
-    return min_u32(is_stuck ? of_rows : of_own_rows, rounds_for(rank, parents / (uint64_t)rank->ranks));
+    return min_u32(is_stuck ? of_rows : of_own_rows, layer_rounds_for(rank, parents / (uint64_t)rank->ranks));
 }
 
-static void schedule_bundle(table_schedule *bundle, const machine *rank, size_t tree_count, unsigned bound,
-                            unsigned left) {
+void layer_start_bundle(table_schedule *bundle, size_t tree_count, shard rows, unsigned bound) {
     bundle->number = BUNDLE_NUMBER;
     bundle->row_elements[ON_DEVICE] = CHILDREN_VALUES * tree_count;
-    bundle->is_replicated = true;
-    schedule_start(bundle, bundle->steps, layer_in_bundle(left), ON_DEVICE);
+    schedule_start(bundle, bundle->steps, rows, ON_DEVICE);
     bundle->end->bound = bound;
-    for (unsigned rounds; left > 0; left -= rounds) {
-        rounds = min_u32(left, rounds_for(rank, tree_count << left));
+}
+
+void layer_finish_bundle(table_schedule *bundle, const machine *rank) {
+    bundle->is_replicated = true;
+    for (unsigned rounds, left = bundle->steps->input.variables; left > 0; left -= rounds) {
+        rounds = min_u32(left, layer_rounds_for(rank, (uint64_t)layer_columns(bundle) << left));
         schedule_add(bundle, rounds, false);
     }
     schedule_gather(bundle, schedule_rows(bundle), ON_HOST);
@@ -182,8 +183,10 @@ void layer_schedule_bundle(round_schedule *layer, const machine *rank, size_t tr
             schedule_add(table_in_use(&trees, i), rounds, false);
     }
     gather_trees(&trees, NEVER);
-    schedule_bundle(&layer->tables[layer->table_count - 1], rank, tree_count, variables - left, left);
-    share_sums(layer);
+    table_schedule *bundle = &layer->tables[layer->table_count - 1];
+    layer_start_bundle(bundle, tree_count, layer_in_bundle(left), variables - left);
+    layer_finish_bundle(bundle, rank);
+    layer_share_sums(layer);
 }
 
 size_t layer_gathered_words(const round_schedule *layer, unsigned first_round, unsigned end_round) {

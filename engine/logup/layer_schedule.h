@@ -27,6 +27,12 @@ static inline uint32_t layer_columns(const table_schedule *tree) {
     return (uint32_t)(tree->row_elements[ON_DEVICE] / CHILDREN_VALUES);
 }
 
+/* Of a pass on the device, over so many of one rank's parents. */
+unsigned layer_rounds_for(const machine *rank, uint64_t parents);
+
+/* Has all steps of a pass add to one grid, once they are scheduled. */
+void layer_share_sums(round_schedule *layer);
+
 /* Adds the steps of a table for each tree, which ends on the hosts. They add to one grid, and so take their
  * rounds together. */
 void layer_schedule(round_schedule *layer, const machine *rank);
@@ -41,6 +47,14 @@ static inline shard layer_in_bundle(unsigned variables) {
 
 bool layer_has_bundle(const machine *rank, size_t tree_count, uint64_t columns);
 bool layer_starts_bundled(const machine *rank, size_t tree_count, unsigned variables);
+
+/* Trees join a bundle once they have no more than this. */
+uint64_t layer_bundle_parents(const machine *rank);
+
+/* The first starts a bundle's table once `bound` rounds are over. The second adds all steps that are left,
+ * which every rank takes alone. */
+void layer_start_bundle(table_schedule *bundle, size_t tree_count, shard rows, unsigned bound);
+void layer_finish_bundle(table_schedule *bundle, const machine *rank);
 
 /* In place of layer_schedule. The last table is the bundle. Unless the layer starts there, each tree has a
  * table before it, and joins the bundle at that one's end. On several ranks each tree then has a second one,

@@ -32,6 +32,7 @@ void layer_stream_sum(const layer_stream *self, const step *due, const element *
     uint64_t count = 0;
     for (node_chunk made = {0}; next_job(self, &made, &job, due, due->rounds);) {
         job.rest = chunk_subcube_map(&made.piece, step_rest(due).map);
+        job.first_column = self->leaves->trees->plan->trees[self->tree->number].first_column;
         job.numerator_weight = weights[0];
         job.half_denominator_weight = weights[1];
         run(self, due, &job, sums);

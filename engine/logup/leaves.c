@@ -42,8 +42,9 @@ cubesum_status leaves_open(leaf_maker *self, arena *memory, cubesum_error *error
 void leaves_take_weights(leaf_maker *self) {
     for (size_t tree = 0; tree < self->plan->reading.table_count; tree++) {
         const table_leaves *table = &self->plan->tables[tree];
-        memcpy(self->rows.presets + table->powers_at, self->drawn.powers,
-               table->power_count * sizeof(element));
+        element *powers = (element *)(self->rows.presets + table->powers_at);
+        powers[COUNT_POWER] = table->count_share;
+        memcpy(powers + TUPLE_POWERS, self->drawn.powers, table->power_count * sizeof *powers);
         self->tables[tree].gamma = self->drawn.gamma;
     }
 }
@@ -56,11 +57,17 @@ static void launch(leaf_maker *self) {
     self->queued_count = 0;
 }
 
-/* Gives the columns of a chunk's atoms. */
+static bool is_streamed(const leaf_maker *self, size_t tree) {
+    return reader_streams(self->rows.readers[tree].plan);
+}
+
+/* Gives the columns of a chunk's atoms, or those of all rows of a resident table. */
 static column_run queue_atoms(leaf_maker *self, size_t tree, const chunk *piece) {
     const atoms_plan *atoms = &self->plan->tables[tree].atoms;
     reading *rows = &self->rows;
-    if (reader_streams(rows->readers[tree].plan) || !self->has_atoms) {
+    chunk all = {.rows = rows->readers[tree].view->shard, .window = {0, 1, 1}};
+    piece = is_streamed(self, tree) ? piece : &all;
+    if (is_streamed(self, tree) || !self->has_atoms) {
         table_pass pass = atoms_pass(atoms, &self->programs[tree], rows, tree, piece);
         pass.saw_bad_word = leaves_flag(self, tree);
         reading_queue(rows, &pass);
@@ -92,7 +99,7 @@ static void make_in_place(leaf_maker *self, size_t tree, unsigned first, unsigne
     for (chunk piece = {0}; reader_next_chunk(source, &piece, depth - first, leaves_flag(self, tree));) {
         job.first_subcube = piece.first_subcube;
         queue_chunk(self, tree, job, &piece);
-        if (reader_streams(source->plan))
+        if (is_streamed(self, tree))
             launch(self);
     }
 }
@@ -108,6 +115,7 @@ static void make_chunk(leaf_maker *self, node_chunk *made, size_t tree, unsigned
     leaf_job job = self->tables[tree];
     job.whole = shard_subcubes(made->piece.rows, layers);
     job.window = made->piece.window;
+    job.first_row = is_streamed(self, tree) ? 0 : job.window.first;
     made->rows = shard_folded(made->piece.rows, layers);
     fraction_store store = {made->buffers[made->used], made->rows.rows};
     if (layers == 0) {
@@ -130,9 +138,18 @@ static void merge_chunk(const leaf_maker *self, node_chunk *made, size_t tree, u
     made->rows = shard_folded(made->rows, layers);
 }
 
+static bool next_rows(const leaf_maker *self, chunk *piece, size_t tree, unsigned bits) {
+    const reader *source = &self->rows.readers[tree];
+    if (is_streamed(self, tree))
+        return reader_next_chunk(source, piece, bits, leaves_flag(self, tree));
+    *piece = chunk_at(source->view->shard, bits, piece->first_subcube + piece->subcubes,
+                      self->plan->tables[tree].window_rows >> bits);
+    return piece->rows.rows > 0;
+}
+
 bool leaves_next_chunk(leaf_maker *self, node_chunk *made, size_t tree, unsigned layer, unsigned bits) {
     unsigned below = self->trees->plan->trees[tree].depth - layer;
-    if (!reader_next_chunk(&self->rows.readers[tree], &made->piece, below + bits, leaves_flag(self, tree)))
+    if (!next_rows(self, &made->piece, tree, below + bits))
         return false;
     find_buffers(self, made, tree);
     make_chunk(self, made, tree, min_u32(below, MAX_FUSED_LAYERS));
@@ -171,7 +188,8 @@ void leaves_make_first(leaf_maker *self, const count_check *counts) {
     self->flags = self->trees->results.words;
     for (size_t tree = 0; tree < self->plan->reading.table_count; tree++) {
         const tree_plan *plan = &self->trees->plan->trees[tree];
-        self->tables[tree].counts = counts_job(counts, self->rows.readers[tree].view);
+        if (counts)
+            self->tables[tree].counts = counts_job(counts, self->rows.readers[tree].view);
         make_layers(self, tree, plan->given, plan->kept);
         self->tables[tree].counts = (magnitude_job){0};
     }

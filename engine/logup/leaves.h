@@ -29,8 +29,8 @@ void leaves_take_weights(leaf_maker *self);
 
 static inline uint64_t *leaves_flag(const leaf_maker *self, size_t tree) { return self->flags + tree; }
 
-/* The layers that merging starts from, and those below them that are kept. It also adds up the counts. The
- * flags are the trees' in this, and the reading's afterwards. */
+/* The layers that merging starts from, and those below them that are kept. It also adds up the counts, unless
+ * that is NULL. The flags are the trees' in this, and the reading's afterwards. */
 void leaves_make_first(leaf_maker *self, const count_check *counts);
 
 /* In the trees that neither keep nor stream it. */

@@ -13,42 +13,48 @@ static void add_terms(table_leaves *table, size_t output, uint32_t power, bool a
                 (leaf_term){term->factor, table->atoms.columns[term->atom], power};
 }
 
-static uint64_t constant_of(const affine_forms *forms, size_t output) {
+static element constant_of(const affine_forms *forms, size_t output) {
     for (uint32_t i = forms->starts[output]; i < forms->starts[output + 1]; i++)
         if (forms->terms[i].atom == ATOM_ONE)
-            return forms->terms[i].factor;
-    return 0;
+            return affine_factor(forms->terms[i]);
+    return element_zero();
 }
 
-/* Beside its outputs' terms, a lookup has its bus and its length. */
+/* Beside its outputs' terms, a lookup has its bus's tags. */
 enum { OFFSET_TERMS = 2 };
 
-static leaf_form add_form(table_leaves *table, const field_ops *field, const air_lookup *lookup) {
+static leaf_form add_form(table_leaves *table, const constraint_system *system, const air_lookup *lookup) {
+    const field_ops *field = system->field;
+    const air_bus *bus = &system->buses[lookup->bus];
     size_t count = lookup->first_output + lookup->value_count;
-    leaf_form form = {constant_of(&table->list->forms, count), .first = table->term_count};
-    table->terms[table->term_count++] = (leaf_term){field->from_integer(lookup->bus).pairs[0], .power = 0};
-    table->terms[table->term_count++] = (leaf_term){field->one.pairs[0], .power = lookup->value_count + 1};
+    leaf_form form = {field->mul(constant_of(&table->list->forms, count), table->count_share).pairs[0],
+                      .first = table->term_count};
+    table->terms[table->term_count++] =
+        (leaf_term){field->from_integer(bus->first_tag).pairs[0], .power = TUPLE_POWERS};
+    table->terms[table->term_count++] = (leaf_term){field->from_integer(bus->last_tag).pairs[0],
+                                                    .power = TUPLE_POWERS + lookup->value_count + 1};
     for (uint32_t i = 0; i < lookup->value_count; i++)
-        add_terms(table, lookup->first_output + i, i + 1, true);
+        add_terms(table, lookup->first_output + i, TUPLE_POWERS + i + 1, true);
     form.first_value = table->term_count;
     for (uint32_t i = 0; i < lookup->value_count; i++)
-        add_terms(table, lookup->first_output + i, i + 1, false);
+        add_terms(table, lookup->first_output + i, TUPLE_POWERS + i + 1, false);
     form.first_count = table->term_count;
-    add_terms(table, count, 0, false);
+    add_terms(table, count, COUNT_POWER, false);
     form.end = table->term_count;
     return form;
 }
 
-static cubesum_status write_terms(table_leaves *table, arena *memory, const air_table *air,
-                                  const trace_view *view, cubesum_error *error) {
+static cubesum_status write_terms(table_leaves *table, arena *memory, const constraint_system *system,
+                                  const air_table *air, const trace_view *view, cubesum_error *error) {
     const lookup_list *list = table->list = &air->lookups;
     const affine_forms *forms = &list->forms;
     CUBESUM_TRY(atoms_plan_start(&table->atoms, memory, air, view, error));
     table->forms = ARENA_ARRAY(memory, leaf_form, list->count);
     ARENA_TRY(table->terms, memory, forms->starts[list->output_count] + OFFSET_TERMS * list->count, error);
     table->form_count = view->shard.rows > 0 ? (uint32_t)list->count : 0;
+    table->count_share = trace_count_share(view->trace);
     for (size_t i = 0; i < table->form_count; i++)
-        table->forms[i] = add_form(table, view->trace->field, &list->items[i]);
+        table->forms[i] = add_form(table, system, &list->items[i]);
     table->power_count = lookups_power_count(list);
     return CUBESUM_OK;
 }
@@ -57,7 +63,8 @@ static cubesum_status write_terms(table_leaves *table, arena *memory, const air_
 static void lay_out_nodes(const leaves_plan *self, table_needs *needs) {
     const tree_plan *tree = &self->trees->trees[needs->table];
     size_t *at = self->tables[needs->table].nodes_at;
-    uint64_t rows = needs->stream.chunk_rows;
+    uint64_t rows =
+        needs->stream.chunk_rows ? needs->stream.chunk_rows : self->tables[needs->table].window_rows;
     at[0] = workspace_reserve(&needs->chunk, gkr_layout_leaf_bytes(self->trees, tree, rows), 1);
     at[1] = workspace_reserve(&needs->chunk, rows / 4 * tree->columns, FRACTION_VALUES * sizeof(element));
 }
@@ -66,7 +73,7 @@ static void lay_out(void *plan, table_needs *needs) {
     table_leaves *table = &((leaves_plan *)plan)->tables[needs->table];
     table->terms_at = workspace_reserve(needs->presets, table->term_count, sizeof(leaf_term));
     table->forms_at = workspace_reserve(needs->presets, table->form_count, sizeof(leaf_form));
-    table->powers_at = workspace_reserve(needs->presets, table->power_count, sizeof(element));
+    table->powers_at = workspace_reserve(needs->presets, TUPLE_POWERS + table->power_count, sizeof(element));
     if (table->has_node_chunks)
         lay_out_nodes(plan, needs);
     atoms_plan_lay_out(&table->atoms, needs);
@@ -84,7 +91,8 @@ cubesum_status leaves_plan_start(leaves_plan *self, const planner *for_rank, con
         trace_view *view = &self->reading.tables[i].view;
         CUBESUM_TRY(view_for_program(view, for_rank, &traces[table - claimed->tables],
                                      table->air->lookups.program, error));
-        CUBESUM_TRY(write_terms(&self->tables[i], for_rank->memory, table->air, view, error));
+        CUBESUM_TRY(
+            write_terms(&self->tables[i], for_rank->memory, claimed->system, table->air, view, error));
     }
     return CUBESUM_OK;
 }
@@ -100,14 +108,25 @@ static unsigned chunk_bits(const tree_plan *tree, bool *streams_layers) {
     return bits;
 }
 
-void leaves_plan_fit(leaves_plan *self, machine rank) {
+/* As many as keep to the bytes, but whole subcubes. */
+static uint64_t window_rows(const gkr_plan *trees, const tree_plan *tree, unsigned bits, size_t bytes) {
+    uint64_t rows = power_of_two(bits);
+    while (rows < tree->leaves.rows && gkr_layout_leaf_bytes(trees, tree, 2 * rows) <= bytes)
+        rows *= 2;
+    return rows;
+}
+
+void leaves_plan_fit(leaves_plan *self, machine rank, size_t window_bytes) {
     for (size_t i = 0; i < self->reading.table_count; i++) {
+        const tree_plan *tree = &self->trees->trees[i];
+        table_leaves *table = &self->tables[i];
         reader_plan *rows = &self->reading.tables[i];
         bool streams_layers = false;
-        unsigned bits = chunk_bits(&self->trees->trees[i], &streams_layers);
-        self->tables[i].has_node_chunks = streams_layers || bits > MAX_FUSED_LAYERS;
-        *rows =
-            (reader_plan){rows->view, power_of_two(bits), .needs_chunks = self->tables[i].has_node_chunks};
+        unsigned bits = chunk_bits(tree, &streams_layers);
+        table->has_node_chunks = streams_layers || bits > MAX_FUSED_LAYERS;
+        table->window_rows = window_bytes ? window_rows(self->trees, tree, bits, window_bytes) : 0;
+        *rows = (reader_plan){rows->view, power_of_two(bits),
+                              .needs_chunks = table->has_node_chunks && !window_bytes};
     }
     reading_plan_fit(&self->reading, rank, lay_out, self);
 }

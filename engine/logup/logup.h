@@ -2,15 +2,11 @@
 #pragma once
 
 #include "engine/verifier/channel.h"
-#include "leaves_plan.h"
+#include "logup_plan.h"
 
-typedef struct logup_plan {
-    leaves_plan leaves;
-    gkr_plan gkr;
-} logup_plan;
-
-cubesum_status logup_plan_make(logup_plan *self, planner *total, const instance *claimed, const trace *traces,
-                               cubesum_error *error);
+/* With a tree for each table. */
+cubesum_status logup_plan_forest(logup_plan *self, planner *total, const instance *claimed,
+                                 const trace *traces, cubesum_error *error);
 
 /* Collective. Leaves the leaf claims in the channel. The leaves and trees are gone when it returns.
  * CUBESUM_REJECTED does not say which tuple fails. */

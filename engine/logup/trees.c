@@ -2,7 +2,6 @@
 
 #include "engine/trace/source.h"
 #include "gkr_layout.h"
-#include "layer_jobs.h"
 
 cubesum_status trees_open(tree_set *self, cubesum_context *context, arena *memory, const gkr_plan *plan,
                           const fraction_columns *leaves, cubesum_error *error) {
@@ -15,7 +14,7 @@ cubesum_status trees_open(tree_set *self, cubesum_context *context, arena *memor
                                      sizeof(uint64_t));
     self->merges = ARENA_ARRAY(memory, merge_job, plan->forest->tree_count);
     self->roots = ARENA_ARRAY(memory, element, FRACTION_VALUES * plan->forest->tree_count);
-    ARENA_TRY(self->jobs, memory, plan->forest->tree_count, error);
+    ARENA_TRY(self->jobs, memory, plan->forest->tree_count + 1, error);
     context->main->ops->clear(context->main, self->results.words, plan->result_words * sizeof(uint64_t));
     return backend_status(context->main, error);
 }
@@ -74,8 +73,7 @@ static void merge(const tree_set *self, location where, size_t count) {
         backend_kernels(runner, self->plan->forest->field)->merge_fractions(runner, self->merges, count);
 }
 
-/* All layers that are held that way, launch after launch, for all trees at once. */
-static void merge_layers(const tree_set *self, holding how) {
+void trees_merge_layers(const tree_set *self, holding how) {
     for (unsigned done = 0, count = 1; count > 0; done += MAX_MERGED_LAYERS) {
         count = 0;
         for (size_t i = 0; i < self->plan->forest->tree_count; i++) {
@@ -128,7 +126,7 @@ void trees_take_nodes(const field_ops *field, element *to, const element *gather
     }
 }
 
-static parent_rows nodes_to_copy(const tree_set *self, size_t tree, unsigned layer, holding how) {
+parent_rows trees_nodes_to_copy(const tree_set *self, size_t tree, unsigned layer, holding how) {
     return parents_without_children(trees_layer(self, tree, layer, how),
                                     tree_nodes(&self->plan->trees[tree], layer, how));
 }
@@ -139,9 +137,9 @@ static void send_tops(const tree_set *self) {
     for (size_t i = 0; i < self->plan->forest->tree_count; i++) {
         const tree_plan *tree = &self->plan->trees[i];
         if (tree->leaves.rows > 0)
-            self->jobs[pass.job_count++] = layer_job_gather(nodes_to_copy(self, i, tree->top, HELD_SPLIT), 0,
-                                                            (element *)(self->results.words + tree->top_at),
-                                                            flag_of(self, i, HELD_SPLIT));
+            self->jobs[pass.job_count++] = layer_job_gather(
+                trees_nodes_to_copy(self, i, tree->top, HELD_SPLIT), 0,
+                (element *)(self->results.words + tree->top_at), flag_of(self, i, HELD_SPLIT));
     }
     layer_jobs_copy(self->context->main, self->plan->forest->field, pass);
 }
@@ -150,7 +148,8 @@ static void join_tops(const tree_set *self, holding how) {
     size_t count = self->plan->forest->tree_count;
     for (size_t i = 0; i < count; i++) {
         unsigned layer = self->plan->trees[i].joined;
-        self->jobs[i] = layer_job_make(nodes_to_copy(self, i, layer, how), 0, 0, NULL, flag_of(self, i, how));
+        self->jobs[i] =
+            layer_job_make(trees_nodes_to_copy(self, i, layer, how), 0, 0, NULL, flag_of(self, i, how));
         self->jobs[i].to = trees_store(self, i, layer, HELD_BUNDLED);
     }
     layer_jobs_copy(self->context->main, self->plan->forest->field,
@@ -163,10 +162,10 @@ static cubesum_status end_in_bundle(const tree_set *self, cubesum_error *error) 
         send_tops(self);
         CUBESUM_TRY(context_collect_keeping(self->context, self->staging, self->results.words, 0,
                                             plan->tops_end, error));
-        merge_layers(self, HELD_WHOLE);
+        trees_merge_layers(self, HELD_WHOLE);
     }
     join_tops(self, plan->gathers_on_device ? HELD_WHOLE : HELD_SPLIT);
-    merge_layers(self, HELD_BUNDLED);
+    trees_merge_layers(self, HELD_BUNDLED);
     CUBESUM_TRY(
         context_take(self->context, self->results.totals, self->results.words, plan->roots_end, error));
     memcpy(self->roots, self->results.totals + plan->roots_at,
@@ -187,7 +186,7 @@ static cubesum_status end_on_hosts(const tree_set *self, cubesum_error *error) {
                          (const element *)(self->results.totals + tree->top_at),
                          tree_nodes(tree, tree->top, HELD_SPLIT), tree->columns, 0);
     }
-    merge_layers(self, HELD_ON_HOST);
+    trees_merge_layers(self, HELD_ON_HOST);
     for (size_t i = 0; i < plan->forest->tree_count; i++)
         memcpy(self->roots + FRACTION_VALUES * i, trees_store(self, i, 0, HELD_ON_HOST).first,
                FRACTION_VALUES * sizeof(element));
@@ -196,7 +195,7 @@ static cubesum_status end_on_hosts(const tree_set *self, cubesum_error *error) {
 
 cubesum_status trees_build(const tree_set *self, cubesum_error *error) {
     SCOPED(activity_end) activity_span span = activity_begin(self->context, ACTIVITY_TREES);
-    merge_layers(self, HELD_SPLIT);
+    trees_merge_layers(self, HELD_SPLIT);
     return self->plan->bundle ? end_in_bundle(self, error) : end_on_hosts(self, error);
 }
 

@@ -3,6 +3,7 @@
 
 #include "gkr_plan.h"
 #include "kernels/leaves.h"
+#include "layer_jobs.h"
 
 typedef struct tree_set {
     cubesum_context *context;
@@ -11,14 +12,17 @@ typedef struct tree_set {
     char *memory[LOCATIONS];
     result_buffer results;
     uint64_t *staging; /* for gathers that pass through the host */
-    merge_job *merges; /* space for one a tree, as for the jobs */
-    layer_job *jobs;
+    merge_job *merges; /* space for one a tree */
+    layer_job *jobs;   /* likewise, and for a pile's */
     element *roots;
 } tree_set;
 
 /* Allocates them, for as long as `memory` lasts. Any leaves are borrowed. */
 cubesum_status trees_open(tree_set *self, cubesum_context *context, arena *memory, const gkr_plan *plan,
                           const fraction_columns *leaves, cubesum_error *error);
+
+/* All layers that are held that way, launch after launch, for all trees at once. */
+void trees_merge_layers(const tree_set *self, holding how);
 
 /* Collective. Merges the layers that are given, and finds the roots. Its one sum over the ranks takes along
  * the flags and the riders. */
@@ -49,6 +53,7 @@ leaf_store trees_leaves_at(const tree_set *self, size_t tree, void *place, uint6
 
 fraction_columns trees_leaves_in(const tree_set *self, size_t tree, leaf_store store);
 fraction_columns trees_layer(const tree_set *self, size_t tree, unsigned layer, holding how);
+parent_rows trees_nodes_to_copy(const tree_set *self, size_t tree, unsigned layer, holding how);
 
 /* The numerator, and then the denominator. */
 static inline const element *trees_root(const tree_set *self, size_t tree) {

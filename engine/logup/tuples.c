@@ -82,6 +82,7 @@ cubesum_status tuples_open(tuple_reader *self, cubesum_context *context, arena *
 }
 
 typedef struct form_writer {
+    const constraint_system *system;
     const field_ops *field;
     const table_tuples *table;
     tuple_term *terms;
@@ -106,7 +107,7 @@ static element add_terms(form_writer *self, uint32_t output, element weight) {
 static tuple_form add_form(form_writer *self, const tuple_weights *drawn, uint32_t index) {
     const table_tuples *table = self->table;
     const air_lookup *lookup = &table->air->lookups.items[table->lookups[index]];
-    tuple_form form = {lookups_offset(self->field, drawn, lookup), .first = self->term_count,
+    tuple_form form = {lookups_offset(self->system, drawn, lookup), .first = self->term_count,
                        .lookup = table->lookups[index], .first_entry = table->first_entry + index};
     for (uint32_t i = 0; i < lookup->value_count; i++)
         form.key =
@@ -125,7 +126,8 @@ void tuples_draw(tuple_reader *self, uint64_t seed) {
     lookups_sample_weights(&self->drawn, plan->instance, &transcript);
     for (const table_tuples *table = plan->tables; table < plan->tables + plan->reading.table_count;
          table++) {
-        form_writer writer = {field, table, .terms = (tuple_term *)(self->rows.presets + table->terms_at)};
+        form_writer writer = {plan->instance->system, field, table,
+                              .terms = (tuple_term *)(self->rows.presets + table->terms_at)};
         for (uint32_t i = 0; i < table->count; i++)
             ((tuple_form *)(self->rows.presets + table->forms_at))[i] = add_form(&writer, &self->drawn, i);
     }
@@ -135,7 +137,7 @@ void tuples_draw(tuple_reader *self, uint64_t seed) {
 element tuples_key(const tuple_reader *self, const air_lookup *lookup, const element *values) {
     const field_ops *field = self->plan->instance->system->field;
     return field->add(field->dot(values, self->drawn.powers + 1, lookup->value_count),
-                      lookups_offset(field, &self->drawn, lookup));
+                      lookups_offset(self->plan->instance->system, &self->drawn, lookup));
 }
 
 void tuples_sweep(const tuple_reader *self, size_t table, tuple_job job) {

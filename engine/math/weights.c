@@ -19,6 +19,18 @@ void weights_of_fold(const field_ops *field, element *weights, cubesum_order ord
     }
 }
 
+/* From the top bit down, each time for the indices' bits so far. */
+void weights_of_range(const field_ops *field, element *weights, const element *point, unsigned variables,
+                      uint64_t first, uint64_t count) {
+    weights[0] = field->one;
+    for (unsigned bit = variables; bit-- > 0;) {
+        bit_weights own = weights_of_bit(field, point[bit]);
+        uint64_t lowest = first >> bit;
+        for (uint64_t index = ((first + count - 1) >> bit) + 1; index-- > lowest;)
+            weights[index - lowest] = field->mul(weights[index / 2 - lowest / 2], own.of[index % 2]);
+    }
+}
+
 /* A doubling step's products do not wait for each other. */
 void weights_of_powers(const field_ops *field, element *powers, element base, size_t count) {
     powers[0] = field->one;

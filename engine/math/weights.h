@@ -19,6 +19,10 @@ element weights_eq(const field_ops *field, element z, element x);
 void weights_of_fold(const field_ops *field, element *weights, cubesum_order order, const element *challenges,
                      unsigned bits);
 
+/* eq of a point and each of `count` indices from `first` on, of which there is at least one. */
+void weights_of_range(const field_ops *field, element *weights, const element *point, unsigned variables,
+                      uint64_t first, uint64_t count);
+
 /* From the power 0 on. */
 void weights_of_powers(const field_ops *field, element *powers, element base, size_t count);
 

@@ -17,10 +17,9 @@ static void find_skip_eq(const host_batch *self, size_t index) {
     const claim_prover *claim = &self->session->claims[index];
     element *eq = self->skip_eqs + index * skip_size(self);
     eq[0] = field->one;
-    if (!claim->eq)
+    if (!claim->skip_eq)
         return;
-    weights_of_fold(field, eq, CUBESUM_LOW, hypercube_skipped(claim->cube, claim->eq, self->part->skip),
-                    self->part->skip);
+    memcpy(eq, claim->skip_eq, skip_size(self) * sizeof *eq);
     subgroup_interpolate(field, eq, self->part->skip, 0);
 }
 

@@ -31,7 +31,7 @@ static cubesum_status open_proof(proof_state *state, const void *schedule, cubes
 
 static cubesum_status plan_lookups(void *schedule, planner *total, const proof_inputs *inputs,
                                    cubesum_error *error) {
-    return logup_plan_make(schedule, total, inputs->instance, inputs->placed, error);
+    return logup_plan_forest(schedule, total, inputs->instance, inputs->placed, error);
 }
 
 static cubesum_status prove_lookups(proof_state *state, const void *schedule, cubesum_error *error) {

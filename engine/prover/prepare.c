@@ -1,20 +1,20 @@
-/* Making a proof's machine code ahead of its use. */
+#include "prepare.h"
+
 #include "engine/statement/statement.h"
 #include "phases.h"
-#include "proof_plan.h"
 #include "prover.h"
 
 /* All is asked for before any is awaited, so that it compiles side by side. */
-static cubesum_status compile(cubesum_context *context, const proof_inputs *inputs, size_t count,
-                              cubesum_error *error) {
+cubesum_status prepare_jobs(cubesum_context *context, const proof_job *jobs, size_t count,
+                            cubesum_error *error) {
     machine unlimited = context_machine(context);
     unlimited.memory_limit = SIZE_MAX;
     if (!unlimited.is_gpu || count == 0)
         return CUBESUM_OK;
     SCOPED(proof_plan_close) proof_plan plan = {0};
-    CUBESUM_TRY(proof_plan_make(&plan, (proof_job){inputs, phases_of_proving}, unlimited, SIZE_MAX, error));
+    CUBESUM_TRY(proof_plan_make(&plan, *jobs, unlimited, SIZE_MAX, error));
     context_expect_code(context, plan.code, true);
-    CUBESUM_TRY(compile(context, inputs + 1, count - 1, error));
+    CUBESUM_TRY(prepare_jobs(context, jobs + 1, count - 1, error));
     return context_await_code(context, plan.code, error);
 }
 
@@ -24,7 +24,7 @@ cubesum_status prepare_for_data(cubesum_context *context, const cubesum_statemen
     proof_inputs inputs;
     CUBESUM_TRY(inputs_read(&inputs, &(planner){&memory, .machine = context_machine(context)}, statement,
                             data, error));
-    return compile(context, &inputs, 1, error);
+    return prepare_jobs(context, &(proof_job){&inputs, phases_of_proving}, 1, error);
 }
 
 /* The data will tell whether there is a commitment, on which the skip may depend. */
@@ -40,5 +40,6 @@ cubesum_status cubesum_statement_prepare(cubesum_context *context, const cubesum
                             &data, error));
     inputs[1] = inputs[0];
     inputs[1].layout = skip_layout_to_prove(&statement->instance, true);
-    return compile(context, inputs, statement->system.has_witness ? 1 : 2, error);
+    proof_job jobs[] = {{&inputs[0], phases_of_proving}, {&inputs[1], phases_of_proving}};
+    return prepare_jobs(context, jobs, statement->system.has_witness ? 1 : 2, error);
 }

@@ -14,6 +14,8 @@ static cubesum_status describe_table(table_plan *table, const planner *for_rank,
             table->claims[table->claim_count++] = (claim_plan){claim->program, part->claims[i], claim->has_eq,
                                                                .is_zero = claim->kind == CLAIM_ZERO};
     }
+    if (system->tables[given->number].evaluates_all_next_rows)
+        view_add_all_next_rows(&table->view);
     view_finish(&table->view);
     return CUBESUM_OK;
 }

@@ -53,7 +53,8 @@ static cubesum_status find_or_add_bus(cubesum_statement *statement, uint32_t *bu
     const char *copy = arena_copy_text(&statement->memory, name);
     if (!ARENA_GROW(&statement->memory, statement->system.buses, statement->system.bus_count))
         return OUT_OF_MEMORY(error);
-    statement->system.buses[statement->system.bus_count++] = (air_bus){.name = copy, .name_print = print};
+    statement->system.buses[statement->system.bus_count++] =
+        (air_bus){copy, print, .first_tag = *bus, .last_tag = 1};
     return CUBESUM_OK;
 }
 

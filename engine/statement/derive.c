@@ -82,7 +82,7 @@ static cubesum_status derive_constants(instance *self, arena *memory, cubesum_er
     return CUBESUM_OK;
 }
 
-cubesum_status derive_instance(instance *self, arena *memory, cubesum_error *error) {
+cubesum_status derive_shapes(instance *self, arena *memory, cubesum_error *error) {
     self->most_constraints = 0;
     self->has_sums = false;
     for (size_t i = 0; i < self->system->table_count; i++) {
@@ -93,7 +93,11 @@ cubesum_status derive_instance(instance *self, arena *memory, cubesum_error *err
             max_u64(self->most_constraints, table->height ? table->air->constraint_count : 0);
         self->has_sums |= table->height > 0 && table->air->sum_count > 0;
     }
-    CUBESUM_TRY(sumchecks_lay_out(self, memory, error));
-    CUBESUM_TRY(derive_constants(self, memory, error));
     return self->system->bus_count > 0 ? derive_lookups(self, memory, error) : CUBESUM_OK;
+}
+
+cubesum_status derive_instance(instance *self, arena *memory, cubesum_error *error) {
+    CUBESUM_TRY(derive_shapes(self, memory, error));
+    CUBESUM_TRY(sumchecks_lay_out(self, memory, error));
+    return derive_constants(self, memory, error);
 }

@@ -98,12 +98,17 @@ static inline const proof_layout *layout_of_today(const instance *self, unsigned
 /* derive.c. Fails where these heights and publics break a bound of the lookups. */
 cubesum_status derive_instance(instance *self, arena *memory, cubesum_error *error);
 
+/* All of that but the layouts and what is planned, for a protocol that needs neither. */
+cubesum_status derive_shapes(instance *self, arena *memory, cubesum_error *error);
+
 /* What a row adds to its bus at most, where the lookup's count is this constant. */
 cubesum_status derive_count_bound(uint64_t *bound, const field_ops *field, const air_lookup *lookup,
                                   element count, cubesum_error *error);
 
-/* sumchecks.c: the layouts. */
+/* sumchecks.c: the layouts; and one in which all claims take any skip together. */
 cubesum_status sumchecks_lay_out(instance *self, arena *memory, cubesum_error *error);
+cubesum_status sumchecks_lay_out_joint(proof_layout *layout, arena *memory, const instance *claimed,
+                                       unsigned skip, cubesum_error *error);
 
 /* skip.c. A caller with a commitment of its own opens the evaluations itself, so it gets no skip that it did
  * not name. */

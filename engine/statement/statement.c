@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { DEFAULT_POW_BITS = 16, MAX_POW_BITS = 30 };
+enum { MAX_POW_BITS = 30 };
 
 cubesum_status cubesum_statement_create(cubesum_statement **statement, cubesum_field field,
                                         cubesum_order order, cubesum_error *error) {
@@ -20,11 +20,11 @@ cubesum_status cubesum_statement_create(cubesum_statement **statement, cubesum_f
         cubesum_builder_destroy(public_names);
         return OUT_OF_MEMORY(error);
     }
-    **statement =
-        (cubesum_statement){.system = {public_names->field, order, public_names,
-                                       .lookup_pow_bits = DEFAULT_POW_BITS, .slabs = CUBESUM_DEFAULT_SLABS},
-                            .instance.system = &(*statement)->system,
-                            .min_bits = CUBESUM_DEFAULT_MIN_BITS};
+    **statement = (cubesum_statement){.system = {public_names->field, order, public_names,
+                                                 .lookup_pow_bits = CUBESUM_DEFAULT_POW_BITS,
+                                                 .slabs = CUBESUM_DEFAULT_SLABS},
+                                      .instance.system = &(*statement)->system,
+                                      .min_bits = CUBESUM_DEFAULT_MIN_BITS};
     return CUBESUM_OK;
 }
 

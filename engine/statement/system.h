@@ -18,6 +18,8 @@ typedef struct air_sum {
 typedef struct air_bus {
     const char *name;
     uint64_t name_print; /* which is quicker to compare */
+    /* A denominator weighs these before and after a tuple's values. The second is not 0. */
+    uint64_t first_tag, last_tag;
     size_t lookup_count;
     bool has_listing;
     bool is_counted; /* once the system is finished */
@@ -79,6 +81,7 @@ typedef struct air_table {
     size_t constraint_count;
     lookup_list lookups;
     uint64_t min_rows, max_rows;
+    bool evaluates_all_next_rows; /* and not only those that its claims reach */
     /* By column: of the first `marked_count`, and of all once the system is finished. */
     bool *is_witness, *is_counted;
     size_t marked_count;

@@ -26,7 +26,6 @@ cubesum_status batching_open(batching *self, arena *memory, const batching_input
     self->summed = ARENA_ARRAY(memory, const step *, plan->table_count);
     self->grids = ARENA_ARRAY(memory, grid_batching, most_grids);
     self->skips = ARENA_ARRAY(memory, skip_batching, plan->skip ? plan->claim_count : 0);
-    self->skip_eqs = ARENA_ARRAY(memory, element, plan->has_skip_eq ? plan->claim_count << plan->skip : 0);
     self->totals = ARENA_ARRAY(
         memory, element,
         max_u64(FATES * sizes->skip_line, batching_plan_total_at(sizes, false, BATCHED_ROUNDS, FATES)));
@@ -49,18 +48,14 @@ typedef struct step_batcher {
     uint64_t *sums, *total;
 } step_batcher;
 
-static element *skip_eq_of(const batching *self, const claim_prover *claim) {
-    return self->skip_eqs + ((size_t)(claim - self->tables->claims) << self->plan->skip);
-}
-
 /* Brings eq of the step before into a claim's scale. Done here, that overlaps the device's work. */
 static void scale_by_eq(const step_batcher *self, claim_prover *claim) {
     const field_ops *field = field_of(self->batch);
     const step *before = self->before;
-    if (before->is_skip && self->batch->plan->has_skip_eq)
-        claim->scale = field->mul(claim->scale, field->dot(skip_eq_of(self->batch, claim),
-                                                           self->batch->tools->driver.skip_weights,
-                                                           power_of_two(before->rounds)));
+    if (before->is_skip && claim->skip_eq)
+        claim->scale =
+            field->mul(claim->scale, field->dot(claim->skip_eq, self->batch->tools->driver.skip_weights,
+                                                power_of_two(before->rounds)));
     for (unsigned round = before->bound; !before->is_skip && round < self->due->bound; round++) {
         element z = claim->eq[bit_of_round(claim->cube->order, claim->cube->variables, round)];
         claim->scale = field->mul(claim->scale, weights_eq(field, z, self->batch->challenges[round]));
@@ -81,21 +76,14 @@ static batching_job claim_job(const step_batcher *self, const claim_prover *clai
                               !element_equal(claim->at_zero, element_zero())};
 }
 
-/* Every rank needs this, as every host may end the table. */
-static void weigh_skipped(const step_batcher *self, const claim_prover *claim) {
-    unsigned skip = self->due->rounds;
-    if (self->batch->plan->has_skip_eq)
-        weights_of_fold(field_of(self->batch), skip_eq_of(self->batch, claim), CUBESUM_LOW,
-                        hypercube_skipped(claim->cube, claim->eq, skip), skip);
-}
-
 static void add_skip(step_batcher *self, const claim_prover *claim) {
     unsigned skip = self->due->rounds;
     skip_batching *added = &self->batch->skips[self->pass->skip_count++];
-    *added = (skip_batching){claim_job(self, claim), .last_vertex = hypercube_last_vertex(claim->cube, skip),
-                             .first_coset = claim->plan->first_coset, .coset_shift = claim->plan->coset_shift,
-                             .has_eq = self->batch->plan->has_skip_eq};
-    memcpy(added->eq, hypercube_skipped(claim->cube, claim->eq, skip), skip * sizeof(element));
+    *added =
+        (skip_batching){claim_job(self, claim), .last_vertex = hypercube_last_vertex(claim->cube, skip),
+                        .first_coset = claim->plan->first_coset, .coset_shift = claim->plan->coset_shift};
+    if (claim->skip_eq)
+        added->eq = reading_preset(&self->batch->tools->reading, claim->plan->skip_eq_at);
     if (added->job.has_left_out)
         skip_left_out(claim, added->left_out);
     self->sums += skip_words(claim->plan->cosets, skip);
@@ -168,8 +156,6 @@ static void add_claim(step_batcher *self, claim_prover *claim) {
     const step *due = self->due;
     if (self->before)
         scale_by_eq(self, claim);
-    if (due->is_skip)
-        weigh_skipped(self, claim);
     if (!due->input.is_split && due->input.rows == 0)
         return;
     if (due->is_skip)

@@ -17,8 +17,7 @@ typedef struct batching {
     const step **summed; /* each table's last step with rounds, or NULL */
     grid_batching *grids;
     skip_batching *skips;
-    element *skip_eqs;   /* for each claim, what eq gives the vertices of the skipped variables */
-    size_t result_words; /* of the pass that is running */
+    size_t result_words;                       /* of the pass that is running */
     element challenges[CUBESUM_MAX_VARIABLES]; /* by round; a skip's is the first */
     element *totals;                           /* of the steps whose rounds are not over */
     /* A claim without variables left is multiplied by each later one. This is the value of all such. */

@@ -12,6 +12,16 @@ static cubesum_status open_own_rounds(claim_prover *self, arena *memory, unsigne
     return CUBESUM_OK;
 }
 
+static void weigh_skipped(claim_prover *self, const element *given) {
+    unsigned skip = self->tools->skip;
+    self->skip_eq = (element *)(self->tools->presets + self->plan->skip_eq_at);
+    if (given)
+        memcpy(self->skip_eq, given, sizeof *given << skip);
+    else
+        weights_of_fold(self->cube->field, self->skip_eq, CUBESUM_LOW,
+                        hypercube_skipped(self->cube, self->eq, skip), skip);
+}
+
 cubesum_status claim_open(claim_prover *self, arena *memory, const claim_inputs *inputs,
                           const trace_view *view, unsigned most_rounds, cubesum_error *error) {
     const claim_plan *plan = self->plan;
@@ -23,6 +33,8 @@ cubesum_status claim_open(claim_prover *self, arena *memory, const claim_inputs 
     program_claim_constants(program, self->constants, inputs);
     if (self->eq && inputs->eq) /* a caller gives none where a skip leaves eq no variable */
         memcpy(self->eq, inputs->eq, variables * sizeof(element));
+    if (self->eq && self->tools->has_skip_eq)
+        weigh_skipped(self, inputs->skip_eq);
     /* Products leave out the constant term. A program need leave out nothing unless there is padding. */
     if (plan->is_expanded || self->cube->height < power_of_two(variables))
         self->at_zero = program_claim_at_zero(program, self->tools->slots, self->constants, inputs);

@@ -16,8 +16,9 @@ typedef struct claim_plan {
     size_t term_count;
     unsigned first_coset, cosets; /* of the subgroup: a skip sums it from the first, up to so many */
     unsigned coset_shift;         /* 1 if each of those stands for the next */
-    size_t constants_at, eq_at, eq_factors_at[LOCATIONS]; /* the first two are presets */
-    size_t kept_at;                                       /* in a batched session */
+    size_t constants_at, eq_at, skip_eq_at; /* presets */
+    size_t eq_factors_at[LOCATIONS];
+    size_t kept_at; /* in a batched session */
 } claim_plan;
 
 typedef struct claim_term {
@@ -28,7 +29,7 @@ typedef struct claim_term {
 /* What the claims of a session share. */
 typedef struct claim_tools {
     unsigned skip;
-    bool is_batched;
+    bool is_batched, has_skip_eq;
     char *presets;
     element *slots;                           /* for program_evaluate */
     element inverses[CUBESUM_MAX_DEGREE + 1]; /* of the integers, up to the highest degree */
@@ -40,8 +41,9 @@ typedef struct claim_prover {
     const hypercube *cube;
     const row_pattern *patterns; /* its table's */
     element *constants, *eq;
-    element at_zero; /* what the kernels leave out of every row's value */
-    element scale;   /* eq of the bound variables; in a batched session, times the weight */
+    element *skip_eq; /* what eq gives a skip's vertices, if the session multiplies by that */
+    element at_zero;  /* what the kernels leave out of every row's value */
+    element scale;    /* eq of the bound variables; in a batched session, times the weight */
     claim_term *terms;
     element *polynomial; /* of this round */
     size_t coefficient_count;

@@ -73,6 +73,7 @@ static cubesum_status open_tools(cubesum_session *self, cubesum_error *error) {
     ARENA_TRY(tools->claims.slots, &self->memory, slots, error);
     tools->claims.skip = plan->skip;
     tools->claims.is_batched = plan->is_batched;
+    tools->claims.has_skip_eq = plan->has_skip_eq;
     tools->claims.presets = rows->presets;
     tools->has_tensor_cores = context_machine(self->context).has_tensor_cores;
     tools->memory[ON_DEVICE] =

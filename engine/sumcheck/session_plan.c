@@ -60,9 +60,13 @@ static void lay_out_host(session_plan *self, const machine *rank, size_t result_
 
 static void lay_out_device(void *plan, table_needs *needs) {
     const session_plan *self = plan;
-    table_plan_lay_out_device(&self->tables[needs->table], needs);
+    table_plan *table = &self->tables[needs->table];
+    table_plan_lay_out_device(table, needs);
+    for (size_t i = 0; self->has_skip_eq && i < table->claim_count; i++)
+        table->claims[i].skip_eq_at =
+            workspace_reserve(needs->presets, power_of_two(self->skip), sizeof(element));
     if (self->is_batched)
-        batching_plan_lay_out_kept(&self->tables[needs->table], needs->buffers);
+        batching_plan_lay_out_kept(table, needs->buffers);
 }
 
 /* Gives the words of the results, with the sums behind them that are cleared along with those. */

@@ -82,7 +82,7 @@ static selector_set selectors_of_step(const table_prover *self, const step *due)
     if (due->where == ON_DEVICE && due->rounds > 0 && self->cube.bound > 0 && plan->view.patterns.count > 0)
         backend_upload(self->tools->reading.context->main, patterns, self->patterns,
                        patterns_bytes(&plan->view.patterns));
-    return view_selectors(&self->cube, step_folded(due), patterns);
+    return view_selectors(&plan->view, &self->cube, step_folded(due), patterns);
 }
 
 table_pass table_step_pass(table_prover *self, const round_job *job) {

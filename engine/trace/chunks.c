@@ -33,10 +33,12 @@ static uint64_t rows_below(const chunk *piece, uint64_t row) {
 }
 
 void chunk_narrow_selectors(const chunk *piece, selector_set *selectors) {
+    chunk in_first_copy = *piece;
+    in_first_copy.window.first &= ~selectors->copy_bits;
     selectors->window = piece->window;
     for (unsigned i = 0; i < SELECTOR_COUNT; i++) {
-        selectors->rows_before[i] = rows_below(piece, selectors->rows_before[i]);
-        selectors->rows_through[i] = rows_below(piece, selectors->rows_through[i]);
+        selectors->rows_before[i] = rows_below(&in_first_copy, selectors->rows_before[i]);
+        selectors->rows_through[i] = rows_below(&in_first_copy, selectors->rows_through[i]);
     }
 }
 

@@ -97,20 +97,21 @@ table_pass reading_row_pass(const reading *self, size_t table, const chunk *piec
     const reader *rows = &self->readers[table];
     shard all = rows->view->shard;
     hypercube cube = view_hypercube(rows->view);
-    table_pass pass = {.kind = kind,
-                       .columns = rows->unfolded,
-                       .fold = shard_subcubes(piece->rows, 0),
-                       .look = shard_subcubes(piece->rows, 0),
-                       .rest = all.map,
-                       .rest_variables = all.variables,
-                       .next_places = rows->next_places,
-                       .selectors = view_selectors(&cube, all, reading_preset(self, rows->plan->patterns_at)),
-                       .claims = claims,
-                       .claim_count = count,
-                       .always_runs_compiled = self->context->tuning.always_runs_compiled,
-                       .saw_bad_word = reading_flag(self, table),
-                       .scratch = reading_buffer(self, self->plan->scratch_at),
-                       .scratch_bytes = self->plan->scratch_bytes};
+    table_pass pass = {
+        .kind = kind,
+        .columns = rows->unfolded,
+        .fold = shard_subcubes(piece->rows, 0),
+        .look = shard_subcubes(piece->rows, 0),
+        .rest = all.map,
+        .rest_variables = all.variables,
+        .next_places = rows->next_places,
+        .selectors = view_selectors(rows->view, &cube, all, reading_preset(self, rows->plan->patterns_at)),
+        .claims = claims,
+        .claim_count = count,
+        .always_runs_compiled = self->context->tuning.always_runs_compiled,
+        .saw_bad_word = reading_flag(self, table),
+        .scratch = reading_buffer(self, self->plan->scratch_at),
+        .scratch_bytes = self->plan->scratch_bytes};
     pass.rest.first = row_map_at(all.map, piece->window.first);
     chunk_narrow_selectors(piece, &pass.selectors);
     return pass;

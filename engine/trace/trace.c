@@ -119,6 +119,23 @@ cubesum_status trace_load(cubesum_context *context, arena *memory, trace *self, 
     return backend_status(context->main, error);
 }
 
+/* So short a table is not split, and so its copies have the same owner. */
+cubesum_status trace_repeat(cubesum_context *context, arena *memory, trace *self, unsigned skip,
+                            cubesum_error *error) {
+    if (self->shard.height == 0 || self->shard.variables >= skip)
+        return CUBESUM_OK;
+    const trace once = *self;
+    const cubesum_comm *comm = context->comm;
+    self->shard = shard_of_rank(CUBESUM_LOW, power_of_two(skip), skip, comm->rank, comm->ranks);
+    self->copy_bits = skip - once.shard.variables;
+    self->copy_bytes = 0;
+    uint64_t rows = self->shard.rows;
+    char *block;
+    CUBESUM_TRY(workspace_take(context, memory, &block, trace_buffer_bytes(self, rows), error));
+    CUBESUM_TRY(trace_in_buffer(context, memory, self, block, rows, error));
+    return trace_copy(context, self, 0, &once, (row_map){0, once.shard.height, 0}, rows, error);
+}
+
 size_t trace_buffer_bytes(const trace *self, uint64_t rows) {
     return lay_out_copies(self, NULL, NULL, rows, CUBESUM_HOST, true);
 }

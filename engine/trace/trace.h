@@ -15,8 +15,24 @@ typedef struct trace {
     size_t source_count;
     uint32_t column_count;
     size_t row_bytes;
-    size_t copy_bytes; /* that a job must load before it reads all rows in place */
+    size_t copy_bytes;  /* that a job must load before it reads all rows in place */
+    unsigned copy_bits; /* it is 2^this copies of a shorter table */
 } trace;
+
+static inline uint64_t trace_distinct_rows(const trace *self) {
+    return self->shard.height >> self->copy_bits;
+}
+
+/* The part of a lookup's count that each copy of a row has. */
+static inline element trace_count_share(const trace *self) {
+    return self->field->inverse(self->field->from_integer(power_of_two(self->copy_bits)));
+}
+
+/* For sorting: the one with more distinct rows comes first, and else that with the lower number. */
+static inline int trace_compare_heights(const trace *a, const trace *b) {
+    uint64_t of_a = trace_distinct_rows(a), of_b = trace_distinct_rows(b);
+    return of_a != of_b ? (of_a < of_b) - (of_a > of_b) : (a->number > b->number) - (a->number < b->number);
+}
 
 /* Starts with the members before "Described", and the rest zeroed. Checks `count` sources from index `first`
  * of the caller's array. Reads no column. */
@@ -28,6 +44,12 @@ trace trace_on_machine(trace self, const machine *rank);
 
 /* Makes the copies, which last as long as `memory`. From then on every source is read in place. */
 cubesum_status trace_load(cubesum_context *context, arena *memory, trace *self, cubesum_error *error);
+
+/* Repeats a table in low order, whose height is a power of two, until it has the variables of a skip. Its
+ * selectors repeat too, and each count of its lookups is shared among the copies. It must have no patterns.
+ * The rows are loaded, and last as long as `memory`. */
+cubesum_status trace_repeat(cubesum_context *context, arena *memory, trace *self, unsigned skip,
+                            cubesum_error *error);
 
 /* An aligned buffer for `rows` of the table's rows: its size, and the loaded trace that lies there. */
 size_t trace_buffer_bytes(const trace *self, uint64_t rows);

@@ -60,6 +60,8 @@ cubesum_status view_add_program(trace_view *self, const cubesum_program *program
     return CUBESUM_OK;
 }
 
+void view_add_all_next_rows(trace_view *self) { program_mark_all_next(self->next_places, self->width); }
+
 void view_finish(trace_view *self) {
     self->next_count = program_place_next(self->next_places, self->width);
     for (uint32_t i = 0; i < self->trace->column_count; i++) {
@@ -86,15 +88,20 @@ static void place(selector_set *set, cubesum_selector selector, shard folded, ui
     set->rows_through[selector] = shard_rows_below(folded, row + 1);
 }
 
-selector_set view_selectors(const hypercube *cube, shard folded, const row_pattern *patterns) {
+selector_set view_selectors(const trace_view *self, const hypercube *cube, shard folded,
+                            const row_pattern *patterns) {
     _Static_assert(LAST_ROW_SELECTOR == (int)CUBESUM_IS_LAST,
                    "the kernels find the last row by its selector");
-    selector_set set = {.patterns = patterns, .window = {0, 1, 1}, .map = folded.map};
+    selector_set set = {.copy_bits = (cube->height - trace_distinct_rows(self->trace)) >> cube->bound,
+                        .patterns = patterns,
+                        .window = {0, 1, 1},
+                        .map = folded.map};
+    uint64_t last_row = hypercube_last_row(cube) & ~set.copy_bits;
     bool is_low = cube->order == CUBESUM_LOW;
     element before = is_low ? cube->field->one : cube->field->add(cube->below_last, cube->last);
     place(&set, CUBESUM_IS_FIRST, folded, 0, (selector_values){.at = cube->first});
-    place(&set, CUBESUM_IS_LAST, folded, hypercube_last_row(cube), (selector_values){.at = cube->last});
-    place(&set, CUBESUM_IS_TRANSITION, folded, hypercube_last_row(cube),
+    place(&set, CUBESUM_IS_LAST, folded, last_row, (selector_values){.at = cube->last});
+    place(&set, CUBESUM_IS_TRANSITION, folded, last_row,
           (selector_values){before, cube->below_last, is_low ? element_zero() : cube->below_last});
     return set;
 }

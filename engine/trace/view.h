@@ -18,10 +18,12 @@ typedef struct trace_view {
     arena *memory;
 } trace_view;
 
-/* After starting come its programs, which adding checks, and then finishing. */
+/* After starting come its programs, which adding checks; maybe the next rows that none of them reads; and
+ * then finishing. */
 cubesum_status view_start(trace_view *self, const planner *for_rank, const trace *rows, unsigned variables,
                           cubesum_error *error);
 cubesum_status view_add_program(trace_view *self, const cubesum_program *program, cubesum_error *error);
+void view_add_all_next_rows(trace_view *self);
 void view_finish(trace_view *self);
 
 /* All three, for a program that may be NULL. */
@@ -34,7 +36,8 @@ static inline hypercube view_hypercube(const trace_view *self) {
 
 /* On the rank's rows, folded by the variables that `cube` has bound. So are the `patterns`, which lie where
  * the kernels read them. */
-selector_set view_selectors(const hypercube *cube, shard folded, const row_pattern *patterns);
+selector_set view_selectors(const trace_view *self, const hypercube *cube, shard folded,
+                            const row_pattern *patterns);
 
 /* Dense columns that are like some of the view's, from `first` on. This gives the
  * bytes that they take, and describes them in `list`, in internal form, unless that is NULL. */

@@ -29,9 +29,13 @@ cubesum_status lookups_draw_weights(channel *self, tuple_weights *drawn, cubesum
     return CUBESUM_OK;
 }
 
-element lookups_offset(const field_ops *field, const tuple_weights *drawn, const air_lookup *lookup) {
-    return field->add(field->add(drawn->gamma, field->from_integer(lookup->bus)),
-                      drawn->powers[lookup->value_count + 1]);
+element lookups_offset(const constraint_system *system, const tuple_weights *drawn,
+                       const air_lookup *lookup) {
+    const field_ops *field = system->field;
+    const air_bus *bus = &system->buses[lookup->bus];
+    element tags[] = {field->from_integer(bus->first_tag), field->from_integer(bus->last_tag)};
+    element weights[] = {drawn->powers[0], drawn->powers[lookup->value_count + 1]};
+    return field->add(drawn->gamma, field->dot(tags, weights, 2));
 }
 
 /* Hands an output's weight on to its atoms. */
@@ -45,6 +49,15 @@ static void weigh_atoms(const field_ops *field, element *weights, const affine_f
     }
 }
 
+void lookups_weigh_atoms(const field_ops *field, element *weights, const lookup_list *list,
+                         const air_lookup *lookup, const tuple_weights *drawn,
+                         const element fraction[FRACTION_VALUES]) {
+    for (uint32_t i = 0; i < lookup->value_count; i++)
+        weigh_atoms(field, weights, &list->forms, lookup->first_output + i,
+                    field->mul(fraction[1], drawn->powers[i + 1]));
+    weigh_atoms(field, weights, &list->forms, lookup->first_output + lookup->value_count, fraction[0]);
+}
+
 /* A denominator is 1, plus on real rows its offset less 1, plus its values' part, which alone is claimed. */
 static cubesum_status draw_claim(channel *self, size_t tree, const tuple_weights *drawn,
                                  const tree_claim *end, element delta, cubesum_error *error) {
@@ -55,18 +68,13 @@ static cubesum_status draw_claim(channel *self, size_t tree, const tuple_weights
     size_t claim = self->instance->tree_claims[tree];
     unsigned lookup_bits = variables_of(list->count);
     element *weights;
-    ARENA_TRY(weights, self->memory,
-              list->forms.atom_count + power_of_two(lookup_bits) + lookups_power_count(list), error);
-    element *eq = weights + list->forms.atom_count, *of_values = eq + power_of_two(lookup_bits),
-            offsets = element_zero();
+    ARENA_TRY(weights, self->memory, list->forms.atom_count + power_of_two(lookup_bits), error);
+    element *eq = weights + list->forms.atom_count, offsets = element_zero();
     weights_of_fold(field, eq, CUBESUM_LOW, end->point + table->variables, lookup_bits);
     for (const air_lookup *lookup = list->items; lookup < list->items + list->count; lookup++, eq++) {
-        field->scale(of_values, drawn->powers + 1, field->mul(*eq, delta), lookup->value_count);
-        for (uint32_t k = 0; k < lookup->value_count; k++)
-            weigh_atoms(field, weights, &list->forms, lookup->first_output + k, of_values[k]);
-        weigh_atoms(field, weights, &list->forms, lookup->first_output + lookup->value_count, *eq);
+        lookups_weigh_atoms(field, weights, list, lookup, drawn, (element[]){*eq, field->mul(*eq, delta)});
         offsets = field->add(offsets,
-                             field->mul(*eq, field->sub(lookups_offset(field, drawn, lookup), field->one)));
+                             field->mul(*eq, field->sub(lookups_offset(system, drawn, lookup), field->one)));
     }
     bit_weights bits[CUBESUM_MAX_VARIABLES];
     for (unsigned round = 0; round < table->variables; round++)

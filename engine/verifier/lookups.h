@@ -10,7 +10,8 @@ static inline const instance_table *lookups_table(const instance *claimed, size_
 
 /* What makes a tuple a denominator. */
 typedef struct tuple_weights {
-    element *powers; /* of beta, from the power 0 on, as far as any lookup needs them */
+    element *
+        powers; /* of a bus's first tag, a tuple's values and the last tag, as far as any lookup needs them */
     element gamma;
 } tuple_weights;
 
@@ -22,7 +23,13 @@ void lookups_sample_weights(tuple_weights *drawn, const instance *claimed, cubes
 cubesum_status lookups_draw_weights(channel *self, tuple_weights *drawn, cubesum_error *error);
 
 /* The part of a lookup's denominator that is not its values'. */
-element lookups_offset(const field_ops *field, const tuple_weights *drawn, const air_lookup *lookup);
+element lookups_offset(const constraint_system *system, const tuple_weights *drawn, const air_lookup *lookup);
+
+/* Adds to the weights of the list's atoms, so that a leaf claim has the lookup's count times the first of
+ * `fraction`, and its values' part of the denominator times the second. */
+void lookups_weigh_atoms(const field_ops *field, element *weights, const lookup_list *list,
+                         const air_lookup *lookup, const tuple_weights *drawn,
+                         const element fraction[FRACTION_VALUES]);
 
 /* After the GKR, which ended in one of these for each tree: what the sumcheck then has to show. */
 cubesum_status lookups_draw_claims(channel *self, const tuple_weights *drawn, const tree_claim *ends,

@@ -11,6 +11,7 @@ CUBESUM_BEGIN_DECLARATIONS
 #define CUBESUM_MAX_STATEMENT_COLUMNS (1 << 22)
 
 #define CUBESUM_DEFAULT_MIN_BITS 100
+#define CUBESUM_DEFAULT_POW_BITS 16
 
 typedef struct cubesum_statement cubesum_statement;
 

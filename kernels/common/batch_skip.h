@@ -44,11 +44,7 @@ INLINE ext skip_value(const skip_batching *self, unsigned bits, unsigned row, un
         return self->job.has_left_out
                    ? self->left_out[(vertex >= self->last_vertex) + (vertex > self->last_vertex)]
                    : element_zero();
-    ext value = self->job.weight;
-    for (unsigned bit = 0; self->has_eq && bit < bits; bit++)
-        value =
-            ext_mul(value, vertex >> bit & 1 ? self->eq[bit] : ext_sub(ext_from_base(FP_ONE), self->eq[bit]));
-    return value;
+    return self->eq ? ext_mul(self->job.weight, self->eq[vertex]) : self->job.weight;
 }
 
 /* The inverse transform of each row but for its scale, from bit-reversed order to the natural one. */
@@ -91,7 +87,7 @@ INLINE void join_cosets(const skip_batching *self, ext *values, unsigned index, 
 INLINE void batch_skip(const skip_batching *self, skip_space *space, const skip_tools *tools, team threads) {
     const batching_job *job = &self->job;
     unsigned bits = tools->bits, size = 1u << bits, count = job->degree << bits;
-    unsigned factor_count = self->has_eq ? size : 1;
+    unsigned factor_count = self->eq ? size : 1;
     ext *values = space->values;
     TEAM_FOR(i, count + 2 * size, threads)
         values[i] = skip_value(self, bits, i >> bits, reverse_bits(i, bits));

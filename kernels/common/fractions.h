@@ -73,7 +73,8 @@ INLINE ext padding_weight(const subcube_split *fold, const ext_factor *weights, 
 }
 
 INLINE ext *folded_numerator(const layer_job *job, uint32_t index, uint64_t parent, unsigned child) {
-    return stored_numerators(job->to, index) + (row_map_at(job->place, parent) << job->children.bits) + child;
+    uint64_t row = index * job->column_parents + row_map_at(job->place, parent);
+    return stored_numerators(job->to, job->column_parents ? 0 : index) + (row << job->children.bits) + child;
 }
 
 /* The numerator or the denominator of a node of a job's fold. */
@@ -103,6 +104,11 @@ INLINE void join_bundle(const layer_job *job, const ext_factor *weights, uint64_
             ? folded_part(job, weights, (uint32_t)index, row,
                           (unsigned)(node - (parent << job->children.bits)), is_denominator)
             : ext_from_base(is_denominator ? FP_ONE : 0);
+}
+
+/* That of a subcube in the whole tree. */
+INLINE uint64_t index_of_subcube(const layer_job *job, uint32_t index, uint64_t subcube) {
+    return (job->first_column + index) << job->rest_variables | row_map_at(job->rest, subcube);
 }
 
 INLINE ext eq_of_bit(const layer_job *job, const ext *point, uint64_t index, unsigned bit) {

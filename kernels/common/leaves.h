@@ -35,6 +35,7 @@ INLINE bound_term bind_term(const leaf_job *job, leaf_term term) {
     column source = term.column < job->column_count
                         ? job->columns[term.column]
                         : column_of_run(&job->computed, term.column - job->column_count);
+    source.data += job->first_row * source.stride;
     fp factor = source.is_canonical ? fp_from_canonical((fp)term.factor) : (fp)term.factor;
     bound_term bound = {ext_scale(job->powers[term.power], factor), source};
     return bound;

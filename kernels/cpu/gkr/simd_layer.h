@@ -102,8 +102,7 @@ static void add_point(layer_sums *self, unsigned point) {
 
 static void add_subcubes(layer_sums *self, uint32_t index, strip subcubes) {
     const layer_job *job = self->task->job;
-    ext eq =
-        eq_of_strip(self, (uint64_t)index << job->rest_variables | row_map_at(job->rest, subcubes.first));
+    ext eq = eq_of_strip(self, index_of_subcube(job, index, subcubes.first));
     const layer_sweep *s = self->task->sweep;
     ext_factor weights[] = {ext_prepare(ext_mul(eq, weight_of_column(s, job, index, false))),
                             ext_prepare(ext_mul(ext_add(eq, eq), weight_of_column(s, job, index, true)))};

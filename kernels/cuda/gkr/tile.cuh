@@ -123,9 +123,8 @@ struct tile_run {
         const layer_job *job = &tiled.job;
         tile_place at = place_of(own_tile);
         fraction own = {weight_of_column(s, job, at.index, false), weight_of_column(s, job, at.index, true)};
-        uint64_t subcube = row_map_at(job->rest, (at.tile << tiled.subcube_bits) - tiled.lead);
-        ext eq = eq_of_bits(job, s->point, (uint64_t)at.index << job->rest_variables | subcube,
-                            subcube_variables(), s->variables);
+        uint64_t subcube = index_of_subcube(job, at.index, (at.tile << tiled.subcube_bits) - tiled.lead);
+        ext eq = eq_of_bits(job, s->point, subcube, subcube_variables(), s->variables);
         return {ext_mul(eq, own.numerator), ext_mul(eq, own.denominator)};
     }
 
