@@ -22,7 +22,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-ENGINE = "base math air statement verifier runtime trace sumcheck toolkit logup commit prover"
+ENGINE = "base math air statement verifier runtime trace sumcheck toolkit logup commit prover openvm"
 LAYERS = ["include/cubesum", "kernels", "comm", *(f"engine/{name}" for name in ENGINE.split()), "launch"]
 BACK_ENDS = ["kernels/cpu", "kernels/cuda"]
 SUFFIXES = {".c", ".h", ".cu", ".cuh"}

@@ -24,6 +24,7 @@
 #include "multilinear.h"
 #include "multiplicities.h"
 #include "ntt.h"
+#include "openvm.h"
 #include "proof.h"
 #include "reduce.h"
 #include "session.h"

@@ -6,12 +6,14 @@ pub const CUBESUM_MAX_SKIP: u32 = 6;
 pub const CUBESUM_DIGEST_BYTES: u32 = 32;
 pub const CUBESUM_DEFAULT_SLABS: u32 = 16;
 pub const CUBESUM_MAX_SLABS: u32 = 256;
+pub const CUBESUM_MAX_SPONGE_WORDS: u32 = 16;
 pub const CUBESUM_MAX_DEGREE: u32 = 32;
 pub const CUBESUM_MAX_COLUMNS: u32 = 1048576;
 pub const CUBESUM_MAX_PERIOD: u32 = 65536;
 pub const CUBESUM_MAX_ROUND_COEFFICIENTS: u32 = 34;
 pub const CUBESUM_MAX_STATEMENT_COLUMNS: u32 = 4194304;
 pub const CUBESUM_DEFAULT_MIN_BITS: u32 = 100;
+pub const CUBESUM_DEFAULT_POW_BITS: u32 = 16;
 pub const CUBESUM_MAX_CHALLENGES: u32 = 80;
 pub const CUBESUM_OK: cubesum_status = 0;
 pub const CUBESUM_REJECTED: cubesum_status = 1;
@@ -419,6 +421,21 @@ pub struct cubesum_transcript {
 pub const CUBESUM_SPONGE_DEFAULT: cubesum_sponge = 0;
 pub const CUBESUM_SPONGE_LEGACY: cubesum_sponge = 1;
 pub type cubesum_sponge = std::ffi::c_uint;
+#[repr(C)]
+pub struct cubesum_sponge_state {
+    pub words: [u64; 16usize],
+    pub pending: std::ffi::c_uint,
+    pub available: std::ffi::c_uint,
+}
+impl Default for cubesum_sponge_state {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
 extern "C" {
     pub fn cubesum_transcript_create(
         transcript: *mut *mut cubesum_transcript,
@@ -429,6 +446,16 @@ extern "C" {
 }
 extern "C" {
     pub fn cubesum_transcript_destroy(transcript: *mut cubesum_transcript);
+}
+extern "C" {
+    pub fn cubesum_transcript_state(transcript: *const cubesum_transcript) -> cubesum_sponge_state;
+}
+extern "C" {
+    pub fn cubesum_transcript_set_state(
+        transcript: *mut cubesum_transcript,
+        state: *const cubesum_sponge_state,
+        error: *mut cubesum_error,
+    ) -> cubesum_status;
 }
 extern "C" {
     pub fn cubesum_transcript_observe(
@@ -1467,6 +1494,187 @@ extern "C" {
         config: *const cubesum_ntt_config,
         error: *mut cubesum_error,
     ) -> cubesum_status;
+}
+#[repr(C)]
+pub struct cubesum_openvm_key {
+    _unused: [u8; 0],
+}
+pub const CUBESUM_OPENVM_CONSTANT: cubesum_openvm_op = 0;
+pub const CUBESUM_OPENVM_PUBLIC: cubesum_openvm_op = 1;
+pub const CUBESUM_OPENVM_PREPROCESSED: cubesum_openvm_op = 2;
+pub const CUBESUM_OPENVM_MAIN: cubesum_openvm_op = 3;
+pub const CUBESUM_OPENVM_IS_FIRST_ROW: cubesum_openvm_op = 4;
+pub const CUBESUM_OPENVM_IS_LAST_ROW: cubesum_openvm_op = 5;
+pub const CUBESUM_OPENVM_IS_TRANSITION: cubesum_openvm_op = 6;
+pub const CUBESUM_OPENVM_ADD: cubesum_openvm_op = 7;
+pub const CUBESUM_OPENVM_SUB: cubesum_openvm_op = 8;
+pub const CUBESUM_OPENVM_MUL: cubesum_openvm_op = 9;
+pub const CUBESUM_OPENVM_NEG: cubesum_openvm_op = 10;
+pub type cubesum_openvm_op = std::ffi::c_uint;
+#[repr(C)]
+pub struct cubesum_openvm_node {
+    pub op: cubesum_openvm_op,
+    pub a: u32,
+    pub b: u32,
+    pub offset: u32,
+}
+impl Default for cubesum_openvm_node {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+pub struct cubesum_openvm_interaction {
+    pub size: usize,
+    pub message: *const u32,
+    pub message_length: usize,
+    pub count: u32,
+    pub bus_index: u16,
+    pub __bindgen_padding_0: [u8; 2usize],
+}
+impl Default for cubesum_openvm_interaction {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+pub struct cubesum_openvm_air {
+    pub size: usize,
+    pub preprocessed_width: usize,
+    pub cached_widths: *const usize,
+    pub cached_count: usize,
+    pub common_width: usize,
+    pub public_count: usize,
+    pub need_rot: bool,
+    pub __bindgen_padding_0: [u8; 7usize],
+    pub nodes: *const cubesum_openvm_node,
+    pub node_count: usize,
+    pub constraints: *const u32,
+    pub constraint_count: usize,
+    pub interactions: *const cubesum_openvm_interaction,
+    pub interaction_count: usize,
+}
+impl Default for cubesum_openvm_air {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+pub struct cubesum_openvm_config {
+    pub size: usize,
+    pub l_skip: std::ffi::c_uint,
+    pub max_constraint_degree: std::ffi::c_uint,
+    pub logup_pow_bits: std::ffi::c_uint,
+    pub __bindgen_padding_0: [u8; 4usize],
+    pub airs: *const cubesum_openvm_air,
+    pub air_count: usize,
+}
+impl Default for cubesum_openvm_config {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+pub struct cubesum_openvm_trace {
+    pub size: usize,
+    pub air_id: usize,
+    pub height: u64,
+    pub sources: *const cubesum_source,
+    pub source_count: usize,
+    pub public_values: *const u64,
+    pub public_count: usize,
+}
+impl Default for cubesum_openvm_trace {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+pub struct cubesum_openvm_air_proof {
+    pub air_id: usize,
+    pub numerator_term: cubesum_value,
+    pub denominator_term: cubesum_value,
+    pub column_openings: *const cubesum_value,
+    pub opening_count: usize,
+}
+impl Default for cubesum_openvm_air_proof {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+#[repr(C)]
+pub struct cubesum_openvm_proof {
+    pub logup_pow_witness: u64,
+    pub q0_claim: cubesum_value,
+    pub claims_per_layer: *const cubesum_value,
+    pub sumcheck_polys: *const cubesum_value,
+    pub layer_count: usize,
+    pub airs: *const *const cubesum_openvm_air_proof,
+    pub air_count: usize,
+    pub univariate_round_coeffs: *const cubesum_value,
+    pub univariate_count: usize,
+    pub sumcheck_round_polys: *const cubesum_value,
+    pub round_count: usize,
+    pub round_values: usize,
+    pub r: *const cubesum_value,
+    pub sponge: cubesum_sponge_state,
+}
+impl Default for cubesum_openvm_proof {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
+extern "C" {
+    pub fn cubesum_openvm_key_create(
+        key: *mut *mut cubesum_openvm_key,
+        config: *const cubesum_openvm_config,
+        error: *mut cubesum_error,
+    ) -> cubesum_status;
+}
+extern "C" {
+    pub fn cubesum_openvm_key_destroy(key: *mut cubesum_openvm_key);
+}
+extern "C" {
+    pub fn cubesum_openvm_prove(
+        context: *mut cubesum_context,
+        proof: *mut *mut cubesum_openvm_proof,
+        key: *const cubesum_openvm_key,
+        traces: *const cubesum_openvm_trace,
+        trace_count: usize,
+        sponge: *const cubesum_sponge_state,
+        error: *mut cubesum_error,
+    ) -> cubesum_status;
+}
+extern "C" {
+    pub fn cubesum_openvm_proof_destroy(proof: *mut cubesum_openvm_proof);
 }
 pub const CUBESUM_SUM: cubesum_operation = 0;
 pub const CUBESUM_PRODUCT: cubesum_operation = 1;
