@@ -16,13 +16,21 @@ static job self;
 static void give_up(const cubesum_error *error) { job_abort(&self, error); }
 
 static cubesum_status run(cubesum_error *error) {
-    static command *const commands[COMMANDS] = {
-        [PROVE] = command_prove,     [CHECK] = command_check,   [KEYGEN] = command_keygen,
-        [VERIFY] = command_verify,   [ROUNDS] = command_rounds, [INSPECT] = command_inspect,
-        [COMPILE] = command_compile, [BENCH] = command_bench,   [PLAN] = command_plan,
-        [DOCTOR] = command_doctor};
+    static command *const commands[COMMANDS] = {[PROVE] = command_prove,
+                                                [CHECK] = command_check,
+                                                [KEYGEN] = command_keygen,
+                                                [VERIFY] = command_verify,
+                                                [ROUNDS] = command_rounds,
+                                                [INSPECT] = command_inspect,
+                                                [COMPILE] = command_compile,
+                                                [BENCH] = command_bench,
+                                                [PLAN] = command_plan,
+                                                [DOCTOR] = command_doctor,
+                                                [OPENVM_PROVE] = command_openvm_prove,
+                                                [OPENVM_IMPORT] = command_openvm_import,
+                                                [OPENVM_BENCH] = command_openvm_bench};
     if (self.options.command == HELP)
-        options_print_help(self.options.operands[0]);
+        options_print_help(self.options.operands);
     else if (self.options.command == VERSION)
         printf("cubesum %s\n", cubesum_version());
     else

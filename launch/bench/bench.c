@@ -4,11 +4,9 @@
 #include "engine/trace/reading.h"
 #include "kernels/base/clock.h"
 #include "subjects.h"
+#include "timing.h"
 
-#include <stdlib.h>
-
-/* A GPU's short runs are noisy and cheap, so small statements get more of them. */
-enum { FEW_RUNS = 9, MANY_RUNS = 99, SMALL_STATEMENT_BYTES = 64 << 20 };
+enum { SMALL_STATEMENT_BYTES = 64 << 20 };
 
 static const subject *const subjects[] = {[BENCH_STATEMENT] = &statement_subject,
                                           [BENCH_FRACTIONS] = &fractions_subject,
@@ -16,21 +14,6 @@ static const subject *const subjects[] = {[BENCH_STATEMENT] = &statement_subject
                                           [BENCH_REDUCE] = &reduce_subject};
 
 const subject *bench_subject_of(bench_subject which) { return subjects[which]; }
-
-typedef struct timing {
-    double ms;
-    activity_times parts;
-} timing;
-
-static int ascending(const void *a, const void *b) {
-    double x = ((const timing *)a)->ms, y = ((const timing *)b)->ms;
-    return (x > y) - (x < y);
-}
-
-static timing median(timing *times, unsigned runs) {
-    qsort(times, runs, sizeof *times, ascending);
-    return times[runs / 2];
-}
 
 static size_t table_count(const bench_setup *job) { return job->plan.inputs.instance->system->table_count; }
 
@@ -119,10 +102,10 @@ static cubesum_status time_runs(const bench_setup *job, const subject *timed, be
     for (unsigned run = 0; run < runs; run++)
         CUBESUM_TRY(time_proof(job, timed, &proofs[run], first, error));
     CUBESUM_TRY(time_reads(job, reads, runs, error));
-    timing middle = median(proofs, runs);
+    timing middle = timing_median(proofs, runs);
     result->ms = middle.ms;
     result->parts = middle.parts;
-    result->read_ms = median(reads, runs).ms;
+    result->read_ms = timing_median(reads, runs).ms;
     return CUBESUM_OK;
 }
 

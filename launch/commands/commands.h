@@ -12,7 +12,8 @@
 typedef cubesum_status command(job *self, cubesum_error *error);
 
 command command_prove, command_check, command_keygen, command_verify, command_rounds, command_inspect,
-    command_compile, command_bench, command_replay, command_plan, command_doctor;
+    command_compile, command_bench, command_replay, command_plan, command_doctor, command_openvm_prove,
+    command_openvm_import, command_openvm_bench;
 
 /* Adds to a report what the job ran on. */
 static inline json_t *with_machine(json_t *report, const cubesum_context_info *info) {

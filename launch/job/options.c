@@ -9,6 +9,10 @@
 
 #define STATEMENT "  STATEMENT  a JSON file that names tables, and makes claims about them\n"
 #define PROOF "  PROOF      the file of a proof\n"
+#define VK_AND_CASE                                                                                          \
+    "  VK         OpenVM's verifying key, as serde_json writes it\n"                                         \
+    "  CASE       a JSON file that names the AIRs' traces, with their publics and the sponge\n"
+#define GROUP "openvm"
 #define WORKLOAD "  WORKLOAD   product-ext, product-mixed, product-base, r1cs"
 
 static const struct {
@@ -35,10 +39,20 @@ static const struct {
     [PLAN] = {"plan", " STATEMENT | WORKLOAD --vars N", 1, "Predict memory, collectives and time.",
               STATEMENT WORKLOAD " or logup\n"},
     [DOCTOR] = {"doctor", "", 0, "Check the machine or cluster.", NULL},
+    [OPENVM_PROVE] = {GROUP " prove", " VK CASE", 2, "Print the messages of OpenVM's constraint phase.",
+                      VK_AND_CASE},
+    [OPENVM_IMPORT] = {GROUP " import", " VK CASE -o STATEMENT", 2, "Write OpenVM's AIRs as a statement.",
+                       VK_AND_CASE},
+    [OPENVM_BENCH] = {GROUP " bench", " VK CASE", 2, "Time that phase, from traces in memory.", VK_AND_CASE},
 };
 
 /* Sets of commands. Every command accepts the options of JOBS, so that a script can pass them to any. */
-enum { ALL = ~0, JOBS = ~(1 << HELP | 1 << VERSION | 1 << INSPECT), TRIALS = 1 << BENCH | 1 << PLAN };
+enum {
+    ALL = ~0,
+    JOBS = ~(1 << HELP | 1 << VERSION | 1 << INSPECT),
+    TRIALS = 1 << BENCH | 1 << PLAN,
+    WRITERS = 1 << PROVE | 1 << KEYGEN | 1 << OPENVM_IMPORT
+};
 
 typedef enum value_kind {
     TEXT,
@@ -69,8 +83,8 @@ typedef struct option_row {
 #define MOST_ROWS ((uint64_t)1 << CUBESUM_MAX_VARIABLES)
 
 static const option_row rows[] = {
-    {"--output", "FILE", 1 << PROVE | 1 << KEYGEN, "where to write the proof, the proofs or the key",
-     INTO(output, TEXT), .letter = 'o'},
+    {"--output", "FILE", WRITERS, "where to write the proofs, the key or the statement", INTO(output, TEXT),
+     .letter = 'o'},
     {"--key", "KEY", 1 << PROVE | 1 << VERIFY, "the statement's verifying key, from keygen", INTO(key, TEXT)},
     {"--publics", "FILE", 1 << VERIFY, "a JSON object with the value of each public of the key",
      INTO(publics, TEXT)},
@@ -115,6 +129,8 @@ static const option_row rows[] = {
 /* getopt_long returns OPERAND, an option's letter, or FIRST_ROW plus its row. */
 enum { ROWS = sizeof rows / sizeof *rows, OPERAND = 1, FIRST_ROW = 256 };
 
+enum { COMMAND_BYTES = 201 };
+
 /* COMMANDS if there is none of that name. */
 static command_id find_command(const char *name, suggestion *near) {
     command_id id = 0;
@@ -124,8 +140,17 @@ static command_id find_command(const char *name, suggestion *near) {
     return id;
 }
 
-void options_print_help(const char *topic) {
-    command_id id = topic ? find_command(topic, &(suggestion){0}) : HELP;
+/* The commands for OpenVM have two words. Gives how many the name takes. */
+static size_t spell_command(char *name, size_t size, const char *const *words) {
+    bool has_two = words[0] && words[1] && strcmp(words[0], GROUP) == 0;
+    snprintf(name, size, "%s%s", has_two ? GROUP " " : "", words[0] ? words[has_two] : "");
+    return 1 + has_two;
+}
+
+void options_print_help(const char *const *topic) {
+    char name[COMMAND_BYTES];
+    spell_command(name, sizeof name, topic);
+    command_id id = find_command(name, &(suggestion){0});
     if (id < PROVE || id == COMMANDS) {
         id = HELP;
         puts("cubesum proves sums, constraints and lookups over tables, on GPUs or CPUs.\n"
@@ -215,25 +240,42 @@ typedef struct line {
 
 static void add_word(line *seen, const char *word) { seen->words[seen->word_count++] = word; }
 
-/* An option that not every command accepts belongs to one or two. */
 static cubesum_status refuse_for_command(const option_row *row, cubesum_error *error) {
-    unsigned owners = (unsigned)row->commands, second = owners & (owners - 1);
-    return BAD_INPUT(error, "%s is an option of %s%s%s only", row->name, commands[__builtin_ctz(owners)].name,
-                     second ? " and " : "", second ? commands[__builtin_ctz(second)].name : "");
+    char owners[128] = "";
+    for (unsigned left = (unsigned)row->commands; left; left &= left - 1) {
+        size_t length = strlen(owners);
+        snprintf(owners + length, sizeof owners - length, "%s%s",
+                 !length             ? ""
+                 : left & (left - 1) ? ", "
+                                     : " and ",
+                 commands[__builtin_ctz(left)].name);
+    }
+    return BAD_INPUT(error, "%s is an option of %s only", row->name, owners);
+}
+
+static cubesum_status read_command(options *parsed, const line *seen, cubesum_error *error) {
+    if (seen->word_count == 0)
+        return BAD_INPUT(
+            error,
+            "a command is needed: prove, check, keygen, verify, rounds, inspect, compile, bench, plan, "
+            "doctor or openvm; see cubesum --help");
+    char name[COMMAND_BYTES];
+    size_t words = spell_command(name, sizeof name, seen->words);
+    if (strcmp(name, GROUP) == 0)
+        return BAD_INPUT(error, "usage: cubesum " GROUP " prove|import|bench VK CASE");
+    suggestion near;
+    command_id id = find_command(name, &near);
+    if (id == COMMANDS)
+        return BAD_INPUT(error, "this version has no command \"%s\"; see cubesum --help%s", name, near.text);
+    parsed->command = id;
+    parsed->operands = parsed->words + words;
+    parsed->operand_count = seen->word_count - words;
+    return CUBESUM_OK;
 }
 
 static cubesum_status check_line(options *parsed, const line *seen, cubesum_error *error) {
-    if (seen->word_count == 0)
-        return BAD_INPUT(
-            error, "a command is needed: prove, keygen, verify, rounds, inspect, compile, bench, plan or "
-                   "doctor; see cubesum --help");
-    suggestion near;
-    command_id id = find_command(seen->words[0], &near);
-    if (id == COMMANDS)
-        return BAD_INPUT(error, "this version has no command \"%.200s\"; see cubesum --help%s", near.typed,
-                         near.text);
-    parsed->command = id;
-    parsed->operand_count = seen->word_count - 1;
+    CUBESUM_TRY(read_command(parsed, seen, error));
+    command_id id = parsed->command;
     if (id == HELP)
         return CUBESUM_OK;
     for (size_t i = 0; i < ROWS; i++)
@@ -245,7 +287,7 @@ static cubesum_status check_line(options *parsed, const line *seen, cubesum_erro
                              rows[i].name);
     size_t wanted = commands[id].operand_count - options_have_key_alone(parsed);
     if (parsed->operand_count < wanted || (parsed->operand_count > wanted && id != PROVE) ||
-        ((id == PROVE || id == KEYGEN) && !parsed->output) || (id == ROUNDS && !parsed->challenges))
+        (WRITERS >> id & 1 && !parsed->output) || (id == ROUNDS && !parsed->challenges))
         return BAD_INPUT(error, "usage: cubesum %s%s", commands[id].name, commands[id].usage);
     const char *ending = parsed->output ? strrchr(parsed->output, '.') : NULL;
     if (options_have_many_proofs(parsed) && ending && strcmp(ending, ".proof") == 0)
@@ -283,7 +325,7 @@ static cubesum_status read_line(options *parsed, int argument_count, char **argu
         CUBESUM_TRY(find_row(&row, code == ':' ? optopt : code, arguments[at], error));
         if (row->kind == COMMAND) {
             parsed->command = find_command(row->name + 2, &(suggestion){0});
-            parsed->operands[0] = seen.word_count > 0 ? seen.words[0] : arguments[optind];
+            parsed->operands = seen.word_count > 0 ? seen.words : (const char **)arguments + optind;
             return CUBESUM_OK;
         }
         if (row->value && (code == ':' || !*optarg))

@@ -21,6 +21,9 @@ typedef enum command_id {
     BENCH,
     PLAN,
     DOCTOR,
+    OPENVM_PROVE,
+    OPENVM_IMPORT,
+    OPENVM_BENCH,
     COMMANDS
 } command_id;
 
@@ -67,5 +70,5 @@ static inline bool options_have_key_alone(const options *parsed) {
     return parsed->command == VERIFY && parsed->key && !parsed->operands[1];
 }
 
-/* Of one command, or of the program if `topic` is NULL or names none. */
-void options_print_help(const char *topic);
+/* Of the command that some words name, or else of the program. They end with NULL. */
+void options_print_help(const char *const *topic);

@@ -59,8 +59,8 @@ cubesum_status json_read_count(uint64_t *count, const json_node *node, cubesum_e
                                                   : CUBESUM_OK;
 }
 
-static cubesum_status read_base(const cubesum_field_info *field, uint64_t *base, const json_node *node,
-                                cubesum_error *error) {
+cubesum_status json_read_base(const cubesum_field_info *field, uint64_t *base, const json_node *node,
+                              cubesum_error *error) {
     integer number;
     CUBESUM_TRY(read_integer(&number, node, error));
     return at_place(&node->at, number_to_base(field, base, number, error), error);
@@ -70,7 +70,7 @@ cubesum_status json_read_value(const cubesum_field_info *field, cubesum_value *v
                                const json_node *node, cubesum_error *error) {
     *value = (cubesum_value){{0}};
     if (!json_is_array(node->value))
-        return read_base(field, value->coefficients, node, error);
+        return json_read_base(field, value->coefficients, node, error);
     if (type == CUBESUM_BASE)
         return BAD_AT(&node->at, error,
                       "is an array, but the column is base; an extension needs \"type\": \"ext\"");
@@ -78,7 +78,7 @@ cubesum_status json_read_value(const cubesum_field_info *field, cubesum_value *v
         return BAD_AT(&node->at, error, "has %zu coefficients, and an extension element of %s has %u",
                       json_length(node), field->name, field->degree);
     for (size_t k = 0; k < field->degree; k++)
-        CUBESUM_TRY(read_base(field, &value->coefficients[k], ITEM(node, k), error));
+        CUBESUM_TRY(json_read_base(field, &value->coefficients[k], ITEM(node, k), error));
     return CUBESUM_OK;
 }
 

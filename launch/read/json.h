@@ -42,6 +42,9 @@ cubesum_status json_read_choice(unsigned *index, const json_node *node, const ch
 /* An integer or a string of one, from 0 to 2^64 - 1. */
 cubesum_status json_read_count(uint64_t *count, const json_node *node, cubesum_error *error);
 
+cubesum_status json_read_base(const cubesum_field_info *field, uint64_t *base, const json_node *node,
+                              cubesum_error *error);
+
 /* One base element; or, unless `type` is base, an array of all coefficients. */
 cubesum_status json_read_value(const cubesum_field_info *field, cubesum_value *value, cubesum_type type,
                                const json_node *node, cubesum_error *error);

@@ -5,7 +5,7 @@
 
 #include <limits.h>
 
-enum { STATEMENT_VERSION = 1, MAX_FIELDS = 16 };
+enum { MAX_FIELDS = 16 };
 
 /* For the indexes of all CSV files together. */
 enum { INDEX_BYTES = 4 << 20 };
@@ -143,6 +143,13 @@ static cubesum_status read_public_lookups(statement_file *self, const json_node 
     return table_read_lookups(&reader, lookups, error);
 }
 
+void statement_file_make_room(statement_file *self, size_t sources) {
+    self->readers = MEMORY_ARRAY(data_source, sources);
+    self->sources = MEMORY_ARRAY(cubesum_source, sources);
+    for (size_t i = 0; i < sources; i++)
+        self->readers[i].csv.most_index_bytes = INDEX_BYTES / sources;
+}
+
 static cubesum_status read_tables(statement_file *self, const json_node *tables, cubesum_error *error) {
     CUBESUM_TRY(json_expect(tables, JSON_ARRAY, error));
     size_t count = json_length(tables), sources = 0;
@@ -152,10 +159,7 @@ static cubesum_status read_tables(statement_file *self, const json_node *tables,
     for (size_t i = 0; i < count; i++)
         sources += json_array_size(json_object_get(json_array_get(tables->value, i), "data"));
     self->tables = MEMORY_ARRAY(file_table, count);
-    self->readers = MEMORY_ARRAY(data_source, sources);
-    self->sources = MEMORY_ARRAY(cubesum_source, sources);
-    for (size_t i = 0; i < sources; i++)
-        self->readers[i].csv.most_index_bytes = INDEX_BYTES / sources;
+    statement_file_make_room(self, sources);
     self->data = (cubesum_data){.size = sizeof self->data, .sources = self->sources};
     for (size_t i = 0; i < count; i++)
         CUBESUM_TRY(read_table(self, &self->tables[self->table_count++], ITEM(tables, i), error));

@@ -5,6 +5,8 @@
 #include "source.h"
 #include "table.h"
 
+enum { STATEMENT_VERSION = 1 };
+
 /* Starts zeroed, and is closed whatever happened to it. */
 typedef struct statement_file {
     const char *path;
@@ -35,6 +37,9 @@ cubesum_status statement_file_build(statement_file *self, cubesum_error *error);
 
 /* Both steps. */
 cubesum_status statement_file_read(statement_file *self, const char *path, cubesum_error *error);
+
+/* For a caller that opens so many sources itself, in place of building. */
+void statement_file_make_room(statement_file *self, size_t sources);
 
 /* Closes the tables' files early, once no more rows are needed. */
 void statement_file_close_tables(statement_file *self);
