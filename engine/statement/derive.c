@@ -83,6 +83,7 @@ static cubesum_status derive_constants(instance *self, arena *memory, cubesum_er
 }
 
 cubesum_status derive_shapes(instance *self, arena *memory, cubesum_error *error) {
+    CUBESUM_TRY(height_bounds_check(self, error));
     self->most_constraints = 0;
     self->has_sums = false;
     for (size_t i = 0; i < self->system->table_count; i++) {

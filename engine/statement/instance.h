@@ -95,7 +95,7 @@ static inline const proof_layout *layout_of_today(const instance *self, unsigned
     return &self->layouts[skip][self->layouts[skip][1].version != 0];
 }
 
-/* derive.c. Fails where these heights and publics break a bound of the lookups. */
+/* derive.c. Fails where these heights and publics break a height bound, or a bound of the lookups. */
 cubesum_status derive_instance(instance *self, arena *memory, cubesum_error *error);
 
 /* All of that but the layouts and what is planned, for a protocol that needs neither. */
@@ -104,6 +104,9 @@ cubesum_status derive_shapes(instance *self, arena *memory, cubesum_error *error
 /* What a row adds to its bus at most, where the lookup's count is this constant. */
 cubesum_status derive_count_bound(uint64_t *bound, const field_ops *field, const air_lookup *lookup,
                                   element count, cubesum_error *error);
+
+/* height_bounds.c: that the heights keep to the system's joint bounds. */
+cubesum_status height_bounds_check(const instance *self, cubesum_error *error);
 
 /* sumchecks.c: the layouts; and one in which all claims take any skip together. */
 cubesum_status sumchecks_lay_out(instance *self, arena *memory, cubesum_error *error);

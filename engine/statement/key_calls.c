@@ -25,6 +25,8 @@ static cubesum_status describe(owned_key *key, cubesum_error *error) {
     view->min_rows = rows;
     view->max_rows = rows + count;
     view->sum_counts = sum_counts;
+    view->height_bounds = system->height_bounds;
+    view->height_bound_count = system->height_bound_count;
     view->max_proof_bytes = proof_most_committed_bytes(system);
     return CUBESUM_OK;
 }

@@ -255,6 +255,21 @@ static cubesum_status take_names(key_reader *self, cubesum_error *error) {
     return CUBESUM_OK;
 }
 
+static cubesum_status take_height_bounds(key_reader *self, cubesum_error *error) {
+    cubesum_statement *statement = self->key->statement;
+    size_t tables = system_named_tables(&statement->system);
+    uint64_t *weights;
+    ARENA_TRY(weights, &self->scratch, tables, error);
+    for (size_t left = take_count(self); left > 0; left--) {
+        for (size_t i = 0; i < tables; i++)
+            weights[i] = take_number(self);
+        uint64_t below = take_number(self);
+        CUBESUM_TRY(check(self, error));
+        CUBESUM_TRY(cubesum_statement_add_height_bound(statement, weights, tables, below, error));
+    }
+    return check(self, error);
+}
+
 static cubesum_status take_fixed(key_reader *self, cubesum_error *error) {
     const constraint_system *system = &self->key->statement->system;
     fixed_summary *fixed = &self->key->fixed;
@@ -281,7 +296,7 @@ static cubesum_status take_all(key_reader *self, cubesum_error *error) {
     CUBESUM_TRY(take_names(self, error));
     for (size_t i = 0, count = take_count(self); i < count; i++)
         TRY_AT(take_table(self, error), error, "table %zu", i);
-    CUBESUM_TRY(check(self, error));
+    CUBESUM_TRY(take_height_bounds(self, error));
     CUBESUM_TRY(cubesum_statement_finish(self->key->statement, error));
     CUBESUM_TRY(count_bounds_check_system(&self->key->statement->system, error));
     return take_fixed(self, error);

@@ -131,6 +131,16 @@ static cubesum_status put_table(key_writer *self, const instance *claimed, const
     return CUBESUM_OK;
 }
 
+static void put_height_bounds(key_writer *self, const constraint_system *system) {
+    put_number(self, system->height_bound_count);
+    for (size_t i = 0; i < system->height_bound_count; i++) {
+        const cubesum_height_bound *bound = &system->height_bounds[i];
+        for (size_t table = 0; table < system_named_tables(system); table++)
+            put_number(self, table < bound->weight_count ? bound->weights[table] : 0);
+        put_number(self, bound->below);
+    }
+}
+
 cubesum_status key_write_system(key_writer *self, const instance *claimed, cubesum_error *error) {
     const constraint_system *system = claimed->system;
     uint32_t *public_places;
@@ -158,6 +168,7 @@ cubesum_status key_write_system(key_writer *self, const instance *claimed, cubes
     put_number(self, system->table_count);
     for (size_t i = 0; i < system->table_count; i++)
         CUBESUM_TRY(put_table(self, claimed, &claimed->tables[i], public_places, error));
+    put_height_bounds(self, system);
     return self->memory->is_exhausted ? OUT_OF_MEMORY(error) : CUBESUM_OK;
 }
 

@@ -170,6 +170,15 @@ static cubesum_status check_table(const cubesum_statement *statement, const cube
     return check_rows(table, error);
 }
 
+static cubesum_status check_weight_count(size_t bounds, size_t tables, cubesum_error *error) {
+    if (bounds > MAX_HEIGHT_BOUNDS)
+        return INVALID(error, "a statement has at most %d height bounds", MAX_HEIGHT_BOUNDS);
+    if (bounds * tables > MAX_HEIGHT_WEIGHTS)
+        return INVALID(error, "a statement's tables times its height bounds are at most %d",
+                       MAX_HEIGHT_WEIGHTS);
+    return CUBESUM_OK;
+}
+
 static cubesum_status check_space(const cubesum_statement *statement, cubesum_error *error) {
     const constraint_system *system = &statement->system;
     if (system_named_tables(system) < system->table_count)
@@ -178,6 +187,7 @@ static cubesum_status check_space(const cubesum_statement *statement, cubesum_er
         return INVALID(error, "a statement has at most %d tables", MAX_TABLES);
     if ((system->table_count + 1) * system->public_count > MAX_DECLARED_PUBLICS)
         return INVALID(error, "a statement's tables times its publics are at most %d", MAX_DECLARED_PUBLICS);
+    CUBESUM_TRY(check_weight_count(system->height_bound_count, system->table_count + 1, error));
     return statement_check_columns(statement, error);
 }
 
@@ -220,6 +230,23 @@ cubesum_status cubesum_statement_begin_public_lookups(cubesum_statement *stateme
     CUBESUM_TRY(statement_check_open(statement, error));
     return append_table(statement, builder, &(cubesum_table_spec){.name = "", .height = 1, .max_rows = 1},
                         error);
+}
+
+cubesum_status cubesum_statement_add_height_bound(cubesum_statement *statement, const uint64_t *weights,
+                                                  size_t weight_count, uint64_t below, cubesum_error *error) {
+    CUBESUM_TRY(statement_check_open(statement, error));
+    constraint_system *system = &statement->system;
+    if (weight_count > 0)
+        REQUIRE(weights, error);
+    if (weight_count > system_named_tables(system))
+        return INVALID(error, "the bound has more weights than the statement has tables: %zu and %zu",
+                       weight_count, system_named_tables(system));
+    CUBESUM_TRY(check_weight_count(system->height_bound_count + 1, system->table_count, error));
+    const uint64_t *copy = arena_copy(&statement->memory, weights, weight_count, sizeof *weights);
+    if (!ARENA_GROW(&statement->memory, system->height_bounds, system->height_bound_count))
+        return OUT_OF_MEMORY(error);
+    system->height_bounds[system->height_bound_count++] = (cubesum_height_bound){copy, weight_count, below};
+    return CUBESUM_OK;
 }
 
 cubesum_status statement_last_table(cubesum_statement *statement, air_table **table, const char *what,

@@ -2,10 +2,14 @@
  * This is what a key holds. Only the calls that build a statement write it. */
 #pragma once
 
+#include "cubesum/statement.h"
 #include "engine/air/affine.h"
 #include "engine/air/program.h"
 
 enum { MAX_TABLES = 4096, MAX_BUSES = 4096, MAX_SUMS = 1 << 17, MAX_PUBLICS = 1 << 16 };
+
+/* A key has a weight for each height bound and each table. */
+enum { MAX_HEIGHT_BOUNDS = 1 << 16, MAX_HEIGHT_WEIGHTS = 1 << 20 };
 
 #define FREE_COUNT_HINT "a lookup whose count is a field weight needs free_count"
 
@@ -139,7 +143,8 @@ typedef struct constraint_system {
     air_table *tables;
     air_sum *sums;
     air_bus *buses;
-    size_t public_count, table_count, sum_count, bus_count, lookup_count;
+    cubesum_height_bound *height_bounds;
+    size_t public_count, table_count, sum_count, bus_count, lookup_count, height_bound_count;
     unsigned lookup_pow_bits, skip;
     bool names_skip; /* else the prover chooses one */
     bool has_witness, has_counted_columns;

@@ -25,6 +25,9 @@ struct cubesum_key {
     const size_t *sum_counts;
     size_t table_count;
     size_t max_proof_bytes; /* no proof for this key is longer */
+    /* Each has a weight for every table. */
+    const cubesum_height_bound *height_bounds;
+    size_t height_bound_count;
 };
 
 /* Collective. Makes a statement's key. Equal statements and fixed columns give equal bytes.
@@ -59,9 +62,9 @@ CUBESUM_API cubesum_status cubesum_key_set_min_bits(cubesum_key *key, unsigned b
  * In:      `proof`; `names` and `values`, `public_count` of each, which give every public of the key once, in
  *          any order. They may be NULL if there are none.
  * Out:     `bits`, unless it is NULL: the soundness at the proof's heights.
- * Returns: CUBESUM_OK if the proof is right; CUBESUM_REJECTED if it is not, or a bus's counts could wrap at
- *          its heights; CUBESUM_INVALID if a public is missing or unknown, or the soundness is below the
- *          floor. */
+ * Returns: CUBESUM_OK if the proof is right; CUBESUM_REJECTED if it is not, if its heights break a bound of
+ *          the key, or if a bus's counts could wrap at them; CUBESUM_INVALID if a public is missing or
+ *          unknown, or the soundness is below the floor. */
 CUBESUM_API cubesum_status cubesum_key_verify(const cubesum_key *key, double *bits,
                                               const cubesum_proof *proof, const char *const *names,
                                               const cubesum_value *values, size_t public_count,

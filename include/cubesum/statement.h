@@ -47,6 +47,13 @@ typedef struct cubesum_lookup_spec {
     const char *name; /* for messages alone; may be NULL */
 } cubesum_lookup_spec;
 
+/* The sum of each table's weight times its height is less than `below`. */
+typedef struct cubesum_height_bound {
+    const uint64_t *weights; /* of the first `weight_count` tables; any others weigh 0 */
+    size_t weight_count;
+    uint64_t below;
+} cubesum_height_bound;
+
 /* Makes an empty statement. Add the publics, then the tables with their claims, then finish. Everything that
  * you add is copied.
  * In:      `field` and `order`, those of all its tables.
@@ -127,6 +134,17 @@ CUBESUM_API cubesum_status cubesum_statement_add_lookup(cubesum_statement *state
                                                         const cubesum_lookup_spec *lookup,
                                                         cubesum_error *error);
 
+/* Bounds the sum of each table's weight times its height. Finishing holds the statement's own heights to the
+ * bound, and a key those of each proof.
+ * In:      `weights`, one for each of the first `weight_count` tables that have been added; it may be NULL if
+ *          that is 0. Later tables weigh 0, and the public lookups have no weight. `below`, which the sum
+ *          must be less than.
+ * Returns: CUBESUM_OK, or CUBESUM_INVALID if there are fewer tables, the bounds exceed a limit of
+ *          docs/statements.md, or the statement is finished. */
+CUBESUM_API cubesum_status cubesum_statement_add_height_bound(cubesum_statement *statement,
+                                                              const uint64_t *weights, size_t weight_count,
+                                                              uint64_t below, cubesum_error *error);
+
 /* Sets the proof of work before the lookups' challenges, which has 16 bits unless you call this.
  * In:      `bits`, from 0 to 30.
  * Returns: CUBESUM_OK, or CUBESUM_INVALID for more bits, or if the statement is finished. */
@@ -157,7 +175,8 @@ CUBESUM_API cubesum_status cubesum_statement_set_slabs(cubesum_statement *statem
 /* Checks the whole statement. If that succeeds, it cannot change any more; if not, it stays open.
  * Returns: CUBESUM_OK, or CUBESUM_INVALID if it has no claim, a claim does not compile, the bounds of a
  *          bus's counts add up to p or more, a count that reads a witness column has neither a max_count nor
- *          free_count, a counted column lacks its one lookup, or it exceeds a limit of docs/statements.md. */
+ *          free_count, a counted column lacks its one lookup, its heights break a height bound, or it exceeds
+ *          a limit of docs/statements.md. */
 CUBESUM_API cubesum_status cubesum_statement_finish(cubesum_statement *statement, cubesum_error *error);
 
 /* Gives the soundness of the statement's proofs, as docs/protocol.md defines it. Unless it names a skip, this

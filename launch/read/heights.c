@@ -24,9 +24,10 @@ cubesum_status heights_read_bounds(cubesum_table_spec *spec, const json_node *en
     return CUBESUM_OK;
 }
 
-/* The least that has a variable for each coordinate of an `eq` point. A key does not depend on it. */
-static uint64_t stand_in_height(const json_node *sums, uint64_t min_rows) {
-    uint64_t height = min_rows ? min_rows : 1;
+/* The least that its key allows, with a variable for each coordinate of an `eq` point. The key does not
+ * depend on it, and if these heights break a joint bound, so do all others. */
+static uint64_t stand_in_height(const json_node *sums, const cubesum_table_spec *spec) {
+    uint64_t height = spec->min_rows || spec->may_be_empty ? spec->min_rows : 1;
     for (size_t i = 0; i < json_length(sums); i++) {
         size_t variables = json_array_size(json_object_get(json_array_get(sums->value, i), "eq"));
         if (variables > 0 && variables <= CUBESUM_MAX_VARIABLES && height <= (uint64_t)1 << (variables - 1))
@@ -78,7 +79,7 @@ cubesum_status heights_settle(file_table *table, cubesum_table_spec *spec, const
         return BAD_AT(&entry->at, error, "the \"rows\" of a periodic or counted source are at least 1");
     table->height = found.is_known ? found.rows
                     : told         ? told_rows
-                                   : stand_in_height(MEMBER(entry, "sums"), spec->min_rows);
+                                   : stand_in_height(MEMBER(entry, "sums"), spec);
     while (table->variables < 64 && (uint64_t)1 << table->variables < table->height)
         table->variables++;
     /* Bounds that leave the height out stay, so that the statement refuses them. */

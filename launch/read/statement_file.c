@@ -1,5 +1,6 @@
 #include "statement_file.h"
 
+#include "height_bounds.h"
 #include "heights.h"
 #include "statement_size.h"
 
@@ -24,7 +25,7 @@ static cubesum_status create_statement(statement_file *self, const json_node *ro
         return BAD_AT(&version->at, error, "this cubesum reads version %d only", STATEMENT_VERSION);
     CUBESUM_TRY(json_expect_keys(root,
                                  CHOICES("version", "field", "order", "publics", "skip", "lookup_pow_bits",
-                                         "hash", "slabs", "tables", "lookups"),
+                                         "hash", "slabs", "tables", "lookups", "height_bounds"),
                                  error));
     CUBESUM_TRY(json_expect(version, JSON_INTEGER, error));
     const char *names[MAX_FIELDS + 1] = {0};
@@ -177,6 +178,8 @@ cubesum_status statement_file_build(statement_file *self, cubesum_error *error) 
     CUBESUM_TRY(read_setting(self, MEMBER(root, "slabs"), cubesum_statement_set_slabs, error));
     CUBESUM_TRY(read_tables(self, MEMBER(root, "tables"), error));
     CUBESUM_TRY(read_public_lookups(self, MEMBER(root, "lookups"), error));
+    CUBESUM_TRY(height_bounds_read(self->forced_height ? NULL : self->statement, self->tables,
+                                   self->table_count, MEMBER(root, "height_bounds"), error));
     return at_place(&root->at, cubesum_statement_finish(self->statement, error), error);
 }
 

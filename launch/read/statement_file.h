@@ -12,8 +12,8 @@ typedef struct statement_file {
     const char *path;
     input_file file;
     json_t *root;
-    /* If not 0, the statement gives every table this height. Its bounds on the rows and each `equals` are
-     * then dropped, and each `eq` point is cut or repeated to fit. */
+    /* If not 0, the statement gives every table this height. All bounds on the heights and each `equals`
+     * are then dropped, and each `eq` point is cut or repeated to fit. */
     uint64_t forced_height;
     bool is_for_verifier; /* no witness source is then opened, and `data` has the fixed ones alone */
     /* NULL, or for a plan an object of tables' heights. The witness sources of those are not opened. */

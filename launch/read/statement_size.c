@@ -13,6 +13,8 @@ typedef enum tally {
     TABLES,
     PUBLICS,
     SUMS,
+    HEIGHT_BOUNDS,
+    WEIGHTS,
     ALL_COLUMNS,
     SOURCES,
     COLUMNS,
@@ -31,6 +33,8 @@ static const struct {
                      [TABLES] = {MAX_TABLES, "a statement has", "tables"},
                      [PUBLICS] = {MAX_PUBLICS, "a statement has", "publics"},
                      [SUMS] = {MAX_SUMS, "a statement has", "sums"},
+                     [HEIGHT_BOUNDS] = {MAX_HEIGHT_BOUNDS, "a statement has", "height bounds"},
+                     [WEIGHTS] = {MAX_HEIGHT_WEIGHTS, "a statement's height bounds have", "weights"},
                      [ALL_COLUMNS] = {CUBESUM_MAX_STATEMENT_COLUMNS, "a statement has", "columns"},
                      [SOURCES] = {CUBESUM_MAX_COLUMNS, "a table has", "columns"},
                      [COLUMNS] = {CUBESUM_MAX_COLUMNS, "a table has", "columns"},
@@ -39,7 +43,7 @@ static const struct {
                      [PARTS] = {MAX_TABLE_PARTS, "a table has", "declarations, integers and operators"}};
 
 /* What a value is, by where it stands. All within an OTHER value is OTHER too, and so with UNBOUNDED. */
-typedef enum role { OTHER, UNBOUNDED, EXPRESSION, ROOT, TABLE, SOURCE, SUM, LOOKUP } role;
+typedef enum role { OTHER, UNBOUNDED, EXPRESSION, ROOT, TABLE, SOURCE, SUM, LOOKUP, HEIGHT_BOUND } role;
 
 /* Every key whose value may be large needs a rule. With tallies, the value is a list or map, whose items are
  * counted and have the role. */
@@ -54,6 +58,7 @@ static const rule rules[] = {
     {ROOT, "publics", OTHER, {PUBLICS}},
     {ROOT, "tables", TABLE, {TABLES}},
     {ROOT, "lookups", LOOKUP, {LOOKUP_VALUES}},
+    {ROOT, "height_bounds", HEIGHT_BOUND, {HEIGHT_BOUNDS}},
     {TABLE, "data", SOURCE, {SOURCES, PARTS}},
     {TABLE, "let", EXPRESSION, {PARTS}},
     {TABLE, "sums", SUM, {SUMS}},
@@ -66,6 +71,7 @@ static const rule rules[] = {
     {EXPRESSION, "of", EXPRESSION, {UNCOUNTED}},
     {LOOKUP, "count", EXPRESSION, {UNCOUNTED}},
     {LOOKUP, "values", EXPRESSION, {LOOKUP_VALUES}},
+    {HEIGHT_BOUND, "weights", OTHER, {WEIGHTS}},
 };
 
 /* NULL for a key without one. */

@@ -9,6 +9,8 @@ static void check_members(const cubesum_key *key) {
     for (size_t i = 0; i < key->table_count; i++)
         MUST(strlen(key->table_names[i]) < key->byte_count && key->table_names[i][0] &&
              key->min_rows[i] <= key->max_rows[i]);
+    for (size_t i = 0; i < key->height_bound_count; i++)
+        MUST(key->height_bounds[i].weight_count == key->table_count);
 }
 
 static void try_stored_proof(const cubesum_key *key, const keyed_seed *seed) {

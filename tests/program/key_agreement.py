@@ -27,6 +27,7 @@ CHECKS = {
     "another field or order": "for another key",
     "another key": "for another key",
     "a height is out of bounds": "rows in the proof, and the key allows",
+    "the heights break a joint bound": r"height bound \d+: .* is not below",
     "other publics": "another value of the public",
     "a root without columns": "root is malformed",
     "a count is too large": "the count's magnitude is",

@@ -24,7 +24,7 @@ from reference.committed_prover import CommittedProver
 from reference.committed_verifier import keyed_sponge
 from reference.expression import Node
 from reference.field import Field
-from reference.key import MAGIC, Key, Kind
+from reference.key import MAGIC, HeightBound, Key, Kind
 from reference.keygen import keygen, layout_of, statement_at
 from reference.levels import levels_of
 from reference.proof import COMMITTED, Proof, Rejected, Section
@@ -89,6 +89,7 @@ KEY_CHANGES: dict[str, Callable[[Key], Key]] = {
     "next": lambda key: with_table(key, 1, repeat=True),
     "least height": lambda key: with_table(key, 0, least=1),
     "greatest height": lambda key: with_table(key, 0, greatest=5),
+    "height bounds": lambda key: replace(key, height_bounds=[HeightBound([1, 1], 8)]),
     "order of constraints": lambda key: with_table(key, 0, constraints=key.tables[0].constraints[::-1]),
     "eq": lambda key: with_sum(key, eq=[KOALABEAR(2), KOALABEAR(4)]),
     "equals": lambda key: with_sum(key, equals=None),
@@ -155,8 +156,9 @@ def test_other_publics(honest: tuple[Key, Proof]) -> None:
     assert_stopped(key, other.prove(), "other publics", PUBLICS)
     assert_stopped(key, proof, "other publics", {**PUBLICS, "idle": [1, 0, 0, 1]})
     assert_stopped(key, relabelled(other, publics=proof.publics), "the last check fails", PUBLICS)
-    unused = replace(proof, publics=[KOALABEAR(3), *proof.publics[1:]])
-    assert_stopped(key, unused, "the witness is not valid", {**PUBLICS, "idle": 3})
+    worked = prover_of(sample(lookup_pow_bits=8))  # so that the old nonce hardly passes by chance
+    unused = replace(worked.prove(), publics=[KOALABEAR(3), *proof.publics[1:]])
+    assert_stopped(worked.key, unused, "the witness is not valid", {**PUBLICS, "idle": 3})
 
 
 def column(height: int, field: Field = KOALABEAR, **keys: object) -> Json:

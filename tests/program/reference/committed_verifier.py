@@ -53,6 +53,9 @@ def check_header(key: Key, digest: bytes, proof: Proof, publics: Mapping[str, Va
     require((len(proof.heights), len(proof.publics)) == (len(tables), len(key.publics)), "other sizes")
     for table, height in zip(tables, proof.heights, strict=True):
         require(table.least <= height <= table.greatest, "a height is out of bounds")
+    for weights, below in key.height_bounds:
+        total = sum(weight * height for weight, height in zip(weights, proof.heights, strict=True))
+        require(total < below, "the heights break a joint bound")
     require(list(proof.publics) == [publics[name] for name in key.publics], "other publics")
 
 

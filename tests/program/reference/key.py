@@ -25,7 +25,7 @@ from .statement import PUBLIC_TABLE
 from .table import Lookup, variables_of
 
 MAGIC = b"CUBEKEY\0"
-MAX_ROWS = 2**40
+MAX_ROWS, MAX_HEIGHT_BOUNDS, MAX_WEIGHTS = 2**40, 2**16, 2**20
 PERIODS = [1 << k for k in range(17)]
 # A key's columns have no names. These patterns give no identifier, so no public has one of their names.
 INPUT_NAMES = {COLUMN: "#{}", NEXT_ROW: "#{}" + NEXT, PERIODIC: "%{}", NEXT_PERIODIC: "%{}" + NEXT}
@@ -53,6 +53,11 @@ class Sum(NamedTuple):
 class Kind(NamedTuple):
     ext: bool
     witness: bool
+
+
+class HeightBound(NamedTuple):
+    weights: list[int]  # one for each named table
+    below: int
 
 
 def has_free_height(columns: Sequence[Kind]) -> bool:
@@ -85,6 +90,7 @@ class Key:
     publics: list[str]
     buses: list[str]
     tables: list[KeyTable]
+    height_bounds: list[HeightBound]
     fixed_root: bytes
     totals: list[int]  # two for each summed count without free_count
 
@@ -104,6 +110,7 @@ class Key:
             + numbers(self.pow_bits, skip)
             + names
             + tables
+            + listed(numbers(*weights, below) for weights, below in self.height_bounds)
             + self.fixed_root
             + numbers(*self.totals)
         )
@@ -264,7 +271,7 @@ def decode_key(data: bytes) -> Key:
     skip = reader.choice([None, *range(MAX_SKIP + 1)])
     publics, buses = reader.items(reader.text), reader.items(reader.text)
     expect(publics == sorted(set(publics)), "the publics are not sorted")
-    key = Key(field, high, hash_name, slabs, pow_bits, skip, publics, buses, [], b"", [])
+    key = Key(field, high, hash_name, slabs, pow_bits, skip, publics, buses, [], [], b"", [])
     key.tables = reader.items(lambda: reader.table(key))
     for table in key.tables:
         if table.name == PUBLIC_TABLE:
@@ -272,6 +279,11 @@ def decode_key(data: bytes) -> Key:
             expect(table == plain and table is key.tables[-1], "the public lookups' table is malformed")
     named = dict.fromkeys(lookup.bus for table in key.tables for lookup in table.lookups)
     expect(buses == list(named), "the buses are not in order")
+    key.height_bounds = reader.items(
+        lambda: HeightBound([reader.number() for _ in key.named_tables], reader.number())
+    )
+    count = len(key.height_bounds)
+    expect(count <= MAX_HEIGHT_BOUNDS and count * len(key.tables) <= MAX_WEIGHTS, "too many height bounds")
     key.fixed_root = reader.take(DIGEST_BYTES)
     while reader.at < len(data):
         key.totals.append(reader.number())

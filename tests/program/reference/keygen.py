@@ -11,6 +11,7 @@ from .field import Value, parse_integer
 from .hashes import NO_ROOT
 from .key import (
     MAX_ROWS,
+    HeightBound,
     Key,
     KeyTable,
     Kind,
@@ -60,6 +61,16 @@ def key_table(statement: Statement, table: Table, entry: Mapping[str, Any]) -> K
     periodic = [[cell.words[0] for cell in column.cells] for column in table.periodic]
     constraints = list(map(plain, statement.constraints[table.name]))
     return KeyTable(table.name, table.repeat, least, greatest, columns, periodic, sums, constraints, lookups)
+
+
+def height_bounds(document: Mapping[str, Any]) -> list[HeightBound]:
+    names = [entry["name"] for entry in document["tables"]]
+    return [
+        HeightBound(
+            [parse_integer(bound["weights"].get(name, 0)) for name in names], parse_integer(bound["below"])
+        )
+        for bound in document.get("height_bounds", [])
+    ]
 
 
 def statement_at(
@@ -120,7 +131,7 @@ def keygen(document: Mapping[str, Any], folder: Path = Path()) -> tuple[Key, Sta
     tables = [key_table(read, *pair) for pair in zip(read.tables, table_entries(document), strict=True)]
     hash_name, slabs = document.get("hash", "sha256"), parse_integer(document.get("slabs", DEFAULT_SLABS))
     parameters = read.field, read.high, hash_name, slabs, read.pow_bits, read.asked_skip
-    key = Key(*parameters, sorted(read.publics), read.buses, tables, NO_ROOT, [])
+    key = Key(*parameters, sorted(read.publics), read.buses, tables, height_bounds(document), NO_ROOT, [])
     statement = statement_at(key, named_heights(read), read.publics, read)
     key.fixed_root = commit(OpeningProver(), key, statement, is_witness=False)
     for table, lookup in statement.all_lookups:
