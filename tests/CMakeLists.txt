@@ -15,8 +15,8 @@ endforeach()
 add_library(test_support STATIC
   support/constraints.c support/counters.c support/device.c support/example.c support/formula.c support/grove.c
   support/known_answers.c support/ledger.c support/matrix.c support/naive.c support/naive_gkr.c
-  support/naive_prover.c support/pair.c support/parcels.c support/player.c support/probes.c support/ragged.c
-  support/scenario.c support/sink.c support/support.c support/team.c)
+  support/naive_openvm.c support/naive_prover.c support/openvm_sample.c support/pair.c support/parcels.c
+  support/player.c support/probes.c support/ragged.c support/scenario.c support/sink.c support/support.c support/team.c)
 target_link_libraries(test_support
   PUBLIC ${core_objects} cubesum_ranks cubesum_trials ${probes} imported::cmocka imported::jansson)
 if(cubesum_has_cuda)
@@ -70,7 +70,7 @@ foreach(name affine compiler instance instruction_sets other_version shard trans
 endforeach()
 
 foreach(name batching commitment committed count_bounds derived diagnosis faults gkr gkr_contract grind lookups
-    multiplicities plan products region streaming transfer warm_run zerocheck zerocheck_contract)
+    multiplicities openvm plan products region streaming transfer warm_run zerocheck zerocheck_contract)
   add_test_program(library ${name})
   register(${name} cpu test_${name})
   register(gpu_${name} gpu test_${name} cuda)
@@ -110,7 +110,7 @@ foreach(tool memcheck racecheck initcheck synccheck)
   register(gpu_${tool}_lookups gpu ${sanitize} $<TARGET_FILE:test_lookups> cuda brief_sample)
   register(gpu_${tool}_streaming gpu ${sanitize} $<TARGET_FILE:test_streaming> cuda brief_sample)
   register(gpu_${tool}_counts gpu ${sanitize} $<TARGET_FILE:test_multiplicities> cuda the_first_*)
-  foreach(name batching committed count_bounds derived multilinear ntt reduce skip)
+  foreach(name batching committed count_bounds derived multilinear ntt openvm reduce skip)
     register(gpu_${tool}_${name} gpu ${sanitize} $<TARGET_FILE:test_${name}> cuda brief_sample)
   endforeach()
 endforeach()
