@@ -5,6 +5,7 @@
 //! - A [`Statement`] is proved and verified whole. With a [`Key`], verifying needs none of its tables.
 //! - A [`Commitment`] proves evaluations of columns, for a protocol of your own.
 //! - An [`Ntt`], a [`Reduction`] and methods such as [`Context::fold`] do the work around a sumcheck.
+//! - The module [`openvm`] proves the constraint phase of OpenVM, for its unchanged verifier.
 //!
 //! All run in a [`Context`] and read borrowed [`Columns`]. `docs/rust.md` in the repository has an example.
 #![deny(missing_docs, missing_debug_implementations, unsafe_op_in_unsafe_fn)]
@@ -27,6 +28,7 @@ mod matrix;
 mod multilinear;
 mod multiplicities;
 mod ntt;
+pub mod openvm;
 mod program;
 mod proof;
 mod ranks;
@@ -67,7 +69,7 @@ pub use reduction::Reduction;
 pub use rows::{Next, Order, Rows};
 pub use session::Session;
 pub use session_builder::{Alignment, SessionBuilder};
-pub use sponge::Sponge;
+pub use sponge::{Sponge, SpongeState};
 pub use statement::{Challenges, Data, Statement};
 pub use statement_builder::{StatementBuilder, TableSpec};
 pub use statement_claims::{Lookup, Sum};

@@ -6,6 +6,28 @@ use crate::{ffi, Field, Result, Transcript, Value};
 use std::marker::PhantomData;
 use std::ptr;
 
+/// All that a [`Sponge`] remembers. Its width is 16 words, or 8 in Goldilocks, and its rate half of that. The
+/// default is the state of one that has observed nothing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct SpongeState {
+    /// Canonical, and 0 beyond the width.
+    pub words: [u64; ffi::CUBESUM_MAX_SPONGE_WORDS as usize],
+    /// The inputs since the last permutation, which are the first words: fewer than the rate.
+    pub pending: u32,
+    /// The outputs that are left, at most the rate. It has no effect beside pending inputs.
+    pub available: u32,
+}
+
+impl SpongeState {
+    pub(crate) fn from_raw(raw: &ffi::cubesum_sponge_state) -> Self {
+        Self { words: raw.words, pending: raw.pending, available: raw.available }
+    }
+
+    pub(crate) fn to_raw(self) -> ffi::cubesum_sponge_state {
+        ffi::cubesum_sponge_state { words: self.words, pending: self.pending, available: self.available }
+    }
+}
+
 /// A [`Transcript`] on the Poseidon2 duplex sponge, bit for bit Plonky3's `DuplexChallenger`.
 #[derive(Debug)]
 pub struct Sponge<F: Field> {
@@ -15,7 +37,7 @@ pub struct Sponge<F: Field> {
 
 // SAFETY: the library ties a transcript to no thread.
 unsafe impl<F: Field> Send for Sponge<F> {}
-// SAFETY: every use takes `&mut self`.
+// SAFETY: what changes it takes `&mut self`.
 unsafe impl<F: Field> Sync for Sponge<F> {}
 
 impl<F: Field> Sponge<F> {
@@ -36,6 +58,19 @@ impl<F: Field> Sponge<F> {
         check(|error| unsafe { ffi::cubesum_transcript_create(&mut raw, F::ID, kind, error) })
             .expect("a sponge");
         Self { raw, field: PhantomData }
+    }
+
+    /// Its state, from which another sponge can go on.
+    pub fn state(&self) -> SpongeState {
+        // SAFETY: the transcript is live, and only read.
+        SpongeState::from_raw(&unsafe { ffi::cubesum_transcript_state(self.raw) })
+    }
+
+    /// Goes on from another sponge of its field and kind. A word or a count out of range is invalid, and then
+    /// nothing is changed.
+    pub fn set_state(&mut self, state: &SpongeState) -> Result<()> {
+        // SAFETY: the pointers are to live objects.
+        check(|error| unsafe { ffi::cubesum_transcript_set_state(self.raw, &state.to_raw(), error) })
     }
 
     /// Takes in base elements, each below p. A call that fails observes nothing.

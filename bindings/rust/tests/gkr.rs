@@ -120,3 +120,22 @@ fn proof_of_work_is_checked() -> Result<()> {
     }
     Ok(())
 }
+
+fn goes_on_from_a_state<F: Field>() -> Result<()> {
+    let (mut first, mut second) = (Sponge::<F>::new(), Sponge::<F>::new());
+    assert_eq!(first.state(), SpongeState::default());
+    first.observe_base(&[1, 2, 3, 4, 5, 6, 7, 8, 9, 10])?;
+    let state = first.state();
+    assert_eq!((&state.words[..2], state.pending), (&[9, 10][..], 2));
+    second.set_state(&state)?;
+    for bad in [SpongeState { available: 9, ..state }, SpongeState { words: [F::MODULUS; 16], ..state }] {
+        assert_eq!(second.set_state(&bad).map_err(|error| error.kind()), Err(ErrorKind::Invalid));
+    }
+    assert_eq!((second.sample(), second.state()), (first.sample(), first.state()));
+    Ok(())
+}
+
+#[test]
+fn a_sponge_goes_on_from_anothers_state() {
+    in_each_field!(goes_on_from_a_state());
+}

@@ -225,3 +225,25 @@ fn toolkit_as_on_the_cpu<F: Field>() -> Result<()> {
 fn the_toolkit_gives_the_cpus_results() {
     in_each_field!(toolkit_as_on_the_cpu());
 }
+
+#[test]
+#[ignore = "needs a GPU"]
+fn openvms_matrices_on_the_device_give_the_cpus_proof() -> Result<()> {
+    let (gpu, key) = (Context::builder().backend(Backend::Cuda).build()?, segment::key());
+    for height in [segment::TABLE_HEIGHT, 1 << 16] {
+        let canonical = segment::Segment::new(&gpu, height);
+        let (expected, montgomery) = (canonical.prove(&cpu())?, canonical.clone().in_montgomery_form());
+        assert!(canonical.prove(&gpu)? == expected, "{height} rows on the host");
+        let traces = montgomery.traces(|part| {
+            let (rows, columns) = (part.words.len() / part.width, part.width);
+            let layout = Layout { rows, columns, row_stride: 1, column_stride: rows };
+            // SAFETY: the copy is complete, has this layout, and is never written or freed.
+            unsafe { Columns::device(upload(&part.words), layout) }.montgomery()
+        });
+        // The second proof would differ if the first had written to its traces.
+        for _ in 0..2 {
+            assert!(key.prove(&gpu, &traces, &segment::start())? == expected, "{height} rows on the device");
+        }
+    }
+    Ok(())
+}

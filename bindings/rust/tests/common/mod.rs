@@ -2,6 +2,7 @@
 #![allow(dead_code)] // each test file uses a part
 
 pub mod digits;
+pub mod segment;
 pub mod team;
 
 use cubesum::*;
