@@ -15,6 +15,7 @@ from cubesum import (
     Columns,
     Commitment,
     Evaluations,
+    HeightBound,
     Invalid,
     Key,
     KeyTable,
@@ -82,6 +83,41 @@ def test_one_key_serves_any_height_and_publics(cpu):
             key.verify(proof, publics)
     with pytest.raises(Invalid, match="120"):
         key.verify(proof, {"start": 5}, min_bits=120)
+
+
+def budgeted(left, right, *bounds):
+    tables = [
+        Table(name, {"a": Columns(array, witness=True)}, sums=["a"], min_rows=0)
+        for name, array in (("left", left), ("right", right))
+    ]
+    return Statement("koalabear", tables, height_bounds=bounds)
+
+
+def test_a_key_holds_joint_bounds_on_the_heights(cpu):
+    bounds = HeightBound({"left": 2, "right": 1}, 3), HeightBound({"right": 2**62}, below=2**64 - 1)
+    key = cubesum.create_key(
+        budgeted(Shape(), Shape(), *bounds), context=cpu
+    )  # one row each would break them
+    assert key.height_bounds == bounds
+    proof = cubesum.prove(budgeted([], [4, 5], *bounds), context=cpu, key=key)
+    assert key.verify(proof).heights == {"left": 0, "right": 2}
+    with pytest.raises(Invalid, match="height bound 0: .* add up to 3, which is not below 3"):
+        cubesum.prove(budgeted([3], [4], *bounds), context=cpu)
+
+
+@pytest.mark.parametrize(
+    ("bound", "phrase"),
+    [
+        ({"weights": {}, "below": 1}, "must be a HeightBound"),
+        (HeightBound([1, 2], 9), "weights: must be a dict"),
+        (HeightBound({"middle": 1}, 9), 'weights "middle": the statement has no such table'),
+        (HeightBound({"left": -1}, 9), 'weights "left": -1 is out of range'),
+        (HeightBound({}, 2**64), "below: .* is out of range"),
+    ],
+)
+def test_bad_height_bounds(cpu, bound, phrase):
+    with pytest.raises(Invalid, match=rf"height_bounds\[0\]: {phrase}"):
+        cubesum.create_key(budgeted([1], [2], bound), context=cpu)
 
 
 def test_a_key_binds_the_fixed_columns(cpu):

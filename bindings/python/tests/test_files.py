@@ -11,7 +11,7 @@ import numpy as np
 import program
 import pytest
 from cases import DEGREE, FIELDS, MODULUS, example, single, with_witness, words
-from cubesum import Columns, Invalid, Random, Shape, Statement, Table
+from cubesum import Columns, HeightBound, Invalid, Random, Shape, Statement, Table
 
 import support
 from manual import snippets
@@ -81,6 +81,13 @@ def test_every_key(cpu):
     statement = expect_the_programs_proof(cpu, written)
     assert statement.tables[2].data["n"].array.tolist() == list(range(70))
     assert (statement.publics["k"], statement.tables[2].min_rows) == (-7, 16)
+
+
+def test_height_bounds_are_kept(cpu):
+    bounds = [{"weights": {"t": "0x10"}, "below": str(2**64 - 1)}, {"weights": {}, "below": 1}]
+    written = document({"values": [[1]], "columns": ["a"], "witness": True}) | {"height_bounds": bounds}
+    statement = expect_the_programs_proof(cpu, written)  # which has the digest of its key
+    assert statement.height_bounds == [HeightBound({"t": 16}, 2**64 - 1), HeightBound({}, 1)]
 
 
 @pytest.mark.parametrize("text", snippets("docs/statements.md", "json"), ids=lambda _: "")

@@ -13,7 +13,19 @@ from ._polynomials import eq, evaluate_polynomial
 from ._proof import Proof
 from ._prove import check, prove, verify
 from ._session import Session
-from ._statement import Columns, Constraint, Counts, Lookup, Periodic, Random, Shape, Statement, Sum, Table
+from ._statement import (
+    Columns,
+    Constraint,
+    Counts,
+    HeightBound,
+    Lookup,
+    Periodic,
+    Random,
+    Shape,
+    Statement,
+    Sum,
+    Table,
+)
 from ._transcript import Transcript
 
 __all__ = [
@@ -27,6 +39,7 @@ __all__ = [
     "Evaluations",
     "Failed",
     "Field",
+    "HeightBound",
     "Invalid",
     "Key",
     "KeyTable",

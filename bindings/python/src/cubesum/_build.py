@@ -6,12 +6,12 @@ Whatever a spec points to has a local name, which keeps it alive until the libra
 from collections.abc import Callable
 from typing import Any
 
-from ._arguments import instance, is_list, listed, option, positive, text, unsigned
+from ._arguments import entries, instance, is_list, listed, option, positive, text, unsigned
 from ._builder import Builder
-from ._errors import at
+from ._errors import Invalid, at
 from ._library import CData, Handle, call, core, ffi, sized
 from ._publics import read_publics
-from ._statement import Constraint, Lookup, Statement, Sum, Table
+from ._statement import Constraint, HeightBound, Lookup, Statement, Sum, Table
 from ._tables import ReadTable, Tables, check_point
 
 
@@ -26,11 +26,12 @@ def _each(key: str, given: object, add: Callable[[Any], object]) -> list[Any]:
 
 
 def _least_height(table: Table) -> int:
-    """For a table of shapes alone. Its key is the same at every height that the key allows."""
+    """For a table of shapes alone. If these heights break a joint bound, so do all that the key allows."""
     sums = table.sums if is_list(table.sums) else ()
     points = [listed(claim.eq) for claim in sums if isinstance(claim, Sum) and is_list(claim.eq)]
     variables = min(max(map(len, points), default=0), core.CUBESUM_MAX_VARIABLES)
-    return max(option("min_rows", table.min_rows, 64), (1 << variables) // 2 + 1)
+    least = 1 if table.min_rows is None else option("min_rows", table.min_rows, 64)
+    return max(least, (1 << variables) // 2 + 1) if variables else least
 
 
 def _set_bounds(spec: CData, read: ReadTable) -> None:
@@ -81,6 +82,7 @@ class BuiltStatement(Tables):
             if listed(statement.lookups):
                 self._begin(core.cubesum_statement_begin_public_lookups)
         _each("lookups", statement.lookups, self._add_lookup)
+        _each("height_bounds", statement.height_bounds, self._add_height_bound)
         self._call(core.cubesum_statement_finish)
 
     def set_min_bits(self, bits: int) -> None:
@@ -153,3 +155,14 @@ class BuiltStatement(Tables):
         with at("free_count"):
             spec.free_count = instance(lookup.free_count, bool)
         self._call(core.cubesum_statement_add_lookup, spec)
+
+    def _add_height_bound(self, given: object) -> None:
+        bound, weights = instance(given, HeightBound), {table.name: 0 for table in self.tables}
+        for place, name, weight in entries("weights", bound.weights):
+            with at(place):
+                if name not in weights:
+                    raise Invalid("the statement has no such table")
+                weights[name] = unsigned(weight, 64)
+        with at("below"):
+            below = unsigned(bound.below, 64)
+        self._call(core.cubesum_statement_add_height_bound, list(weights.values()), len(weights), below)

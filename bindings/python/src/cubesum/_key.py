@@ -11,7 +11,7 @@ from ._job import Job, build, engine_of
 from ._library import HASHES, ORDERS, CData, Handle, call, core, ffi, string
 from ._proof import Proof
 from ._publics import Publics, read_publics
-from ._statement import Statement
+from ._statement import HeightBound, Statement
 from ._stored import Stored, bytes_of
 
 
@@ -49,6 +49,7 @@ class Key(Stored):
     slabs: int
     publics: tuple[str, ...]  # their names, sorted
     tables: dict[str, KeyTable]
+    height_bounds: tuple[HeightBound, ...]  # without their weights of 0
     max_proof_bytes: int  # no proof for it is longer
 
     def _read(self, view: CData) -> None:
@@ -61,7 +62,14 @@ class Key(Stored):
             )
             for index in range(view.table_count)
         }
+        self.height_bounds = tuple(
+            self._height_bound(view.height_bounds[index]) for index in range(view.height_bound_count)
+        )
         self.max_proof_bytes = view.max_proof_bytes
+
+    def _height_bound(self, bound: CData) -> HeightBound:
+        weights = {name: weight for index, name in enumerate(self.tables) if (weight := bound.weights[index])}
+        return HeightBound(weights, bound.below)
 
     def verify(
         self,

@@ -20,6 +20,7 @@ from ._statement import (
     Constraint,
     Counts,
     Entry,
+    HeightBound,
     Lookup,
     Periodic,
     Random,
@@ -54,6 +55,11 @@ def _lookups(written: dict[str, Any]) -> list[Lookup]:
     return [Lookup(**_members(lookup)) for lookup in written.get("lookups", [])]
 
 
+def _height_bound(written: dict[str, Any]) -> HeightBound:
+    weights = {name: _numbers(weight) for name, weight in written["weights"].items()}
+    return HeightBound(weights, _numbers(written["below"]))
+
+
 class _Source(NamedTuple):
     written: dict[str, Any]
     number: int  # in the whole statement
@@ -75,7 +81,10 @@ class _Loader:
         written = self._written
         publics = {name: _numbers(value) for name, value in written.get("publics", {}).items()}
         tables = [self._table(table) for table in written["tables"]]
-        members = _members(written, publics=publics, tables=tables, lookups=_lookups(written))
+        bounds = [_height_bound(bound) for bound in written.get("height_bounds", [])]
+        members = _members(
+            written, publics=publics, tables=tables, lookups=_lookups(written), height_bounds=bounds
+        )
         del members["version"]
         return Statement(**members)
 

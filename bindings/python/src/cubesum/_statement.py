@@ -152,6 +152,14 @@ class Table:
     max_rows: int | None = None
 
 
+@dataclass(frozen=True)
+class HeightBound:
+    """The sum of the named tables' `weights` times their heights is less than `below`, also under a key."""
+
+    weights: Mapping[str, int]
+    below: int
+
+
 @dataclass(frozen=True, eq=False)
 class Statement:
     """Tables over "babybear", "koalabear" or "goldilocks". It refers to their arrays, and copies none.
@@ -165,6 +173,7 @@ class Statement:
     order: Order = "low"
     publics: Publics = dataclasses.field(default_factory=dict)
     lookups: Sequence[Lookup] = ()
+    height_bounds: Sequence[HeightBound] = ()
     skip: int | None = None  # None lets the prover choose
     lookup_pow_bits: int = 16
     hash: Literal["sha256", "poseidon2"] = "sha256"
