@@ -96,6 +96,58 @@ static void one_key_serves_other_heights(void **state) {
     cubesum_context_destroy(context);
 }
 
+static cubesum_status add_witness_table(cubesum_statement *statement, size_t number) {
+    char name[32];
+    snprintf(name, sizeof name, "t%zu", number);
+    cubesum_builder *builder;
+    cubesum_table_spec table = {sizeof table, name, .height = 2};
+    CUBESUM_TRY(cubesum_statement_add_table(statement, &builder, &table, &test_error));
+    cubesum_sum_spec sum = {sizeof sum, .of = cubesum_expr_column(builder, "a", CUBESUM_BASE)};
+    CUBESUM_TRY(cubesum_statement_mark_witness(statement, 0, 1, &test_error));
+    return cubesum_statement_add_sum(statement, &sum, &test_error);
+}
+
+static void later_tables_weigh_nothing_in_a_height_bound(void **state) {
+    (void)state;
+    cubesum_context *context = test_context((cubesum_context_options){0});
+    cubesum_statement *statement;
+    const uint64_t weights[] = {3, 5};
+    EXPECT_OK(cubesum_statement_create(&statement, CUBESUM_KOALABEAR, CUBESUM_LOW, &test_error));
+    EXPECT_OK(cubesum_statement_add_height_bound(statement, NULL, 0, 1, &test_error));
+    EXPECT_OK(add_witness_table(statement, 0));
+    EXPECT_ERROR(cubesum_statement_add_height_bound(statement, NULL, 1, 7, &test_error), CUBESUM_INVALID,
+                 "weights");
+    EXPECT_ERROR(cubesum_statement_add_height_bound(statement, weights, 2, 7, &test_error), CUBESUM_INVALID,
+                 "more weights");
+    EXPECT_OK(cubesum_statement_add_height_bound(statement, weights, 1, 7, &test_error));
+    EXPECT_OK(add_witness_table(statement, 1));
+    EXPECT_OK(cubesum_statement_finish(statement, &test_error));
+    EXPECT_ERROR(cubesum_statement_add_height_bound(statement, weights, 2, 99, &test_error), CUBESUM_INVALID,
+                 "finished");
+    cubesum_key *key;
+    EXPECT_OK(cubesum_key_create(context, &key, statement, &(cubesum_data){.size = sizeof(cubesum_data)},
+                                 &test_error));
+    const cubesum_height_bound *last = &key->height_bounds[1];
+    assert_true(key->height_bound_count == 2 && last->weight_count == 2 && last->below == 7);
+    assert_true(last->weights[0] == 3 && last->weights[1] == 0);
+    cubesum_key_destroy(key);
+    cubesum_statement_destroy(statement);
+    cubesum_context_destroy(context);
+}
+
+/* A key has a weight for each, whichever came first. */
+static void later_tables_count_toward_the_most_weights(void **state) {
+    (void)state;
+    cubesum_statement *statement;
+    EXPECT_OK(cubesum_statement_create(&statement, CUBESUM_KOALABEAR, CUBESUM_LOW, &test_error));
+    for (size_t i = 0; i < 1024; i++)
+        EXPECT_OK(cubesum_statement_add_height_bound(statement, NULL, 0, 1, &test_error));
+    for (size_t i = 0; i < 1024; i++)
+        EXPECT_OK(add_witness_table(statement, i));
+    EXPECT_ERROR(add_witness_table(statement, 1024), CUBESUM_INVALID, "tables times its height bounds");
+    cubesum_statement_destroy(statement);
+}
+
 /* A streamed table is read for the commitment, the claims, and several times for the opening. */
 static void a_read_that_fails_at_any_time_is_every_ranks_error(void **state) {
     (void)state;
@@ -120,6 +172,8 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(a_verifier_reads_no_witness_column),
         cmocka_unit_test(a_proof_cannot_make_a_verifier_read_other_rows),
         cmocka_unit_test(one_key_serves_other_heights),
+        cmocka_unit_test(later_tables_weigh_nothing_in_a_height_bound),
+        cmocka_unit_test(later_tables_count_toward_the_most_weights),
         cmocka_unit_test(a_read_that_fails_at_any_time_is_every_ranks_error),
     };
     return cmocka_run_group_tests(tests, NULL, destroy_shared_teams);
