@@ -1,8 +1,13 @@
 #include "tests/support/support.h"
 
-static cubesum_transcript *started(cubesum_field field, const uint64_t *words, size_t count) {
+static cubesum_transcript *fresh(cubesum_field field, cubesum_sponge sponge) {
     cubesum_transcript *transcript;
-    EXPECT_OK(cubesum_transcript_create(&transcript, field, CUBESUM_SPONGE_DEFAULT, &test_error));
+    EXPECT_OK(cubesum_transcript_create(&transcript, field, sponge, &test_error));
+    return transcript;
+}
+
+static cubesum_transcript *started(cubesum_field field, const uint64_t *words, size_t count) {
+    cubesum_transcript *transcript = fresh(field, CUBESUM_SPONGE_DEFAULT);
     EXPECT_OK(cubesum_transcript_observe(transcript, words, count, &test_error));
     return transcript;
 }
@@ -89,6 +94,87 @@ static void words_of_p_or_more_are_not_observed(void **state) {
     }
 }
 
+static unsigned rate_in(cubesum_field field) { return field == CUBESUM_GOLDILOCKS ? 4 : 8; }
+
+/* Observes words that depend on their count alone, and then samples. Gives the last sample, or 0. */
+static uint64_t play(cubesum_transcript *transcript, unsigned inputs, unsigned outputs) {
+    uint64_t sample = 0;
+    for (uint64_t word = 1; word <= inputs; word++)
+        EXPECT_OK(cubesum_transcript_observe(transcript, &word, 1, &test_error));
+    for (unsigned i = 0; i < outputs; i++)
+        sample = cubesum_transcript_sample(transcript);
+    return sample;
+}
+
+/* Ends both. They first observe so many words. */
+static void expect_alike(cubesum_transcript *first, cubesum_transcript *second, unsigned inputs) {
+    for (unsigned i = 0; i < CUBESUM_MAX_SPONGE_WORDS; i++)
+        assert_int_equal(play(first, i ? 0 : inputs, 1), play(second, i ? 0 : inputs, 1));
+    cubesum_transcript_destroy(first);
+    cubesum_transcript_destroy(second);
+}
+
+static void hand_over(cubesum_field field, cubesum_sponge sponge, unsigned outputs, unsigned inputs) {
+    for (unsigned later_inputs = 0; later_inputs <= rate_in(field); later_inputs++) {
+        cubesum_transcript *first = fresh(field, sponge), *second = fresh(field, sponge);
+        play(first, outputs ? 1 : 0, outputs);
+        play(first, inputs, 0);
+        play(second, 5, 1); /* a past of its own, which it must forget */
+        play(second, later_inputs % 3, 0);
+        cubesum_sponge_state found = cubesum_transcript_state(first);
+        assert_int_equal(found.pending, inputs % rate_in(field));
+        EXPECT_OK(cubesum_transcript_set_state(second, &found, &test_error));
+        expect_alike(first, second, later_inputs);
+    }
+}
+
+static void a_transcript_goes_on_from_any_state_of_another(void **state) {
+    (void)state;
+    FOR_EACH_FIELD(field)
+        for (cubesum_sponge sponge = CUBESUM_SPONGE_DEFAULT; sponge <= CUBESUM_SPONGE_LEGACY; sponge++)
+            for (unsigned outputs = 0; outputs <= rate_in(field) + 1; outputs++)
+                for (unsigned inputs = 0; inputs <= rate_in(field) + 1; inputs++)
+                    hand_over(field, sponge, outputs, inputs);
+}
+
+static void outputs_beside_pending_inputs_have_no_effect(void **state) {
+    (void)state;
+    FOR_EACH_FIELD(field) {
+        cubesum_transcript *first = started(field, &(uint64_t){7}, 1), *second = started(field, NULL, 0);
+        cubesum_sponge_state found = cubesum_transcript_state(first);
+        found.available = rate_in(field);
+        EXPECT_OK(cubesum_transcript_set_state(second, &found, &test_error));
+        expect_alike(first, second, 0);
+    }
+}
+
+static void expect_refused(cubesum_field field, const cubesum_sponge_state *bad, const char *words) {
+    for (cubesum_sponge sponge = CUBESUM_SPONGE_DEFAULT; sponge <= CUBESUM_SPONGE_LEGACY; sponge++) {
+        for (unsigned outputs = 0; outputs < 2; outputs++) {
+            cubesum_transcript *tried = fresh(field, sponge), *untouched = fresh(field, sponge);
+            play(tried, 3, outputs);
+            play(untouched, 3, outputs);
+            EXPECT_ERROR(cubesum_transcript_set_state(tried, bad, &test_error), CUBESUM_INVALID, words);
+            expect_alike(tried, untouched, 0);
+        }
+    }
+}
+
+static void a_bad_state_changes_nothing(void **state) {
+    (void)state;
+    FOR_EACH_FIELD(field) {
+        unsigned rate = rate_in(field);
+        expect_refused(field, NULL, "state");
+        expect_refused(field, &(cubesum_sponge_state){.pending = rate}, "inputs pending");
+        expect_refused(field, &(cubesum_sponge_state){.available = rate + 1}, "outputs left");
+        for (unsigned i = 0; i < CUBESUM_MAX_SPONGE_WORDS; i++) {
+            cubesum_sponge_state bad = {0};
+            bad.words[i] = i < 2 * rate ? cubesum_field_describe(field)->modulus : 1;
+            expect_refused(field, &bad, i < 2 * rate ? "not below p" : "not 0");
+        }
+    }
+}
+
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     const struct CMUnitTest tests[] = {
@@ -97,6 +183,9 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(grinding_finds_the_smallest_witness),
         cmocka_unit_test(bit_counts_stay_below_the_modulus),
         cmocka_unit_test(words_of_p_or_more_are_not_observed),
+        cmocka_unit_test(a_transcript_goes_on_from_any_state_of_another),
+        cmocka_unit_test(outputs_beside_pending_inputs_have_no_effect),
+        cmocka_unit_test(a_bad_state_changes_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -120,6 +120,33 @@ def test_the_legacy_sponge_ignores_a_length():
     assert after(1, sponge="legacy") == after(2, sponge="legacy") and after(1) != after(2)
 
 
+@pytest.mark.parametrize("name", FIELDS)
+def test_a_transcript_goes_on_from_anothers_state(name):
+    first, second = Transcript(name).observe(5, 6), Transcript(name).observe(7)
+    assert (first.state.words[:3], first.state.pending) == ((5, 6, 0), 2)
+    assert len(first.state.words) == (8 if name == "goldilocks" else 16)
+    for _ in range(2):  # with inputs pending, and then with outputs left
+        second.observe(8).state = pickle.loads(pickle.dumps(first.state))
+        assert second.sample() == first.sample() and second.state == first.state
+
+
+@pytest.mark.parametrize(
+    ("changes", "phrase"),
+    [
+        ({"words": [0] * 15}, "words: are 15, and the sponge has 16"),
+        ({"words": [-1] * 16}, "words: -1 is out of range"),
+        ({"words": [MODULUS["koalabear"]] * 16}, "not below p"),
+        ({"pending": 8}, "8 inputs pending"),
+        ({"available": None}, "available: must be an integer"),
+    ],
+)
+def test_a_bad_state_leaves_the_transcript_as_it_was(changes, phrase):
+    transcript = Transcript(KOALA).observe(1)
+    with pytest.raises(Invalid, match=f"state: .*{phrase}"):
+        transcript.state = dataclasses.replace(Transcript(KOALA).state, **changes)
+    assert transcript.state == Transcript(KOALA).observe(1).state
+
+
 def test_proof_of_work():
     prover, verifier = Transcript(KOALA).observe(1), Transcript(KOALA).observe(1)
     nonce = prover.grind(8)

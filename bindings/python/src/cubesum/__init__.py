@@ -26,7 +26,7 @@ from ._statement import (
     Sum,
     Table,
 )
-from ._transcript import Transcript
+from ._transcript import SpongeState, Transcript
 
 __all__ = [
     "Columns",
@@ -50,6 +50,7 @@ __all__ = [
     "Rejected",
     "Session",
     "Shape",
+    "SpongeState",
     "Statement",
     "Sum",
     "Table",

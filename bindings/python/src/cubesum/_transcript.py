@@ -2,20 +2,23 @@
 
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any, Literal, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._arguments import Bytes, byte_string, choice, instance, is_list, unsigned
+from ._arguments import Bytes, byte_string, choice, instance, is_list, listed, unsigned
 from ._columns import read_block
 from ._errors import Invalid, at
 from ._field import Field, FieldLike, Value, field_given
 from ._library import SPONGES, CData, Handle, call, core, ffi
 from ._sources import canonical_words
 from ._statement import Columns
+
+SPONGE_BYTES = 64  # in any field
 
 
 def _words(field: Field, item: Any) -> NDArray[Any]:
@@ -34,6 +37,28 @@ def _words(field: Field, item: Any) -> NDArray[Any]:
     return np.array([field.element(item)], np.uint64)
 
 
+@dataclass(frozen=True, kw_only=True)
+class SpongeState:
+    """All that a transcript remembers. It has 16 words, or 8 in Goldilocks, and its rate is half of that."""
+
+    words: Sequence[int]  # below p
+    pending: int  # inputs since the last permutation, which are the first words; below the rate
+    available: int  # outputs that are left, at most the rate. It has no effect beside pending inputs
+
+
+def _state_to_c(state: SpongeState, width: int) -> CData:
+    made = ffi.new("cubesum_sponge_state *")
+    with at("words"):
+        if len(words := listed(state.words)) != width:
+            raise Invalid(f"are {len(words)}, and the sponge has {width}")
+        made.words = [unsigned(word, 64) for word in words]
+    with at("pending"):
+        made.pending = unsigned(state.pending, 32)
+    with at("available"):
+        made.available = unsigned(state.available, 32)
+    return made
+
+
 class Transcript:
     """A Poseidon2 duplex sponge, bit for bit Plonky3's DuplexChallenger.
 
@@ -42,6 +67,7 @@ class Transcript:
 
     def __init__(self, field: FieldLike, *, sponge: Literal["default", "legacy"] = "default") -> None:
         self._field, self._handle = field_given(field), Handle("transcript")
+        self._width = SPONGE_BYTES // self._field.word_bytes
         self._lock = threading.RLock()  # cffi lets go of the GIL during a call
         with at("sponge"):
             number = choice(sponge, SPONGES)
@@ -51,6 +77,21 @@ class Transcript:
     def _call(self, function: Callable[..., int], *arguments: object) -> None:
         with self._lock:
             call(function, self._handle.pointer, *arguments)
+
+    @property
+    def state(self) -> SpongeState:
+        """Assign it to go on from another sponge of this field and kind. A bad one changes nothing."""
+        with self._lock:
+            found = core.cubesum_transcript_state(self._handle.pointer)
+        words = tuple(found.words)[: self._width]
+        return SpongeState(words=words, pending=found.pending, available=found.available)
+
+    @state.setter
+    def state(self, state: SpongeState) -> None:
+        with at("state"):
+            self._call(
+                core.cubesum_transcript_set_state, _state_to_c(instance(state, SpongeState), self._width)
+            )
 
     def observe(self, *items: Value | ArrayLike | Columns | Bytes) -> "Transcript":
         """Takes in integers, values, digests of 32 bytes, arrays, and lists of those; none, if one is bad.
