@@ -33,6 +33,16 @@ pub struct KeyTable {
     pub sum_count: usize,
 }
 
+/// A [`Key`] rejects a proof unless the sum of each table's weight times its height is less than `below`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct HeightBound {
+    /// One for each table.
+    pub weights: Vec<u64>,
+    /// The first sum that is too large.
+    pub below: u64,
+}
+
 /// What a proof has shown: the claims hold for some witness columns of these heights.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -118,6 +128,18 @@ impl<F: Field> Key<F> {
                 sum_count: *key.sum_counts.add(index),
             };
             copy_names(key.table_names, key.table_count).into_iter().enumerate().map(table).collect()
+        }
+    }
+
+    /// In the statement's order.
+    pub fn height_bounds(&self) -> Vec<HeightBound> {
+        // SAFETY: the key owns the bounds and their weights.
+        unsafe {
+            let copy = |raw: &ffi::cubesum_height_bound| HeightBound {
+                weights: ffi::slice(raw.weights, raw.weight_count).to_vec(),
+                below: raw.below,
+            };
+            ffi::slice(self.view().height_bounds, self.view().height_bound_count).iter().map(copy).collect()
         }
     }
 

@@ -58,7 +58,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use expr::Expr;
 pub use field::{BabyBear, Field, Goldilocks, KoalaBear};
 pub use gkr::Gkr;
-pub use key::{Key, KeyTable, Verified};
+pub use key::{HeightBound, Key, KeyTable, Verified};
 pub use matrix::{Evaluations, Matrix};
 pub use multiplicities::Uses;
 pub use ntt::Ntt;

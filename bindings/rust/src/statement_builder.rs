@@ -89,6 +89,16 @@ impl<F: Field> StatementBuilder<F> {
         Ok(TableBuilder::new(&mut self.0, builder, table.height))
     }
 
+    /// The sum of each table's weight times its height must be less than `below`: in the statement, and in
+    /// every proof that its key accepts. The weights are those of the first tables that have been added, and
+    /// any others weigh 0.
+    pub fn add_height_bound(&mut self, weights: &[u64], below: u64) -> Result<()> {
+        // SAFETY: the count is the slice's, which is copied.
+        check(|error| unsafe {
+            ffi::cubesum_statement_add_height_bound(self.0.raw, weights.as_ptr(), weights.len(), below, error)
+        })
+    }
+
     /// Begins the lookups that put tuples of publics on a bus, once each. It is called once, after the last
     /// table, and at least one lookup follows.
     pub fn public_lookups(&mut self) -> Result<PublicLookups<'_, F>> {

@@ -97,6 +97,31 @@ fn a_key_binds_the_fixed_columns() -> Result<()> {
     Ok(())
 }
 
+fn two_witnesses(heights: [u64; 2], weights: &[u64]) -> Result<Statement<BabyBear>> {
+    let mut statement = Statement::builder(Order::Low);
+    for (name, height) in ["a", "b"].into_iter().zip(heights) {
+        let table = statement.add_table(TableSpec::new(name, height).max_rows(100))?;
+        table.add_sum(Sum::new(table.witness_column("x")?))?;
+    }
+    statement.add_height_bound(weights, 10)?;
+    statement.build()
+}
+
+#[test]
+fn heights_keep_to_a_joint_bound() -> Result<()> {
+    let (context, statement) = (cpu(), two_witnesses([3, 3], &[1, 2])?);
+    let key = Key::<BabyBear>::decode(statement.create_key(&context, &Data::new())?.bytes())?;
+    let bounds: Vec<_> = key.height_bounds().into_iter().map(|bound| (bound.weights, bound.below)).collect();
+    assert_eq!(bounds, [(vec![1, 2], 10)]);
+    let data = Data::new().columns(Columns::random(1, 1)).columns(Columns::random(2, 1));
+    assert_eq!(key.verify(&statement.prove(&context, &data)?, &[])?.heights, [3, 3]);
+
+    two_witnesses([9, 100], &[1])?;
+    assert_error(two_witnesses([4, 3], &[1, 2]), ErrorKind::Invalid, "add up to 10, which is not below 10");
+    assert_error(two_witnesses([1, 1], &[1, 1, 1]), ErrorKind::Invalid, "tables");
+    Ok(())
+}
+
 fn a_sessions_evaluations_open<F: Field>(skip: usize) -> Result<()> {
     let (context, words) = (cpu(), words::<F>(1, 2 * 150));
     let builder = Builder::<F>::new();

@@ -1043,6 +1043,21 @@ impl Default for cubesum_lookup_spec {
         }
     }
 }
+#[repr(C)]
+pub struct cubesum_height_bound {
+    pub weights: *const u64,
+    pub weight_count: usize,
+    pub below: u64,
+}
+impl Default for cubesum_height_bound {
+    fn default() -> Self {
+        let mut s = ::std::mem::MaybeUninit::<Self>::uninit();
+        unsafe {
+            ::std::ptr::write_bytes(s.as_mut_ptr(), 0, 1);
+            s.assume_init()
+        }
+    }
+}
 extern "C" {
     pub fn cubesum_statement_create(
         statement: *mut *mut cubesum_statement,
@@ -1119,6 +1134,15 @@ extern "C" {
     pub fn cubesum_statement_add_lookup(
         statement: *mut cubesum_statement,
         lookup: *const cubesum_lookup_spec,
+        error: *mut cubesum_error,
+    ) -> cubesum_status;
+}
+extern "C" {
+    pub fn cubesum_statement_add_height_bound(
+        statement: *mut cubesum_statement,
+        weights: *const u64,
+        weight_count: usize,
+        below: u64,
         error: *mut cubesum_error,
     ) -> cubesum_status;
 }
@@ -1326,6 +1350,8 @@ pub struct cubesum_key {
     pub sum_counts: *const usize,
     pub table_count: usize,
     pub max_proof_bytes: usize,
+    pub height_bounds: *const cubesum_height_bound,
+    pub height_bound_count: usize,
 }
 impl Default for cubesum_key {
     fn default() -> Self {
