@@ -91,7 +91,7 @@ def test_last_vector_that_fits_the_positions_of_the_true_one() -> None:
         (6, cheats.PositionTwice, ROWS_0),
         (8, cheats.DistinctPositions, ROWS_0),
         (6, cheats.WorkAfterPositions, WORK),
-        (9, cheats.NonceNotObserved, ROWS_0),
+        (8, cheats.NonceNotObserved, ROWS_0),
     ],
 )
 def test_one_false_step(kappa: int, cheat: type[OpeningProver], check: str) -> None:
@@ -102,9 +102,9 @@ def test_the_word_p_minus_1_is_passed_over() -> None:
     """About one in 2^30 nonces is valid and draws that word. This one was found by trying them in turn."""
     document, nonce = (
         statement(KOALABEAR, table("t", witness(generated(1, "c[17]", seed=2)), "c[0]")),
-        197868096,
+        216539103,
     )
-    stop(document, cheats.BiasedPositions(nonce), ROWS_0)
+    stop(document, cheats.BiasedPositions(nonce), "a word of p or more")  # it sends a row too few
     prover = prover_of(document)
     prover.witness = cheats.LuckyNonce(nonce)
     assert_accepted(prover.key, prover.prove().encode())
