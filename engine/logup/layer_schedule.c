@@ -102,7 +102,7 @@ bool layer_has_bundle(const machine *rank, size_t tree_count, uint64_t columns) 
 uint64_t layer_bundle_parents(const machine *rank) {
     if (rank->tuning.avoids_host_tail)
         return FEWEST_BUNDLE_PARENTS;
-    return rank->ranks == 1 ? BUNDLE_PARENTS : rank->is_gpu ? GPU_GATHERED_PARENTS : CPU_GATHERED_PARENTS;
+    return !rank->is_gpu ? CPU_GATHERED_PARENTS : rank->ranks == 1 ? BUNDLE_PARENTS : GPU_GATHERED_PARENTS;
 }
 
 /* Such a layer saves all its collectives, and so is worth a larger gather. */

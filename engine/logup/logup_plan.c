@@ -22,12 +22,12 @@ static size_t fit_with_trees_in(logup_plan *self, const machine *rank, size_t tr
     return fit_reading(self, rank, 0);
 }
 
-/* Where memory is not short, only a stack makes chunks of nodes. Its launches are then long enough at a
- * quarter of a chunk's size, as they wait for no copy. */
+/* Where memory is not short, only a stack makes chunks of nodes. By measurement on an H200, their launches
+ * are long enough at half the size of a table's chunk. */
 static size_t window_bytes(const logup_plan *self, const machine *rank) {
     if (!self->gkr.piles)
         return 0;
-    return rank->tuning.chunk_bytes ? rank->tuning.chunk_bytes : machine_chunk_bytes(rank) / 4;
+    return rank->tuning.chunk_bytes ? rank->tuning.chunk_bytes : machine_chunk_bytes(rank) / 2;
 }
 
 /* The trees' budget is halved until the job keeps to its aim, with a quarter of that left for chunks. Failing
