@@ -12,7 +12,7 @@ option(CUBESUM_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS
 option(CUBESUM_TESTS "Build the tests, which need the program and cmocka" OFF)
 option(CUBESUM_WERROR "Make warnings errors" OFF)
 option(CUBESUM_SANITIZE "Build with ASan and UBSan" OFF)
-set(CUBESUM_TEST_DATA "$ENV{CUBESUM_TEST_DATA}" CACHE PATH "A folder whose plonky3/ holds known answers")
+set(CUBESUM_TEST_DATA "$ENV{CUBESUM_TEST_DATA}" CACHE PATH "A folder of known answers; see docs/testing.md")
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)

@@ -3,7 +3,7 @@
 
 _cubesum() {
     local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} command='' choices='' each
-    local commands='prove check keygen verify rounds inspect compile bench plan doctor'
+    local commands='prove check keygen verify rounds inspect compile bench plan doctor openvm'
     local workloads='product-ext product-mixed product-base r1cs logup'
     local options='--json --help --backend --comm --threads --timeout --memory-limit'
     local shapes='--vars --field --order --skip --rows --period'
@@ -16,13 +16,15 @@ _cubesum() {
         before=${COMP_WORDS[COMP_CWORD - 2]}
     fi
     for each in "${COMP_WORDS[@]:1:COMP_CWORD-1}"; do
-        [[ -z $command && " $commands " == *" $each "* ]] && command=$each
+        [[ " $commands " == *" $each "* ]] || continue
+        command+=${command:+ }$each commands=''
+        [[ $each == openvm ]] && commands='prove import bench'
     done
     case $command in
-    '') options='--json --help --version' ;;
+    '' | openvm) options='--json --help --version' ;;
     inspect) options='--json --help' ;;
     prove) options+=' --output --key --min-bits' ;;
-    keygen) options+=' --output' ;;
+    keygen | 'openvm import') options+=' --output' ;;
     verify) options+=' --key --publics --min-bits' ;;
     rounds) options+=' --challenges' ;;
     bench) options+=" $shapes --from --replay-ranks --latency --bandwidth" workloads+=' ntt reduce' ;;
@@ -41,7 +43,7 @@ _cubesum() {
     *)
         if [[ $word == -* ]]; then
             choices=$options
-        elif [[ -z $command ]]; then
+        elif [[ -n $commands ]]; then
             choices=$commands
         else
             [[ $command == bench || $command == plan ]] && choices=$workloads

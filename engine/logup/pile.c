@@ -60,8 +60,7 @@ static cubesum_status join_tops(const tree_set *trees, unsigned layer, cubesum_e
     return pile_join_end(&join, error);
 }
 
-/* Up to the next layer in which trees join, as far as one launch goes. Gives the layer that it has reached.
- */
+/* Up to the next layer in which trees join, as far as one launch goes. Gives the layer that it reaches. */
 static unsigned merge_pile(const tree_set *trees, unsigned layer) {
     const gkr_plan *plan = trees->plan;
     unsigned layers = 1;

@@ -12,6 +12,5 @@ typedef struct stack_ends {
 
 cubesum_status stack_ends_open(stack_ends *self, arena *memory, const tree_set *trees, cubesum_error *error);
 
-/* Once the GKR is over. The trees' riders then have, tree by tree, the numerators and then the denominators.
- */
+/* After the GKR. The trees' riders then have, tree by tree, the numerators and then the denominators. */
 cubesum_status stack_ends_find(const stack_ends *self, const element *point, cubesum_error *error);

@@ -36,8 +36,7 @@ static cubesum_status allocate(batch_prover *self, arena *memory, cubesum_error 
     return CUBESUM_OK;
 }
 
-/* A zerocheck's eq takes one coordinate for all skipped variables, where a leaf claim's takes one for each.
- */
+/* A zerocheck's eq takes one coordinate for all skipped variables, and a leaf claim's one for each. */
 static void draw_zerochecks(batch_prover *self) {
     openvm_state *state = self->state;
     element *xi = state->leaves.point;

@@ -48,8 +48,7 @@ typedef struct gkr_sender {
     size_t layers, rounds; /* so far */
 } gkr_sender;
 
-/* The root's numerator is 0, and is not sent. Nor is a weight drawn for the first layer, which has no round.
- */
+/* The root's numerator is 0, and is not sent. The first layer has no round, and draws no weight. */
 static cubesum_status exchange(void *user, cubesum_value *challenges, size_t challenge_count,
                                cubesum_gkr_step kind, const cubesum_value *message, size_t count,
                                cubesum_error *error) {

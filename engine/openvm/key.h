@@ -1,5 +1,4 @@
-/* OpenVM's key as a constraint system: a table for each AIR, whose columns are its parts' in a trace's order.
- */
+/* OpenVM's key as a constraint system: a table for each AIR, with its parts' columns in a trace's order. */
 #pragma once
 
 #include "cubesum/openvm.h"

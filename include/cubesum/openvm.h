@@ -91,7 +91,8 @@ typedef struct cubesum_openvm_proof {
     uint64_t logup_pow_witness; /* the smallest that passes */
     cubesum_value q0_claim;
     const cubesum_value *claims_per_layer; /* p_xi_0, q_xi_0, p_xi_1 and q_xi_1 of each layer */
-    const cubesum_value *sumcheck_polys;   /* layer j has j rounds, each with its values at 1, 2 and 3 */
+    /* Layer j has j rounds, each with its values at 1, 2 and 3. OpenVM's list of them begins at layer 1. */
+    const cubesum_value *sumcheck_polys;
     size_t layer_count;
     const cubesum_openvm_air_proof *const *airs; /* by falling height, and then by id */
     size_t air_count;
@@ -117,10 +118,11 @@ CUBESUM_API cubesum_status cubesum_openvm_key_create(cubesum_openvm_key **key,
 CUBESUM_API void cubesum_openvm_key_destroy(cubesum_openvm_key *key);
 
 /* Collective. Proves that some traces satisfy their AIRs, as far as the openings of their columns.
- * In:      `key`; `traces`, `trace_count` of them in any order, which are never written; `sponge`, the state
- * of OpenVM's transcript before the phase. Out:     `proof`, the same on every rank, for
- * cubesum_openvm_proof_destroy. Returns: CUBESUM_OK; CUBESUM_REJECTED, with the first row at fault, if a
- * constraint fails or a bus is not balanced; CUBESUM_INVALID if a trace does not have its AIR's shape. */
+ * In:      `key`; `traces`, `trace_count` of them in any order, which are never written; `sponge`, the
+ *          state of OpenVM's transcript before the phase.
+ * Out:     `proof`, the same on every rank, for cubesum_openvm_proof_destroy.
+ * Returns: CUBESUM_OK; CUBESUM_REJECTED, with the first row at fault, if a constraint fails or a bus is
+ *          not balanced; CUBESUM_INVALID if a trace does not have its AIR's shape. */
 CUBESUM_API cubesum_status cubesum_openvm_prove(cubesum_context *context, cubesum_openvm_proof **proof,
                                                 const cubesum_openvm_key *key,
                                                 const cubesum_openvm_trace *traces, size_t trace_count,

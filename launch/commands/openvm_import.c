@@ -3,14 +3,14 @@
 
 #include <libgen.h>
 
-typedef struct import {
+typedef struct import_run {
     openvm_case files;
     statement_file made;
     char *folder, *text;
-} import;
+} import_run;
 
 /* Reading it back refuses what is beyond a statement's limits, or beyond the key's heights. */
-static cubesum_status make_text(job *self, import *run, cubesum_error *error) {
+static cubesum_status make_text(job *self, import_run *run, cubesum_error *error) {
     char target[PATH_MAX];
     memcpy(target, self->output.target, sizeof target);
     run->folder = self->output.is_special ? NULL : realpath(dirname(target), NULL);
@@ -32,7 +32,7 @@ static void report(const job *self, const statement_file *made) {
                made->lookup_count);
 }
 
-static cubesum_status write_statement(job *self, import *run, cubesum_error *error) {
+static cubesum_status write_statement(job *self, import_run *run, cubesum_error *error) {
     self->options.key = self->options.operands[0]; /* which the output must not replace */
     CUBESUM_TRY(
         openvm_case_read(&run->files, &self->input, self->options.key, self->options.operands[1], error));
@@ -48,7 +48,7 @@ static cubesum_status write_statement(job *self, import *run, cubesum_error *err
 }
 
 cubesum_status command_openvm_import(job *self, cubesum_error *error) {
-import run = {0 };
+    import_run run = {0};
     cubesum_status status = write_statement(self, &run, error);
     free(run.text);
     free(run.folder);

@@ -1,5 +1,4 @@
-/* The inputs of one of OpenVM's proofs: a JSON file that names its traces, with their publics and the sponge.
- */
+/* The inputs of a proof of OpenVM's: a JSON file that names its traces, with their publics and sponge. */
 #pragma once
 
 #include "openvm_key.h"
@@ -11,8 +10,7 @@ typedef struct openvm_case {
     statement_file *files; /* the caller's, which gets the case's text and sources, and no statement */
     cubesum_openvm_trace *traces;
     size_t trace_count;
-    json_t
-        *data; /* for each AIR, its sources as a statement's table has them; an absent one's have no rows */
+    json_t *data; /* each AIR's sources, as in a statement; an absent one's have no rows */
 } openvm_case;
 
 cubesum_status openvm_case_read(openvm_case *self, statement_file *files, const char *key_path,

@@ -69,10 +69,8 @@ static cubesum_status add_table(json_t *root, const openvm_case *given, size_t i
 /* A bound also lowers each max_rows, by which a key limits the size of a proof. */
 static cubesum_status add_height_bound(json_t *root, const json_node *given, cubesum_error *error) {
     const json_node *coefficients = MEMBER(given, "coefficients");
-    json_t *tables = json_object_get(root, "tables"), *weights = json_object();
-    json_t *bound =
-        json_pack("{sosO?}", "weights", weights, "below", json_object_get(given->value, "threshold"));
-    json_array_append_new(json_object_get(root, "height_bounds"), bound);
+    json_t *tables = json_object_get(root, "tables");
+    json_auto_t *weights = json_object();
     uint64_t threshold, weight;
     CUBESUM_TRY(json_read_count(&threshold, MEMBER(given, "threshold"), error));
     if (json_length(coefficients) != json_array_size(tables))
@@ -87,6 +85,11 @@ static cubesum_status add_height_bound(json_t *root, const json_node *given, cub
             json_integer_set(
                 most, (json_int_t)smaller((uint64_t)json_integer_value(most), (threshold - 1) / weight));
     }
+    bool always_holds = json_object_size(weights) == 0 && threshold > 0;
+    if (!always_holds)
+        json_array_append_new(
+            json_object_get(root, "height_bounds"),
+            json_pack("{sOsO}", "weights", weights, "below", json_object_get(given->value, "threshold")));
     return CUBESUM_OK;
 }
 

@@ -14,6 +14,7 @@ from random import Random
 
 import pytest
 
+from openvm_files import CASE, VK, write_small
 from samples import GOLDILOCKS, cells, generated, source, statement, table
 from sanitizers import IS_SANITIZED
 from support import (
@@ -143,6 +144,13 @@ def test_a_committed_proof(name: str) -> None:
         assert execute(command(*first, *OPTIONS), {"CUBESUM_REFUSE": "0"}).status == 0
     with forking(COMMITTED_COMMANDS[name]) as starved:
         check_allocations(starved, 30 if IS_SANITIZED else 150, name)
+
+
+@pytest.mark.parametrize("words", [["prove"], ["import", "-o", "new.proof"]], ids=["prove", "import"])
+def test_openvms_files(words: list[str]) -> None:
+    write_small()
+    with forking(["openvm", *words, VK, CASE, *OPTIONS]) as starved:
+        check_allocations(starved, 30 if IS_SANITIZED else 150, words[0])
 
 
 @pytest.mark.parametrize(("name", "victim"), [("prove", 0), ("prove", 1), ("verify", 1), ("rounds", 1)])

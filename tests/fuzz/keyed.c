@@ -23,8 +23,8 @@ const keyed_seed *keyed_seeds(void) {
         return seeds;
     glob_t keys, proofs;
     cubesum_error error;
-    MUST(glob(KEYED_FOLDER "/*.key", 0, NULL, &keys) == 0 && keys.gl_pathc <= MOST_SEEDS);
-    MUST(glob(KEYED_FOLDER "/*.proof", 0, NULL, &proofs) == 0 && proofs.gl_pathc == keys.gl_pathc);
+    MUST(glob(SEED_FOLDER "/keyed/*.key", 0, NULL, &keys) == 0 && keys.gl_pathc <= MOST_SEEDS);
+    MUST(glob(SEED_FOLDER "/keyed/*.proof", 0, NULL, &proofs) == 0 && proofs.gl_pathc == keys.gl_pathc);
     for (size_t i = 0; i < keys.gl_pathc; i++) {
         MUST(proof_file_read_key(&seeds[i].key, keys.gl_pathv[i], &error) == CUBESUM_OK);
         MUST(proof_file_read(&seeds[i].proof, proofs.gl_pathv[i], &error) == CUBESUM_OK);

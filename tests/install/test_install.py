@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from manual import snippets
-from support import CPU, PROGRAM, ROOT, command, execute
+from support import CPU, PROGRAM, ROOT, command, command_names, execute
 
 BUILD = Path(PROGRAM).parent
 EXAMPLE = ROOT / "examples/session/inner_product.c"
@@ -115,10 +115,11 @@ def completions(prefix: Path, *words: str) -> set[str]:
 
 
 def test_the_man_page_and_completion_know_all_that_help_does(prefix: Path) -> None:
-    commands = re.findall(r"^  cubesum (\w+)", output(PROGRAM, "--help"), re.MULTILINE)
+    commands = [name.split() for name in command_names(output(PROGRAM, "--help"))]
     page = (prefix / "share/man/man1/cubesum.1").read_text().replace("\\-", "-")
-    assert completions(prefix, "") == set(commands)
-    for words in ([], *([each] for each in commands)):
+    assert completions(prefix, "") == {words[0] for words in commands}
+    assert completions(prefix, "openvm", "") == {words[1] for words in commands if words[0] == "openvm"}
+    for words in ([], ["openvm"], *commands):
         options = set(
             re.findall(r"^  (?:-\w,|   ) (--[a-z-]+)", output(PROGRAM, *words, "--help"), re.MULTILINE)
         )
@@ -130,7 +131,7 @@ def test_completion(prefix: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatc
     monkeypatch.chdir(tmp_path)
     Path("proof.json").touch()
     assert completions(prefix, "--json", "p") == {"prove", "plan"}
-    assert completions(prefix, "prove", "p") == {"proof.json"}
+    assert completions(prefix, "prove", "p") == completions(prefix, "openvm", "bench", "p") == {"proof.json"}
     assert completions(prefix, "bench", "pro") == {
         "proof.json",
         "product-ext",

@@ -1,6 +1,7 @@
 /* Every failed allocation is an error on all ranks, and no corrupted sum gives a wrong proof. The linker
  * wraps the allocators; leaks show under the sanitizers. */
 #include "tests/support/ledger.h"
+#include "tests/support/openvm_sample.h"
 #include "tests/support/ragged.h"
 
 #include <stdlib.h>
@@ -33,6 +34,7 @@ typedef struct trial {
     int victim;
     uint64_t failing_allocation;
     bool has_failed; /* else the job has fewer allocations */
+    openvm_sample *sample;
 } trial;
 
 /* What is wrong with the sums. Zeroed, nothing. */
@@ -107,7 +109,7 @@ static cubesum_status run_with_failure(cubesum_context *teams_own, void *argumen
 static void fail_every_allocation(int ranks, tuning forced, uint64_t wrong_row, unsigned claims) {
     team *all = faulty_team(ranks);
     trial self = {ragged_create((ragged_shape){CUBESUM_BABYBEAR, CUBESUM_HIGH, claims, {260, 260, 2}}),
-                  forced, ranks - 1, 1, true};
+                  forced, ranks - 1, 1, .has_failed = true};
     self.job->wrong_row = wrong_row;
     for (;; self.failing_allocation++) {
         cubesum_status status = team_run(all, run_with_failure, &self);
@@ -139,6 +141,27 @@ static void any_allocation_of_a_diagnosis_may_fail(void **state) {
     fail_every_allocation(2, (tuning){0}, 200, WITH_LOOKUPS);
 }
 
+static cubesum_status end_trial(trial *self, const cubesum_context *context, cubesum_status status,
+                                cubesum_error *error) {
+    if (rank_of(context) == self->victim)
+        self->has_failed = allocations_to_failure == 0;
+    allocations_to_failure = 0;
+    return context->usage.held_bytes ? CUBESUM_FAIL(error, CUBESUM_INVALID, "a workspace is still held")
+                                     : status;
+}
+
+static void fail_in_turn(cubesum_status (*work)(cubesum_context *, void *, cubesum_error *), trial self) {
+    for (self.has_failed = true; self.has_failed;) {
+        team *two = faulty_team(2);
+        team_tune(two, self.forced);
+        self.failing_allocation++;
+        cubesum_status status = team_run(two, work, &self);
+        EXPECT_ERROR(status, self.has_failed ? CUBESUM_FAILED : CUBESUM_OK, "memory");
+        team_destroy(two);
+    }
+    assert_true(self.failing_allocation > 10);
+}
+
 /* Every call of the toolkit, on a generated column. */
 static cubesum_status use_toolkit(cubesum_context *context, void *argument, cubesum_error *error) {
     trial *self = argument;
@@ -164,26 +187,41 @@ static cubesum_status use_toolkit(cubesum_context *context, void *argument, cube
                                            error);
         status = cubesum_comm_agree(context->comm, status, error);
     }
-    if (is_victim)
-        self->has_failed = allocations_to_failure == 0;
-    allocations_to_failure = 0;
-    return context->usage.held_bytes ? CUBESUM_FAIL(error, CUBESUM_INVALID, "a workspace is still held")
-                                     : status;
+    return end_trial(self, context, status, error);
 }
 
 static void any_allocation_of_the_toolkit_may_fail(void **state) {
     (void)state;
     if (is_on_gpu())
         skip();
-    trial self = {.victim = 0, .has_failed = true};
-    while (self.has_failed) {
-        team *two = faulty_team(2);
-        self.failing_allocation++;
-        cubesum_status status = team_run(two, use_toolkit, &self);
-        EXPECT_ERROR(status, self.has_failed ? CUBESUM_FAILED : CUBESUM_OK, "memory");
-        team_destroy(two);
+    fail_in_turn(use_toolkit, (trial){.victim = 0});
+}
+
+static cubesum_status use_openvm(cubesum_context *context, void *argument, cubesum_error *error) {
+    trial *self = argument;
+    cubesum_openvm_key *key;
+    allocations_to_failure = rank_of(context) == self->victim ? self->failing_allocation : 0;
+    cubesum_status status = cubesum_comm_agree(
+        context->comm, cubesum_openvm_key_create(&key, &self->sample->config, error), error);
+    cubesum_openvm_key_destroy(key);
+    if (status == CUBESUM_OK)
+        status = cubesum_comm_agree(context->comm, openvm_sample_prove(context, self->sample, error), error);
+    return end_trial(self, context, status, error);
+}
+
+static void any_allocation_of_openvms_phase_may_fail(void **state) {
+    (void)state;
+    if (is_on_gpu())
+        skip();
+    openvm_sample *sample = openvm_sample_create(3, 2, 8);
+    while (sample->airs->interaction_count == 0) {
+        openvm_sample_destroy(sample);
+        sample = openvm_sample_create(3, 2, 8);
     }
-    assert_true(self.failing_allocation > 10);
+    fail_in_turn(
+        use_openvm,
+        (trial){.forced = {.avoids_host_tail = true, .drops_layers = true}, .victim = 1, .sample = sample});
+    openvm_sample_destroy(sample);
 }
 
 static void any_block_of_the_back_end_may_be_refused(void **state) {
@@ -233,6 +271,7 @@ int main(int argument_count, char **arguments) {
         cmocka_unit_test(any_allocation_of_a_proof_may_fail),
         cmocka_unit_test(any_allocation_of_a_diagnosis_may_fail),
         cmocka_unit_test(any_allocation_of_the_toolkit_may_fail),
+        cmocka_unit_test(any_allocation_of_openvms_phase_may_fail),
         cmocka_unit_test(any_block_of_the_back_end_may_be_refused),
         cmocka_unit_test(a_corrupted_sum_never_gives_a_wrong_proof),
     };

@@ -80,8 +80,7 @@ static openvm_sample *sample_with(unsigned tallest, size_t fewest_interactions) 
     }
 }
 
-/* Only so many leaves keep a GPU's trees apart without a tuning. The CPU's proofs have been verified above.
- */
+/* Only so many leaves keep a GPU's trees apart without a tuning. The CPU's proofs are verified above. */
 static void a_large_stack_is_the_same_on_any_machine(void **state) {
     (void)state;
     openvm_sample *sample = sample_with(is_on_gpu() ? 20 : 15, 4);
@@ -121,7 +120,8 @@ static void the_leaves_are_never_whole_and_a_limit_is_kept(void **state) {
     sample->config.air_count = 1;
     cubesum_openvm_key_destroy(sample->key);
     EXPECT_OK(cubesum_openvm_key_create(&sample->key, &sample->config, &test_error));
-    tuning small = {.rounds_per_pass = 2, .avoids_host_tail = true, .drops_layers = true, .chunk_bytes = 1 << 16};
+    tuning small = {
+        .rounds_per_pass = 2, .avoids_host_tail = true, .drops_layers = true, .chunk_bytes = 1 << 16};
     size_t leaf_bytes = (size_t)LEAF_BYTES * INTERACTIONS << VARIABLES;
     assert_in_range(peak_bytes(sample, small, SIZE_MAX), leaf_bytes / 2, leaf_bytes - 1);
     cubesum_sponge_state after = sample->proofs[0]->sponge;

@@ -12,7 +12,19 @@ from pathlib import Path
 import pytest
 
 from manual import page, snippets
-from support import MPIRUN, PROGRAM, ROOT, Result, execute, prove, run, try_prove, verify, write
+from support import (
+    MPIRUN,
+    PROGRAM,
+    ROOT,
+    Result,
+    command_names,
+    execute,
+    prove,
+    run,
+    try_prove,
+    verify,
+    write,
+)
 
 PAGES = ["README.md", "CHANGELOG.md", *sorted(f"docs/{path.name}" for path in ROOT.glob("docs/*.md"))]
 STATEMENTS = snippets("docs/statements.md", "json") + snippets("docs/keys.md", "json")
@@ -86,8 +98,8 @@ def test_the_plan() -> None:
 
 
 def test_every_command_and_option_is_described() -> None:
-    commands = re.findall(rf"^  {Path(PROGRAM).name} (\w+)", run("--help").stdout, re.MULTILINE)
-    usage = "".join(run("help", name).stdout for name in ("help", *commands))
+    commands = command_names(run("--help").stdout)
+    usage = "".join(run("help", *name.split()).stdout for name in ("help", *commands))
     words = commands + re.findall(r"--[a-z-]+", usage)
     assert [word for word in words if word not in page("docs/command-line.md")] == []
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -129,6 +130,10 @@ def execute(
 
 def run(*arguments: object, ranks: int | None = None) -> Result:
     return execute(command(*arguments, ranks=ranks))
+
+
+def command_names(help_text: str) -> list[str]:
+    return re.findall(r"^(?: |Usage:) cubesum ([a-z]+(?: [a-z]+)?)", help_text, re.MULTILINE)
 
 
 def write(document: object, name: str = STATEMENT) -> Path:

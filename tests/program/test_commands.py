@@ -13,7 +13,20 @@ from reference.soundness import soundness_bits
 from reference.statement import build
 from reference.verifier import verify as reference_verify
 from samples import KOALABEAR, both_orders, every_field, generated, mixed_statement, statement, table
-from support import CPU, PROOF, ROOT, STATEMENT, command, execute, prove, run, try_prove, verify, write
+from support import (
+    CPU,
+    PROOF,
+    ROOT,
+    STATEMENT,
+    command,
+    command_names,
+    execute,
+    prove,
+    run,
+    try_prove,
+    verify,
+    write,
+)
 
 SMALL = statement(KOALABEAR, table("t", generated(5, "a"), "a * a"))
 NO_GPU = {"CUDA_VISIBLE_DEVICES": ""}
@@ -31,25 +44,33 @@ OPTIONS = {
     "bench": f"{SHARED} {SHAPES} --from --replay-ranks --latency --bandwidth",
     "plan": f"{SHARED} {SHAPES} --ranks --latency --bandwidth",
     "doctor": SHARED,
+    "openvm prove": SHARED,
+    "openvm import": f"{SHARED} --output",
+    "openvm bench": SHARED,
 }
 
 
 def test_help() -> None:
     result = run("--help")
     assert (result.status, result.stderr) == (0, "")
-    assert re.findall(r"^  cubesum (\w+)", result.stdout, re.MULTILINE) == list(OPTIONS)
-    assert result == run("-h") == run("help") == run("frobnicate", "--help")
+    assert command_names(result.stdout) == list(OPTIONS)
+    assert result == run("-h") == run("help") == run("frobnicate", "--help") == run("openvm", "--help")
 
 
 @pytest.mark.parametrize("name", OPTIONS)
 def test_each_command_has_its_own_help(name: str) -> None:
-    result = run(name, "--help")
+    words = name.split()
+    result = run(*words, "--help")
     assert (result.status, result.stderr) == (0, "")
-    assert re.findall(r"cubesum (\w+)", result.stdout) == [name]
+    assert command_names(result.stdout) == [name]
     assert set(re.findall(r"--[a-z-]+", result.stdout)) == {*OPTIONS[name].split(), "--json", "--help"}
-    for operand in re.findall(r"(?<!-o )STATEMENT|(?<!-o )PROOF|WORKLOAD", result.stdout.splitlines()[0]):
+    for operand in re.findall(
+        r"(?<!-o )STATEMENT|(?<!-o )PROOF|WORKLOAD|VK|CASE", result.stdout.splitlines()[0]
+    ):
         assert f"\n  {operand} " in result.stdout
-    assert result == run("help", name) == run("--help", name) == run(name, "extra", "-h", "--frobnicate")
+    assert (
+        result == run("help", *words) == run("--help", *words) == run(*words, "extra", "-h", "--frobnicate")
+    )
 
 
 def test_the_help_lists_the_workloads() -> None:
