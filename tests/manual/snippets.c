@@ -35,6 +35,31 @@ static void openvms_message_is_the_polynomial_from_1_on(void **state) {
     cubesum_builder_destroy(builder);
 }
 
+static void openvms_matrix_is_opened(void **state) {
+    (void)state;
+
+    enum { MONTGOMERY_ONE = 268435454 };
+
+    cubesum_openvm_node nodes[] = {{.op = CUBESUM_OPENVM_MAIN, .a = 1}};
+    cubesum_openvm_air air = {sizeof air,
+                              .common_width = 2,
+                              .nodes = nodes,
+                              .node_count = 1,
+                              .constraints = (uint32_t[]){0},
+                              .constraint_count = 1};
+    cubesum_openvm_config config = {sizeof config, 4, 3, .airs = &air, .air_count = 1};
+    cubesum_context *context = cpu_context();
+    cubesum_openvm_key *key;
+    cubesum_openvm_proof *proof;
+    EXPECT_OK(cubesum_openvm_key_create(&key, &config, &test_error));
+    EXPECT_OK(prove_matrix(context, &proof, key, (uint32_t[]){MONTGOMERY_ONE, MONTGOMERY_ONE, 0, 0}, 2, 2,
+                           &(cubesum_sponge_state){0}, &test_error));
+    assert_value_equal(proof->airs[0]->column_openings[0], naive_integer(1));
+    cubesum_openvm_proof_destroy(proof);
+    cubesum_openvm_key_destroy(key);
+    cubesum_context_destroy(context);
+}
+
 static void a_gkr_with_sp1s_weights_verifies(void **state) {
     (void)state;
     cubesum_source leaves = {sizeof leaves, CUBESUM_RANDOM, CUBESUM_EXT, .columns = 1};
@@ -153,6 +178,7 @@ static void ranks_take_the_rows_of_the_figure(void **state) {
 int main(int argument_count, char **arguments) {
     test_start(argument_count, arguments);
     const struct CMUnitTest tests[] = {cmocka_unit_test(openvms_message_is_the_polynomial_from_1_on),
+                                       cmocka_unit_test(openvms_matrix_is_opened),
                                        cmocka_unit_test(a_gkr_with_sp1s_weights_verifies),
                                        cmocka_unit_test(columns_go_to_the_coset),
                                        cmocka_unit_test(a_key_checks_the_result),

@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
@@ -49,14 +50,26 @@ def run_in_bash(line: str) -> Result:
     return execute(["bash", "-o", "pipefail", "-c", line], env=path)
 
 
-@pytest.mark.parametrize("script", snippets("README.md", "sh")[1:], ids=["with a key", "with the tables"])
-def test_the_readmes_proofs(script: str) -> None:
+def run_script(script: str) -> Result:
+    """Gives its last line's result."""
     Path("build").mkdir()
     Path("build/cubesum").symlink_to(PROGRAM)
     for line in script.splitlines():
         result = run_in_bash(line)
         assert result.status == 0, result.stderr
+    return result
+
+
+@pytest.mark.parametrize("script", snippets("README.md", "sh")[1:], ids=["with a key", "with the tables"])
+def test_the_readmes_proofs(script: str) -> None:
+    result = run_script(script)
     assert result.stdout.splitlines()[-1].startswith("verified ") and not list(Path("build").rglob("*.bin"))
+
+
+def test_the_commands_for_openvm() -> None:
+    (script,) = snippets("docs/openvm.md", "sh")
+    run_script(f"{sys.executable} {script}")  # which has NumPy
+    assert "gkr_proof" in json.loads(Path("build/messages.json").read_text())
 
 
 def without_times(text: str) -> list[str]:

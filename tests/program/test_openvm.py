@@ -1,7 +1,6 @@
 """OpenVM's constraint phase from its files: the messages, and what is refused."""
 
 import json
-import sys
 from collections.abc import Callable
 from functools import reduce
 from operator import getitem
@@ -23,7 +22,7 @@ from openvm_files import (
     write_small,
 )
 from samples import KOALABEAR
-from support import CPU, CUDA, ROOT, STATEMENT, Json, execute, run, write
+from support import CPU, CUDA, STATEMENT, Json, run, write
 
 MESSAGES = ["gkr_proof", "batch_constraint_proof", "r", "sponge_after"]
 MISSING = object()
@@ -72,18 +71,6 @@ def test_bench() -> None:
     report = openvm("bench", "--json").json()
     assert report["ms"] == pytest.approx(sum(report["phases_ms"].values()), rel=1e-3)
     assert "the median of" in openvm("bench", ranks=2).stdout
-
-
-def test_the_example_makes_a_segment_to_prove_and_import() -> None:
-    shapes = ROOT / "examples/segment/shapes.jsonl"
-    segment = json.loads(shapes.read_text().splitlines()[0])
-    for air in segment["airs"]:
-        air["height"] = min(air["height"], 20)
-    arguments = [write(segment, "shapes.jsonl"), segment["segment_idx"], "."]
-    made = execute([sys.executable, str(ROOT / "examples/openvm/make.py"), *map(str, arguments)])
-    assert made.status == 0, made.stderr
-    assert len(openvm("prove").json()["r"]) == 2
-    assert openvm("import", "-o", STATEMENT).status == run("check", STATEMENT, *CPU).status == 0
 
 
 @pytest.mark.parametrize("ranks", [None, 3])
