@@ -10,7 +10,8 @@ enum { STEP_BITS = MAX_INTERPRETED_ROUNDS };
 typedef struct tree_end {
     column_set nodes;
     unsigned variables;         /* of the rows, that are left */
-    const element *coordinates; /* of those, but that the child's is the point's first */
+    const element *coordinates; /* of those, but for the lowest */
+    const element *lowest;      /* at first the child's, which is the point's first coordinate */
     element *result;
     element weights[1 << STEP_BITS];
 } tree_end;
@@ -32,17 +33,16 @@ static tree_end start_tree(const tree_set *trees, const tree_plan *tree, const e
     uint64_t first_node = number ? 2 * pile_tables(plan, tree->depth)[number].steps->input.map.first
                                  : pile_of_layer(plan, tree->depth).map.first;
     const element *first = pile.first + ((tree->first_column << variables) - first_node);
-    return (tree_end){folded_columns(first, pile.rows, FRACTION_VALUES), variables, point + round,
+    return (tree_end){folded_columns(first, pile.rows, FRACTION_VALUES), variables, point + round, point,
                       .result = result};
 }
 
-/* `child` is NULL once that variable is bound. A fold that is not the last takes its place from `scratch`. */
-static table_pass fold_tree(const tree_set *trees, tree_end *end, uint32_t columns, const element *child,
-                            element **scratch) {
+/* A fold that is not the last takes its place from `scratch`. */
+static table_pass fold_tree(const tree_set *trees, tree_end *end, uint32_t columns, element **scratch) {
     unsigned bits = min_u32(end->variables, STEP_BITS);
     element challenges[STEP_BITS];
     for (unsigned i = 0; i < bits; i++)
-        challenges[i] = i == 0 && child ? *child : end->coordinates[i];
+        challenges[i] = i == 0 ? *end->lowest : end->coordinates[i];
     weights_of_fold(trees->plan->forest->field, end->weights, CUBESUM_LOW, challenges, bits);
     uint64_t rows = (uint64_t)columns << (end->variables - bits);
     table_pass pass = {.columns = end->nodes,
@@ -54,6 +54,7 @@ static table_pass fold_tree(const tree_set *trees, tree_end *end, uint32_t colum
                        .saw_bad_word = trees_unread_flag(trees)};
     end->variables -= bits;
     end->coordinates += bits;
+    end->lowest = end->coordinates;
     end->nodes = folded_columns(pass.out, rows, FRACTION_VALUES);
     *scratch += end->variables > 0 ? FRACTION_VALUES * rows : 0;
     return pass;
@@ -67,14 +68,15 @@ cubesum_status stack_ends_find(const stack_ends *self, const element *point, cub
     result_buffer riders = trees_riders(trees);
     element *result = (element *)riders.words;
     element *scratch = (element *)(trees->memory[ON_DEVICE] + plan->piles[plan->forest->depth].scratch_at);
-    for (size_t i = 0; i < plan->forest->tree_count; result += FRACTION_VALUES * plan->trees[i++].columns)
+    for (size_t i = 0; i < plan->forest->tree_count; i++) {
         self->own[i] = start_tree(trees, &plan->trees[i], point, result);
-    for (const element *child = point;; child = NULL) {
+        result += FRACTION_VALUES * (size_t)plan->trees[i].columns;
+    }
+    for (bool is_first = true;; is_first = false) {
         size_t count = 0;
         for (size_t i = 0; i < plan->forest->tree_count; i++)
-            if (child || self->own[i].variables > 0)
-                self->passes[count++] =
-                    fold_tree(trees, &self->own[i], plan->trees[i].columns, child, &scratch);
+            if (is_first || self->own[i].variables > 0)
+                self->passes[count++] = fold_tree(trees, &self->own[i], plan->trees[i].columns, &scratch);
         if (count == 0)
             return context_take(trees->context, riders.totals, riders.words, plan->rider_words, error);
         backend_kernels(main, plan->forest->field)->run_passes(main, self->passes, count);
