@@ -85,5 +85,5 @@ column trace_column(const trace *self, uint32_t index);
 static inline column_run trace_run(const trace *self) { return source_run(self->field, self->sources); }
 
 #define FOR_EACH_SOURCE(each, rows)                                                                          \
-    for (const cubesum_source *(each) = (rows)->sources; (each) < (rows)->sources + (rows)->source_count;    \
-         (each)++)
+    for (const cubesum_source *(each) = (rows)->sources;                                                     \
+         (each) && (each) < (rows)->sources + (rows)->source_count; (each)++)
