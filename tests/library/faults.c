@@ -214,7 +214,7 @@ static void any_allocation_of_openvms_phase_may_fail(void **state) {
     if (is_on_gpu())
         skip();
     openvm_sample *sample = openvm_sample_create(3, 2, 8);
-    while (sample->airs->interaction_count == 0) {
+    while (sample->config.air_count != 2 || sample->airs->interaction_count == 0) {
         openvm_sample_destroy(sample);
         sample = openvm_sample_create(3, 2, 8);
     }
