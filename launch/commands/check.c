@@ -24,7 +24,7 @@ cubesum_status command_check(job *self, cubesum_error *error) {
     CUBESUM_TRY(job_open_context(self, error));
     CUBESUM_TRY(compare_sources(self->comm, input, self->info->threads, error));
     cubesum_status status = cubesum_check(self->context, input->statement, &input->data, error);
-    CUBESUM_TRY(claims_blame_statement(input, compare_after_work(self->comm, input, status, error), error));
+    CUBESUM_TRY(claims_after_work(self->comm, input, status, error));
     if (self->rank == 0)
         report(self);
     return CUBESUM_OK;

@@ -1,6 +1,7 @@
 #include "claims.h"
 
 #include "launch/base/output.h"
+#include "launch/read/compare.h"
 
 #include <inttypes.h>
 
@@ -24,6 +25,11 @@ cubesum_status claims_blame_statement(const statement_file *input, cubesum_statu
     for (size_t i = 0; i < input->reader_count; i++)
         is_named |= error_names_file(error, input->readers[i].file.path);
     return is_named ? status : at_place(AT_FILE(input->path), status, error);
+}
+
+cubesum_status claims_after_work(cubesum_comm *comm, const statement_file *input, cubesum_status status,
+                                 cubesum_error *error) {
+    return claims_blame_statement(input, compare_after_work(comm, input, status, error), error);
 }
 
 void claims_print_counts(size_t sums, size_t constraints, size_t lookups) {

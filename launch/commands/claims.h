@@ -15,6 +15,10 @@ cubesum_status claims_read(job *self, double *soundness_bits, cubesum_error *err
 cubesum_status claims_blame_statement(const statement_file *input, cubesum_status status,
                                       cubesum_error *error);
 
+/* Collective. The outcome of work on the tables: compare_after_work's, with that name. */
+cubesum_status claims_after_work(cubesum_comm *comm, const statement_file *input, cubesum_status status,
+                                 cubesum_error *error);
+
 /* Ends a line with those that are not 0. */
 void claims_print_counts(size_t sums, size_t constraints, size_t lookups);
 

@@ -10,7 +10,7 @@ cubesum_status keys_derive(job *self, cubesum_error *error) {
     CUBESUM_TRY(compare_sources(self->comm, input, self->info->threads, error));
     cubesum_status status =
         cubesum_key_create(self->context, &self->derived_key, input->statement, &input->data, error);
-    return claims_blame_statement(input, compare_after_work(self->comm, input, status, error), error);
+    return claims_after_work(self->comm, input, status, error);
 }
 
 static void print_height_bound(const cubesum_key *key, size_t index) {

@@ -1,6 +1,5 @@
 #include "openvm.h"
 
-#include "claims.h"
 #include "launch/read/compare.h"
 
 cubesum_status openvm_input_open(openvm_input *input, job *self, cubesum_error *error) {
@@ -13,9 +12,4 @@ cubesum_status openvm_input_open(openvm_input *input, job *self, cubesum_error *
     input->read = milliseconds_now();
     CUBESUM_TRY(job_open_context(self, error));
     return compare_sources(self->comm, &self->input, self->info->threads, error);
-}
-
-cubesum_status openvm_input_blame(job *self, cubesum_status status, cubesum_error *error) {
-    return claims_blame_statement(&self->input, compare_after_work(self->comm, &self->input, status, error),
-                                  error);
 }

@@ -16,7 +16,4 @@ typedef struct openvm_input {
 /* Collective. Reads the two operands, opens the context, and has the ranks compare their files. */
 cubesum_status openvm_input_open(openvm_input *input, job *self, cubesum_error *error);
 
-/* Collective. The outcome of work on the traces, with the case's name where that is to blame. */
-cubesum_status openvm_input_blame(job *self, cubesum_status status, cubesum_error *error);
-
 static inline void openvm_input_close(openvm_input *input) { openvm_case_close(&input->files); }

@@ -1,3 +1,4 @@
+#include "claims.h"
 #include "launch/bench/openvm.h"
 #include "openvm.h"
 #include "trial.h"
@@ -22,8 +23,8 @@ static cubesum_status report(const job *self, const bench_result *result, cubesu
 static cubesum_status measure(job *self, openvm_input *input, cubesum_error *error) {
     bench_result result;
     CUBESUM_TRY(openvm_input_open(input, self, error));
-    CUBESUM_TRY(
-        openvm_input_blame(self, openvm_bench_run(self->context, &result, &input->job, error), error));
+    cubesum_status status = openvm_bench_run(self->context, &result, &input->job, error);
+    CUBESUM_TRY(claims_after_work(self->comm, &self->input, status, error));
     trial_tell_if_unprepared(self, &result.unprepared);
     return report(self, &result, error);
 }

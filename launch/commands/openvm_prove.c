@@ -104,7 +104,7 @@ static cubesum_status prove(job *self, openvm_run *run, cubesum_error *error) {
     cubesum_status status =
         openvm_prove(self->context, &run->proof, &run->costs.times, &run->input.job, error);
     run->costs.usage = context_take_usage(self->context);
-    CUBESUM_TRY(openvm_input_blame(self, status, error));
+    CUBESUM_TRY(claims_after_work(self->comm, &self->input, status, error));
     if (self->rank != 0)
         return CUBESUM_OK;
     json_t *report = proof_as_json(&run->input.files.key, run->proof);

@@ -10,7 +10,7 @@ cubesum_status proving_run(proving *run, cubesum_proof **proof, cubesum_comm *co
     cubesum_status status =
         prover_prove(context, proof, &run->times, gate, input->statement, &input->data, error);
     run->usage = context_take_usage(context);
-    return claims_blame_statement(input, compare_after_work(comm, input, status, error), error);
+    return claims_after_work(comm, input, status, error);
 }
 
 static void log_stage(void *unused, stage next) {

@@ -95,9 +95,7 @@ static cubesum_status play(job *self, replay *run, cubesum_error *error) {
     CUBESUM_TRY(job_open_context(self, error));
     CUBESUM_TRY(compare_sources(self->comm, input, self->info->threads, error));
     CUBESUM_TRY(compare_bytes(self->comm, challenge_path, run->challenges, sizeof run->challenges, error));
-    cubesum_status status =
-        compare_after_work(self->comm, input, play_rounds(run, self->context, error), error);
-    CUBESUM_TRY(claims_blame_statement(input, status, error));
+    CUBESUM_TRY(claims_after_work(self->comm, input, play_rounds(run, self->context, error), error));
     if (self->rank != 0)
         return CUBESUM_OK;
     for (size_t i = 0, claim = 0; i < input->table_count; claim += input->tables[i++].sum_count)
