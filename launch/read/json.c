@@ -2,6 +2,8 @@
 
 #include "number.h"
 
+#include <inttypes.h>
+
 cubesum_status json_expect(const json_node *node, json_type type, cubesum_error *error) {
     static const char *const names[] = {[JSON_OBJECT] = "an object",
                                         [JSON_ARRAY] = "an array",
@@ -22,9 +24,12 @@ cubesum_status json_allow(const json_node *node, json_type type, cubesum_error *
     return node->value ? json_expect(node, type, error) : CUBESUM_OK;
 }
 
+cubesum_status json_expect_flag(const json_node *node, cubesum_error *error) {
+    return json_is_boolean(node->value) ? CUBESUM_OK : BAD_AT(&node->at, error, "must be true or false");
+}
+
 cubesum_status json_allow_flag(const json_node *node, cubesum_error *error) {
-    return !node->value || json_is_boolean(node->value) ? CUBESUM_OK
-                                                        : BAD_AT(&node->at, error, "must be true or false");
+    return node->value ? json_expect_flag(node, error) : CUBESUM_OK;
 }
 
 cubesum_status json_expect_keys(const json_node *node, const char *const *known, cubesum_error *error) {
@@ -57,6 +62,13 @@ cubesum_status json_read_count(uint64_t *count, const json_node *node, cubesum_e
     *count = number.magnitude;
     return number.is_negative && number.magnitude ? BAD_AT(&node->at, error, "must not be negative")
                                                   : CUBESUM_OK;
+}
+
+cubesum_status json_read_up_to(uint32_t *number, const json_node *node, uint32_t most, cubesum_error *error) {
+    uint64_t count;
+    CUBESUM_TRY(json_read_count(&count, node, error));
+    *number = (uint32_t)count;
+    return count <= most ? CUBESUM_OK : BAD_AT(&node->at, error, "must be at most %" PRIu32, most);
 }
 
 cubesum_status json_read_base(const cubesum_field_info *field, uint64_t *base, const json_node *node,

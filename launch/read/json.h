@@ -29,7 +29,8 @@ cubesum_status json_expect(const json_node *node, json_type type, cubesum_error 
 /* The same, but the value may be absent. */
 cubesum_status json_allow(const json_node *node, json_type type, cubesum_error *error);
 
-/* True, false or absent. */
+/* True or false; and for the second, also absent. */
+cubesum_status json_expect_flag(const json_node *node, cubesum_error *error);
 cubesum_status json_allow_flag(const json_node *node, cubesum_error *error);
 
 /* An object with no other keys than these CHOICES. */
@@ -41,6 +42,7 @@ cubesum_status json_read_choice(unsigned *index, const json_node *node, const ch
 
 /* An integer or a string of one, from 0 to 2^64 - 1. */
 cubesum_status json_read_count(uint64_t *count, const json_node *node, cubesum_error *error);
+cubesum_status json_read_up_to(uint32_t *number, const json_node *node, uint32_t most, cubesum_error *error);
 
 cubesum_status json_read_base(const cubesum_field_info *field, uint64_t *base, const json_node *node,
                               cubesum_error *error);

@@ -69,10 +69,8 @@ static cubesum_status read_parts(const air_reader *self, const json_node *given,
 static cubesum_status read_height(const openvm_case *self, cubesum_openvm_trace *trace,
                                   const json_node *given, cubesum_error *error) {
     const json_t *preprocessed = openvm_key_preprocessed(&self->key, trace->air_id);
-    uint64_t bits;
-    CUBESUM_TRY(json_read_count(&bits, given, error));
-    if (bits > CUBESUM_MAX_VARIABLES)
-        return BAD_AT(&given->at, error, "must be at most %d", CUBESUM_MAX_VARIABLES);
+    uint32_t bits;
+    CUBESUM_TRY(json_read_up_to(&bits, given, CUBESUM_MAX_VARIABLES, error));
     if (preprocessed && json_integer_value(json_object_get(preprocessed, "hypercube_dim")) !=
                             (json_int_t)bits - self->key.config.l_skip)
         return BAD_AT(&given->at, error, "is not that of the key's preprocessed columns");
@@ -88,8 +86,7 @@ static cubesum_status read_air(openvm_case *self, size_t id, const json_node *gi
     CUBESUM_TRY(json_expect(number, JSON_INTEGER, error));
     if (json_integer_value(number->value) != (json_int_t)id)
         return BAD_AT(&number->at, error, "must be %zu, as the AIRs are in the key's order", id);
-    if (!json_is_boolean(present->value))
-        return BAD_AT(&present->at, error, "must be true or false");
+    CUBESUM_TRY(json_expect_flag(present, error));
     if (json_is_false(present->value))
         return openvm_key_requires(&self->key, id) ? BAD_AT(&present->at, error, "the key requires this AIR")
                                                    : read_parts(&reader, given, error);

@@ -32,16 +32,8 @@ static cubesum_status expect_keys(const json_node *node, const char *const *know
                      cause.message);
 }
 
-static cubesum_status read_up_to(uint32_t *number, const json_node *node, uint32_t most,
-                                 cubesum_error *error) {
-    uint64_t count;
-    CUBESUM_TRY(json_read_count(&count, node, error));
-    *number = (uint32_t)count;
-    return count <= most ? CUBESUM_OK : BAD_AT(&node->at, error, "must be at most %" PRIu32, most);
-}
-
 static cubesum_status read_word(uint32_t *number, const json_node *node, cubesum_error *error) {
-    return read_up_to(number, node, UINT32_MAX, error);
+    return json_read_up_to(number, node, UINT32_MAX, error);
 }
 
 static cubesum_status read_size(size_t *size, const json_node *node, cubesum_error *error) {
@@ -152,7 +144,7 @@ static cubesum_status read_interaction(cubesum_openvm_interaction *read, const j
     read->size = sizeof *read;
     CUBESUM_TRY(expect_keys(given, CHOICES("message", "count", "bus_index", "count_weight"), error));
     CUBESUM_TRY(read_words(&read->message, &read->message_length, MEMBER(given, "message"), error));
-    CUBESUM_TRY(read_up_to(&bus, MEMBER(given, "bus_index"), UINT16_MAX, error));
+    CUBESUM_TRY(json_read_up_to(&bus, MEMBER(given, "bus_index"), UINT16_MAX, error));
     read->bus_index = (uint16_t)bus;
     return read_word(&read->count, MEMBER(given, "count"), error);
 }
@@ -193,8 +185,7 @@ static cubesum_status read_widths(cubesum_openvm_air *air, const json_node *give
 static cubesum_status read_shape(cubesum_openvm_air *air, const json_node *given, cubesum_error *error) {
     const json_node *need_rot = MEMBER(given, "need_rot");
     CUBESUM_TRY(expect_keys(given, CHOICES("width", "num_public_values", "need_rot"), error));
-    if (!json_is_boolean(need_rot->value))
-        return BAD_AT(&need_rot->at, error, "must be true or false");
+    CUBESUM_TRY(json_expect_flag(need_rot, error));
     air->need_rot = json_is_true(need_rot->value);
     CUBESUM_TRY(read_size(&air->public_count, MEMBER(given, "num_public_values"), error));
     return read_widths(air, MEMBER(given, "width"), error);
