@@ -1,8 +1,6 @@
 #include "commands.h"
 #include "launch/read/openvm_statement.h"
 
-#include <libgen.h>
-
 typedef struct import_run {
     openvm_case files;
     statement_file made;
@@ -11,9 +9,7 @@ typedef struct import_run {
 
 /* Reading it back refuses what is beyond a statement's limits, or beyond the key's heights. */
 static cubesum_status make_text(job *self, import_run *run, cubesum_error *error) {
-    char target[PATH_MAX];
-    memcpy(target, self->output.target, sizeof target);
-    run->folder = self->output.is_special ? NULL : realpath(dirname(target), NULL);
+    run->folder = staged_file_real_folder(&self->output);
     run->made.path = self->output.target;
     CUBESUM_TRY(openvm_statement_make(&run->made.root, &run->files, run->folder, error));
     CUBESUM_TRY(statement_file_build(&run->made, error));

@@ -66,6 +66,10 @@ cubesum_status staged_file_plan(staged_file *file, const char *path, cubesum_err
     return CUBESUM_OK;
 }
 
+char *staged_file_real_folder(const staged_file *file) {
+    return file->is_special ? NULL : realpath(folder_of(file->target).text, NULL);
+}
+
 /* Without privileges, only /proc can give an unnamed file a name. */
 static bool open_unnamed(staged_file *file) {
     file->descriptor = access(DESCRIPTORS, X_OK) == 0 ? open(folder_of(file->target).text,

@@ -22,5 +22,8 @@ cubesum_status staged_file_check_descriptors(const char *path, cubesum_error *er
 cubesum_status staged_file_plan(staged_file *file, const char *path, cubesum_error *error);
 cubesum_status staged_file_write(staged_file *file, const void *bytes, size_t count, cubesum_error *error);
 
+/* The real path of a planned file's folder, for free(). NULL if it has none, as a pipe has not. */
+char *staged_file_real_folder(const staged_file *file);
+
 /* Puts the file in its place if `status` is CUBESUM_OK, and else removes it. Returns the outcome. */
 cubesum_status staged_file_finish(staged_file *file, cubesum_status status, cubesum_error *error);
