@@ -10,8 +10,8 @@ static inline const instance_table *lookups_table(const instance *claimed, size_
 
 /* What makes a tuple a denominator. */
 typedef struct tuple_weights {
-    element *
-        powers; /* of a bus's first tag, a tuple's values and the last tag, as far as any lookup needs them */
+    /* Of a bus's first tag, a tuple's values and the last tag, as far as any lookup needs them. */
+    element *powers;
     element gamma;
 } tuple_weights;
 
